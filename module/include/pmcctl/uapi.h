@@ -1,0 +1,276 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The interface of /dev/pmcctl.
+ *
+ * Every structure has one layout for 32- and 64-bit callers. Addresses travel as 64-bit
+ * integers. Padding, reserved fields, unused array entries and unknown flags must be zero.
+ * A later version only adds requests and flags, or gives meaning to reserved fields.
+ *
+ * A session is OPEN, then PASS and READ as often as needed, then STOP or close(). With DETACH
+ * it outlives its file.
+ */
+#ifndef PMCCTL_UAPI_H
+#define PMCCTL_UAPI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PMC_ABI_VERSION 1
+
+#define PMC_MAX_COUNTERS 16
+#define PMC_MAX_CORE_TYPES 4
+#define PMC_MAX_PROBES 64
+#define PMC_MAX_NOTE (1 << 18)
+#define PMC_NAME_SIZE 128
+#define PMC_SOURCE_SIZE 64
+#define PMC_MARK_WORDS 35
+
+/* Why OPEN or PASS failed, where the errno (in brackets) does not say enough. */
+enum pmc_reason {
+	PMC_REASON_NONE,
+	PMC_REASON_NOT_INTEL, /* [ENODEV] */
+	PMC_REASON_NO_PMU, /* [ENODEV] no architectural PMU of version 2 or later */
+	PMC_REASON_NOT_COUNTING, /* [ENODEV] @cpu accepts writes, but no counter advances */
+	PMC_REASON_SESSION, /* [EBUSY] another session is live */
+	PMC_REASON_PERF, /* [EBUSY] perf holds the reservation */
+	PMC_REASON_WATCHDOG, /* [any] the NMI watchdog could not be paused */
+	PMC_REASON_ENABLED, /* [EBUSY] someone else enabled a counter: @value in @msr of @cpu */
+	PMC_REASON_SUSPENDING, /* [EBUSY] the machine is being suspended */
+	PMC_REASON_CPU, /* [ENXIO] @cpu is in the set, but is not online */
+	PMC_REASON_CORE_TYPE, /* [EINVAL] no program for @cpu, whose core type is @value */
+	PMC_REASON_COUNTER, /* [EINVAL] @cpu lacks counter @index of its program */
+	PMC_REASON_BITS, /* [EINVAL] bits @value of counter @index are not allowed on @cpu */
+	PMC_REASON_MSR_FAULT, /* [EIO] @msr faulted on @cpu; a write was of @value */
+	PMC_REASON_MSR_IGNORED, /* [EIO] @msr of @cpu did not keep @value */
+	PMC_REASON_PRIVILEGE, /* [EPERM] probes, prefetchers and FORCE need CAP_SYS_ADMIN */
+	PMC_REASON_LOCKDOWN, /* [EPERM] probes are refused under lockdown */
+	PMC_REASON_PROBE_UNKNOWN, /* [ENOENT] probe @index names no symbol */
+	PMC_REASON_PROBE_OWN, /* [EINVAL] probe @index is a function of pmcctl */
+	PMC_REASON_PROBE_REFUSED, /* [any] probe @index is not a function that is safe to probe */
+	PMC_REASON_TARGET, /* [ESRCH, EACCES] the process is gone, or may not be traced */
+};
+
+struct pmc_failure {
+	__u32 reason;
+	__u32 cpu;
+	__u32 index;
+	__u32 msr;
+	__aligned_u64 value;
+};
+
+#define PMC_SESSION_LIVE (1U << 0)
+#define PMC_SESSION_DETACHED (1U << 1)
+#define PMC_SESSION_WATCHDOG_PAUSED (1U << 2)
+#define PMC_SESSION_PERF_NOT_EXCLUDED (1U << 3) /* PMU version 6: perf ignores the reservation */
+#define PMC_SESSION_INTERRUPTED (1U << 4) /* stopped through another file than its owner's */
+
+struct pmc_session_info {
+	__aligned_u64 id; /* 0: there is none */
+	__aligned_u64 started_ns; /* CLOCK_REALTIME */
+	__u32 flags; /* PMC_SESSION_* */
+	__u32 uid;
+	__u32 pid; /* 0 if not visible from the caller's namespace */
+	__u32 note_size;
+	char comm[16];
+};
+
+/* All output. */
+struct pmc_status {
+	__u32 abi_version;
+	__u32 cpu_limit; /* every CPU number is below this */
+	char version[32];
+	struct pmc_session_info live;
+	struct pmc_session_info stopped; /* the last detached session, until the next DETACH */
+	__aligned_u64 reserved[4];
+};
+
+#define PMC_OPEN_FORCE (1U << 0) /* let passes take over counters that others left enabled */
+
+/* Takes the PMU. A file owns at most one session; a stopped one is discarded by the next OPEN. */
+struct pmc_open {
+	__u32 flags;
+	__u32 cpus_size; /* in bytes; 0: every CPU, those that come online later too */
+	__aligned_u64 cpus; /* address of a bitmap: CPU n is bit n % 8 of byte n / 8 */
+	__aligned_u64 reserved[2];
+	/* Output. Bit i is general counter i and bit 32 + i fixed counter i, on any CPU of the set. */
+	__aligned_u64 enabled; /* enabled by firmware or another tool */
+	__aligned_u64 dead; /* did not advance when tried */
+	struct pmc_session_info session;
+	struct pmc_failure failure;
+};
+
+#define PMC_SELECT_USER (1ULL << 16)
+#define PMC_SELECT_KERNEL (1ULL << 17)
+
+struct pmc_counter {
+	/*
+	 * IA32_PERFEVTSELx without its enable bit: event, umask, edge, invert, cmask and at least
+	 * one ring bit; the TSX bits, EQ and UMASK2 where the CPU has them. For a fixed counter,
+	 * the ring bits alone.
+	 */
+	__aligned_u64 select;
+	__u32 index;
+	__u32 fixed; /* 0 or 1 */
+};
+
+/* What the CPUs of one core type count. Results come in the order of @counters. */
+struct pmc_program {
+	__u32 core_type; /* EAX of CPUID leaf 0x1a on a hybrid CPU, otherwise 0 */
+	__u32 nr_counters; /* may be 0 */
+	__aligned_u64 offcore[2]; /* the offcore-response filters; 0 leaves one alone */
+	__aligned_u64 prefetch_disable; /* bits to set in the prefetcher control register */
+	__aligned_u64 reserved[2];
+	struct pmc_counter counters[PMC_MAX_COUNTERS];
+};
+
+enum pmc_target {
+	PMC_TARGET_CPUS, /* everything that runs on the session's CPUs */
+	PMC_TARGET_PROCESS, /* every thread of @pid, and the tasks that they create from now on */
+	PMC_TARGET_EXEC, /* @pid from its next exec on, and the tasks that it then creates */
+};
+
+/*
+ * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
+ * starting the next. After a failure that was not a malformed request, no pass is running.
+ */
+struct pmc_pass {
+	__u32 flags; /* none yet */
+	__u32 target;
+	__u32 pid;
+	__u32 nr_programs;
+	__aligned_u64 programs; /* address of struct pmc_program[nr_programs] */
+	__aligned_u64 probes; /* address of char[nr_probes][PMC_NAME_SIZE] */
+	__u32 nr_probes;
+	__u32 max_regions; /* 0: 1,024; at most 65,536 */
+	__u32 max_tasks; /* live counted tasks; 0: 8,192; at most 1,048,576 */
+	__u32 max_calls; /* calls in flight of each probe; 0: 1,024 or more; at most 65,536 */
+	__aligned_u64 reserved[2];
+	struct pmc_failure failure; /* output */
+};
+
+/* The counts of a CPU with any flag in PMC_CPU_INVALID are wrong, and so may any region's be. */
+#define PMC_CPU_REPROGRAMMED (1U << 0) /* someone else changed our control bits */
+#define PMC_CPU_JUMPED (1U << 1) /* a counter moved further than counting can move it */
+#define PMC_CPU_FAILED (1U << 2) /* it came online or resumed, and could not be programmed */
+#define PMC_CPU_INVALID (PMC_CPU_REPROGRAMMED | PMC_CPU_JUMPED | PMC_CPU_FAILED)
+#define PMC_CPU_HOTPLUGGED (1U << 3) /* it was offline for a part of the pass */
+
+struct pmc_cpu_counts {
+	__u32 cpu;
+	__u32 program; /* index into the pass's programs; ~0 if none fits, with PMC_CPU_FAILED */
+	__u32 flags; /* PMC_CPU_* */
+	__u32 padding;
+	__aligned_u64 counts[PMC_MAX_COUNTERS];
+};
+
+enum pmc_region_kind {
+	PMC_REGION_KERNEL, /* @source is its module */
+	PMC_REGION_PROBE,
+	PMC_REGION_USER,
+	PMC_REGION_EMPTY = 0x100, /* added to a kind: its least counts are that kind's overhead */
+};
+
+struct pmc_region_info {
+	char name[PMC_NAME_SIZE];
+	char source[PMC_SOURCE_SIZE];
+	__u32 kind;
+	__u32 padding;
+	__aligned_u64 dropped;
+	__aligned_u64 missed; /* calls that a probe did not see */
+};
+
+struct pmc_statistics {
+	__aligned_u64 sum;
+	__aligned_u64 min;
+	__aligned_u64 max;
+};
+
+/*
+ * The calls of one region that ended on one CPU: their part that ran under one program. A call
+ * that moved between core types is in the @calls of a row for each, and in the @ended of one.
+ */
+struct pmc_region_counts {
+	__u32 region; /* index into the regions of the same READ */
+	__u32 cpu;
+	__u32 program;
+	__u32 padding;
+	__aligned_u64 calls;
+	__aligned_u64 ended;
+	struct pmc_statistics counts[PMC_MAX_COUNTERS];
+};
+
+struct pmc_array {
+	__aligned_u64 address;
+	__u32 capacity; /* in elements */
+	__u32 length; /* output */
+};
+
+#define PMC_READ_RESET (1U << 0) /* start again from zero; for the session's user or root */
+
+/*
+ * Reads the current or last pass of this file's session, or of a detached session. If an array
+ * is too short, it fails with ENOSPC, resets nothing, and each @length is a capacity that would
+ * have done. ENOENT: no such session; ENODATA: it has no pass.
+ */
+struct pmc_read {
+	__aligned_u64 id;
+	__u32 flags;
+	__u32 padding;
+	struct pmc_array cpus; /* struct pmc_cpu_counts, for each CPU that took part */
+	struct pmc_array regions; /* struct pmc_region_info, in order of first use */
+	struct pmc_array region_counts; /* struct pmc_region_counts, where there are calls */
+	__aligned_u64 reserved[2];
+	/* Output. */
+	struct pmc_session_info session;
+	__aligned_u64 elapsed_ns; /* since the pass started or was reset */
+	__aligned_u64 calls_without_region; /* lost because max_regions was reached */
+	__aligned_u64 calls_without_task; /* times that open calls were dropped for lack of room */
+	__aligned_u64 tasks_lost; /* beyond max_tasks: if not 0, every count is too low */
+	__aligned_u64 memory_bytes; /* what the pass allocated, apart from probes */
+	__u32 tasks; /* counted tasks that are alive */
+	__u32 suspends; /* nothing is counted from the start of a suspend to the end of resume */
+};
+
+/* Bytes that the module keeps for a detached session, so that a later process can explain it. */
+struct pmc_note {
+	__aligned_u64 id;
+	__aligned_u64 address;
+	__u32 size;
+	__u32 padding;
+};
+
+#define PMC_CALL_EMPTY (1U << 0) /* this call measures the overhead; @name is ignored */
+
+/* One call of a region in a user program. BEGIN fills @ticket and @mark; END takes them back. */
+struct pmc_call {
+	__aligned_u64 name; /* address of a string shorter than PMC_NAME_SIZE */
+	__aligned_u64 ticket; /* 0, or what an earlier call for this name left here, to save time */
+	__u32 flags;
+	__u32 padding;
+	__aligned_u64 mark[PMC_MARK_WORDS];
+};
+
+#define PMC_IOCTL_TYPE 0xb9
+
+#define PMC_IOCTL_STATUS _IOR(PMC_IOCTL_TYPE, 0x40, struct pmc_status)
+#define PMC_IOCTL_OPEN _IOWR(PMC_IOCTL_TYPE, 0x41, struct pmc_open)
+/* PASS, DETACH and HANDLE need this file's session: ENOENT without one, ESHUTDOWN once stopped. */
+#define PMC_IOCTL_PASS _IOWR(PMC_IOCTL_TYPE, 0x42, struct pmc_pass)
+#define PMC_IOCTL_READ _IOWR(PMC_IOCTL_TYPE, 0x43, struct pmc_read)
+/*
+ * Takes the id of the live session (else ENOENT), which must be the caller's user's unless the
+ * caller has CAP_SYS_ADMIN (else EPERM). Its results stay readable.
+ */
+#define PMC_IOCTL_STOP _IOW(PMC_IOCTL_TYPE, 0x44, __u64)
+#define PMC_IOCTL_DETACH _IOW(PMC_IOCTL_TYPE, 0x45, struct pmc_note)
+/* Copies a detached session's note. @size must be its note_size. */
+#define PMC_IOCTL_NOTE _IOW(PMC_IOCTL_TYPE, 0x46, struct pmc_note)
+/*
+ * Takes 0 and returns a close-on-exec file for a measured program. That file accepts only BEGIN
+ * and END, keeps no session alive, and gives ESHUTDOWN once the session has ended.
+ */
+#define PMC_IOCTL_HANDLE _IO(PMC_IOCTL_TYPE, 0x47)
+#define PMC_IOCTL_BEGIN _IOWR(PMC_IOCTL_TYPE, 0x48, struct pmc_call)
+#define PMC_IOCTL_END _IOWR(PMC_IOCTL_TYPE, 0x49, struct pmc_call)
+
+#endif
