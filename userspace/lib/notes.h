@@ -15,6 +15,8 @@ struct pmc_notes {
 
 /* Adds a line unless it is there already. Returns 0 or -ENOMEM. */
 int pmc_notes_add(struct pmc_notes *notes, const char *format, ...) PMC_PRINTF(2, 3);
+/* Keeps only the first @count lines. */
+void pmc_notes_truncate(struct pmc_notes *notes, size_t count);
 void pmc_notes_free(struct pmc_notes *notes);
 
 #endif

@@ -42,9 +42,11 @@ const char *pmc_role_description(enum pmc_role role);
  * ring or precision suffixes (":u", ":upp", "_PS"). Raw codes have no role without a CPU. Of perf's
  * generic names only instructions, cycles, ref-cycles, cache-references and cache-misses have one.
  */
-enum pmc_role pmc_role_from_name(const char *name);
+enum pmc_role pmc_role_from_name(const char *text);
+/* Stricter: only a bare name that may stand for any core's event of the role. */
+enum pmc_role pmc_role_from_synonym(const char *name);
 
 /* What one of perf's generic cache names really counts, as a phrase; NULL for any other name. */
-const char *pmc_generic_meaning(const char *name);
+const char *pmc_generic_meaning(const char *text);
 
 #endif
