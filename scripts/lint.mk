@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# `make lint` and `make format`. FILES="FILE-OR-DIRECTORY..." narrows either. A file that passed
+# leaves a stamp, and is checked again only when it, a header of its or the rules change.
+
+CLANG_TIDY ?= clang-tidy-19
+
+.PHONY: lint lint-files format
+
+lint:
+	@$(MAKE) --no-print-directory --keep-going lint-files
+
+ifneq ($(filter lint-files format,$(MAKECMDGOALS)),)
+FILES ?= $(wildcard .ci Kbuild Makefile module scripts tests userspace)
+LINT_FILES := $(sort $(shell find $(FILES) -type f ! -name '*.mod.c' ! -name '.*' \
+	! -path '*/corpus/*' ! -path '*/data/*' | grep -x '[[:alnum:]_./+-]*'))
+LINT_USER := $(filter userspace/%.c,$(LINT_FILES))
+LINT_MODULE := $(filter module/%.c module/%.h,$(LINT_FILES))
+
+lint-files: $(LINT_FILES:%=$(B)/lint/%.style) $(LINT_USER:%=$(B)/lint/%.tidy)
+	@echo "lint: $(words $(LINT_FILES)) files are clean"
+
+format:
+	@scripts/lint format $(LINT_FILES)
+
+$(B)/lint/%.style: % scripts/lint .clang-format
+	@mkdir -p $(@D)
+	@scripts/lint check $<
+	@touch $@
+
+# Compiled for real, since gcc finds some faults only while it optimises.
+$(B)/lint/%.tidy: % .clang-tidy userspace/build.mk
+	@mkdir -p $(@D)
+	@echo "  TIDY    $<"
+	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -g0 -Werror -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
+	@$(CLANG_TIDY) --quiet $< -- $(PMC_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@touch $@
+
+-include $(LINT_USER:%=$(B)/lint/%.tidy.d)
+endif
