@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Loading the kernel module. */
+#ifndef PMC_CLI_MODULE_H
+#define PMC_CLI_MODULE_H
+
+#include "lib/error.h"
+
+/*
+ * Loads the module unless it is loaded, and returns once /dev/pmcctl exists. Otherwise gives a
+ * negative errno and the obstacle: not root, not built for this kernel, or an unsigned module.
+ */
+int pmc_module_load(struct pmc_error *error);
+
+#endif
