@@ -18,14 +18,14 @@ struct pmc_placement {
 };
 
 /* Every CPU of a core type gets the same placement, so SMT siblings always agree. */
-struct pmc_pass {
+struct pmc_plan_pass {
 	size_t count;
 	size_t events[PMC_PASS_EVENTS]; /* indexes into the event list, ascending */
 	struct pmc_placement on[PMC_MAX_TYPES][PMC_PASS_EVENTS]; /* [core type][as in @events] */
 };
 
 struct pmc_plan {
-	struct pmc_pass *passes;
+	struct pmc_plan_pass *passes;
 	size_t count;
 	struct pmc_notes notes; /* like why a counter is left out */
 	struct pmc_notes warnings; /* errata that touch these events; belong in the record too */
