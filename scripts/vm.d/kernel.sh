@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# The guest kernels. Each one's cache entry holds vmlinux, build/ (the headers), release and
+# modules/ (the few that the guest needs, numbered in load order).
+# shellcheck shell=bash disable=SC2154,SC2034
+
+# Name, Debian suite, flavour, compiler. Trixie has no gcc-10; 12 is the nearest for 5.10.
+KERNELS='5.10 bullseye amd64 gcc-12
+6.1 bookworm amd64 gcc-12
+6.12 trixie amd64 gcc-14
+7.3 trixie-backports amd64 gcc-14
+7.3-rt trixie-backports rt-amd64 gcc-14
+debug bookworm - gcc-12'
+
+BOOT_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay msr)
+
+kernel_names() {
+	cut -d ' ' -f 1 <<<"$KERNELS"
+}
+
+# Unpacking the kernel inside the guest would more than double the boot.
+extract_vmlinux() {
+	local format magic offset
+
+	for format in 'xz \xfd7zXZ\x00' 'zstd \x28\xb5\x2f\xfd'; do
+		read -r format magic <<<"$format"
+		while IFS=: read -r offset _; do
+			# Both decompressors fail on the bytes that follow the stream.
+			tail -c "+$((offset + 1))" "$1" | "$format" -dc >vmlinux 2>/dev/null || true
+			readelf -h vmlinux &>/dev/null && return
+		done < <(LC_ALL=C grep -aboP "$magic" "$1")
+	done
+	die "found no kernel image inside $1"
+}
+
+keep_boot_modules() {
+	local ko n=10
+
+	depmod -b . "$1"
+	mkdir modules
+	for ko in $(modprobe -d . -S "$1" -C /dev/null --show-depends -a "${BOOT_MODULES[@]}" |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
+		xz -dcf "$ko" >"modules/$((n++))-$(basename "$ko" .xz)"
+	done
+	cp lib/modules/"$1"/modules.builtin{,.modinfo} .
+}
+
+fetch_kernel() {
+	local series=${kernel%-rt} release parts
+
+	say "fetching kernel $kernel into $PWD (about 150 MB, once)"
+	private_apt "deb $suite"
+	release=$(apt-cache "${apt[@]}" pkgnames "linux-headers-$series." |
+		sed -En "s/^linux-headers-([0-9.]+(-[0-9]+|\+deb[0-9]+)-$flavour)$/\1/p" |
+		sort -V | tail -n 1)
+	[[ $release ]] || die "Debian's $suite no longer has kernel $kernel; update ${BASH_SOURCE[0]}"
+	mapfile -t parts < <(apt-cache "${apt[@]}" depends linux-{image,headers}-"$release" |
+		grep -oE '\blinux-(base|binary|modules|headers|kbuild)-[0-9][^ >]*' | sort -u)
+	(cd apt && apt-get "${apt[@]}" download "linux-image-$release" "${parts[@]}")
+	unpack apt/*.deb
+	[[ -e lib ]] || ln -s usr/lib lib
+
+	extract_vmlinux "$(find boot lib/ -type f -name 'vmlinuz*' -print -quit)"
+	keep_boot_modules "$release"
+	sed -i "s|\([ =]\)/usr/src/|\1$PWD/usr/src/|" "usr/src/linux-headers-$release/Makefile"
+	ln -s "usr/src/linux-headers-$release" build
+	echo "$release" >release
+	rm -rf "lib/modules/$release/kernel" usr/share
+}
+
+build_debug_kernel() {
+	local config=$top/scripts/vm.d/debug.config missing
+	local make=(in_tools "$PWD" make -C build "CC=$compiler" "HOSTCC=$compiler")
+
+	say "building the debug kernel in $PWD (about 10 minutes of CPU time, once)"
+	private_apt "deb $suite"
+	(cd apt && apt-get "${apt[@]}" download linux-source-6.1 && dpkg-deb -x ./*.deb .)
+	mkdir build modules
+	tar -xf apt/usr/src/linux-source-6.1.tar.xz -C build --strip-components 1
+	"${make[@]}" -s allnoconfig "KCONFIG_ALLCONFIG=$config"
+	missing=$(grep ^CONFIG_ "$config" | grep -vxFf build/.config || true)
+	[[ -z $missing ]] || die "the debug kernel did not accept: $missing"
+	"${make[@]}" "-j$(nproc)" vmlinux modules |
+		awk 'NR % 100 == 0 { print NR " files compiled"; fflush() }'
+	"${make[@]}" -s kernelrelease >release
+	cp build/{vmlinux,modules.builtin,modules.builtin.modinfo} .
+}
+
+# Sets kernel_dir and compiler for $kernel, which is fetched on first use.
+need_kernel() {
+	local suite flavour
+
+	read -r _ suite flavour compiler < <(grep "^${kernel//./\\.} " <<<"$KERNELS") ||
+		die "no kernel '$kernel'; there are: $(kernel_names | xargs)"
+	if [[ $kernel == debug ]]; then
+		kernel_dir=$cache/kernels/debug-$(digest <"$top/scripts/vm.d/debug.config")
+		cached "$kernel_dir" build_debug_kernel
+	else
+		kernel_dir=$cache/kernels/$kernel
+		cached "$kernel_dir" fetch_kernel
+	fi
+}

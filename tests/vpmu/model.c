@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The emulated CPUs and what their events mean. Encodings and counter constraints follow Intel's
+ * perfmon tables, CPUID values follow InstLatx64's dumps, filter masks follow Linux's driver.
+ */
+#include <string.h>
+
+#include "vpmu.h"
+
+#define ANY_L1_HIT (BIT(L0_HIT) | BIT(L1_HIT))
+#define L2_MISS (BIT(L3_HIT) | BIT(L3_MISS) | BIT(L3_UNCOUNTED))
+#define L1_MISS (BIT(L2_HIT) | L2_MISS)
+#define FROM_L2 (BIT(READ_L2) | BIT(RFO_L2) | BIT(PREFETCH_L2))
+#define FROM_L3 (BIT(READ_L3) | BIT(RFO_L3) | BIT(PREFETCH_L3))
+#define FROM_MEMORY (BIT(READ_MEMORY) | BIT(RFO_MEMORY) | BIT(PREFETCH_MEMORY))
+#define LOW_FOUR 0xf
+
+#define OFFCORE_ANY BIT(16)
+#define OFFCORE_L3_HIT 0x3c0000
+#define OFFCORE_SNOOP 0x3f80000000
+
+/* clang-format off */
+/* There is no model of time: a cycle is an instruction. */
+static const struct event architectural[] = {
+	{ 0x3c, 0x00, BIT(INSTRUCTION) },
+	{ 0xc0, 0x00, BIT(INSTRUCTION) },
+	{ 0x2e, 0x41, FROM_MEMORY },
+	{ 0x2e, 0x4f, FROM_L3 },
+	{}
+};
+
+static const struct event p_core[] = {
+	{ 0xd0, 0x81, BIT(LOAD), LOW_FOUR },
+	{ 0xd0, 0x82, BIT(STORE), LOW_FOUR },
+	{ 0xd1, 0x02, BIT(L2_HIT), LOW_FOUR },
+	{ 0xd1, 0x04, BIT(L3_HIT), LOW_FOUR },
+	{ 0xd1, 0x08, L1_MISS, LOW_FOUR },
+	{ 0xd1, 0x10, L2_MISS, LOW_FOUR },
+	{ 0xd1, 0x20, BIT(L3_MISS), LOW_FOUR },
+	{ 0xd1, 0x40, BIT(FB_HIT), LOW_FOUR },
+	{}
+};
+
+static const struct event haswell_to_redwood_cove[] = {
+	{ 0xd1, 0x01, ANY_L1_HIT, LOW_FOUR },
+	{ 0x51, 0x01, BIT(L1_FILL), LOW_FOUR },
+	{ 0x24, 0x21, BIT(READ_L3) | BIT(READ_MEMORY), LOW_FOUR },
+	{ 0x24, 0x22, BIT(RFO_L3) | BIT(RFO_MEMORY), LOW_FOUR },
+	{ 0x24, 0x30, BIT(PREFETCH_L3) | BIT(PREFETCH_MEMORY), LOW_FOUR },
+	{ 0x24, 0x41, BIT(READ_L2), LOW_FOUR },
+	{ 0x24, 0x42, BIT(RFO_L2), LOW_FOUR },
+	{ 0x24, 0x50, BIT(PREFETCH_L2), LOW_FOUR },
+	{}
+};
+
+static const struct event haswell_only[] = {
+	{ 0xf0, 0x01, BIT(READ_L2) | BIT(READ_L3) | BIT(READ_MEMORY) },
+	{ 0xf0, 0x02, BIT(RFO_L2) | BIT(RFO_L3) | BIT(RFO_MEMORY) },
+	/* Stands for the time that misses are pending, for the sake of its constraint. */
+	{ 0x48, 0x01, L1_MISS, BIT(2) },
+	{}
+};
+
+static const struct event lion_cove_only[] = {
+	{ 0xd1, 0x001, BIT(L0_HIT), LOW_FOUR },
+	{ 0xd1, 0x100, BIT(L1_HIT), LOW_FOUR },
+	{ 0x51, 0x01, BIT(L0_FILL) },
+	{ 0x51, 0x04, BIT(L1_FILL) },
+	{ 0x24, 0x21, BIT(READ_L3) | BIT(READ_MEMORY) },
+	{ 0x24, 0x22, BIT(RFO_L3) | BIT(RFO_MEMORY) },
+	{ 0x24, 0x41, BIT(READ_L2) },
+	{ 0x24, 0x42, BIT(RFO_L2) },
+	{}
+};
+
+static const struct event e_core[] = {
+	{ 0xd0, 0x81, BIT(LOAD) },
+	{ 0xd0, 0x82, BIT(STORE) },
+	{ 0xd1, 0x01, ANY_L1_HIT },
+	{ 0xd1, 0x02, BIT(L2_HIT) },
+	{ 0xd1, 0x1c, BIT(L3_HIT) },
+	{ 0xd1, 0x20, BIT(FB_HIT) },
+	{ 0xd1, 0x40, L1_MISS },
+	{ 0xd1, 0x80, L2_MISS },
+	{ 0x51, 0x01, BIT(DIRTY_EVICTION) },
+	{ 0x24, 0x01, FROM_L3 | FROM_MEMORY },
+	{ 0x24, 0x02, FROM_L2 },
+	{}
+};
+
+static const struct event l2_is_last_level[] = {
+	{ 0x2e, 0x4f, FROM_L2 },
+	{}
+};
+
+static const struct core_type haswell = {
+	.events = { architectural, p_core, haswell_to_redwood_cove, haswell_only },
+	.general = 0xf, .fixed = 0x7, .prefetch_valid = 0xf,
+	.offcore = { 0x01b7, 0x01bb }, .offcore_counters = LOW_FOUR, .offcore_needs_snoop = true,
+	.offcore_valid = 0x3fffff8fff, .offcore_memory = BIT(22),
+};
+
+static const struct core_type skylake = {
+	.events = { architectural, p_core, haswell_to_redwood_cove },
+	.general = 0xf, .fixed = 0x7, .prefetch_valid = 0xf,
+	.offcore = { 0x01b7, 0x01bb }, .offcore_counters = LOW_FOUR, .offcore_needs_snoop = true,
+	.offcore_valid = 0x3fffff8fff, .offcore_memory = BIT(26),
+};
+
+/* Redwood Cove is the same in all that is modelled here. */
+static const struct core_type golden_cove = {
+	.events = { architectural, p_core, haswell_to_redwood_cove },
+	.general = 0xff, .fixed = 0xf, .prefetch_valid = 0x6f, .hybrid_id = 0x40000002,
+	.offcore = { 0x012a, 0x012b }, .offcore_counters = LOW_FOUR,
+	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26),
+};
+
+static const struct core_type crestmont = {
+	.events = { architectural, e_core },
+	.general = 0xff, .fixed = 0x7, .prefetch_valid = 0x1ff, .hybrid_id = 0x20000002,
+	.offcore = { 0x01b7, 0x02b7 }, .offcore_counters = 0xff,
+	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26),
+};
+
+static const struct core_type lion_cove = {
+	.events = { architectural, p_core, lion_cove_only }, .has_l0 = true,
+	.general = 0x3ff, .fixed = 0xf, .prefetch_valid = 0x6f, .hybrid_id = 0x40000003,
+	.offcore = { 0x012a, 0x012b }, .offcore_counters = 0x3ff,
+	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(27) | BIT(38),
+};
+
+static const struct core_type skymont = {
+	.events = { architectural, e_core, l2_is_last_level }, .lacks_l3 = true,
+	.general = 0xff, .fixed = 0x77, .prefetch_valid = 0x1ff, .hybrid_id = 0x20000003,
+	.offcore = { 0x01b7, 0x02b7 }, .offcore_counters = 0xff,
+	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(26),
+};
+
+static const struct model models[] = {
+	{ "haswell",        0x306c3, 0x0d, { 0x07300403, 0, 0x0, 0x0603 }, { &haswell }, true },
+	{ "skylake",        0x506e3, 0x16, { 0x07300404, 0, 0x0, 0x0603 }, { &skylake } },
+	{ "sapphirerapids", 0x806f8, 0x20, { 0x08300805, 0, 0xf, 0x8604 }, { &golden_cove } },
+	{ "meteorlake",     0xa06a4, 0x23, { 0x07300805, 0, 0x7, 0x8603 },
+	  { &golden_cove, &crestmont } },
+	{ "lunarlake",      0xb06d1, 0x23, { 0x0d300806, 0, 0x7, 0x8603 },
+	  { &lion_cove, &skymont } },
+	{ "amd" },
+	{ "none" },
+};
+
+/* clang-format on */
+
+const struct model *pmc_model_find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (!strcmp(models[i].name, name))
+			return &models[i];
+	return NULL;
+}
+
+static uint32_t offcore_signals(const struct core_type *type, uint64_t filter)
+{
+	uint32_t requests = 0, responses = 0;
+
+	if (filter & BIT(0))
+		requests |= BIT(READ_L3) | BIT(READ_MEMORY);
+	if (filter & BIT(1))
+		requests |= BIT(RFO_L3) | BIT(RFO_MEMORY);
+	if (filter & OFFCORE_ANY)
+		return requests;
+	if (type->offcore_needs_snoop && !(filter & OFFCORE_SNOOP))
+		return 0;
+	if (filter & OFFCORE_L3_HIT)
+		responses |= FROM_L3;
+	if (filter & type->offcore_memory)
+		responses |= FROM_MEMORY;
+	return requests & responses;
+}
+
+/* The signals that a general counter adds up, as it is now programmed. */
+uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
+{
+	const struct core_type *type = cpu->type;
+	uint64_t select = cpu->pmu.select[counter];
+	uint16_t umask = (select >> 8 & 0xff) | (select >> 32 & 0xff00);
+	uint32_t signals = 0;
+
+	for (int slot = 0; slot < 2; slot++)
+		if ((uint16_t)select == type->offcore[slot] && type->offcore_counters & BIT(counter))
+			return offcore_signals(type, cpu->pmu.offcore[slot]);
+
+	for (size_t i = 0; i < ARRAY_SIZE(type->events); i++)
+		for (const struct event *e = type->events[i]; e && e->code; e++)
+			if (e->code == (uint8_t)select && (umask & e->umask) == e->umask &&
+			    (!e->counters || e->counters & BIT(counter)))
+				signals |= e->signals;
+	return signals;
+}

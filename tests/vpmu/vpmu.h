@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * An Intel PMU for QEMU. The guest's instructions and accesses (plugin.c) pass through a cache
+ * model (cache.c), which raises signals. A core's table (model.c) says which signals make up an
+ * event, and the registers (pmu.c) add them up. cpuid.c describes all of this to the guest.
+ */
+#ifndef PMC_VPMU_H
+#define PMC_VPMU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BIT(n) (1ULL << (n))
+#define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
+
+enum { MAX_CPUS = 64, MAX_GENERAL = 10, MAX_FIXED = 7, FILL_BUFFERS = 10, STREAMS = 4 };
+enum { LINE_SHIFT = 6, LINES_PER_PAGE = 64 };
+enum ring { KERNEL, USER, RINGS };
+
+enum signal {
+	/* These five are in the order of the ground-truth leaf's ECX. */
+	INSTRUCTION,
+	LOAD,
+	STORE,
+	MSR_ACCESS,
+	RDPMC,
+	/* Where a load was served. L1_HIT leaves out L0_HIT. */
+	L0_HIT,
+	L1_HIT,
+	FB_HIT,
+	L2_HIT,
+	L3_HIT,
+	L3_MISS,
+	L3_UNCOUNTED, /* one of the last two, lost to the undercount fault */
+	/* Where a line that L1 asked for came from, by who asked. */
+	READ_L2,
+	READ_L3,
+	READ_MEMORY,
+	RFO_L2,
+	RFO_L3,
+	RFO_MEMORY,
+	PREFETCH_L2,
+	PREFETCH_L3,
+	PREFETCH_MEMORY,
+	L0_FILL,
+	L1_FILL,
+	DIRTY_EVICTION,
+	SIGNALS
+};
+
+enum fault {
+	FAST_WRAP,
+	DEAD_COUNTER,
+	UNDERCOUNT,
+	MISATTRIBUTE,
+	UNCLASSIFIED,
+	NO_COUNT,
+	WRITE_FAULT,
+	WRITE_IGNORED,
+	FIRMWARE,
+	TSX_ABORT,
+	POWER_LOSS,
+	FAULTS
+};
+
+/* A selector counts every row with its code whose umask bits it sets. Bits 15:8 are UMASK2. */
+struct event {
+	uint8_t code;
+	uint16_t umask;
+	uint32_t signals;
+	uint16_t counters; /* where it works; 0 is anywhere */
+};
+
+struct core_type {
+	const struct event *events[4]; /* each table ends with code 0 */
+	uint32_t general, fixed; /* bitmaps of counters */
+	uint32_t hybrid_id; /* CPUID 0x1a */
+	uint16_t offcore[2]; /* umask << 8 | code of each slot */
+	uint16_t offcore_counters;
+	uint64_t offcore_valid, offcore_memory; /* filter bits: all, and those for local DRAM */
+	uint64_t prefetch_valid;
+	bool offcore_needs_snoop, has_l0, lacks_l3;
+};
+
+struct model {
+	const char *name;
+	uint32_t signature, max_leaf; /* CPUID 1 and 0 */
+	uint32_t leaf_a[4];
+	const struct core_type *types[2]; /* none without a PMU, two on a hybrid */
+	bool smt_leak;
+};
+
+struct geometry {
+	unsigned int sets, ways;
+};
+
+struct cache {
+	struct geometry shape;
+	struct way *ways;
+	uint64_t clock;
+};
+
+/* The registers: all that is carried over when a booted machine is saved and restored. */
+struct pmu {
+	uint64_t select[MAX_GENERAL], general[MAX_GENERAL], fixed[MAX_FIXED];
+	uint64_t fixed_ctrl, global_ctrl, status, offcore[2], tsx_abort;
+	uint64_t prefetch_off; /* the core's first thread holds it for both */
+};
+
+struct cpu {
+	const struct core_type *type;
+	struct cpu *first, *sibling; /* the core's first thread; the other thread, if any */
+	unsigned int apic_id;
+	struct pmu pmu;
+	uint64_t signals[RINGS][SIGNALS], settled[RINGS][SIGNALS];
+	uint64_t leaky[MAX_GENERAL];
+
+	struct cache *l0, *l1, *l2, *l3;
+	struct {
+		uint64_t line, ready;
+	} fills[FILL_BUFFERS];
+	struct {
+		uint64_t next, length;
+	} streams[STREAMS];
+	unsigned int next_fill, next_stream, classified;
+	uint64_t fills_ready;
+} __attribute__((aligned(64)));
+
+struct machine {
+	const struct model *model;
+	unsigned int nr_cpus, threads, sockets, socket_bits, faults;
+	bool up; /* past the boot, which nothing counts */
+	uint64_t watching; /* CPUs with a memory event enabled; the caches stand still at 0 */
+	struct cpu cpus[MAX_CPUS];
+};
+
+struct access {
+	uint64_t line, virtual_line;
+	uint64_t now; /* in instructions of this CPU */
+	enum ring ring;
+	bool store;
+	bool first; /* the instruction's first load, or first store */
+};
+
+enum outcome { NOT_OURS, DONE, GENERAL_PROTECTION };
+
+extern struct machine pmc_machine;
+extern const struct geometry pmc_levels[4];
+
+static inline bool faulty(enum fault fault)
+{
+	return pmc_machine.faults & BIT(fault);
+}
+
+static inline unsigned int pmu_version(void)
+{
+	return pmc_machine.model->leaf_a[0] & 0xff;
+}
+
+static inline unsigned int counter_width(void)
+{
+	return faulty(FAST_WRAP) ? 36 : 48;
+}
+
+const struct model *pmc_model_find(const char *name);
+uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter);
+
+void pmc_cache_init(struct cpu *cpu, struct cpu *first_of_socket);
+void pmc_cache_access(struct cpu *cpu, const struct access *access);
+void pmc_cache_flush(uint64_t line);
+
+void pmc_pmu_reset(struct cpu *cpu);
+enum outcome pmc_pmu_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *value);
+enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value);
+enum outcome pmc_pmu_rdpmc(struct cpu *cpu, enum ring ring, uint32_t index, uint64_t *value);
+
+enum outcome pmc_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint64_t cr4,
+		       uint32_t out[4]);
+
+/* Translated code keeps this count, which reaches cpu->signals only when counters settle. */
+uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring);
+void pmc_plugin_install(uint64_t id);
+
+#endif
