@@ -39,7 +39,8 @@ keep_boot_modules() {
 	mkdir modules
 	for ko in $(modprobe -d . -S "$1" -C /dev/null --show-depends -a "${BOOT_MODULES[@]}" |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
-		xz -dcf "$ko" >"modules/$((n++))-$(basename "$ko" .xz)"
+		n=$((n + 1))
+		xz -dcf "$ko" >"modules/$n-$(basename "$ko" .xz)"
 	done
 	cp lib/modules/"$1"/modules.builtin{,.modinfo} .
 }

@@ -94,7 +94,7 @@ boot_and_save() {
 	launch "save=$saved/registers" -monitor stdio
 	exec 5<"$run/link.out" 7>&- 8>&-
 	read -r -t "$BOOT_SECONDS" reply <&5 || fail_with_logs "the guest did not boot"
-	printf '%s\n' stop 'migrate_set_parameter max-bandwidth 100G' 'migrate file:memory' >&6
+	printf '%s\n' 'migrate_set_parameter max-bandwidth 100G' 'migrate file:memory' >&6
 	until grep -aqi 'status:\s*completed' "$run/qemu.log"; do
 		((SECONDS < deadline)) || fail_with_logs "the guest could not be saved"
 		echo 'info migrate' >&6
@@ -130,9 +130,7 @@ start_guest() {
 	touch "$saved"
 	forget_old_machines
 
-	# The machine was stopped when it was saved.
-	launch "resume=$saved/registers" -incoming "file:$(escape "$saved")/memory" -monitor stdio
-	echo cont >&6
+	launch "resume=$saved/registers" -incoming "file:$(escape "$saved")/memory"
 	echo "$EPOCHSECONDS $kernel $top" >&7
 	exec 6>&- 7>&- 8>&-
 	"$top/build/vm/link" "$run/link" "$BOOT_SECONDS" true </dev/null ||
