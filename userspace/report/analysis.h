@@ -53,7 +53,8 @@ enum pmc_metric_id {
 struct pmc_metric {
 	double value; /* meaningless unless pmc_usable(); rates are fractions */
 	double numerator, denominator; /* for a miss rate: misses, and hits + misses */
-	enum pmc_status status; /* the worst of its terms */
+	enum pmc_status status; /* the worst of its terms, but derived wins over estimated */
+	bool scaled; /* another tool estimated one of its terms */
 	bool untrustworthy; /* it rests on a violated identity */
 	bool cross_pass; /* its terms come from different passes */
 };

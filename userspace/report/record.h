@@ -74,6 +74,7 @@ struct pmc_tally {
 struct pmc_series {
 	struct pmc_tally *passes; /* ascending */
 	size_t n_passes;
+	const int *all_runs; /* if set, a run without a value counted 0, as an idle region does */
 };
 
 struct pmc_interval {
@@ -100,6 +101,7 @@ struct pmc_count {
 	struct pmc_interval *intervals; /* in the order they were added */
 	size_t n_intervals;
 	size_t index; /* in the record */
+	size_t n_streamed; /* private: the intervals that were written as they came */
 };
 
 struct pmc_record_region {
@@ -208,6 +210,14 @@ static inline struct pmc_value pmc_count_total(const struct pmc_count *count)
 {
 	return pmc_series_get(&count->values, PMC_OVERALL);
 }
+
+struct pmc_call_totals {
+	uint64_t calls; /* in the first pass */
+	uint64_t dropped, missed; /* in the worst pass, and never rounded down to 0 */
+};
+
+/* For one run, or with PMC_ALL their mean. */
+struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, int run);
 
 /* Sums the rows of the interval that starts at row *@next, and moves *@next past them. */
 struct pmc_interval pmc_count_next_interval(const struct pmc_count *count, size_t *next);

@@ -30,8 +30,6 @@ struct pmc_render_options {
 /* Zero it, and pass it to each call for one record. */
 struct pmc_stream {
 	bool started;
-	double time;
-	int run, pass;
 };
 
 /* All of these flush @out, and fail if it could not be written. */

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* One event's values by pass, run and CPU, and the sums and means over them. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/series.h"
+
+static const struct pmc_value nothing = { .status = PMC_NOT_MEASURED };
+
+static size_t capacity_for(size_t n)
+{
+	return n < 2 ? n : (size_t)2 << (63 - __builtin_clzl(n - 1));
+}
+
+void *pmc_grow(void *items, size_t used, size_t wanted, size_t size)
+{
+	if (wanted <= capacity_for(used))
+		return items;
+	return reallocarray(items, capacity_for(wanted), size);
+}
+
+bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
+{
+	if (term->status == PMC_NOT_MEASURED)
+		return true;
+	if (sum->status == PMC_NOT_MEASURED || term->status > sum->status)
+		sum->status = term->status;
+	if (!pmc_usable(term->status))
+		return true;
+	if (term->count > INT64_MAX - sum->count || term->calls > INT64_MAX - sum->calls ||
+	    (term->calls && (term->min | term->max | term->overhead) > INT64_MAX)) {
+		sum->status = PMC_INVALID;
+		return false;
+	}
+	if (term->calls) {
+		if (!sum->calls || term->min < sum->min)
+			sum->min = term->min;
+		if (term->max > sum->max)
+			sum->max = term->max;
+		/* The smallest, so that subtracting it never takes away real work. */
+		if (!sum->calls || term->overhead < sum->overhead)
+			sum->overhead = term->overhead;
+	}
+	sum->count += term->count;
+	sum->calls += term->calls;
+	return true;
+}
+
+/* The first of @n items, which each begin with an ascending int, whose int is at least @key. */
+static size_t lower_bound(const void *items, size_t n, size_t size, int key)
+{
+	size_t low = 0;
+
+	while (low < n) {
+		size_t middle = (low + n) / 2;
+
+		if (*(const int *)((const char *)items + middle * size) < key)
+			low = middle + 1;
+		else
+			n = middle;
+	}
+	return low;
+}
+
+static struct pmc_tally *open_tally(struct pmc_series *series, int pass)
+{
+	size_t n = series->n_passes;
+	struct pmc_tally *passes = series->passes;
+	size_t i = lower_bound(passes, n, sizeof(*passes), pass);
+
+	if (i < n && passes[i].pass == pass)
+		return &passes[i];
+	passes = pmc_grow(passes, n, n + 1, sizeof(*passes));
+	if (!passes)
+		return NULL;
+	memmove(passes + i + 1, passes + i, (n - i) * sizeof(*passes));
+	passes[i] = (struct pmc_tally){ .pass = pass };
+	series->passes = passes;
+	series->n_passes++;
+	return &passes[i];
+}
+
+int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struct pmc_value *value)
+{
+	struct pmc_tally *tally;
+	struct pmc_value *runs;
+
+	if (pass < 0 || pass >= PMC_RECORD_MAX_PASSES || run < 0 || run >= PMC_RECORD_MAX_RUNS)
+		return -ERANGE;
+	tally = open_tally(series, pass);
+	if (!tally)
+		return -ENOMEM;
+	runs = pmc_grow(tally->runs, tally->n_runs, (size_t)run + 1, sizeof(*runs));
+	if (!runs)
+		return -ENOMEM;
+	tally->runs = runs;
+	while (tally->n_runs <= (size_t)run)
+		runs[tally->n_runs++] = nothing;
+	return pmc_value_add(&runs[run], value) ? 0 : -ERANGE;
+}
+
+int pmc_series_add_cpu(struct pmc_series *series, int pass, int cpu, const struct pmc_value *value)
+{
+	struct pmc_cpu_value *cpus;
+	struct pmc_tally *tally;
+	size_t i, n;
+
+	if (pass < 0 || pass >= PMC_RECORD_MAX_PASSES || cpu < 0 || cpu >= PMC_RECORD_MAX_CPUS)
+		return -ERANGE;
+	tally = open_tally(series, pass);
+	if (!tally)
+		return -ENOMEM;
+	cpus = tally->cpus;
+	n = tally->n_cpus;
+	i = lower_bound(cpus, n, sizeof(*cpus), cpu);
+	if (i == n || cpus[i].cpu != cpu) {
+		cpus = pmc_grow(cpus, n, n + 1, sizeof(*cpus));
+		if (!cpus)
+			return -ENOMEM;
+		memmove(cpus + i + 1, cpus + i, (n - i) * sizeof(*cpus));
+		cpus[i] = (struct pmc_cpu_value){ cpu, nothing };
+		tally->cpus = cpus;
+		tally->n_cpus++;
+	}
+	return pmc_value_add(&cpus[i].value, value) ? 0 : -ERANGE;
+}
+
+void pmc_series_free(struct pmc_series *series)
+{
+	for (size_t i = 0; i < series->n_passes; i++) {
+		free(series->passes[i].runs);
+		free(series->passes[i].cpus);
+	}
+	free(series->passes);
+}
+
+static size_t measured_runs(const struct pmc_series *series, const struct pmc_tally *tally)
+{
+	size_t n = 0;
+
+	if (series->all_runs)
+		return *series->all_runs;
+	for (size_t i = 0; i < tally->n_runs; i++)
+		n += tally->runs[i].status != PMC_NOT_MEASURED;
+	return n;
+}
+
+static struct pmc_value tally_get(const struct pmc_series *series, const struct pmc_tally *tally,
+				  struct pmc_where where)
+{
+	struct pmc_value value = nothing;
+	size_t i, n;
+
+	if (where.run != PMC_ALL) {
+		if (where.cpu != PMC_ALL)
+			return nothing;
+		if ((size_t)where.run < tally->n_runs)
+			value = tally->runs[where.run];
+		if (value.status == PMC_NOT_MEASURED && series->all_runs &&
+		    where.run < *series->all_runs)
+			value.status = PMC_COUNTED;
+		return value;
+	}
+	if (where.cpu == PMC_ALL) {
+		for (i = 0; i < tally->n_runs; i++)
+			pmc_value_add(&value, &tally->runs[i]);
+	} else {
+		i = lower_bound(tally->cpus, tally->n_cpus, sizeof(*tally->cpus), where.cpu);
+		if (i == tally->n_cpus || tally->cpus[i].cpu != where.cpu)
+			return nothing;
+		value = tally->cpus[i].value;
+	}
+	n = measured_runs(series, tally);
+	if (n > 1) {
+		uint64_t calls = (value.calls + n / 2) / n;
+
+		value.count = (value.count + n / 2) / n;
+		/* A region that ran at all must not read as idle. */
+		value.calls = calls ? calls : value.calls != 0;
+	}
+	return value;
+}
+
+struct pmc_value pmc_series_get(const struct pmc_series *series, struct pmc_where where)
+{
+	struct pmc_value first = nothing;
+	size_t i;
+
+	if (where.pass != PMC_ALL) {
+		i = lower_bound(series->passes, series->n_passes, sizeof(*series->passes),
+				where.pass);
+		if (i == series->n_passes || series->passes[i].pass != where.pass)
+			return nothing;
+		return tally_get(series, &series->passes[i], where);
+	}
+	for (i = 0; i < series->n_passes; i++) {
+		struct pmc_value value = tally_get(series, &series->passes[i], where);
+
+		if (value.status == PMC_INVALID)
+			return value;
+		if (first.status == PMC_NOT_MEASURED)
+			first = value;
+	}
+	return first;
+}
+
+struct pmc_series *pmc_record_open_series(struct pmc_record_region *region,
+					  const struct pmc_count *count)
+{
+	struct pmc_series *counts =
+		pmc_grow(region->counts, region->n_counts, count->index + 1, sizeof(*counts));
+
+	if (!counts)
+		return NULL;
+	region->counts = counts;
+	while (region->n_counts <= count->index)
+		counts[region->n_counts++] = (struct pmc_series){ 0 };
+	return &counts[count->index];
+}
+
+const struct pmc_series *pmc_record_series(const struct pmc_record_region *region,
+					   const struct pmc_count *count)
+{
+	static const struct pmc_series empty;
+
+	if (!region)
+		return &count->values;
+	return count->index < region->n_counts ? &region->counts[count->index] : &empty;
+}
+
+static uint64_t worst_pass(const struct pmc_series *series, int run)
+{
+	uint64_t worst = 0;
+
+	for (size_t i = 0; i < series->n_passes; i++) {
+		const struct pmc_tally *tally = &series->passes[i];
+		uint64_t n = tally_get(series, tally, PMC_AT(run, PMC_ALL, PMC_ALL)).count;
+
+		for (size_t r = 0; !n && run == PMC_ALL && r < tally->n_runs; r++)
+			n = tally->runs[r].count != 0;
+		if (n > worst)
+			worst = n;
+	}
+	return worst;
+}
+
+struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, int run)
+{
+	uint64_t calls = pmc_series_get(&region->calls, PMC_AT(run, PMC_ALL, PMC_ALL)).count;
+
+	return (struct pmc_call_totals){
+		.calls = calls ? calls : worst_pass(&region->calls, run),
+		.dropped = worst_pass(&region->dropped, run),
+		.missed = worst_pass(&region->missed, run),
+	};
+}
