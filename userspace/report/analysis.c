@@ -258,7 +258,8 @@ static struct pmc_metric evaluate(const struct work *work, const struct pmc_form
 	metric.denominator = formula->over ? (double)sum_of(&terms, formula->over) : 1;
 	if (metric.denominator == 0 || (!formula->over && metric.numerator < 0))
 		return metric;
-	metric.value = (formula->scale ? formula->scale : 1) * metric.numerator / metric.denominator;
+	metric.value =
+		(formula->scale ? formula->scale : 1) * metric.numerator / metric.denominator;
 	metric.scaled = set & work->scaled;
 	metric.status = metric.scaled ? PMC_ESTIMATED : PMC_COUNTED;
 	if (set & work->derived)

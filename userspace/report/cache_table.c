@@ -34,7 +34,8 @@ static void fill_value(struct pmc_grid *grid, int column, const struct view *vie
 	if (stats->n < 2 || !pmc_usable(view->analysis.metrics[id].status))
 		return;
 	if (pmc_metric_is_fraction(id))
-		pmc_grid_textf(grid, column + 1, "+- %s", pmc_format_percent(number, stats->margin));
+		pmc_grid_textf(grid, column + 1, "+- %s",
+			       pmc_format_percent(number, stats->margin));
 	else
 		pmc_grid_textf(grid, column + 1, "+- %.*f", pmc_formulas[id].over ? 2 : 0,
 			       stats->margin);
@@ -53,7 +54,8 @@ static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum 
 	pmc_grid_text(grid, 1, pmc_metric_title(id));
 	fill_value(grid, 2, view, id);
 	if (id >= PMC_LLC_MISS_RATE)
-		pmc_grid_textf(grid, 4, "%s %s", pmc_format_count(number, (uint64_t)metric->numerator),
+		pmc_grid_textf(grid, 4, "%s %s",
+			       pmc_format_count(number, (uint64_t)metric->numerator),
 			       pmc_formulas[id].meaning);
 	else
 		pmc_grid_text(grid, 4, pmc_formulas[id].meaning);
@@ -93,7 +95,16 @@ static bool has_term(const struct view *view, enum pmc_role role)
 
 static void write_levels(const struct view *view)
 {
-	enum { LEVEL, HITS, MISSES, RATE, MARGIN, OVER, MPKI, REMARKS };
+	enum {
+		LEVEL,
+		HITS,
+		MISSES,
+		RATE,
+		MARGIN,
+		OVER,
+		MPKI,
+		REMARKS
+	};
 	static const char *const titles[] = {
 		"<", ">load hits", ">misses", ">miss rate", "<", "<of", ">per 1k instr", "<", NULL,
 	};
@@ -114,7 +125,8 @@ static void write_levels(const struct view *view)
 				hits.count = (uint64_t)(rate.denominator - rate.numerator);
 			}
 		} else {
-			rate.scaled = hits.status == PMC_ESTIMATED || misses.status == PMC_ESTIMATED;
+			rate.scaled =
+				hits.status == PMC_ESTIMATED || misses.status == PMC_ESTIMATED;
 			if (hits.status == PMC_DERIVED || misses.status == PMC_DERIVED)
 				rate.status = PMC_DERIVED;
 		}
@@ -190,7 +202,8 @@ static void write_other_metrics(const struct view *view)
 			pmc_grid_text(&grid, 1, "L1 line fills");
 			pmc_grid_count(&grid, 2, fills->count, fills->status);
 			pmc_grid_text(&grid, 4, "for loads, stores and prefetches");
-			pmc_grid_text(&grid, 5, fills->status == PMC_ESTIMATED ? "estimated" : NULL);
+			pmc_grid_text(&grid, 5,
+				      fills->status == PMC_ESTIMATED ? "estimated" : NULL);
 		} else if (id != PMC_STORE_MISSES_BY_FILLS || has_term(view, PMC_ROLE_ALL_STORES)) {
 			add_metric_row(&grid, view, id, NULL);
 		}
@@ -299,7 +312,8 @@ bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope
 		if (!has_load_events(&view))
 			continue;
 		written = true;
-		idle = groups[i].core_type && !pmc_scope_has_cache_events(page->record, &each, true);
+		idle = groups[i].core_type &&
+		       !pmc_scope_has_cache_events(page->record, &each, true);
 		if (*pmc_group_name(name, &groups[i]) || n > 1) {
 			fputs("\n  [", page->out);
 			pmc_put_text(page->out, *name ? name : "both modes");

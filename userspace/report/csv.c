@@ -59,8 +59,8 @@ static void put_region_columns(FILE *out, const struct pmc_row *row)
 	put_number(out, row->scope->cpu == PMC_ALL, totals.missed);
 	put_number(out, usable && value->calls, value->min);
 	put_number(out, usable && value->calls, value->max);
-	put_number(out, usable && value->calls, value->overhead);
-	put_text(out, row->scope->subtract_overhead ? "true" : "false");
+	put_number(out, usable && value->calls && !value->overhead_unknown, value->overhead);
+	put_text(out, row->scope->subtract_overhead && !value->overhead_unknown ? "true" : "false");
 }
 
 static void put_warnings(struct pmc_page *page)

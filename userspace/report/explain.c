@@ -196,10 +196,12 @@ static void warn_about_analysis(struct sentences *to, const struct pmc_analysis 
 		if (analysis->identities[id].verdict == PMC_IDENTITY_VIOLATED)
 			end = stpcpy(stpcpy(end, *violated ? ", " : ""), pmc_identity_key(id));
 	if (*violated)
-		say(to, "%sthe counts do not add up (violated: %s), so the rates that rest on them are untrustworthy",
+		say(to,
+		    "%sthe counts do not add up (violated: %s), so the rates that rest on them are untrustworthy",
 		    place, violated);
 	if (analysis->same_work == PMC_IDENTITY_VIOLATED)
-		say(to, "%sthe passes did different work (%s differs by %s), so figures that mix passes are untrustworthy",
+		say(to,
+		    "%sthe passes did different work (%s differs by %s), so figures that mix passes are untrustworthy",
 		    place, pmc_role_id(analysis->pass_witness), PERCENT(analysis->pass_spread));
 }
 

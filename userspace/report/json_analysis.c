@@ -143,12 +143,12 @@ static void add_count(struct pmc_page *page, const struct pmc_row *row, void *co
 {
 	bool usable = pmc_usable(row->value.status);
 
-	pmc_json_append(page, counts,
-			json_pack("{s:o, s:o, s:s, s:o}", "event", pmc_json_text(row->count->event),
-				  "core_type", pmc_json_text(row->count->core_type), "status",
-				  pmc_status_name(row->value.status),
-				  row->scope->region ? "sum" : "count",
-				  usable ? json_integer((json_int_t)row->value.count) : json_null()));
+	pmc_json_append(
+		page, counts,
+		json_pack("{s:o, s:o, s:s, s:o}", "event", pmc_json_text(row->count->event),
+			  "core_type", pmc_json_text(row->count->core_type), "status",
+			  pmc_status_name(row->value.status), row->scope->region ? "sum" : "count",
+			  usable ? json_integer((json_int_t)row->value.count) : json_null()));
 }
 
 /* The counts of @scope and their analysis. */

@@ -31,8 +31,8 @@ json_t *pmc_read_typed(struct pmc_reader *reader, const json_t *object, const ch
 		       json_type type)
 {
 	static const char *const problems[] = {
-		[JSON_OBJECT] = "must be an object", [JSON_ARRAY] = "must be an array",
-		[JSON_STRING] = "must be a string",  [JSON_REAL] = "must be a number",
+		[JSON_OBJECT] = "must be an object",   [JSON_ARRAY] = "must be an array",
+		[JSON_STRING] = "must be a string",    [JSON_REAL] = "must be a number",
 		[JSON_TRUE] = "must be true or false",
 	};
 	json_t *value = json_object_get(object, key);
@@ -206,7 +206,8 @@ static struct pmc_count *add_count(struct pmc_reader *reader, const json_t *obje
 }
 
 /* The same event may have been typed twice, so its position is tried before its name. */
-static struct pmc_count *match_count(struct pmc_reader *reader, const json_t *object, size_t position)
+static struct pmc_count *match_count(struct pmc_reader *reader, const json_t *object,
+				     size_t position)
 {
 	const struct pmc_record *record = reader->record;
 	const char *event = require_text(reader, object, "event");
@@ -249,7 +250,8 @@ static void read_region(struct pmc_reader *reader, const json_t *object, size_t 
 
 	snprintf(reader->place, sizeof(reader->place), "regions[%zu].", position);
 	source = require_text(reader, object, "source");
-	region = pmc_record_get_region(reader->record, source, require_text(reader, object, "name"));
+	region =
+		pmc_record_get_region(reader->record, source, require_text(reader, object, "name"));
 	if (!region) {
 		pmc_read_check(reader, "name", -ENOMEM);
 		return;
@@ -264,8 +266,8 @@ static void read_region(struct pmc_reader *reader, const json_t *object, size_t 
 		struct pmc_series *series;
 		struct pmc_count *count;
 
-		snprintf(reader->place, sizeof(reader->place), "regions[%zu].counts[%zu].", position,
-			 i);
+		snprintf(reader->place, sizeof(reader->place), "regions[%zu].counts[%zu].",
+			 position, i);
 		count = match_count(reader, one, i);
 		check_size(reader, position + 1);
 		if (reader->err || !count)
@@ -306,9 +308,10 @@ static void read_format(struct pmc_reader *reader, const json_t *object)
 		pmc_read_refuse(reader, "format", "is missing");
 	number = pmc_read_whole(reader, format, "format", INT64_MAX);
 	if (number > PMC_RECORD_FORMAT) {
-		reader->err = pmc_fail(reader->error, -EINVAL,
-				       "the record is in format %llu, and this pmcctl reads format %d",
-				       (unsigned long long)number, PMC_RECORD_FORMAT);
+		reader->err =
+			pmc_fail(reader->error, -EINVAL,
+				 "the record is in format %llu, and this pmcctl reads format %d",
+				 (unsigned long long)number, PMC_RECORD_FORMAT);
 		pmc_error_fix(reader->error, "read it with a newer pmcctl");
 	} else if (!number) {
 		pmc_read_refuse(reader, "format", "must be at least 1");
@@ -375,8 +378,8 @@ int pmc_records_parse(struct pmc_records *list, const char *text, size_t length,
 	int err = 0;
 
 	if (!root)
-		return pmc_fail(error, -EINVAL, "not valid JSON at line %d, column %d: %s", fault.line,
-				fault.column, fault.text);
+		return pmc_fail(error, -EINVAL, "not valid JSON at line %d, column %d: %s",
+				fault.line, fault.column, fault.text);
 	if (!json_is_array(root))
 		err = add_record(list, root, error);
 	else if (!json_array_size(root))

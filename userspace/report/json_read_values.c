@@ -39,11 +39,12 @@ static struct pmc_value read_value(const struct source *from, const json_t *obje
 		return value;
 	value.count = pmc_read_whole(reader, json_object_get(object, key), key, INT64_MAX);
 	if (from->in_region) {
-		value.calls =
-			pmc_read_whole(reader, json_object_get(object, "calls"), "calls", INT64_MAX);
+		value.calls = pmc_read_whole(reader, json_object_get(object, "calls"), "calls",
+					     INT64_MAX);
 		value.min = pmc_read_optional(reader, object, "min", INT64_MAX);
 		value.max = pmc_read_optional(reader, object, "max", INT64_MAX);
 		value.overhead = pmc_read_optional(reader, object, "overhead", INT64_MAX);
+		value.overhead_unknown = !json_is_number(json_object_get(object, "overhead"));
 	}
 	return value;
 }
@@ -132,7 +133,8 @@ static void read_pass(const struct source *from, const json_t *object)
 			pmc_read_check(reader, "per_cpu", -ERANGE);
 		if (reader->err)
 			return;
-		pmc_read_check(reader, "per_cpu", pmc_series_add_cpu(from->series, pass, cpu, &value));
+		pmc_read_check(reader, "per_cpu",
+			       pmc_series_add_cpu(from->series, pass, cpu, &value));
 	}
 }
 
@@ -152,7 +154,8 @@ void pmc_read_series(struct pmc_reader *reader, const json_t *object, const stru
 		read_pass(&from, pass);
 	stated = read_value(&from, object, read_status(&from, object));
 	found = pmc_series_get(series, PMC_OVERALL);
-	if (found.status != stated.status || (pmc_usable(found.status) && found.count != stated.count))
+	if (found.status != stated.status ||
+	    (pmc_usable(found.status) && found.count != stated.count))
 		pmc_read_refuse(reader, "per_pass", "does not agree with the count and its status");
 }
 
@@ -177,7 +180,8 @@ static void add_interval(struct pmc_reader *reader, struct pmc_count *count, str
 			 double time, const json_t *part, enum pmc_status whole)
 {
 	enum pmc_status status = part_status(count, whole, part);
-	uint64_t value = pmc_usable(status) ? pmc_read_whole(reader, part, "intervals", INT64_MAX) : 0;
+	uint64_t value =
+		pmc_usable(status) ? pmc_read_whole(reader, part, "intervals", INT64_MAX) : 0;
 
 	if (!reader->err)
 		pmc_read_check(reader, "intervals",
@@ -198,8 +202,8 @@ static size_t read_cpu_columns(struct pmc_reader *reader, json_t *cpus, struct c
 	json_object_foreach(cpus, key, values) {
 		if (!json_is_array(values))
 			pmc_read_refuse(reader, "intervals_per_cpu", "must hold arrays");
-		columns[n++] =
-			(struct cpu_column){ pmc_read_cpu(reader, key, "intervals_per_cpu"), values };
+		columns[n++] = (struct cpu_column){ pmc_read_cpu(reader, key, "intervals_per_cpu"),
+						    values };
 	}
 	return n;
 }
@@ -242,7 +246,8 @@ void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct 
 			where.cpu = columns[k].cpu;
 			columns[kept++] = columns[k];
 			if (!json_is_null(part) || json_is_null(value))
-				add_interval(reader, count, where, json_number_value(time), part, whole);
+				add_interval(reader, count, where, json_number_value(time), part,
+					     whole);
 		}
 		n_columns = kept;
 		where.cpu = PMC_ALL;

@@ -54,7 +54,8 @@ static void set_value(struct pmc_page *page, json_t *object, struct pmc_value va
 		     called ? json_real((double)value.count / (double)value.calls) : json_null());
 	pmc_json_set(page, object, "min", integer_if(called, value.min));
 	pmc_json_set(page, object, "max", integer_if(called, value.max));
-	pmc_json_set(page, object, "overhead", integer_if(called, value.overhead));
+	pmc_json_set(page, object, "overhead",
+		     integer_if(called && !value.overhead_unknown, value.overhead));
 }
 
 /* The value of one CPU or run. */
@@ -103,8 +104,8 @@ static void set_pass(struct pmc_page *page, json_t *object, const struct pmc_ser
 	pmc_json_set(page, object, "runs", runs);
 }
 
-static void set_series(struct pmc_page *page, json_t *object, const struct pmc_record_region *region,
-		       const struct pmc_count *count)
+static void set_series(struct pmc_page *page, json_t *object,
+		       const struct pmc_record_region *region, const struct pmc_count *count)
 {
 	const struct pmc_series *series = pmc_record_series(region, count);
 	struct pmc_scope scope = { .region = region, .cpu = PMC_ALL, .run = PMC_ALL };
@@ -199,7 +200,8 @@ static json_t *count_json(struct pmc_page *page, const struct pmc_count *count)
 {
 	json_t *object = event_json(count);
 
-	pmc_json_set(page, object, "role", pmc_json_text(count->role ? pmc_role_id(count->role) : NULL));
+	pmc_json_set(page, object, "role",
+		     pmc_json_text(count->role ? pmc_role_id(count->role) : NULL));
 	pmc_json_set(page, object, "ring", json_string(pmc_mode_name(count->mode)));
 	pmc_json_set(page, object, "encoding", pmc_json_text(count->encoding));
 	set_series(page, object, NULL, count);
@@ -263,9 +265,9 @@ static json_t *machine_json(struct pmc_page *page, const struct pmc_record_machi
 	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "host",
 			 pmc_json_text(machine->host), "cpu", pmc_json_text(machine->cpu), "model",
 			 pmc_json_text(machine->model), "microcode",
-			 pmc_json_text(machine->microcode), "kernel", pmc_json_text(machine->kernel),
-			 "smt", tristate(machine->smt), "prefetchers",
-			 tristate(machine->prefetchers), "cores", cores);
+			 pmc_json_text(machine->microcode), "kernel",
+			 pmc_json_text(machine->kernel), "smt", tristate(machine->smt),
+			 "prefetchers", tristate(machine->prefetchers), "cores", cores);
 }
 
 static json_t *time_json(time_t seconds)

@@ -45,7 +45,8 @@ struct pmc_row {
 typedef void pmc_row_writer(struct pmc_page *page, const struct pmc_row *row, void *context);
 typedef void pmc_scope_writer(struct pmc_page *page, const struct pmc_scope *scope, void *context);
 
-struct pmc_scope pmc_page_scope(const struct pmc_page *page, const struct pmc_record_region *region);
+struct pmc_scope pmc_page_scope(const struct pmc_page *page,
+				const struct pmc_record_region *region);
 /* The counts of @scope, in the user's order. */
 void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_writer *write,
 		  void *context);

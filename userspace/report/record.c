@@ -8,7 +8,11 @@
 
 #include "report/series.h"
 
-enum index_kind { COUNT = 'c', REGION = 'r', WARNING = 'w' };
+enum index_kind {
+	COUNT = 'c',
+	REGION = 'r',
+	WARNING = 'w'
+};
 
 const char *pmc_status_name(enum pmc_status status)
 {
@@ -204,7 +208,8 @@ struct pmc_count *pmc_record_add_count(struct pmc_record *record, const char *ev
 {
 	size_t n = record->n_counts;
 	struct pmc_count *count = calloc(1, sizeof(*count));
-	struct pmc_count **counts = count ? pmc_grow(record->counts, n, n + 1, sizeof(void *)) : NULL;
+	struct pmc_count **counts =
+		count ? pmc_grow(record->counts, n, n + 1, sizeof(void *)) : NULL;
 
 	if (!counts) {
 		free(count);

@@ -29,9 +29,17 @@ enum pmc_status {
 	PMC_NOT_MEASURED, /* never spoils a sum: it is left out */
 };
 
-enum pmc_tristate { PMC_UNKNOWN, PMC_NO, PMC_YES };
+enum pmc_tristate {
+	PMC_UNKNOWN,
+	PMC_NO,
+	PMC_YES
+};
 
-enum pmc_mode { PMC_MODE_ALL, PMC_MODE_USER, PMC_MODE_KERNEL }; /* the rings that were counted */
+enum pmc_mode {
+	PMC_MODE_ALL,
+	PMC_MODE_USER,
+	PMC_MODE_KERNEL
+}; /* the rings that were counted */
 
 #define PMC_ALL (-1)
 
@@ -51,6 +59,7 @@ struct pmc_value {
 	uint64_t count; /* in a region, the raw sum; meaningless unless pmc_usable() */
 	enum pmc_status status;
 	uint64_t calls, min, max, overhead; /* in a region only; the last three are for one call */
+	bool overhead_unknown; /* no empty region was measured; @overhead is then 0 */
 };
 
 static inline bool pmc_usable(enum pmc_status status)

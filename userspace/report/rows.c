@@ -67,7 +67,8 @@ void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_
 
 		row.value = pmc_scope_value(record, scope, row.count, PMC_ALL);
 		/* The record's own totals already say which events were not measured. */
-		if (row.value.status == PMC_NOT_MEASURED && (scope->region || scope->cpu != PMC_ALL))
+		if (row.value.status == PMC_NOT_MEASURED &&
+		    (scope->region || scope->cpu != PMC_ALL))
 			continue;
 		if (record->n_runs > 1 && scope->cpu == PMC_ALL && pmc_usable(row.value.status))
 			row.stats = pmc_count_stats(record, scope, row.count);
@@ -203,7 +204,8 @@ static void merge_siblings(struct entries *list)
 			continue;
 		}
 		last = &list->items[kept - 1].interval;
-		sum = (struct pmc_value){ pmc_usable(last->status) ? last->count : 0, last->status };
+		sum = (struct pmc_value){ pmc_usable(last->status) ? last->count : 0,
+					  last->status };
 		pmc_value_add(&sum, &(struct pmc_value){ row->count, row->status });
 		last->count = sum.count;
 		last->status = sum.status;

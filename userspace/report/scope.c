@@ -46,7 +46,8 @@ int pmc_record_core(const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_machine *machine = &record->machine;
 
-	return (size_t)cpu < machine->n_cores && machine->cores[cpu] >= 0 ? machine->cores[cpu] : cpu;
+	return (size_t)cpu < machine->n_cores && machine->cores[cpu] >= 0 ? machine->cores[cpu] :
+									    cpu;
 }
 
 struct pmc_value pmc_scope_value(const struct pmc_record *record, const struct pmc_scope *scope,
@@ -151,7 +152,8 @@ void pmc_scope_mark_cpus(const struct pmc_record *record, const struct pmc_scope
 {
 	memset(marks, 0, sizeof(*marks));
 	for (size_t i = 0; i < record->n_counts; i++) {
-		const struct pmc_series *series = pmc_record_series(scope->region, record->counts[i]);
+		const struct pmc_series *series =
+			pmc_record_series(scope->region, record->counts[i]);
 
 		for (size_t p = 0; p < series->n_passes; p++) {
 			const struct pmc_tally *tally = &series->passes[p];

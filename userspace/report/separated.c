@@ -55,7 +55,9 @@ static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
 			pmc_status_name(row->value.status) :
 			"",
 		calls,
-		row->scope->subtract_overhead ? "overhead_subtracted" : "",
+		row->scope->subtract_overhead && !row->value.overhead_unknown ?
+			"overhead_subtracted" :
+			"",
 		page->record->machine.emulated == PMC_YES ? "emulated" : "",
 	};
 	const char *gap = "";

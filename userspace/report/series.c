@@ -41,6 +41,9 @@ bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
 		/* The smallest, so that subtracting it never takes away real work. */
 		if (!sum->calls || term->overhead < sum->overhead)
 			sum->overhead = term->overhead;
+		sum->overhead_unknown |= term->overhead_unknown;
+		if (sum->overhead_unknown)
+			sum->overhead = 0;
 	}
 	sum->count += term->count;
 	sum->calls += term->calls;

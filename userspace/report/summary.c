@@ -2,7 +2,15 @@
 /* The table that ends a report on several records: a row for each. */
 #include "report/grid.h"
 
-enum { RECORD, HOST, TARGET, GROUP, FIRST_RATE, IDENTITIES = FIRST_RATE + PMC_LEVELS, REMARKS };
+enum {
+	RECORD,
+	HOST,
+	TARGET,
+	GROUP,
+	FIRST_RATE,
+	IDENTITIES = FIRST_RATE + PMC_LEVELS,
+	REMARKS
+};
 
 static const char *worst_verdict(const struct pmc_analysis *analysis)
 {
@@ -48,7 +56,8 @@ static void add_row(struct pmc_grid *grid, const struct pmc_record *record, size
 			worst.status = PMC_DERIVED;
 	}
 	pmc_grid_text(grid, IDENTITIES, worst_verdict(&analysis));
-	pmc_grid_textf(grid, REMARKS, "%s%s%s", record->machine.emulated == PMC_YES ? "emulated " : "",
+	pmc_grid_textf(grid, REMARKS, "%s%s%s",
+		       record->machine.emulated == PMC_YES ? "emulated " : "",
 		       pmc_record_has_invalid(record) ? "invalid " : "",
 		       pmc_metric_remarks(remarks, &worst));
 }
@@ -66,8 +75,9 @@ void pmc_write_summary(struct pmc_page *page, const struct pmc_records *list)
 	for (size_t i = 0; i < list->n; i++) {
 		const struct pmc_record *record = list->items[i];
 		struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
-		size_t n = pmc_record_main_group(record, groups) ? 1 :
-								   pmc_record_groups(record, groups);
+		size_t n = pmc_record_main_group(record, groups) ?
+				   1 :
+				   pmc_record_groups(record, groups);
 
 		for (size_t g = 0; g < n; g++)
 			add_row(&grid, record, i, groups[g]);

@@ -9,7 +9,20 @@
 /* A saved series can have millions of rows, which belong in CSV or a figure. */
 #define MAX_LISTED_INTERVALS 200
 
-enum { PLACE, COUNT, MARGIN, MEDIAN, CALLS, MEAN, MIN, MAX, OVERHEAD, CORE_TYPE, EVENT, REMARK };
+enum {
+	PLACE,
+	COUNT,
+	MARGIN,
+	MEDIAN,
+	CALLS,
+	MEAN,
+	MIN,
+	MAX,
+	OVERHEAD,
+	CORE_TYPE,
+	EVENT,
+	REMARK
+};
 
 static void write_conditions(struct pmc_page *page)
 {
@@ -29,8 +42,8 @@ static void write_conditions(struct pmc_page *page)
 	bool any = false;
 
 	if (record->n_passes > 1 && record->pass_duration > 0)
-		snprintf(passes, sizeof(passes), "%d passes of %g s each, in turn", record->n_passes,
-			 record->pass_duration);
+		snprintf(passes, sizeof(passes), "%d passes of %g s each, in turn",
+			 record->n_passes, record->pass_duration);
 	else if (record->n_passes > 1)
 		snprintf(passes, sizeof(passes), "%d passes", record->n_passes);
 	if (record->n_runs > 1 || record->repeats > 1)
@@ -117,7 +130,8 @@ static void write_intervals(struct pmc_page *page)
 		longest = n > longest ? n : longest;
 	}
 	if (rows > MAX_LISTED_INTERVALS && page->options->view == PMC_VIEW_FULL) {
-		fprintf(page->out, "  %zu intervals, which --csv, --json and --plot show\n", longest);
+		fprintf(page->out, "  %zu intervals, which --csv, --json and --plot show\n",
+			longest);
 		return;
 	}
 	if (rows)
@@ -161,7 +175,8 @@ static void fill_region_cells(struct pmc_grid *grid, const struct pmc_row *row)
 	pmc_grid_textf(grid, MEAN, "%.2f", (double)value->count / (double)value->calls);
 	pmc_grid_count(grid, MIN, value->min, PMC_COUNTED);
 	pmc_grid_count(grid, MAX, value->max, PMC_COUNTED);
-	pmc_grid_count(grid, OVERHEAD, value->overhead, PMC_COUNTED);
+	pmc_grid_count(grid, OVERHEAD, value->overhead,
+		       value->overhead_unknown ? PMC_NOT_MEASURED : PMC_COUNTED);
 }
 
 static void add_row(struct pmc_page *page, const struct pmc_row *row, void *context)
@@ -175,11 +190,13 @@ static void add_row(struct pmc_page *page, const struct pmc_row *row, void *cont
 			       row->scope->cpu);
 	pmc_grid_count(grid, COUNT, row->value.count, row->value.status);
 	if (row->stats.n > 1) {
-		pmc_grid_textf(grid, MARGIN, "+- %s",
-			       pmc_format_count(number, (uint64_t)fmin(ceil(row->stats.margin), 1e19)));
+		pmc_grid_textf(
+			grid, MARGIN, "+- %s",
+			pmc_format_count(number, (uint64_t)fmin(ceil(row->stats.margin), 1e19)));
 		pmc_grid_count(grid, MEDIAN, (uint64_t)round(row->stats.median), PMC_COUNTED);
 	} else if (row->count->spread > 0 && row->scope->cpu == PMC_ALL && !row->scope->region) {
-		pmc_grid_textf(grid, MARGIN, "+- %s", pmc_format_percent(number, row->count->spread));
+		pmc_grid_textf(grid, MARGIN, "+- %s",
+			       pmc_format_percent(number, row->count->spread));
 	}
 	if (row->scope->region)
 		fill_region_cells(grid, row);
