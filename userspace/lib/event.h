@@ -15,7 +15,7 @@ struct pmc_encoding {
 	bool present; /* false: this core lacks it, so it is "not measured" there */
 	char name[PMC_EVENT_NAME_MAX]; /* this core's name for the code; "" if it has none */
 	enum pmc_role role;
-	uint64_t config; /* the selector without ring and enable bits; offcore: for slot 0 */
+	uint64_t config; /* the selector without its ring and enable bits */
 	uint32_t counters; /* the general counters that can count it, perhaps none */
 	int fixed; /* the fixed counter that can, or -1 */
 	uint64_t offcore; /* the response filter; 0 for other events */
@@ -50,7 +50,7 @@ int pmc_events_parse(struct pmc_event_list *list, const struct pmc_machine *mach
 		     const char *text, struct pmc_error *error);
 
 /*
- * Appends the machine's event for @role, with the role's id as its text. @rings is "" for both
+ * Appends the machine's event for @role, whose text is the role's id. @rings is "" for both
  * modes, "u" or "k". Returns its index in the list, or -ENOENT if no core type has one.
  */
 int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *machine,

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Which counters can count a code. Rows go by code, not name, so that they hold for raw codes too.
+ * They join the Counter, CounterHTOff, MSRIndex and TakenAlone fields of github.com/intel/perfmon
+ * with the ranges in Linux's arch/x86/events/intel/core.c; where those differ, the stricter wins.
+ */
+#include "lib/constraint.h"
+
+#include "lib/model.h"
+#include "lib/selector.h"
+#include "lib/text.h"
+
+enum when { ALWAYS, WITH_CMASK, WITHOUT_CMASK };
+
+struct codes {
+	unsigned char first, last;
+	short umask; /* -1 for any */
+	enum when when;
+};
+
+#define EVENTS(first, last) { first, last, -1 }
+#define EVENT(event) { event, event, -1 }
+#define UMASK(event, umask) { event, event, umask }
+#define UMASK_IF(event, umask, when) { event, event, umask, when }
+
+#define LION_ON (LION | NVL_P)
+
+/* Every row that matches applies. */
+static const struct {
+	uint64_t cores;
+	struct codes codes;
+	uint32_t counters;
+} constraints[] = {
+	{ NEHALEM, EVENTS(0x40, 0x43), 0x3 },
+	{ NEHALEM, EVENT(0x48), 0x3 },
+	{ NEHALEM, EVENT(0x53), 0x3 },
+	{ NHM_WSM, EVENT(0x4c), 0x3 },
+	{ NHM_WSM, EVENT(0x4e), 0x3 },
+	{ NHM_WSM, EVENTS(0x51, 0x52), 0x3 },
+	{ NHM_WSM, EVENT(0x63), 0x3 },
+	{ NEHALEM | WSM_EX, EVENT(0xb7), 0x4 },
+	{ WESTMERE, EVENT(0x60), 0x1 },
+	{ WESTMERE, EVENT(0xb3), 0x1 },
+
+	{ SNB_TO_BDW, UMASK_IF(0x0e, 0x01, WITH_CMASK), 0xf },
+	{ SNB_TO_BDW, UMASK(0x3c, 0x02), 0xf },
+	{ SNB_TO_BDW, UMASK(0x48, 0x01), 0x4 },
+	{ SANDY | IVY, EVENT(0x48), 0x4 },
+	{ SNB_TO_BDW, UMASK(0x79, 0x02), 0xf },
+	{ SNB_TO_BDW, EVENT(0x9c), 0xf },
+	{ BROADWELL, EVENT(0xa0), 0xf },
+	{ SNB_TO_BDW, UMASK(0xa3, 0x02), 0xf },
+	{ SNB_TO_BDW, UMASK(0xa3, 0x04), 0xf },
+	{ SNB_TO_BDW, UMASK(0xa3, 0x05), 0xf },
+	{ SNB_TO_BDW, UMASK(0xa3, 0x06), 0xf },
+	{ SANDY, UMASK(0xa3, 0x02), 0x4 },
+	{ SANDY, UMASK(0xa3, 0x06), 0x4 },
+	{ SNB_TO_BDW, UMASK(0xa3, 0x08), 0x4 },
+	{ SNB_TO_BDW, UMASK(0xa3, 0x0c), 0x4 },
+	{ IVY | HASWELL | BROADWELL, UMASK_IF(0xb1, 0x01, WITH_CMASK), 0xf },
+	{ SNB_TO_BDW | SKYLAKE, EVENT(0xb7), 0xf },
+	{ SNB_TO_BDW | SKYLAKE, EVENT(0xbb), 0xf },
+	{ HASWELL | BROADWELL, EVENT(0xbc), 0xf },
+	{ SNB_TO_BDW, UMASK(0xc0, 0x01), 0x2 },
+	{ SNB_TO_BDW, UMASK_IF(0xc2, 0x01, WITH_CMASK), 0xf },
+	{ SNB_TO_BDW | SKYLAKE, UMASK(0xc4, 0x04), 0xf },
+	{ SNB_TO_BDW | SKYLAKE, UMASK(0xc5, 0x04), 0xf },
+	{ BROADWELL, EVENT(0xc7), 0xf },
+	{ HASWELL | BROADWELL, EVENT(0xc9), 0xf },
+	{ SNB_TO_BDW, UMASK(0xca, 0x1e), 0xf },
+	{ SNB_TO_BDW, EVENT(0xcd), 0x8 },
+
+	/* These are confined on every P-core so far, so an unknown core gets the same care. */
+	{ SNB_TO_BDW | SKYLAKE_ON | UNKNOWN_CORE, EVENTS(0xd0, 0xd4), 0xf },
+
+	{ SKYLAKE, UMASK(0xa3, 0x14), 0xf },
+	{ SKYLAKE, UMASK_IF(0xc0, 0x01, WITHOUT_CMASK), 0x2 },
+	{ SKYLAKE, UMASK_IF(0xc0, 0x01, WITH_CMASK), 0xd },
+	{ SKYLAKE, EVENT(0xcd), 0xf },
+
+	{ ICELAKE, EVENTS(0x03, 0x0a), 0xf },
+	{ ICELAKE, EVENTS(0x1f, 0x28), 0xf },
+	{ ICELAKE, EVENT(0x32), 0xf },
+	{ ICELAKE, EVENTS(0x48, 0x56), 0xf },
+	{ ICELAKE, EVENTS(0x60, 0x8b), 0xf },
+	{ ICELAKE, EVENT(0xa8), 0xf },
+	{ ICELAKE, EVENTS(0xab, 0xb0), 0xf },
+	{ ICELAKE, EVENTS(0xb7, 0xbd), 0xf },
+	{ ICELAKE, EVENTS(0xd5, 0xe6), 0xf },
+	{ ICELAKE, EVENTS(0xef, 0xf4), 0xf },
+	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x01), 0xf },
+	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x02), 0xf },
+	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x05), 0xf },
+	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x06), 0xf },
+	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x08), 0xf },
+	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x0c), 0xf },
+
+	{ GOLDEN, EVENTS(0x01, 0x2d), 0xf },
+	{ GOLDEN, EVENTS(0x2f, 0x3b), 0xf },
+	{ GOLDEN, EVENTS(0x3d, 0x8f), 0xf },
+	{ GOLDEN, EVENT(0xce), 0x1 },
+	{ GOLDEN, EVENTS(0xd5, 0xdf), 0xf },
+	{ GOLDEN_ON, UMASK(0xa4, 0x04), 0x1 },
+	{ GOLDEN_ON, UMASK(0xa4, 0x08), 0x1 },
+
+	{ LION, EVENT(0x20), 0xf },
+	{ LION, EVENT(0x48), 0x4 },
+	{ LION, EVENT(0x75), 0x4 },
+	{ LION_ON, UMASK(0xa4, 0x10), 0x8 },
+	{ LION_ON, UMASK(0xb1, 0x01), 0x8 },
+	{ NVL_P, UMASK(0x46, 0x04), 0xf },
+	{ NVL_P, UMASK(0x46, 0x08), 0xf },
+	{ NVL_P, EVENT(0x48), 0xf },
+	{ NVL_P, EVENT(0x75), 0xf },
+};
+
+#define LATENCY "needs PEBS sampling and the load-latency register (MSR 0x3f6)"
+#define FRONTEND "needs the front-end filter register (MSR 0x3f7)"
+#define SAMPLING "needs PEBS sampling"
+
+static const struct {
+	uint64_t cores;
+	struct codes codes;
+	const char *why;
+} refusals[] = {
+	{ NHM_WSM, UMASK(0x0b, 0x10), LATENCY },
+	{ SNB_TO_BDW | SKYLAKE_ON, UMASK(0xcd, 0x01), LATENCY },
+	{ SNB_TO_BDW | SKYLAKE_ON, EVENT(0xcd), SAMPLING },
+	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x05), LATENCY },
+	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x06), SAMPLING },
+	{ SKYLAKE_ON, EVENT(0xc6), FRONTEND },
+	{ GOLDEN_ON, UMASK(0xad, 0x40), FRONTEND },
+	{ GOLDEN_ON, UMASK(0xc2, 0x04), FRONTEND },
+	{ NVL_P, EVENT(0xd6), "needs the off-module response registers (MSRs 0x3e0 to 0x3e3)" },
+	{ SANDY, UMASK(0xc0, 0x01), "needs every other counter to be idle" },
+};
+
+/* In the order of the bits of CPUID 0xa EBX. */
+static const uint64_t architectural[] = {
+	PMC_CODE(0x3c, 0x00), PMC_CODE(0xc0, 0x00), PMC_CODE(0x3c, 0x01), PMC_CODE(0x2e, 0x4f),
+	PMC_CODE(0x2e, 0x41), PMC_CODE(0xc4, 0x00), PMC_CODE(0xc5, 0x00),
+};
+
+static bool matches(const struct codes *codes, uint64_t config)
+{
+	unsigned int event = config & PMC_SEL_EVENT;
+
+	if (event < codes->first || event > codes->last)
+		return false;
+	if (codes->umask >= 0 && (config & PMC_SEL_UMASK) >> 8 != (uint64_t)codes->umask)
+		return false;
+	return codes->when == ALWAYS || (codes->when == WITH_CMASK) == !!(config & PMC_SEL_CMASK);
+}
+
+uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t config, bool kernel)
+{
+	uint64_t core = pmc_core_bit(type);
+	uint32_t counters = type->general;
+
+	if (!(config & PMC_SEL_EVENT))
+		return 0;
+	for (size_t i = 0; i < PMC_COUNT_OF(architectural); i++)
+		if ((config & PMC_SEL_CODE) == architectural[i] && type->absent & 1U << i)
+			return 0;
+	for (size_t i = 0; i < PMC_COUNT_OF(constraints); i++)
+		if (constraints[i].cores & core && matches(&constraints[i].codes, config))
+			counters &= constraints[i].counters;
+	if (config & PMC_SEL_IN_TX_CP)
+		counters &= 0x4;
+	/* Broadwell's counters 4 to 7 stay at zero unless ring 0 counts, as likwid found. */
+	if (core & BROADWELL && !kernel)
+		counters &= 0xf;
+	return counters;
+}
+
+const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(refusals); i++)
+		if (refusals[i].cores & pmc_core_bit(type) && matches(&refusals[i].codes, config))
+			return refusals[i].why;
+	return NULL;
+}
+
+uint64_t pmc_constraint_general_code(const struct pmc_core_type *type, int fixed)
+{
+	if (fixed == 0)
+		return PMC_CODE(0xc0, 0x00);
+	if (fixed == 1)
+		return PMC_CODE(0x3c, 0x00);
+	/* On older cores this code ticks with the bus or the crystal, far slower than the TSC. */
+	if (fixed == 2 && pmc_core_bit(type) & (GOLDEN_ON | ADL_E | CRESTMONT_ON | NVL_E))
+		return PMC_CODE(0x3c, 0x01);
+	return 0;
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The names beyond the built-in ones, from libpfm4. */
+#include "lib/pfm.h"
+
+#include <perfmon/pfmlib.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/model.h"
+#include "lib/selector.h"
+#include "lib/text.h"
+
+/* A name as libpfm4 lists it. */
+struct entry {
+	const char *pmu, *event;
+	const char *umask; /* NULL for an event without umasks */
+	bool alias;
+};
+
+struct search {
+	const char *name;
+	uint64_t config;
+	struct pmc_pfm_event *found;
+};
+
+/*
+ * Only its environment tells libpfm4 to encode for other CPUs than this one. A measured command
+ * inherits that environment, so it is put back.
+ */
+static void initialise(void)
+{
+	static const char *const names[] = { "LIBPFM_ENCODE_INACTIVE", "LIBPFM_FORCE_PMU",
+					     "LIBPFM_DISABLED_PMUS" };
+	char *saved[PMC_COUNT_OF(names)];
+
+	for (size_t i = 0; i < PMC_COUNT_OF(names); i++) {
+		const char *value = getenv(names[i]);
+
+		saved[i] = value ? strdup(value) : NULL;
+		unsetenv(names[i]);
+	}
+	setenv(names[0], "1", 1);
+	pfm_initialize();
+	unsetenv(names[0]);
+	for (size_t i = 0; i < PMC_COUNT_OF(names); i++) {
+		if (saved[i])
+			setenv(names[i], saved[i], 1);
+		free(saved[i]);
+	}
+}
+
+static bool find_pmu(const struct pmc_core_type *type, pfm_pmu_info_t *info)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (!type->model || !type->model->pfm)
+		return false;
+	pthread_once(&once, initialise);
+	/* The library at run time may know more PMUs than its header did. */
+	for (int pmu = 0; pmu < 2 * PFM_PMU_MAX; pmu++) {
+		*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
+		if (!pfm_get_pmu_info(pmu, info) && !strcmp(info->name, type->model->pfm))
+			return true;
+	}
+	return false;
+}
+
+bool pmc_pfm_knows(const struct pmc_core_type *type)
+{
+	pfm_pmu_info_t info;
+
+	return find_pmu(type, &info);
+}
+
+/* Turns "hsw::EVENT:UMASK:k=1:u=1" into "EVENT.UMASK". */
+static void name_from_full(char *name, size_t size, char *full)
+{
+	char *rest = strstr(full, "::") + 2, *word;
+
+	*name = '\0';
+	while ((word = strsep(&rest, ":")))
+		if (!strchr(word, '='))
+			pmc_text_append(name, size, "%s%s", *name ? "." : "", word);
+}
+
+static bool encode(const char *pmu, const char *name, struct pmc_pfm_event *event)
+{
+	char text[2 * PMC_EVENT_NAME_MAX], *full = NULL;
+	uint64_t codes[4] = {};
+	pfm_pmu_encode_arg_t arg = {
+		.codes = codes,
+		.count = PMC_COUNT_OF(codes),
+		.fstr = &full,
+		.size = sizeof(arg),
+	};
+
+	snprintf(text, sizeof(text), "%s::%s", pmu, name);
+	if (pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
+		return false;
+	event->config = codes[0] & ~PMC_SEL_CONTROL;
+	event->extra = arg.count > 1 ? codes[1] : 0;
+	name_from_full(event->name, sizeof(event->name), full);
+	free(full);
+	return true;
+}
+
+static void entry_name(const struct entry *entry, char name[static PMC_EVENT_NAME_MAX])
+{
+	snprintf(name, PMC_EVENT_NAME_MAX, "%s%s%s", entry->event, entry->umask ? "." : "",
+		 entry->umask ?: "");
+}
+
+static bool encode_entry(const struct entry *entry, struct pmc_pfm_event *event)
+{
+	char name[PMC_EVENT_NAME_MAX];
+
+	entry_name(entry, name);
+	if (!encode(entry->pmu, name, event))
+		return false;
+	memcpy(event->name, name, sizeof(name));
+	return true;
+}
+
+typedef int entry_fn(const struct entry *entry, void *data);
+
+static int each_umask(const char *pmu, const pfm_event_info_t *event, entry_fn *visit, void *data)
+{
+	struct entry entry = { .pmu = pmu, .event = event->name, .alias = event->equiv };
+
+	for (int i = 0; i < event->nattrs; i++) {
+		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
+		int result;
+
+		if (pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &attribute) ||
+		    attribute.type != PFM_ATTR_UMASK)
+			continue;
+		entry.umask = attribute.name;
+		/* An equivalent with a '=' adds a modifier, and so names another event. */
+		entry.alias = event->equiv || (attribute.equiv && !strchr(attribute.equiv, '='));
+		result = visit(&entry, data);
+		if (result)
+			return result;
+	}
+	return entry.umask ? 0 : visit(&entry, data);
+}
+
+/* Only entries that start @name, if given, and that have the event code of @config, if not 0. */
+static int each_entry(const struct pmc_core_type *type, const char *name, uint64_t config,
+		      entry_fn *visit, void *data)
+{
+	pfm_pmu_info_t pmu;
+	int result = 0;
+
+	if (!find_pmu(type, &pmu))
+		return 0;
+	for (int i = pmu.first_event; i >= 0 && !result; i = pfm_get_event_next(i)) {
+		pfm_event_info_t event = { .size = sizeof(event) };
+
+		if (pfm_get_event_info(i, PFM_OS_NONE, &event) ||
+		    (name && !pmc_name_skip(name, event.name)) ||
+		    (config && (event.code ^ config) & PMC_SEL_EVENT))
+			continue;
+		result = each_umask(pmu.name, &event, visit, data);
+	}
+	return result;
+}
+
+static int has_name(const struct entry *entry, void *data)
+{
+	const struct search *search = data;
+	char name[PMC_EVENT_NAME_MAX];
+
+	entry_name(entry, name);
+	return pmc_name_equal(name, search->name) && encode_entry(entry, search->found);
+}
+
+/* libpfm4 takes a number for a umask, in a base of its own choosing. */
+static bool has_number(const char *name)
+{
+	for (name = strpbrk(name, ".:"); name; name = strpbrk(name + 1, ".:")) {
+		char *end;
+
+		strtoull(name + 1, &end, 0);
+		if (!*end || *end == '.' || *end == ':')
+			return true;
+	}
+	return false;
+}
+
+bool pmc_pfm_by_name(const struct pmc_core_type *type, const char *name,
+		     struct pmc_pfm_event *event)
+{
+	struct search search = { .name = name, .found = event };
+
+	if (each_entry(type, name, 0, has_name, &search))
+		return true;
+	/* Several umasks at once, or an event's default umask. */
+	return pmc_pfm_knows(type) && !has_number(name) && encode(type->model->pfm, name, event);
+}
+
+static int has_code(const struct entry *entry, void *data)
+{
+	const struct search *search = data;
+
+	return !entry->alias && encode_entry(entry, search->found) &&
+	       search->found->config == search->config;
+}
+
+bool pmc_pfm_by_code(const struct pmc_core_type *type, uint64_t config, struct pmc_pfm_event *event)
+{
+	struct search search = { .config = config, .found = event };
+
+	return each_entry(type, NULL, config, has_code, &search);
+}
+
+struct name_visitor {
+	int (*visit)(const char *name, void *data);
+	void *data;
+};
+
+static int visit_name(const struct entry *entry, void *data)
+{
+	const struct name_visitor *visitor = data;
+	char name[PMC_EVENT_NAME_MAX];
+
+	/* The umasks of these are parts of a filter, not events. */
+	if (entry->alias || pmc_name_skip(entry->event, "OFFCORE_RESPONSE"))
+		return 0;
+	entry_name(entry, name);
+	return visitor->visit(name, visitor->data);
+}
+
+int pmc_pfm_each_name(const struct pmc_core_type *type, int (*visit)(const char *name, void *data),
+		      void *data)
+{
+	struct name_visitor visitor = { visit, data };
+
+	return each_entry(type, NULL, 0, visit_name, &visitor);
+}
