@@ -17,7 +17,7 @@ static const struct pmc_command *const commands[] = {
 	/* Saved results. */
 	/* &pmc_command_report, &pmc_command_compare, */
 	/* Events. */
-	/* &pmc_command_list, */
+	&pmc_command_list,
 	/* Known answers. */
 	/* &pmc_command_check, &pmc_command_bench, */
 	/* The machine and the module. */

@@ -13,6 +13,7 @@
 #include "lib/text.h"
 
 #define ANY_UMASK (1U << 16)
+#define ANY_GENERAL (1U << 17)
 #define ALL(event) ((event) | ANY_UMASK)
 #define ONE(event, umask) PMC_CODE(event, umask)
 #define MOST_NAMES 3
@@ -26,6 +27,7 @@ enum kind {
 
 #define MEMORY_EVENTS { ALL(0xd0), ALL(0xd1), ALL(0xd2), ALL(0xd3) }
 #define L3_EVENTS ONE(0xd1, 0x04), ONE(0xd1, 0x20), ALL(0xd2), ONE(0xd3, 0x01)
+#define AFTER_OTHER_EVENTS "may be miscounted on a counter that last counted another event"
 #define BRANCH_KINDS \
 	{ ONE(0xc4, 0x00), ONE(0xc4, 0x7e), ONE(0xc4, 0x80), ONE(0xc4, 0xbf), ONE(0xc4, 0xc0), \
 	  ONE(0xc4, 0xeb), ONE(0xc4, 0xf9), ONE(0xc4, 0xfb) }
@@ -41,6 +43,9 @@ static const struct erratum {
 	{ IVY, { "BV98" }, MEMORY_EVENTS, .kind = SMT_LEAK },
 	{ HASWELL, { "HSD29", "HSM30" }, MEMORY_EVENTS, .kind = SMT_LEAK },
 
+	/* Linux works around these with dummy events (intel_pmu_nhm_workaround); we do not. */
+	{ NEHALEM, { "AAK100", "AAP53" }, { ANY_GENERAL }, AFTER_OTHER_EVENTS },
+	{ WESTMERE, { "BD53" }, { ANY_GENERAL }, AFTER_OTHER_EVENTS },
 	/* pmu-tools, latego.py, which also has the workaround. */
 	{ JKT, { "BT241" }, { L3_EVENTS, ONE(0xd3, 0x04) },
 	  "can undercount by orders of magnitude on Sandy Bridge-EP, even while identities hold; "
@@ -108,6 +113,8 @@ static bool touches(const struct erratum *erratum, const struct pmc_core_type *t
 	for (size_t i = 0; i < PMC_COUNT_OF(erratum->codes) && erratum->codes[i]; i++) {
 		unsigned int listed = erratum->codes[i];
 
+		if (listed == ANY_GENERAL && encoding->fixed < 0)
+			return true;
 		if (listed == code || listed == ALL(code & PMC_SEL_EVENT))
 			return true;
 		/* The umasks of the load events are bits, which a raw code may combine. */
@@ -119,12 +126,12 @@ static bool touches(const struct erratum *erratum, const struct pmc_core_type *t
 }
 
 int pmc_errata_ids(struct pmc_notes *ids, const struct pmc_core_type *type,
-		   const struct pmc_encoding *encoding)
+		   const struct pmc_encoding *encoding, bool smt)
 {
 	int err = 0;
 
 	for (const struct erratum *row = errata; row < errata + PMC_COUNT_OF(errata); row++) {
-		if (!touches(row, type, encoding))
+		if (!touches(row, type, encoding) || (row->kind == SMT_LEAK && !smt))
 			continue;
 		for (size_t i = 0; !err && i < PMC_COUNT_OF(row->ids) && row->ids[i]; i++)
 			err = pmc_notes_add(ids, "%s", row->ids[i]);

@@ -196,8 +196,9 @@ bool pmc_pfm_by_name(const struct pmc_core_type *type, const char *name,
 
 	if (each_entry(type, name, 0, has_name, &search))
 		return true;
-	/* Several umasks at once, or an event's default umask. */
-	return pmc_pfm_knows(type) && !has_number(name) && encode(type->model->pfm, name, event);
+	/* Several umasks at once. Without any, libpfm4 would choose one for the user. */
+	return pmc_pfm_knows(type) && strpbrk(name, ".:") && !has_number(name) &&
+	       encode(type->model->pfm, name, event);
 }
 
 static int has_code(const struct entry *entry, void *data)
