@@ -17,19 +17,16 @@ kernel_names() {
 	cut -d ' ' -f 1 <<<"$KERNELS"
 }
 
-# Unpacking the kernel inside the guest would more than double the boot.
+# Unpacking the kernel inside the guest would more than double the boot. The offsets are those of
+# the x86 boot protocol's header; the payload ends with four bytes of its unpacked size.
 extract_vmlinux() {
-	local format magic offset
+	local sectors offset length
 
-	for format in 'xz \xfd7zXZ\x00' 'zstd \x28\xb5\x2f\xfd'; do
-		read -r format magic <<<"$format"
-		while IFS=: read -r offset _; do
-			# Both decompressors fail on the bytes that follow the stream.
-			tail -c "+$((offset + 1))" "$1" | "$format" -dc >vmlinux 2>/dev/null || true
-			readelf -h vmlinux &>/dev/null && return
-		done < <(LC_ALL=C grep -aboP "$magic" "$1")
-	done
-	die "found no kernel image inside $1"
+	read -r sectors < <(od -An -tu1 -j $((0x1f1)) -N 1 "$1")
+	read -r offset length < <(od -An -tu4 -j $((0x248)) -N 8 "$1")
+	dd "if=$1" of=apt/payload bs=1M iflag=skip_bytes,count_bytes status=none \
+		skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4))
+	xz -dc apt/payload >vmlinux 2>/dev/null || zstd -dc apt/payload >vmlinux
 }
 
 keep_boot_modules() {
@@ -50,8 +47,9 @@ fetch_kernel() {
 
 	say "fetching kernel $kernel into $PWD (about 150 MB, once)"
 	private_apt "deb $suite"
-	release=$(apt-cache "${apt[@]}" pkgnames "linux-headers-$series." |
-		sed -En "s/^linux-headers-([0-9.]+(-[0-9]+|\+deb[0-9]+)-$flavour)$/\1/p" |
+	# Headers reach the archive before the signed image does, so go by the image.
+	release=$(apt-cache "${apt[@]}" search --names-only "^linux-image-$series\." |
+		sed -En "s/^linux-image-([0-9.]+(-[0-9]+|\+deb[0-9]+)-$flavour) .*/\1/p" |
 		sort -V | tail -n 1)
 	[[ $release ]] || die "Debian's $suite no longer has kernel $kernel; update ${BASH_SOURCE[0]}"
 	mapfile -t parts < <(apt-cache "${apt[@]}" depends linux-{image,headers}-"$release" |
@@ -60,7 +58,7 @@ fetch_kernel() {
 	unpack apt/*.deb
 	[[ -e lib ]] || ln -s usr/lib lib
 
-	extract_vmlinux "$(find boot lib/ -type f -name 'vmlinuz*' -print -quit)"
+	extract_vmlinux "$(find . -type f -name 'vmlinuz*' -print -quit)"
 	keep_boot_modules "$release"
 	sed -i "s|\([ =]\)/usr/src/|\1$PWD/usr/src/|" "usr/src/linux-headers-$release/Makefile"
 	ln -s "usr/src/linux-headers-$release" build
