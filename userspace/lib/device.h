@@ -7,7 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define pmc_pass pmc_pass_request
+#define pmc_status pmc_device_status
 #include <pmcctl/uapi.h>
+#undef pmc_pass
+#undef pmc_status
+#undef PMC_IOCTL_PASS
+#undef PMC_IOCTL_STATUS
+#define PMC_IOCTL_STATUS _IOR(PMC_IOCTL_TYPE, 0x40, struct pmc_device_status)
+#define PMC_IOCTL_PASS _IOWR(PMC_IOCTL_TYPE, 0x42, struct pmc_pass_request)
 
 #include "lib/error.h"
 
@@ -16,6 +24,7 @@
 struct pmc_device {
 	int fd;
 	char version[32]; /* the module's */
+	unsigned int cpu_limit; /* every CPU number is below this */
 	struct pmc_session_info live, stopped; /* when it was opened or last refreshed */
 };
 
@@ -38,12 +47,17 @@ struct pmc_reading {
 int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 		    struct pmc_reading *reading, struct pmc_error *error);
 void pmc_reading_free(struct pmc_reading *reading);
+/* Why the counts of a CPU with these flags are invalid, as a clause; NULL if they are valid. */
+const char *pmc_cpu_trouble(uint32_t flags);
 
 /* "root (pmcctl stat, process 71), since 2025-03-01 10:15:00 UTC" */
 void pmc_describe_owner(const struct pmc_session_info *session, char *text, size_t size);
 /* "perf (process 71)" for the first visible process with a perf event open; false if none has. */
 bool pmc_find_perf_user(char *text, size_t size);
-/* Gives cause and fix for a failed OPEN or PASS, and returns @code. @probes may be NULL. */
+/*
+ * Gives cause and fix for a failed OPEN or PASS. Returns @code, or -ENODATA for a PMU that counts
+ * nothing. @probes may be NULL.
+ */
 int pmc_explain_refusal(struct pmc_device *device, int code, const struct pmc_failure *failure,
 			const char *const *probes, struct pmc_error *error);
 
