@@ -23,10 +23,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PORT = 3, BROKEN = 125, MAX_COMMAND = 1 << 20 };
+enum {
+	PORT = 3,
+	BROKEN = 125,
+	MAX_COMMAND = 1 << 20
+};
 
 /* The host sends INPUT only after WANT_INPUT, so the guest never blocks on a full pipe. */
-enum type { INPUT, OUTPUT, ERRORS, WANT_INPUT, RUN, CANCEL, STATUS };
+enum type {
+	INPUT,
+	OUTPUT,
+	ERRORS,
+	WANT_INPUT,
+	RUN,
+	CANCEL,
+	STATUS
+};
 
 static struct {
 	uint32_t type, command, size;
@@ -174,7 +186,10 @@ static void obey(struct pollfd *streams, pid_t *pid)
 
 static int serve(void)
 {
-	enum { HOST = 3, CHILDREN };
+	enum {
+		HOST = 3,
+		CHILDREN
+	};
 	struct pollfd fds[] = { { -1 }, { -1 }, { -1 }, { PORT, POLLIN }, { -1, POLLIN } };
 	sigset_t signals;
 	pid_t pid = 0;

@@ -87,13 +87,13 @@ make_initrd() {
 
 # A boot takes many seconds and resuming a fraction of one, so each kind of machine boots once.
 boot_and_save() {
-	local reply deadline=$((SECONDS + BOOT_SECONDS))
+	local deadline=$((SECONDS + BOOT_SECONDS))
 
 	say "booting this kind of machine for the first time"
 	make_initrd
 	launch "save=$saved/registers" -monitor stdio
 	exec 5<"$run/link.out" 7>&- 8>&-
-	read -r -t "$BOOT_SECONDS" reply <&5 || fail_with_logs "the guest did not boot"
+	read -r -t "$BOOT_SECONDS" _ <&5 || fail_with_logs "the guest did not boot"
 	printf '%s\n' 'migrate_set_parameter max-bandwidth 100G' 'migrate file:memory' >&6
 	until grep -aqi 'status:\s*completed' "$run/qemu.log"; do
 		((SECONDS < deadline)) || fail_with_logs "the guest could not be saved"

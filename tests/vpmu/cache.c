@@ -17,7 +17,11 @@ struct way {
 	bool dirty, prefetched;
 };
 
-enum source { L2, L3, MEMORY };
+enum source {
+	L2,
+	L3,
+	MEMORY
+};
 
 /* L0 8 KiB, L1 32 KiB, L2 256 KiB, and an L3 of only 2 MiB so that tests overflow it quickly. */
 const struct geometry pmc_levels[4] = { { 64, 2 }, { 64, 8 }, { 512, 8 }, { 2048, 16 } };

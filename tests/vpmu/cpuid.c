@@ -29,7 +29,12 @@ static enum outcome answer(uint32_t out[4], uint32_t eax, uint32_t ebx, uint32_t
 
 static enum outcome describe_cache(const struct cpu *cpu, uint32_t index, uint32_t out[4])
 {
-	enum { DATA = 1, CODE, UNIFIED, SELF_INITIALISING = 1 << 8 };
+	enum {
+		DATA = 1,
+		CODE,
+		UNIFIED,
+		SELF_INITIALISING = 1 << 8
+	};
 	static const uint32_t kinds[] = { DATA, CODE, UNIFIED, UNIFIED }, levels[] = { 1, 1, 2, 3 };
 	uint32_t socket_ids = BIT(pmc_machine.socket_bits), threads = pmc_machine.threads, sharers;
 	struct geometry shape;

@@ -73,7 +73,8 @@ static void lay_out_cpus(void)
 	for (unsigned int n = 0; n < m->nr_cpus; n++) {
 		struct cpu *cpu = &m->cpus[n];
 
-		cpu->type = m->model->types[m->model->types[1] && n / m->threads >= (cores + 1) / 2];
+		cpu->type =
+			m->model->types[m->model->types[1] && n / m->threads >= (cores + 1) / 2];
 		cpu->first = cpu - n % m->threads;
 		cpu->sibling = m->threads == 2 ? &m->cpus[n ^ 1] : NULL;
 		cpu->apic_id = n / per_socket << m->socket_bits | n % per_socket;

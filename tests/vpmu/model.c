@@ -186,7 +186,8 @@ uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 	uint32_t signals = 0;
 
 	for (int slot = 0; slot < 2; slot++)
-		if ((uint16_t)select == type->offcore[slot] && type->offcore_counters & BIT(counter))
+		if ((uint16_t)select == type->offcore[slot] &&
+		    type->offcore_counters & BIT(counter))
 			return offcore_signals(type, cpu->pmu.offcore[slot]);
 
 	for (size_t i = 0; i < ARRAY_SIZE(type->events); i++)

@@ -13,7 +13,18 @@
 #define PAGE_MASK 0xfffULL
 
 /* The general registers come first, numbered as instructions encode them. */
-enum { RAX, RCX, RDX, RBX, RSP, RBP, RIP = 16, CR4, REGISTERS, NO_REGISTER };
+enum {
+	RAX,
+	RCX,
+	RDX,
+	RBX,
+	RSP,
+	RBP,
+	RIP = 16,
+	CR4,
+	REGISTERS,
+	NO_REGISTER
+};
 
 static const char *const register_names[REGISTERS] = {
 	"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8",
@@ -44,10 +55,6 @@ union operand {
 	};
 	void *packed;
 };
-
-/* Outside the plugin API, but exported by the QEMU binary. */
-void *qemu_get_cpu(int index);
-bool cpu_restore_state(void *cpu, uintptr_t host_pc);
 
 uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring)
 {

@@ -33,8 +33,16 @@
 #define RDPMC_FIXED BIT(30)
 
 /* Under fast-wrap, these keep a tight loop near 2^36 events a second: a wrap a second. */
-enum { MEMORY_SCALE = 2048, INSTRUCTION_SCALE = 64 };
-enum { DEAD = 2, TSX_SCRATCH = 3, FIRMWARE_OWNED = 3, LEAK_ONE_IN = 8 };
+enum {
+	MEMORY_SCALE = 2048,
+	INSTRUCTION_SCALE = 64
+};
+enum {
+	DEAD = 2,
+	TSX_SCRATCH = 3,
+	FIRMWARE_OWNED = 3,
+	LEAK_ONE_IN = 8
+};
 
 /* One for each core: a thread's counts can leak into its sibling's registers. */
 static GMutex locks[MAX_CPUS];
@@ -42,7 +50,13 @@ static GMutex locks[MAX_CPUS];
 struct reg {
 	uint64_t *value; /* NULL if this CPU lacks the register */
 	uint64_t writable;
-	enum { PLAIN, SELECTOR, SIGN_EXTENDED, CLEARS_BITS, READ_ONLY } kind;
+	enum {
+		PLAIN,
+		SELECTOR,
+		SIGN_EXTENDED,
+		CLEARS_BITS,
+		READ_ONLY
+	} kind;
 };
 
 static uint64_t width_mask(void)
@@ -155,7 +169,8 @@ void pmc_pmu_reset(struct cpu *cpu)
 {
 	cpu->pmu = (struct pmu){ .global_ctrl = cpu->type->general };
 	if (faulty(FIRMWARE)) {
-		cpu->pmu.select[FIRMWARE_OWNED] = SELECT_ENABLE | SELECT_KERNEL | SELECT_USER | 0x3c;
+		cpu->pmu.select[FIRMWARE_OWNED] =
+			SELECT_ENABLE | SELECT_KERNEL | SELECT_USER | 0x3c;
 		cpu->pmu.fixed_ctrl = 0x330;
 		cpu->pmu.global_ctrl |= BIT(33) | BIT(34);
 	}

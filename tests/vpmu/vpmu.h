@@ -13,9 +13,22 @@
 #define BIT(n) (1ULL << (n))
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 
-enum { MAX_CPUS = 64, MAX_GENERAL = 10, MAX_FIXED = 7, FILL_BUFFERS = 10, STREAMS = 4 };
-enum { LINE_SHIFT = 6, LINES_PER_PAGE = 64 };
-enum ring { KERNEL, USER, RINGS };
+enum {
+	MAX_CPUS = 64,
+	MAX_GENERAL = 10,
+	MAX_FIXED = 7,
+	FILL_BUFFERS = 10,
+	STREAMS = 4
+};
+enum {
+	LINE_SHIFT = 6,
+	LINES_PER_PAGE = 64
+};
+enum ring {
+	KERNEL,
+	USER,
+	RINGS
+};
 
 enum signal {
 	/* These five are in the order of the ground-truth leaf's ECX. */
@@ -142,7 +155,11 @@ struct access {
 	bool first; /* the instruction's first load, or first store */
 };
 
-enum outcome { NOT_OURS, DONE, GENERAL_PROTECTION };
+enum outcome {
+	NOT_OURS,
+	DONE,
+	GENERAL_PROTECTION
+};
 
 extern struct machine pmc_machine;
 extern const struct geometry pmc_levels[4];
@@ -180,5 +197,9 @@ enum outcome pmc_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint64_
 /* Translated code keeps this count, which reaches cpu->signals only when counters settle. */
 uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring);
 void pmc_plugin_install(uint64_t id);
+
+/* Outside QEMU's plugin API, but exported by its binary. */
+void *qemu_get_cpu(int index);
+bool cpu_restore_state(void *cpu, uintptr_t host_pc);
 
 #endif

@@ -20,36 +20,45 @@ struct state {
 };
 
 /* The flags come from an instruction in the same block, so QEMU has not yet worked them out. */
-#define RUN(name, instruction)                                                              \
-	static struct state name(uint64_t a, uint64_t b, uint64_t rcx)                      \
-	{                                                                                   \
-		register uint64_t r8 asm("r8") = a, r15 asm("r15") = b;                     \
-		struct state s = { .rbx = ~a, .rcx = rcx, .rsi = a, .rdi = b };             \
-		uint64_t rax = 0xa;                                                         \
-                                                                                            \
-		asm volatile("lea -128(%%rsp), %%rsp; std; sub %%rdi, %%rsi\n" instruction  \
-			     "\npushf; pop %%rdx; cld; lea 128(%%rsp), %%rsp"               \
-			     : "=d"(s.flags), "+a"(rax), "+b"(s.rbx), "+c"(s.rcx),          \
-			       "+S"(s.rsi), "+D"(s.rdi), "+r"(r8), "+r"(r15)                \
-			     :                                                              \
-			     : "cc");                                                       \
-		s.flags &= ARITHMETIC_AND_DIRECTION;                                        \
-		s.r8 = r8;                                                                  \
-		s.r15 = r15;                                                                \
-		return s;                                                                   \
-	}
+#define RUN(instruction)                                                                \
+	asm volatile("lea -128(%%rsp), %%rsp; std; sub %%rdi, %%rsi\n" instruction "\n" \
+		     "pushf; pop %%rdx; cld; lea 128(%%rsp), %%rsp"                     \
+		     : "=d"(s.flags), "+a"(rax), "+b"(s.rbx), "+c"(s.rcx), "+S"(s.rsi), \
+		       "+D"(s.rdi), "+r"(r8), "+r"(r15)                                 \
+		     :                                                                  \
+		     : "cc")
 
-RUN(run_nop, "nop")
-RUN(run_rdpmc, "rdpmc")
-RUN(run_cpuid, "cpuid")
+enum instruction {
+	NOP,
+	RDPMC,
+	CPUID
+};
+
+static struct state run(enum instruction instruction, uint64_t a, uint64_t b)
+{
+	register uint64_t r8 asm("r8") = a, r15 asm("r15") = b;
+	struct state s = { .rbx = ~a, .rcx = 1, .rsi = a, .rdi = b };
+	uint64_t rax = 0xa;
+
+	if (instruction == NOP)
+		RUN("nop");
+	else if (instruction == RDPMC)
+		RUN("rdpmc");
+	else
+		RUN("cpuid");
+	s.flags &= ARITHMETIC_AND_DIRECTION;
+	s.r8 = r8;
+	s.r15 = r15;
+	return s;
+}
 
 static void check_state(uint64_t a, uint64_t b)
 {
-	struct state want = run_nop(a, b, 1), got = run_rdpmc(a, b, 1);
+	struct state want = run(NOP, a, b), got = run(RDPMC, a, b);
 
 	if (memcmp(&want, &got, sizeof(want)))
 		errx(1, "rdpmc changed a flag or register");
-	got = run_cpuid(a, b, 1);
+	got = run(CPUID, a, b);
 	got.rbx = want.rbx;
 	got.rcx = want.rcx;
 	if (memcmp(&want, &got, sizeof(want)))
@@ -64,13 +73,14 @@ static uint32_t truth(uint32_t what)
 	for (int try = 0; try < 50; try++) {
 		uint32_t count;
 
-		asm volatile("mov $0x4f000000, %%eax; mov %2, %%ecx; cpuid\n"
-			     "mov %%eax, %%esi; mov $1000, %%edi\n"
-			     "1: mov %1, %%eax; incl %1; xor %%ecx, %%ecx; rdpmc; dec %%edi; jnz 1b\n"
-			     "mov $0x4f000000, %%eax; mov %2, %%ecx; cpuid; sub %%esi, %%eax"
-			     : "=&a"(count), "+m"(word)
-			     : "r"(what)
-			     : "rbx", "rcx", "rdx", "rsi", "rdi", "cc");
+		asm volatile(
+			"mov $0x4f000000, %%eax; mov %2, %%ecx; cpuid\n"
+			"mov %%eax, %%esi; mov $1000, %%edi\n"
+			"1: mov %1, %%eax; incl %1; xor %%ecx, %%ecx; rdpmc; dec %%edi; jnz 1b\n"
+			"mov $0x4f000000, %%eax; mov %2, %%ecx; cpuid; sub %%esi, %%eax"
+			: "=&a"(count), "+m"(word)
+			: "r"(what)
+			: "rbx", "rcx", "rdx", "rsi", "rdi", "cc");
 		least = count < least ? count : least;
 	}
 	return least;

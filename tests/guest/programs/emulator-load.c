@@ -10,14 +10,14 @@
 #include <sys/mman.h>
 
 /* In assembly, so that the compiler adds no access. ADVANCE moves %rcx on; %rdx is scratch. */
-#define PATTERN(name, advance, access)                                           \
-	static void name(char *buffer, size_t mask, size_t count)                \
-	{                                                                        \
-		asm volatile("xor %%ecx, %%ecx; xor %%r9d, %%r9d\n"              \
-			     "1: " advance "; and %2, %%rcx\n" access "\n"       \
-			     "dec %0; jnz 1b"                                    \
-			     : "+r"(count)                                       \
-			     : "r"(buffer), "r"(mask)                            \
+#define PATTERN(name, advance, access)                                             \
+	static void name(char *buffer, size_t mask, size_t count)                  \
+	{                                                                          \
+		asm volatile("xor %%ecx, %%ecx; xor %%r9d, %%r9d\n"                \
+			     "1: " advance "; and %2, %%rcx\n" access "\n"         \
+			     "dec %0; jnz 1b"                                      \
+			     : "+r"(count)                                         \
+			     : "r"(buffer), "r"(mask)                              \
 			     : "rax", "rcx", "rdx", "r9", "xmm0", "cc", "memory"); \
 	}
 
@@ -25,7 +25,8 @@
 #define NEXT_LINE "add $64, %%rcx"
 /* Odd, so that it visits every line, and too long a step for the prefetcher. */
 #define FAR_LINE "add $67 * 64, %%rcx"
-#define RANDOM_BYTE "imul $1103515245, %%r9, %%r9; add $12345, %%r9; mov %%r9, %%rcx; shr $24, %%rcx"
+#define RANDOM_BYTE \
+	"imul $1103515245, %%r9, %%r9; add $12345, %%r9; mov %%r9, %%rcx; shr $24, %%rcx"
 
 PATTERN(scan, NEXT_LINE, LOAD)
 PATTERN(words, "add $8, %%rcx", LOAD)
@@ -40,8 +41,9 @@ static const struct {
 	const char *name;
 	void (*run)(char *buffer, size_t mask, size_t count);
 } patterns[] = {
-	{ "scan", scan },	  { "words", words },	{ "stride", stride },	{ "scatter", scatter },
-	{ "conflict", conflict }, { "stores", stores }, { "vectors", vectors }, { "flush", flush },
+	{ "scan", scan },	{ "words", words },	  { "stride", stride },
+	{ "scatter", scatter }, { "conflict", conflict }, { "stores", stores },
+	{ "vectors", vectors }, { "flush", flush },
 };
 
 int main(int argc, char **argv)

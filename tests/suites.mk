@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# make demo, test, test-ci and test-all. Each starts from a bare Debian machine.
+
+KERNEL ?= 6.1
+OTHER_KERNELS = $(filter-out $(KERNEL),5.10 6.1 6.12 7.3 7.3-rt)
+
+HOST_TESTS = $(UNIT_TESTS) $(sort $(wildcard tests/cli/*.bats))
+GUEST_TESTS = $(sort $(wildcard tests/guest/*.bats))
+SLOW_TESTS = $(sort $(wildcard tests/guest/slow/*.bats)) $(sort $(wildcard tests/package/*.bats))
+# What depends most on the kernel's version.
+KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats
+
+.PHONY: setup demo test test-ci test-all test-programs
+setup:
+	@scripts/setup $(KERNEL)
+
+# A second make, because the packages have to be there before anything is compiled.
+test-programs: setup
+	@$(MAKE) --no-print-directory userspace unit-tests guest-programs
+	@scripts/vm --kernel $(KERNEL) --build
+
+test: test-programs
+	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS)
+
+test-ci: test-programs
+	@scripts/setup $(OTHER_KERNELS) debug
+	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
+		tests/guest/slow/kernels.bats tests/guest/slow/stress.bats \
+		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
+
+test-all: test-programs
+	@scripts/setup $(OTHER_KERNELS) debug
+	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) $(SLOW_TESTS) \
+		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(GUEST_TESTS))
+
+demo: setup
+	@$(MAKE) --no-print-directory userspace
+	@scripts/vm --kernel $(KERNEL) -- scripts/vm.d/demo </dev/null
