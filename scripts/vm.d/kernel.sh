@@ -68,7 +68,8 @@ fetch_kernel() {
 
 build_debug_kernel() {
 	local config=$top/scripts/vm.d/debug.config missing
-	local make=(in_tools "$PWD" make -C build "CC=$compiler" "HOSTCC=$compiler")
+	local make=(in_tools "$PWD" make -C build "CC=$compiler" "HOSTCC=$compiler"
+		KBUILD_BUILD_USER=pmcctl)
 
 	say "building the debug kernel in $PWD (about 10 minutes of CPU time, once)"
 	private_apt "deb $suite"
