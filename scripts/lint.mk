@@ -14,9 +14,10 @@ FILES ?= $(wildcard .ci Kbuild Makefile module scripts tests userspace)
 LINT_FILES := $(sort $(shell find $(FILES) -type f ! -name '*.mod.c' ! -name '.*' \
 	! -path '*/corpus/*' ! -path '*/data/*' | grep -x '[[:alnum:]_./+-]*'))
 LINT_USER := $(filter userspace/%.c,$(LINT_FILES))
-LINT_MODULE := $(filter module/%.c module/%.h,$(LINT_FILES))
+LINT_MODULE := $(filter module/%.c module/%.h tests/guest/modules/%.c,$(LINT_FILES))
 
-lint-files: $(LINT_FILES:%=$(B)/lint/%.style) $(LINT_USER:%=$(B)/lint/%.tidy)
+lint-files: $(LINT_FILES:%=$(B)/lint/%.style) $(LINT_USER:%=$(B)/lint/%.tidy) \
+		$(if $(LINT_MODULE),$(B)/lint/sparse)
 	@echo "lint: $(words $(LINT_FILES)) files are clean"
 
 format:
@@ -33,6 +34,13 @@ $(B)/lint/%.tidy: % .clang-tidy userspace/build.mk
 	@echo "  TIDY    $<"
 	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -g0 -Werror -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
 	@$(CLANG_TIDY) --quiet $< -- $(PMC_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@touch $@
+
+# Also compiles with W=1 and -Werror, against the emulated machine's kernel.
+$(B)/lint/sparse: $(LINT_MODULE)
+	@mkdir -p $(@D)
+	@echo "  SPARSE  module"
+	@scripts/vm --sparse
 	@touch $@
 
 -include $(LINT_USER:%=$(B)/lint/%.tidy.d)
