@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Printing what pmcctl info has gathered. */
+#ifndef PMC_CLI_INFO_H
+#define PMC_CLI_INFO_H
+
+#include <jansson.h>
+
+#include "report/render.h"
+
+/* Every format comes from the one JSON object, so that they cannot disagree. */
+int pmc_info_print(FILE *out, json_t *info, enum pmc_format format, struct pmc_error *error);
+
+#endif
