@@ -48,7 +48,7 @@ enum pmc_key {
 	PMC_KEY_PER_CPU,
 	PMC_KEY_PER_CORE,
 	PMC_KEY_SUBTRACT_OVERHEAD,
-	PMC_KEY_SESSION = 384, /* and up: see session_options.h */
+	PMC_KEY_SESSION = 384, /* and up: see setup.h */
 	PMC_KEY_OWN = 512, /* and up: a command's own options */
 };
 

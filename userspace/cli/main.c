@@ -13,7 +13,11 @@ const char *pmc_invocation;
 
 static const struct pmc_command *const commands[] = {
 	/* Counting. */
-	/* &pmc_command_start, &pmc_command_read, &pmc_command_stop, */
+	&pmc_command_start,
+	&pmc_command_read,
+	&pmc_command_stop,
+	&pmc_command_stat,
+	&pmc_command_cache,
 	/* Saved results. */
 	/* &pmc_command_report, &pmc_command_compare, */
 	/* Events. */

@@ -19,7 +19,7 @@
 #include "lib/plan.h"
 #include "report/record.h"
 
-/* All zero asks for nothing special. What the members point to must outlive the meter. */
+/* All zero asks for nothing special. The machine and what these point to must outlive the meter. */
 struct pmc_meter_options {
 	struct pmc_cpu_list cpus; /* empty: every CPU */
 	bool force; /* take over counters that others left enabled */
@@ -41,7 +41,7 @@ struct pmc_meter;
 /* Refuses, without touching anything, what pmc_meter_open() is sure to fail on. */
 int pmc_meter_check(const struct pmc_machine *machine, const struct pmc_meter_options *options,
 		    struct pmc_error *error);
-/* Checks, loads the module if need be, and takes the PMU. @machine must outlive the meter. */
+/* Checks, loads the module if need be, and takes the PMU. -ENODATA: it counts nothing. */
 int pmc_meter_open(struct pmc_meter **meter, const struct pmc_machine *machine,
 		   const struct pmc_meter_options *options, struct pmc_error *error);
 /* Gives the PMU back. Takes NULL. */
@@ -62,6 +62,8 @@ int pmc_meter_set_no_prefetch(struct pmc_meter *meter, bool no_prefetch, struct 
  */
 int pmc_meter_prepare(struct pmc_meter *meter, const struct pmc_event_list *events,
 		      const struct pmc_plan *plan, struct pmc_error *error);
+/* Describes the machine in a record that no meter made. */
+void pmc_meter_describe(struct pmc_record *record, const struct pmc_machine *machine);
 struct pmc_record *pmc_meter_record(const struct pmc_meter *meter);
 /* The record becomes the caller's, to pmc_record_free(). */
 struct pmc_record *pmc_meter_take(struct pmc_meter *meter);
@@ -83,8 +85,10 @@ int pmc_meter_begin(struct pmc_meter *meter, size_t pass, enum pmc_meter_target 
 int pmc_meter_read(struct pmc_meter *meter, struct pmc_error *error);
 /* Adds what was counted since the previous interval of this pass to the time series. */
 int pmc_meter_add_interval(struct pmc_meter *meter, int run, bool per_cpu, struct pmc_error *error);
-/* Adds the pass's totals and regions. */
-int pmc_meter_add_pass(struct pmc_meter *meter, int run, struct pmc_error *error);
+/* Sets the reading aside as the final one of its pass. */
+void pmc_meter_end_pass(struct pmc_meter *meter);
+/* Adds the totals and regions of the passes that have ended since the last call. */
+int pmc_meter_add_run(struct pmc_meter *meter, int run, struct pmc_error *error);
 /* Whether the last reading found that someone else has stopped the session. */
 bool pmc_meter_stopped(const struct pmc_meter *meter);
 /* A new close-on-exec file, through which a measured program's regions count. */

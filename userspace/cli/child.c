@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Starting the measured command in step with a pass, and waiting for whatever ends that pass. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/child.h"
+#include "lib/handle.h"
+
+#define SECOND 1000000000LL
+/* How long a command may take to clean up after SIGTERM. */
+#define GRACE (2 * SECOND)
+/* Above the descriptors that scripts choose by number. */
+#define HANDLE_FD 100
+
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+static int watch_process(struct pmc_watch *watch, pid_t process, struct pmc_error *error)
+{
+	int err;
+
+	watch->process = (int)syscall(SYS_pidfd_open, process, 0);
+	if (watch->process >= 0)
+		return 0;
+	err = -errno;
+	if (err == -ESRCH)
+		return pmc_fail(error, err, "there is no process %d", process);
+	if (err != -EINVAL && err != -ENOENT)
+		return pmc_fail(error, err, "cannot watch process %d: %s", process, strerror(-err));
+	pmc_error_set(error, "%d is a thread, not a process", process);
+	pmc_error_fix(error, "give the Tgid in /proc/%d/status", process);
+	return err;
+}
+
+int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *error)
+{
+	sigset_t set;
+	int err;
+
+	*watch = (struct pmc_watch){ .signals = -1, .process = -1, .gate = -1 };
+	err = process ? watch_process(watch, process, error) : 0;
+	if (err)
+		return err;
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	if (!is_ignored(SIGHUP))
+		sigaddset(&set, SIGHUP);
+	watch->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (watch->signals < 0)
+		return pmc_fail(error, -EIO, "cannot wait for signals: %s", strerror(errno));
+	sigprocmask(SIG_BLOCK, &set, &watch->mask);
+	/* If SIGCHLD were ignored, the command's status would be lost. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &watch->on_child);
+	return 0;
+}
+
+static void take_signals(struct pmc_watch *watch)
+{
+	struct signalfd_siginfo info;
+
+	while (read(watch->signals, &info, sizeof(info)) == sizeof(info)) {
+		int number = (int)info.ssi_signo;
+
+		if (number == SIGCHLD)
+			continue;
+		if (!watch->interrupt)
+			watch->interrupt = number;
+		if (!watch->child)
+			continue;
+		/*
+		 * A script's background jobs ignore SIGINT, and so does the command that inherits
+		 * that. Otherwise the terminal's Ctrl-C has reached the command already.
+		 */
+		if (is_ignored(number))
+			kill(watch->child, SIGTERM);
+		else if (number != SIGINT || info.ssi_code != SI_KERNEL)
+			kill(watch->child, number);
+	}
+}
+
+void pmc_watch_close(struct pmc_watch *watch)
+{
+	if (watch->process >= 0)
+		close(watch->process);
+	if (watch->signals < 0)
+		return;
+	take_signals(watch);
+	close(watch->signals);
+	sigprocmask(SIG_SETMASK, &watch->mask, NULL);
+}
+
+int64_t pmc_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static enum pmc_wake wait_for(struct pmc_watch *watch, int process, int64_t deadline)
+{
+	struct pollfd files[] = { { watch->signals, POLLIN }, { process, POLLIN } };
+
+	for (;;) {
+		int64_t left = deadline - pmc_now();
+		struct timespec timeout = { 0 };
+
+		if (left > 0)
+			timeout = (struct timespec){ left / SECOND, left % SECOND };
+		ppoll(files, 2, deadline == PMC_NEVER ? NULL : &timeout, NULL);
+		take_signals(watch);
+		if (watch->child && waitpid(watch->child, &watch->status, WNOHANG) > 0) {
+			watch->child = 0;
+			return PMC_WAKE_CHILD;
+		}
+		if (watch->interrupt && !watch->child)
+			return PMC_WAKE_INTERRUPT;
+		if (files[1].revents)
+			return PMC_WAKE_PROCESS;
+		if (pmc_now() >= deadline)
+			return PMC_WAKE_TIME;
+	}
+}
+
+enum pmc_wake pmc_watch_wait(struct pmc_watch *watch, int64_t deadline)
+{
+	return wait_for(watch, watch->process, deadline);
+}
+
+static int pass_handle(int handle)
+{
+	char text[PMC_HANDLE_TEXT_SIZE];
+	int fd;
+
+	if (handle < 0)
+		return unsetenv(PMC_HANDLE_VARIABLE);
+	fd = fcntl(handle, F_DUPFD, HANDLE_FD);
+	if (fd < 0)
+		fd = fcntl(handle, F_DUPFD, STDERR_FILENO + 1);
+	return fd < 0 || pmc_handle_publish(fd, text) || setenv(PMC_HANDLE_VARIABLE, text, 1);
+}
+
+/* Every file of ours but the handle is closed on exec, so the command keeps no session alive. */
+static _Noreturn void be_child(const struct pmc_watch *watch, char **command, int handle, int gate)
+{
+	int reason;
+	char go;
+
+	if (read(gate, &go, 1) != 1)
+		_exit(EXIT_FAILURE);
+	sigaction(SIGCHLD, &watch->on_child, NULL);
+	sigprocmask(SIG_SETMASK, &watch->mask, NULL);
+	if (!pass_handle(handle))
+		execvp(command[0], command);
+	reason = errno;
+	send(gate, &reason, sizeof(reason), MSG_NOSIGNAL);
+	_exit(EXIT_FAILURE);
+}
+
+int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct pmc_error *error)
+{
+	int ends[2], reason;
+	pid_t child;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return pmc_fail(error, -EIO, "cannot start the command: %s", strerror(errno));
+	child = fork();
+	if (!child) {
+		close(ends[0]);
+		be_child(watch, command, handle, ends[1]);
+	}
+	reason = errno;
+	close(ends[1]);
+	if (child < 0) {
+		close(ends[0]);
+		return pmc_fail(error, -EIO, "cannot start the command: %s", strerror(reason));
+	}
+	watch->child = child;
+	watch->gate = ends[0];
+	return 0;
+}
+
+void pmc_child_release(struct pmc_watch *watch)
+{
+	send(watch->gate, "", 1, MSG_NOSIGNAL);
+}
+
+int pmc_child_finish(struct pmc_watch *watch)
+{
+	int reason = 0;
+
+	if (watch->gate < 0)
+		return 0;
+	if (recv(watch->gate, &reason, sizeof(reason), MSG_DONTWAIT) != sizeof(reason))
+		reason = 0;
+	/* A child that is still held ends when it sees this. */
+	close(watch->gate);
+	watch->gate = -1;
+	if (watch->child) {
+		kill(watch->child, SIGTERM);
+		wait_for(watch, -1, pmc_now() + GRACE);
+	}
+	if (watch->child) {
+		kill(watch->child, SIGKILL);
+		wait_for(watch, -1, PMC_NEVER);
+	}
+	return reason;
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What stat and cache share: a target, counted in passes and runs, and its report. */
+#ifndef PMC_CLI_JOB_H
+#define PMC_CLI_JOB_H
+
+#include "cli/child.h"
+#include "cli/setup.h"
+#include "report/output.h"
+
+enum {
+	PMC_KEY_DURATION = PMC_KEY_OWN,
+	PMC_KEY_WARMUP,
+	PMC_KEY_PER_PASS,
+	PMC_KEY_DRY_RUN,
+	PMC_KEY_STORES,
+	PMC_KEY_PLOT,
+};
+
+/* clang-format off */
+#define PMC_OPTIONS_JOB									\
+	{ "pid", 'p', "PID", "count a running process, with all its threads" },		\
+	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },			\
+	PMC_OPTION_CPUS,								\
+	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" }, \
+	{ "interval-print", 'I', "MS", "also report every MS milliseconds" },		\
+	{ "repeat", 'r', "N", "measure N times: mean, median and 95% interval" },	\
+	{ "warmup", PMC_KEY_WARMUP, "N", "first run the command N times, uncounted" },	\
+	{ "per-pass", PMC_KEY_PER_PASS, "N", "use at most N general counters in a pass" }, \
+	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },	\
+	PMC_OPTIONS_SETUP,								\
+	PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD,		\
+	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT,	\
+	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" }
+/* clang-format on */
+
+struct pmc_job {
+	struct pmc_setup setup;
+	struct pmc_output_options output_options;
+	char **command; /* or NULL */
+	pid_t pid; /* or 0 */
+	bool all_cpus, dry_run;
+	int64_t duration, interval; /* in nanoseconds, or 0 */
+	int runs, warmups;
+	const char *plot;
+
+	struct pmc_output output;
+	struct pmc_stream stream;
+	struct pmc_watch watch;
+	int command_status; /* the first that was not 0, as a shell would give it */
+	bool incomplete; /* for another reason than a signal to us or to the command */
+};
+
+/* Parses the options into a zeroed @job, measures and reports. Returns the exit status. */
+int pmc_job_main(struct pmc_job *job, int argc, char **argv);
+/* Runs every pass of every run. Returns 0 if there is a record to report, else an exit status. */
+int pmc_job_measure(struct pmc_job *job);
+
+#endif

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* pmcctl read and pmcctl stop: the totals of the session that "start" left. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "cli/cli.h"
+#include "cli/fill.h"
+#include "report/output.h"
+
+enum { KEY_RESET = PMC_KEY_OWN };
+
+struct reader {
+	struct pmc_output_options options;
+	bool reset, stop;
+	struct pmc_device device;
+	struct pmc_output output;
+	struct pmc_reading reading;
+	struct pmc_record *record;
+	struct pmc_layout layout;
+};
+
+static int refuse_no_session(const struct pmc_device *device, struct pmc_error *error)
+{
+	char owner[256];
+
+	if (device->live.id) {
+		pmc_describe_owner(&device->live, owner, sizeof(owner));
+		pmc_error_set(error, "the running session reports only to its own program: %s",
+			      owner);
+		pmc_error_fix(error, "wait for that report, or end it with 'pmcctl stop'");
+		return -EBUSY;
+	}
+	pmc_error_set(error, "no session is running");
+	if (device->stopped.id)
+		pmc_error_fix(error, "'pmcctl read' shows the last totals, 'pmcctl start' counts anew");
+	else
+		pmc_error_fix(error, "start one, as in 'pmcctl start l1_hit l1_miss'");
+	return -ENOENT;
+}
+
+static int load_note(struct reader *reader, const struct pmc_session_info *session,
+		     struct pmc_error *error)
+{
+	char *text = pmc_need(malloc((size_t)session->note_size + 1));
+	struct pmc_note note = { session->id, (uintptr_t)text, session->note_size };
+	int err;
+
+	if (ioctl(reader->device.fd, PMC_IOCTL_NOTE, &note))
+		err = pmc_fail(error, -EIO, "cannot read the session: %s", strerror(errno));
+	else
+		err = pmc_note_read(&reader->record, &reader->layout, text, note.size, error);
+	free(text);
+	return err;
+}
+
+static int report(struct reader *reader, const struct pmc_session_info *session,
+		  struct pmc_error *error)
+{
+	struct pmc_fill fill = { .layout = &reader->layout, .reading = &reader->reading };
+	int err = load_note(reader, session, error);
+
+	if (!err)
+		err = pmc_device_read(&reader->device, session->id, reader->reset, &reader->reading,
+				      error);
+	if (err)
+		return err;
+	reader->record->started = (int64_t)(session->started_ns / 1000000000);
+	fill.record = reader->record;
+	err = pmc_fill_pass(&fill, error);
+	if (!err)
+		err = pmc_render(reader->output.file, reader->record, &reader->options.render,
+				 error);
+	return err ?: pmc_output_commit(&reader->output, error);
+}
+
+static int read_session(struct reader *reader, struct pmc_error *error)
+{
+	const struct pmc_device *device = &reader->device;
+
+	if (device->live.flags & PMC_SESSION_DETACHED)
+		return report(reader, &device->live, error);
+	if (!device->stopped.id || reader->reset)
+		return refuse_no_session(device, error);
+	pmc_note("the session has been stopped; these are its final totals");
+	return report(reader, &device->stopped, error);
+}
+
+static int stop_session(struct reader *reader, struct pmc_error *error)
+{
+	const struct pmc_session_info *live = &reader->device.live;
+	char owner[256];
+	int err;
+
+	if (!live->id)
+		return refuse_no_session(&reader->device, error);
+	err = pmc_device_stop(&reader->device, live, error);
+	if (err)
+		return err;
+	if (!(live->flags & PMC_SESSION_DETACHED)) {
+		pmc_describe_owner(live, owner, sizeof(owner));
+		pmc_note("stopped the session of %s; its own program has its counts", owner);
+		return 0;
+	}
+	err = report(reader, live, error);
+	if (err && !error->fix[0])
+		pmc_error_fix(error, "the session has stopped; 'pmcctl read' shows its totals");
+	return err;
+}
+
+static int run_reader(struct reader *reader, int argc, char **argv)
+{
+	struct pmc_error error;
+	int key, err, status;
+
+	while ((key = pmc_next_option(argc, argv)) != -1) {
+		if (!pmc_output_option(&reader->options, key))
+			reader->reset = true;
+	}
+	pmc_no_operands(argc, argv);
+
+	/* Without the module there is no session, so loading it would be of no use. */
+	err = pmc_device_open(&reader->device, &error);
+	if (err == -ENOENT)
+		refuse_no_session(&reader->device, &error);
+	if (!err)
+		err = pmc_output_open(&reader->output, reader->options.path, stdout, &error);
+	if (!err)
+		err = reader->stop ? stop_session(reader, &error) : read_session(reader, &error);
+
+	if (err)
+		status = pmc_print_error(&error, PMC_EXIT_FAILED);
+	else if (reader->record && pmc_record_has_invalid(reader->record))
+		status = PMC_EXIT_INVALID;
+	else
+		status = PMC_EXIT_OK;
+	if (reader->record)
+		pmc_record_free(reader->record);
+	pmc_reading_free(&reader->reading);
+	pmc_output_discard(&reader->output);
+	pmc_device_close(&reader->device);
+	return status;
+}
+
+static int run_read(int argc, char **argv)
+{
+	return run_reader(&(struct reader){ .stop = false }, argc, argv);
+}
+
+static int run_stop(int argc, char **argv)
+{
+	return run_reader(&(struct reader){ .stop = true }, argc, argv);
+}
+
+static const struct pmc_option options[] = {
+	{ "reset", KEY_RESET, NULL, "count from zero again after this read" },
+	PMC_OPTION_PER_CPU,
+	PMC_OPTION_PER_CORE,
+	PMC_OPTION_SUBTRACT_OVERHEAD,
+	PMC_OPTION_JSON,
+	PMC_OPTION_CSV,
+	PMC_OPTION_SEPARATOR,
+	PMC_OPTION_OUTPUT,
+	{},
+};
+
+const struct pmc_command pmc_command_read = {
+	.name = "read",
+	.summary = "show the totals so far, with regions",
+	.usage = "[--per-cpu] [--reset] [OPTIONS]",
+	.details = "After 'pmcctl stop' it shows the final totals, until the next 'pmcctl start'.\n",
+	.example = "pmcctl read --per-cpu",
+	.options = options,
+	.run = run_read,
+};
+
+const struct pmc_command pmc_command_stop = {
+	.name = "stop",
+	.summary = "show the final totals, and give the counters back",
+	.usage = "[OPTIONS]",
+	.details = "Only root can stop the session of another user.\n",
+	.example = "pmcctl stop --json -o result.json",
+	.options = options + 1, /* all but --reset */
+	.run = run_stop,
+};

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What start, stat and cache share: from their options to a meter that is ready to count. */
+#ifndef PMC_CLI_SETUP_H
+#define PMC_CLI_SETUP_H
+
+#include "cli/cli.h"
+#include "cli/meter.h"
+
+enum {
+	PMC_KEY_PROBE = PMC_KEY_SESSION,
+	PMC_KEY_NO_PREFETCH,
+	PMC_KEY_FORCE,
+	PMC_KEY_ALL_USER,
+	PMC_KEY_ALL_KERNEL,
+	PMC_KEY_MAX_REGIONS,
+	PMC_KEY_MAX_TASKS,
+	PMC_KEY_MAX_CALLS,
+};
+
+/* clang-format off */
+#define PMC_OPTION_EVENT { "event", 'e', "EVENTS", "count these: a,b or {a,b} or @FILE" }
+#define PMC_OPTION_CPUS { "cpu", 'C', "CPUS", "count everything on these CPUs, such as 0,2-3" }
+#define PMC_OPTIONS_SETUP								\
+	{ "all-user", PMC_KEY_ALL_USER, NULL, "count every event in user mode only" },	\
+	{ "all-kernel", PMC_KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" }, \
+	{ "probe", PMC_KEY_PROBE, "FUNC", "make a region of a kernel function" },	\
+	{ "no-prefetch", PMC_KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" }, \
+	{ "force", PMC_KEY_FORCE, NULL, "take over counters that were left enabled" },	\
+	{ "max-regions", PMC_KEY_MAX_REGIONS, "N", "make room for N regions (1024)" },	\
+	{ "max-tasks", PMC_KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },	\
+	{ "max-calls", PMC_KEY_MAX_CALLS, "N", "make room for N open calls of each probe" }
+/* clang-format on */
+
+/* Starts zeroed. */
+struct pmc_setup {
+	const char **event_texts; /* with none, a default set is counted */
+	size_t n_event_texts;
+	const char *cpu_text;
+	bool cache; /* add the events of the cache report */
+	struct pmc_meter_options meter_options;
+	struct pmc_plan_options plan_options;
+
+	struct pmc_machine machine;
+	struct pmc_event_list events;
+	struct pmc_plan plan;
+	struct pmc_meter *meter;
+};
+
+/* Takes any of the options above, and returns whether @key was one. */
+bool pmc_setup_option(struct pmc_setup *setup, int key);
+void pmc_setup_add_events(struct pmc_setup *setup, const char *text);
+
+/* Both return an exit status, and have printed the error if that is not 0. */
+/* Describes the machine, reads the events and plans them. Changes nothing. */
+int pmc_setup_plan(struct pmc_setup *setup);
+/* Takes the PMU, plans again if some counters cannot be used, and prepares the record. */
+int pmc_setup_open(struct pmc_setup *setup);
+
+/* Prints how the events were read and placed, where that is worth knowing. */
+void pmc_setup_print_notes(const struct pmc_setup *setup);
+/* "all CPUs" or "CPUs 0-1", as a text of the meter's record. */
+const char *pmc_setup_cpu_text(const struct pmc_setup *setup);
+void pmc_setup_free(struct pmc_setup *setup);
+
+#endif
