@@ -20,8 +20,9 @@ const struct pmc_command pmc_command_cache = {
 	.name = "cache",
 	.summary = "report hits, misses and miss rates at every cache level",
 	.usage = "[OPTIONS] [-- COMMAND]",
-	.details = "It takes the same targets as stat. The events usually need several passes, so the\n"
-		   "command runs several times; without one, each pass lasts for --duration.\n",
+	.details =
+		"It takes the same targets as stat. The events usually need several passes, so the\n"
+		"command runs several times; without one, each pass lasts for --duration.\n",
 	.example = "pmcctl cache -- ./my-program\n"
 		   "pmcctl cache -a --duration 2 --probe vfs_read",
 	.options = options,

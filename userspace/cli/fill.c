@@ -143,9 +143,10 @@ static int add_regions(const struct pmc_fill *fill)
 						   PMC_AT(fill->run, fill->pass, PMC_ALL), 0,
 						   info->dropped, info->missed);
 		if (region && info->missed)
-			pmc_record_warn(fill->record,
-					"the probe of %s missed calls; if many run at once, raise --max-calls",
-					info->name);
+			pmc_record_warn(
+				fill->record,
+				"the probe of %s missed calls; if many run at once, raise --max-calls",
+				info->name);
 	}
 	find_overheads(fill, &overheads);
 	for (size_t i = 0; !err && i < reading->head.region_counts.length; i++)
@@ -188,21 +189,25 @@ static void add_warnings(const struct pmc_fill *fill)
 	warn_of_cpus(fill, PMC_CPU_FAILED);
 	warn_of_cpus(fill, PMC_CPU_HOTPLUGGED);
 	if (head->tasks_lost)
-		pmc_record_warn(record,
-				"the counts are invalid: %llu tasks did not fit the task table; raise --max-tasks",
-				head->tasks_lost);
+		pmc_record_warn(
+			record,
+			"the counts are invalid: %llu tasks did not fit the task table; raise --max-tasks",
+			head->tasks_lost);
 	if (head->calls_without_region)
-		pmc_record_warn(record,
-				"the pool of regions is full, and %llu calls were lost; raise --max-regions",
-				head->calls_without_region);
+		pmc_record_warn(
+			record,
+			"the pool of regions is full, and %llu calls were lost; raise --max-regions",
+			head->calls_without_region);
 	if (head->calls_without_task)
-		pmc_record_warn(record,
-				"the task table was full, and calls were dropped %llu times; raise --max-tasks",
-				head->calls_without_task);
+		pmc_record_warn(
+			record,
+			"the task table was full, and calls were dropped %llu times; raise --max-tasks",
+			head->calls_without_task);
 	if (head->suspends)
-		pmc_record_warn(record,
-				"the machine was suspended %u time%s; nothing was counted in the gap",
-				head->suspends, head->suspends > 1 ? "s" : "");
+		pmc_record_warn(
+			record,
+			"the machine was suspended %u time%s; nothing was counted in the gap",
+			head->suspends, head->suspends > 1 ? "s" : "");
 }
 
 static int explain(int err, struct pmc_error *error)

@@ -25,7 +25,9 @@ static const struct pmc_command *const commands[] = {
 	/* Known answers. */
 	/* &pmc_command_check, &pmc_command_bench, */
 	/* The machine and the module. */
-	&pmc_command_info, &pmc_command_load, &pmc_command_unload,
+	&pmc_command_info,
+	&pmc_command_load,
+	&pmc_command_unload,
 	/* The end. */
 	NULL,
 };

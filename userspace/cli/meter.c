@@ -37,9 +37,12 @@ static int check_prefetchers(const struct pmc_machine *machine, const struct pmc
 	for (size_t type = 0; type < machine->type_count; type++) {
 		if (!in_use[type] || machine->types[type].prefetch_mask)
 			continue;
-		pmc_error_set(error, "the prefetcher bits of this CPU (family %u, model %#x) are not known",
-			      machine->family, machine->model);
-		pmc_error_fix(error, "leave out --no-prefetch; the firmware's set-up may have a switch");
+		pmc_error_set(
+			error,
+			"the prefetcher bits of this CPU (family %u, model %#x) are not known",
+			machine->family, machine->model);
+		pmc_error_fix(error,
+			      "leave out --no-prefetch; the firmware's set-up may have a switch");
 		return -EOPNOTSUPP;
 	}
 	return 0;
@@ -327,7 +330,8 @@ int pmc_meter_detach(struct pmc_meter *meter, struct pmc_error *error)
 	int err = 0;
 
 	if (note.size > PMC_MAX_NOTE)
-		err = pmc_fail(error, -E2BIG, "the command line is too long to keep with the session");
+		err = pmc_fail(error, -E2BIG,
+			       "the command line is too long to keep with the session");
 	else if (ioctl(meter->pmu.device.fd, PMC_IOCTL_DETACH, &note))
 		err = pmc_explain_refusal(&meter->pmu.device, -errno, &none, NULL, error);
 	else

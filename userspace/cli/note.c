@@ -34,11 +34,11 @@ char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *l
 	for (size_t i = 0; i < record->n_counts; i++) {
 		const struct pmc_count *count = record->counts[i];
 
-		append(counts, json_pack("[ooooosii]", pmc_json_text(count->event),
-					 pmc_json_text(count->core_type), pmc_json_text(count->name),
-					 pmc_json_text(count->encoding), pmc_json_text(count->note),
-					 pmc_role_id(count->role), count->mode,
-					 counter_of(layout, count)));
+		append(counts,
+		       json_pack("[ooooosii]", pmc_json_text(count->event),
+				 pmc_json_text(count->core_type), pmc_json_text(count->name),
+				 pmc_json_text(count->encoding), pmc_json_text(count->note),
+				 pmc_role_id(count->role), count->mode, counter_of(layout, count)));
 	}
 	for (size_t i = 0; i < record->n_warnings; i++)
 		append(warnings, pmc_json_text(record->warnings[i]));
@@ -67,8 +67,8 @@ static bool read_count(struct pmc_record *record, struct pmc_layout *layout, jso
 	const char *event, *role;
 	json_int_t mode, counter;
 
-	if (json_unpack(row, "[soooosII]", &event, &core_type, &name, &encoding, &note, &role, &mode,
-			&counter) ||
+	if (json_unpack(row, "[soooosII]", &event, &core_type, &name, &encoding, &note, &role,
+			&mode, &counter) ||
 	    mode < PMC_MODE_ALL || mode > PMC_MODE_KERNEL || counter < NO_COUNTER ||
 	    counter >= (json_int_t)PMC_MAX_CORE_TYPES * PMC_MAX_COUNTERS)
 		return false;

@@ -40,8 +40,9 @@ static void prepare_input(struct runner *runner)
 	if (S_ISREG(file.st_mode))
 		runner->input = lseek(STDIN_FILENO, 0, SEEK_CUR);
 	else if (S_ISFIFO(file.st_mode) && !ioctl(STDIN_FILENO, FIONREAD, &waiting) && waiting)
-		pmc_record_warn(runner->record,
-				"the command ran several times, but a pipe gives its input only once; redirect from a file");
+		pmc_record_warn(
+			runner->record,
+			"the command ran several times, but a pipe gives its input only once; redirect from a file");
 }
 
 static int fork_command(struct runner *runner, int handle)
@@ -64,7 +65,8 @@ static void judge_exit(struct runner *runner)
 	} else {
 		status = WEXITSTATUS(status);
 		if (status)
-			pmc_record_warn(runner->record, "the command exited with status %d", status);
+			pmc_record_warn(runner->record, "the command exited with status %d",
+					status);
 	}
 	if (!job->command_status)
 		job->command_status = status;
@@ -83,7 +85,8 @@ static int finish_command(struct runner *runner, enum pmc_wake wake)
 	if (wake == PMC_WAKE_CHILD)
 		judge_exit(runner);
 	else if (wake == PMC_WAKE_TIME && job->command && !job->pid && !job->all_cpus)
-		pmc_record_warn(runner->record, "the command was ended after --duration, unfinished");
+		pmc_record_warn(runner->record,
+				"the command was ended after --duration, unfinished");
 	return 0;
 }
 
@@ -109,8 +112,7 @@ static int report_interval(struct runner *runner)
 	const struct pmc_render_options *render = &job->output_options.render;
 
 	pmc_progress_clear();
-	return pmc_meter_add_interval(runner->meter, runner->run,
-				      render->per_cpu || render->per_core, &runner->error) ?:
+	return pmc_meter_add_interval(runner->meter, runner->run, render->per_cpu || render->per_core, &runner->error) ?:
 		       pmc_render_interval(job->output.file, runner->record, render, &job->stream,
 					   &runner->error);
 }
@@ -205,7 +207,8 @@ static int keep_what_is_sound(struct runner *runner)
 		return 0;
 	}
 	if (runner->pass) {
-		pmc_record_warn(runner->record, "%s in pass %zu of %zu; only whole passes are reported",
+		pmc_record_warn(runner->record,
+				"%s in pass %zu of %zu; only whole passes are reported",
 				runner->cut, runner->pass + 1, job->setup.plan.count);
 	} else {
 		pmc_record_warn(runner->record, "%s; the counts cover only the time until then",

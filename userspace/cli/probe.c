@@ -61,8 +61,8 @@ static void load_symbols(struct symbols *symbols)
 	while ((line = strsep(&rest, "\n"))) {
 		if (symbols->count == room) {
 			room = 2 * room + 4096;
-			symbols->items =
-				pmc_need(reallocarray(symbols->items, room, sizeof(*symbols->items)));
+			symbols->items = pmc_need(
+				reallocarray(symbols->items, room, sizeof(*symbols->items)));
 		}
 		symbols->count += parse_symbol(&symbols->items[symbols->count], line);
 	}
@@ -170,9 +170,10 @@ static int refuse_missing(const struct symbols *symbols, const char *name,
 		return pmc_fail(error, -EINVAL, "cannot probe '%s': it is data, not a function",
 				name);
 	find_near_names(symbols, function_of(name), near, sizeof(near));
-	pmc_error_set(error,
-		      "the kernel has no function '%s': it may be inlined, a macro, or in a module that is not loaded",
-		      name);
+	pmc_error_set(
+		error,
+		"the kernel has no function '%s': it may be inlined, a macro, or in a module that is not loaded",
+		name);
 	if (*near)
 		pmc_error_fix(error, "probe its caller, or one of these near names: %s", near);
 	else
@@ -190,7 +191,8 @@ static int check_name(const struct symbols *symbols, const char *name, struct pm
 		return refuse_missing(symbols, name, &found, error);
 	/* The kernel looks among its own symbols first, and takes the first that it finds. */
 	if ((found.in_kernel ?: found.in_modules) > 1) {
-		pmc_error_set(error, "cannot probe '%s': it is ambiguous, as %zu functions have that name",
+		pmc_error_set(error,
+			      "cannot probe '%s': it is ambiguous, as %zu functions have that name",
 			      name, found.in_kernel + found.in_modules);
 		if (found.in_modules && !strchr(name, ':'))
 			pmc_error_fix(error, "name the module: %s", found.modules);
@@ -199,7 +201,8 @@ static int check_name(const struct symbols *symbols, const char *name, struct pm
 		return -EINVAL;
 	}
 	if (found.own && !found.in_kernel) {
-		pmc_error_set(error, "cannot probe '%s': it is one of pmcctl's own functions", name);
+		pmc_error_set(error, "cannot probe '%s': it is one of pmcctl's own functions",
+			      name);
 		pmc_error_fix(error, "probe its caller");
 		return -EINVAL;
 	}

@@ -9,7 +9,9 @@
 #include "cli/fill.h"
 #include "report/output.h"
 
-enum { KEY_RESET = PMC_KEY_OWN };
+enum {
+	KEY_RESET = PMC_KEY_OWN
+};
 
 struct reader {
 	struct pmc_output_options options;
@@ -34,7 +36,8 @@ static int refuse_no_session(const struct pmc_device *device, struct pmc_error *
 	}
 	pmc_error_set(error, "no session is running");
 	if (device->stopped.id)
-		pmc_error_fix(error, "'pmcctl read' shows the last totals, 'pmcctl start' counts anew");
+		pmc_error_fix(error,
+			      "'pmcctl read' shows the last totals, 'pmcctl start' counts anew");
 	else
 		pmc_error_fix(error, "start one, as in 'pmcctl start l1_hit l1_miss'");
 	return -ENOENT;
@@ -169,7 +172,8 @@ const struct pmc_command pmc_command_read = {
 	.name = "read",
 	.summary = "show the totals so far, with regions",
 	.usage = "[--per-cpu] [--reset] [OPTIONS]",
-	.details = "After 'pmcctl stop' it shows the final totals, until the next 'pmcctl start'.\n",
+	.details =
+		"After 'pmcctl stop' it shows the final totals, until the next 'pmcctl start'.\n",
 	.example = "pmcctl read --per-cpu",
 	.options = options,
 	.run = run_read,

@@ -93,9 +93,10 @@ static int add_default_events(struct pmc_setup *setup, struct pmc_error *error)
 					      setup->plan_options.rings ?: "", error);
 
 		if (err == -ENOENT)
-			err = pmc_notes_add(&setup->events.warnings,
-					    "%s is not measured: this CPU's event for it is not known",
-					    pmc_role_id(roles[i]));
+			err = pmc_notes_add(
+				&setup->events.warnings,
+				"%s is not measured: this CPU's event for it is not known",
+				pmc_role_id(roles[i]));
 		if (err < 0)
 			return err;
 	}
@@ -190,7 +191,8 @@ static int refuse_plan(const struct pmc_setup *setup, int err, struct pmc_error 
 {
 	if (err == -E2BIG && setup->plan_options.single_pass && fits_in_passes(setup, error))
 		suggest_stat(setup, error);
-	return pmc_print_error(error, err == -E2BIG || err == -EINVAL ? PMC_EXIT_USAGE : PMC_EXIT_FAILED);
+	return pmc_print_error(error,
+			       err == -E2BIG || err == -EINVAL ? PMC_EXIT_USAGE : PMC_EXIT_FAILED);
 }
 
 int pmc_setup_plan(struct pmc_setup *setup)

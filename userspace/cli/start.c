@@ -19,7 +19,10 @@ static int announce(const struct pmc_setup *setup, const struct pmc_render_optio
 		const struct pmc_count *count = record->counts[i];
 		char *event = pmc_need(pmc_terminal_text(count->event));
 
-		fprintf(stderr, "  %-20s %s", event, count->name ?: count->encoding ?: "not measured");
+		fprintf(stderr, "  %-20s %s", event,
+			count->name		?:
+				count->encoding ?:
+						  "not measured");
 		if (count->core_type)
 			fprintf(stderr, " (%s)", count->core_type);
 		fputc('\n', stderr);
@@ -72,8 +75,9 @@ const struct pmc_command pmc_command_start = {
 	.name = "start",
 	.summary = "program the counters on each CPU, and leave them counting",
 	.usage = "[-C CPUS] [--probe FUNC]... [OPTIONS] EVENT...",
-	.details = "Everything on the CPUs is counted until 'pmcctl stop'. The events must fit the\n"
-		   "counters together.\n",
+	.details =
+		"Everything on the CPUs is counted until 'pmcctl stop'. The events must fit the\n"
+		"counters together.\n",
 	.example = "pmcctl start 0xd1:0x01 0xd1:0x08\n"
 		   "pmcctl start -C 0-3 --probe vfs_read l1_hit l1_miss instructions",
 	.options = options,

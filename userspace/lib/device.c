@@ -138,7 +138,8 @@ int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 	reading->head.regions.length = 0;
 	reading->head.region_counts.length = 0;
 	if (err == -ENOENT)
-		return pmc_fail(error, err, "the session's results have been replaced by another's");
+		return pmc_fail(error, err,
+				"the session's results have been replaced by another's");
 	if (err != -EPERM)
 		return pmc_fail(error, err, "cannot read the counters: %s", strerror(-err));
 	pmc_error_set(error, "cannot reset a session of another user");

@@ -79,7 +79,8 @@ static uint64_t counters_of(const struct pmc_pmu *pmu, const struct pmc_plan *pl
 {
 	uint64_t used = 0;
 
-	for (const struct pmc_plan_pass *pass = plan->passes; pass < plan->passes + plan->count; pass++) {
+	for (const struct pmc_plan_pass *pass = plan->passes; pass < plan->passes + plan->count;
+	     pass++) {
 		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
 			for (size_t i = 0; pmu->in_use[type] && i < pass->count; i++) {
 				const struct pmc_placement *at = &pass->on[type][i];
@@ -117,8 +118,9 @@ int pmc_pmu_warnings(const struct pmc_pmu *pmu, const struct pmc_plan *plan,
 		return -ENOMEM;
 	if (!(pmu->session.flags & PMC_SESSION_PERF_NOT_EXCLUDED))
 		return 0;
-	return pmc_notes_add(warnings,
-			     "perf cannot be locked out on this PMU; using it during the session spoils the counts");
+	return pmc_notes_add(
+		warnings,
+		"perf cannot be locked out on this PMU; using it during the session spoils the counts");
 }
 
 static void make_program(struct pmc_program *program, const struct pmc_placement *placements,

@@ -19,11 +19,13 @@ static const struct {
 				PASS_PMU },
 	[PMC_REASON_NOT_COUNTING] = { NULL, PASS_PMU },
 	[PMC_REASON_SESSION] = { NULL, "wait for it to end, or end it with 'pmcctl stop'" },
-	[PMC_REASON_PERF] = { NULL, "wait for it to end, or stop it; the two cannot count together" },
+	[PMC_REASON_PERF] = { NULL,
+			      "wait for it to end, or stop it; the two cannot count together" },
 	[PMC_REASON_WATCHDOG] = { NULL, "as root, run 'sysctl kernel.nmi_watchdog=0'" },
 	[PMC_REASON_ENABLED] = { NULL,
 				 "stop the tool that uses it; if none does, --force takes it over" },
-	[PMC_REASON_SUSPENDING] = { "the machine is being suspended", "try again after it resumes" },
+	[PMC_REASON_SUSPENDING] = { "the machine is being suspended",
+				    "try again after it resumes" },
 	[PMC_REASON_CPU] = { NULL, "leave it out of -C, or bring it online" },
 	[PMC_REASON_CORE_TYPE] = { NULL, "try again, or leave that CPU out with -C" },
 	[PMC_REASON_COUNTER] = { NULL, SEND_INFO },
@@ -34,7 +36,8 @@ static const struct {
 				   "run as root (sudo), or leave the option out" },
 	[PMC_REASON_LOCKDOWN] = { "probes are refused while the kernel is in lockdown",
 				  "use a region in a signed module, or boot without Secure Boot" },
-	[PMC_REASON_PROBE_UNKNOWN] = { NULL, "load the module that has it; /proc/kallsyms has all names" },
+	[PMC_REASON_PROBE_UNKNOWN] = { NULL,
+				       "load the module that has it; /proc/kallsyms has all names" },
 	[PMC_REASON_PROBE_OWN] = { NULL, "probe its caller" },
 	[PMC_REASON_PROBE_REFUSED] = { NULL, "probe its caller, or a function that it calls" },
 	[PMC_REASON_TARGET] = { NULL, "give a running process of your own, or run as root" },
@@ -56,7 +59,8 @@ static void perf_cause(struct pmc_error *error)
 	if (pmc_find_perf_user(user, sizeof(user)))
 		pmc_error_set(error, "perf holds the counters, probably for %s", user);
 	else
-		pmc_error_set(error, "perf holds the counters, for another user or a virtual machine");
+		pmc_error_set(error,
+			      "perf holds the counters, for another user or a virtual machine");
 }
 
 static void detailed_cause(struct pmc_device *device, int code, const struct pmc_failure *failure,
@@ -87,19 +91,20 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 		pmc_error_set(error, "CPU %u is not online", cpu);
 		break;
 	case PMC_REASON_CORE_TYPE:
-		pmc_error_set(error, "CPU %u is of a core type (%#llx) that was not planned for", cpu,
-			      value);
+		pmc_error_set(error, "CPU %u is of a core type (%#llx) that was not planned for",
+			      cpu, value);
 		break;
 	case PMC_REASON_COUNTER:
-		pmc_error_set(error, "CPU %u lacks the counter chosen for event %u of this pass", cpu,
-			      failure->index + 1);
+		pmc_error_set(error, "CPU %u lacks the counter chosen for event %u of this pass",
+			      cpu, failure->index + 1);
 		break;
 	case PMC_REASON_BITS:
-		pmc_error_set(error, "CPU %u does not allow bits %#llx in event %u of this pass", cpu,
-			      value, failure->index + 1);
+		pmc_error_set(error, "CPU %u does not allow bits %#llx in event %u of this pass",
+			      cpu, value, failure->index + 1);
 		break;
 	case PMC_REASON_MSR_FAULT:
-		pmc_error_set(error, "MSR %#x faulted on CPU %u (value %#llx); all CPUs were restored",
+		pmc_error_set(error,
+			      "MSR %#x faulted on CPU %u (value %#llx); all CPUs were restored",
 			      msr, cpu, value);
 		break;
 	case PMC_REASON_MSR_IGNORED:

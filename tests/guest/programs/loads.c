@@ -58,7 +58,10 @@ static void *make_chain(void)
 static void *follow(void *at, unsigned long count)
 {
 	if (count)
-		asm volatile("1: mov (%0), %0; dec %1; jnz 1b" : "+r"(at), "+r"(count) : : "memory");
+		asm volatile("1: mov (%0), %0; dec %1; jnz 1b"
+			     : "+r"(at), "+r"(count)
+			     :
+			     : "memory");
 	return at;
 }
 

@@ -34,9 +34,10 @@ struct pmc_region_guard {
  * @region: its identifier and its name in reports, of at most 127 characters. The definition may
  *          be preceded by static.
  */
-#define DEFINE_PMC_REGION(region)                            \
-	struct pmc_region region __attribute__((unused)) = { \
-		0 * sizeof(char[sizeof(#region) <= 128 ? 1 : -1]), #region, 0 }
+#define DEFINE_PMC_REGION(region)                                                              \
+	struct pmc_region region                                                               \
+		__attribute__((unused)) = { 0 * sizeof(char[sizeof(#region) <= 128 ? 1 : -1]), \
+					    #region, 0 }
 
 /**
  * DECLARE_PMC_REGION() - use a region that another file defines
@@ -101,12 +102,13 @@ static inline void pmc_region_guard_leave(struct pmc_region_guard *guard)
  *
  * This is a declaration. In C++ an exception also ends the call.
  */
-#define PMC_REGION_SCOPE(region)                                                         \
-	struct pmc_mark pmc_mark_##region;                                               \
-	struct pmc_region_guard pmc_guard_##region                                       \
-		__attribute__((unused, cleanup(pmc_region_guard_leave))) = {             \
-			&(region),                                                       \
-			(pmc_region_begin(&(region), &pmc_mark_##region), &pmc_mark_##region) }
+#define PMC_REGION_SCOPE(region)                                                              \
+	struct pmc_mark pmc_mark_##region;                                                    \
+	struct pmc_region_guard pmc_guard_##region                                            \
+		__attribute__((unused, cleanup(pmc_region_guard_leave))) = {                  \
+			&(region),                                                            \
+			(pmc_region_begin(&(region), &pmc_mark_##region), &pmc_mark_##region) \
+		}
 
 #ifdef __cplusplus
 }
