@@ -21,14 +21,14 @@ struct state {
 
 /* The flags come from an instruction in the same block, so QEMU has not yet worked them out. */
 #define RUN(instruction)                                                                        \
-	do {                                                                                    \
+	({                                                                                      \
 		asm volatile("lea -128(%%rsp), %%rsp; std; sub %%rdi, %%rsi\n" instruction "\n" \
 			     "pushf; pop %%rdx; cld; lea 128(%%rsp), %%rsp"                     \
 			     : "=d"(s.flags), "+a"(rax), "+b"(s.rbx), "+c"(s.rcx), "+S"(s.rsi), \
 			       "+D"(s.rdi), "+r"(r8), "+r"(r15)                                 \
 			     :                                                                  \
 			     : "cc");                                                           \
-	} while (0)
+	})
 
 enum instruction {
 	NOP,
