@@ -31,11 +31,11 @@ struct pmc_mark {
  * DEFINE_PMC_REGION() - define a region, at file scope
  * @region: its C identifier and its name in reports. May be preceded by static.
  */
-#define DEFINE_PMC_REGION(region)                                                    \
-	struct pmc_region region __maybe_unused = {                                  \
-		.ticket = BUILD_BUG_ON_ZERO(sizeof(#region) > 128), .name = #region, \
-		.source = KBUILD_MODNAME                                             \
-	}
+#define DEFINE_PMC_REGION(region)                                                                 \
+	struct pmc_region region __maybe_unused = { .ticket = BUILD_BUG_ON_ZERO(sizeof(#region) > \
+										128),             \
+						    .name = #region,                              \
+						    .source = KBUILD_MODNAME }
 
 /**
  * DECLARE_PMC_REGION() - use a region that another file defines
@@ -113,10 +113,10 @@ static __always_inline void pmc_scope_leave(struct pmc_scope *scope)
  *
  * Context: As pmc_region_begin().
  */
-#define PMC_REGION_SCOPE(region)                                                            \
-	struct pmc_mark pmc_mark_##region PMC_UNINITIALIZED;                                \
-	struct pmc_scope pmc_scope_##region __maybe_unused                                  \
-		__attribute__((__cleanup__(pmc_scope_leave))) =                             \
+#define PMC_REGION_SCOPE(region)                                \
+	struct pmc_mark pmc_mark_##region PMC_UNINITIALIZED;    \
+	struct pmc_scope pmc_scope_##region __maybe_unused      \
+		__attribute__((__cleanup__(pmc_scope_leave))) = \
 			pmc_scope_enter(&(region), &pmc_mark_##region)
 
 #endif

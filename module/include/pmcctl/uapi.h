@@ -7,7 +7,7 @@
  * A later version only adds requests and flags, or gives meaning to reserved fields.
  *
  * A session is OPEN, then PASS and READ as often as needed, then STOP or close(). With DETACH
- * it outlives its file.
+ * it outlives its file. Every request but STATUS needs the device open for writing (EBADF).
  */
 #ifndef PMCCTL_UAPI_H
 #define PMCCTL_UAPI_H
@@ -75,7 +75,7 @@ struct pmc_session_info {
 };
 
 /* All output. */
-struct pmc_status {
+struct pmc_device_status {
 	__u32 abi_version;
 	__u32 cpu_limit; /* every CPU number is below this */
 	char version[32];
@@ -133,7 +133,7 @@ enum pmc_target {
  * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
  * starting the next. After a failure that was not a malformed request, no pass is running.
  */
-struct pmc_pass {
+struct pmc_pass_request {
 	__u32 flags; /* none yet */
 	__u32 target;
 	__u32 pid;
@@ -155,11 +155,13 @@ struct pmc_pass {
 #define PMC_CPU_INVALID (PMC_CPU_REPROGRAMMED | PMC_CPU_JUMPED | PMC_CPU_FAILED)
 #define PMC_CPU_HOTPLUGGED (1U << 3) /* it was offline for a part of the pass */
 
+#define PMC_PREFETCH_READ (1U << 31)
+
 struct pmc_cpu_counts {
 	__u32 cpu;
 	__u32 program; /* index into the pass's programs; ~0 if none fits, with PMC_CPU_FAILED */
 	__u32 flags; /* PMC_CPU_* */
-	__u32 padding;
+	__u32 prefetch; /* the prefetcher control register as the pass began, if PMC_PREFETCH_READ */
 	__aligned_u64 counts[PMC_MAX_COUNTERS];
 };
 
@@ -252,10 +254,10 @@ struct pmc_call {
 
 #define PMC_IOCTL_TYPE 0xb9
 
-#define PMC_IOCTL_STATUS _IOR(PMC_IOCTL_TYPE, 0x40, struct pmc_status)
+#define PMC_IOCTL_STATUS _IOR(PMC_IOCTL_TYPE, 0x40, struct pmc_device_status)
 #define PMC_IOCTL_OPEN _IOWR(PMC_IOCTL_TYPE, 0x41, struct pmc_open)
 /* PASS, DETACH and HANDLE need this file's session: ENOENT without one, ESHUTDOWN once stopped. */
-#define PMC_IOCTL_PASS _IOWR(PMC_IOCTL_TYPE, 0x42, struct pmc_pass)
+#define PMC_IOCTL_PASS _IOWR(PMC_IOCTL_TYPE, 0x42, struct pmc_pass_request)
 #define PMC_IOCTL_READ _IOWR(PMC_IOCTL_TYPE, 0x43, struct pmc_read)
 /*
  * Takes the id of the live session (else ENOENT), which must be the caller's user's unless the

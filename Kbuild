@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+obj-m := pmcctl.o
+pmcctl-y := $(addprefix module/, claim.o cpu.o device.o main.o overhead.o pass.o pmu.o pool.o \
+	power.o probe.o readout.o region.o session.o table.o target.o task.o tracing.o user.o \
+	watchdog.o)
+
+pmcctl_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
+ccflags-y := -std=gnu11 -I$(src)/module/include -I$(obj) -DPMC_VERSION='"$(pmcctl_version)"'
+
+# What runs between a region's two snapshots is counted with it: keep out the tracer's call and
+# the stack canary.
+CFLAGS_REMOVE_module/region.o := $(CC_FLAGS_FTRACE)
+CFLAGS_module/region.o := -fno-stack-protector
+
+# Distributions backport, so a kernel's version does not say which interfaces it has. Each name
+# is defined in compat-features.h if its section of module/compat-probes.c compiles.
+pmcctl_features := $(shell sed -n 's/^.ifdef PROBE_//p' $(src)/module/compat-probes.c)
+
+quiet_cmd_pmcctl_features = PROBE   $@
+      cmd_pmcctl_features = for feature in $(pmcctl_features); do \
+		if $(CC) $(c_flags) -Werror=implicit-function-declaration \
+			-Werror=incompatible-pointer-types -DPROBE_$$feature -fsyntax-only $< \
+			2>/dev/null; then echo "$(pound)define PMC_HAVE_$$feature"; fi; \
+	done >$@
+
+$(obj)/compat-features.h: $(src)/module/compat-probes.c FORCE
+	$(call if_changed,pmcctl_features)
+
+$(addprefix $(obj)/,$(pmcctl-y)): $(obj)/compat-features.h
+targets += compat-features.h
+clean-files += compat-features.h

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# The module, for the running kernel or for KDIR. Kbuild writes beside its sources, so it is
+# given a tree of links under build/.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+MODULE_SOURCES := Kbuild dkms.conf $(wildcard module/*.[ch] module/include/pmcctl/*.h)
+
+.PHONY: module
+module:
+	@test -f "$(KDIR)/Makefile" || { \
+		echo "There are no kernel headers in $(KDIR)." >&2; \
+		echo "Install linux-headers-$$(uname -r), set KDIR, or run 'make userspace'." >&2; \
+		exit 1; }
+	@mkdir -p $(B)/module/module/include/pmcctl
+	@for source in $(MODULE_SOURCES); do ln -sf "$(CURDIR)/$$source" $(B)/module/$$source; done
+	$(MAKE) -C "$(KDIR)" M="$(abspath $(B)/module)" modules

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Taking the PMU from perf and the watchdog, and finding out what state it is in. */
+#ifndef PMC_CLAIM_H
+#define PMC_CLAIM_H
+
+#include <linux/cpumask.h>
+#include <pmcctl/uapi.h>
+
+struct pmc_claim {
+	cpumask_var_t cpus; /* the session's, offline ones included */
+	bool force;
+	/* Set by pmc_claim_take(). */
+	struct file *watchdog; /* NULL unless we paused it */
+	unsigned long selectors, counters; /* our bits in the kernel's two reservations */
+	u64 enabled, dead;
+	unsigned int width;
+	bool excludes_perf;
+};
+
+int pmc_claim_take(struct pmc_claim *claim, struct pmc_failure *failure);
+void pmc_claim_release(struct pmc_claim *claim);
+
+#endif

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Compile probes for compat.h. Kbuild tries each section alone; none is part of the module. */
+
+#ifdef PROBE_MSRQ
+#include <asm/msr.h>
+int (*const pmc_try)(u32 msr, u64 value) = wrmsrq_safe;
+#endif
+
+#ifdef PROBE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+typeof(hrtimer_setup) *const pmc_try = hrtimer_setup;
+#endif
+
+#ifdef PROBE_GET_KRETPROBE
+#include <linux/kprobes.h>
+typeof(get_kretprobe) *const pmc_try = get_kretprobe;
+#endif
+
+#ifdef PROBE_TASK_STATE_RENAMED
+#include <linux/sched.h>
+const size_t pmc_try = offsetof(struct task_struct, __state);
+#endif
+
+#ifdef PROBE_SWITCH_PREV_STATE
+#include <trace/events/sched.h>
+void (*const pmc_try)(bool, struct task_struct *, struct task_struct *,
+		      unsigned int) = trace_sched_switch;
+#endif
+
+#ifdef PROBE_NEWTASK_U64
+#include <linux/sched.h>
+#include <trace/events/task.h>
+void (*const pmc_try)(struct task_struct *, u64) = trace_task_newtask;
+#endif

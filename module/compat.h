@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Every difference between the kernels that the module builds for. See compat-probes.c. */
+#ifndef PMC_COMPAT_H
+#define PMC_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/kprobes.h>
+#include <linux/sched.h>
+#include <asm/msr.h>
+#include <asm/processor.h>
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#include "compat-features.h"
+
+#ifndef PMC_HAVE_MSRQ
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
+
+#ifndef PMC_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef PMC_HAVE_GET_KRETPROBE
+#define get_kretprobe(instance) READ_ONCE((instance)->rp)
+#endif
+
+/* A per-CPU variable as the operand of __percpu_arg(). */
+#ifdef __my_cpu_var
+#define PMC_PER_CPU_OPERAND(variable) __my_cpu_var(variable)
+#else
+#define PMC_PER_CPU_OPERAND(variable) variable
+#endif
+
+/* True only during a task's last switch. */
+static inline bool pmc_task_is_dead(const struct task_struct *task)
+{
+#ifdef PMC_HAVE_TASK_STATE_RENAMED
+	return READ_ONCE(task->__state) == TASK_DEAD;
+#else
+	return READ_ONCE(task->state) == TASK_DEAD;
+#endif
+}
+
+#ifdef PMC_HAVE_SWITCH_PREV_STATE
+#define PMC_SWITCH_ARGS \
+	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
+#else
+#define PMC_SWITCH_ARGS bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+#ifdef PMC_HAVE_NEWTASK_U64
+#define PMC_NEWTASK_ARGS struct task_struct *child, u64 flags
+#else
+#define PMC_NEWTASK_ARGS struct task_struct *child, unsigned long flags
+#endif
+
+#endif

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Measuring what an empty region counts, through the very code that real ones run. */
+#include <linux/cpu.h>
+#include <linux/workqueue.h>
+
+#include "overhead.h"
+#include "pool.h"
+#include "region.h"
+
+/* The least of these is the overhead: the first are cold, and some meet an interrupt. */
+#define TRIES 32
+
+static struct pmc_region empty_region;
+
+static noinline void run_empty_region(void)
+{
+	struct pmc_mark mark PMC_UNINITIALIZED;
+
+	pmc_region_begin(&empty_region, &mark);
+	pmc_region_end(&empty_region, &mark);
+}
+
+static long repeat_here(void *data)
+{
+	void (*empty)(void) = data;
+
+	for (unsigned int i = 0; i < TRIES; i++)
+		empty();
+	return 0;
+}
+
+/* Calls @empty on one CPU of each program, in a task, where most regions run. */
+void pmc_overhead_repeat(struct pmc_pass_state *pass, void (*empty)(void))
+{
+	unsigned long done = 0;
+	unsigned int n;
+
+	cpus_read_lock();
+	/* Ours first: it is known to have time for ordinary tasks, and an isolated one may not. */
+	for_each_cpu_wrap(n, pass->armed, raw_smp_processor_id()) {
+		if (!__test_and_set_bit(per_cpu_ptr(pass->shares, n)->result.program, &done))
+			work_on_cpu(n, repeat_here, empty);
+	}
+	cpus_read_unlock();
+}
+
+void pmc_overhead_of_regions(struct pmc_pass_state *pass)
+{
+	empty_region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_KERNEL);
+	pmc_overhead_repeat(pass, run_empty_region);
+}

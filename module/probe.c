@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Regions made of stock kernel functions: a kretprobe whose instances each carry a mark. */
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <linux/security.h>
+
+#include "overhead.h"
+#include "pool.h"
+#include "probe.h"
+#include "region.h"
+
+struct pmc_probe {
+	struct kretprobe kretprobe;
+	struct pmc_region region;
+	u64 missed_at_reset;
+	bool registered;
+	char name[PMC_NAME_SIZE];
+};
+
+/* The kernel stops its own kprobe interfaces at the second level; we do at the first. */
+int pmc_probes_permitted(struct pmc_failure *failure)
+{
+	if (security_locked_down(LOCKDOWN_MSR) || security_locked_down(LOCKDOWN_KPROBES))
+		return pmc_fail(failure, -EPERM, PMC_REASON_LOCKDOWN);
+	return 0;
+}
+
+static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	pmc_region_begin_v1((struct pmc_mark *)instance->data);
+	return 0;
+}
+NOKPROBE_SYMBOL(on_entry);
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(instance);
+
+	if (likely(kretprobe))
+		pmc_region_end_v1(&container_of(kretprobe, struct pmc_probe, kretprobe)->region,
+				  (struct pmc_mark *)instance->data);
+	return 0;
+}
+NOKPROBE_SYMBOL(on_return);
+
+/* Registers it disabled, so that the place can be checked before anything fires there. */
+static int place(struct pmc_probe *probe, unsigned int max_calls)
+{
+	int error;
+
+	probe->kretprobe.entry_handler = on_entry;
+	probe->kretprobe.handler = on_return;
+	probe->kretprobe.data_size = sizeof(struct pmc_mark);
+	probe->kretprobe.maxactive = max_calls;
+	probe->kretprobe.kp.flags = KPROBE_FLAG_DISABLED;
+	error = register_kretprobe(&probe->kretprobe);
+	probe->registered = !error;
+	return error;
+}
+
+static void withdraw(struct pmc_probe *probe)
+{
+	if (probe->registered)
+		unregister_kretprobe(&probe->kretprobe);
+	probe->registered = false;
+}
+
+/*
+ * A kretprobe replaces the word on top of the stack. That is a return address only at the start
+ * of a function that is called: not in a function's ".cold" part, in padding or in entry code.
+ * The compiler's tracing call marks the safe places, and the kernel's kprobe events ask for it too.
+ */
+static bool is_called(struct kprobe *kprobe)
+{
+	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		return kprobe_ftrace(kprobe);
+	return !strstr(kprobe->symbol_name, ".cold");
+}
+
+static int start(struct pmc_pass_state *pass, struct pmc_probe *probe, struct pmc_failure *failure)
+{
+	struct kprobe *kprobe = &probe->kretprobe.kp;
+	int error;
+
+	kprobe->symbol_name = probe->name;
+	error = place(probe, pass->max_calls);
+	if (within_module((unsigned long)kprobe->addr, THIS_MODULE))
+		return pmc_fail(failure, -EINVAL, PMC_REASON_PROBE_OWN);
+	if (error == -ENOMEM)
+		return error;
+	if (error == -ENOENT)
+		return pmc_fail(failure, error, PMC_REASON_PROBE_UNKNOWN);
+	if (!error)
+		error = is_called(kprobe) ? enable_kretprobe(&probe->kretprobe) : -EINVAL;
+	return error ? pmc_fail(failure, error, PMC_REASON_PROBE_REFUSED) : 0;
+}
+
+static noinline void empty_function(void)
+{
+	barrier();
+}
+
+static int measure_overhead(struct pmc_pass_state *pass)
+{
+	struct pmc_probe *probe = &pass->probes[pass->nr_probes];
+	int error;
+
+	probe->region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_PROBE);
+	probe->kretprobe.kp.addr = (kprobe_opcode_t *)empty_function;
+	error = place(probe, 1) ?: enable_kretprobe(&probe->kretprobe);
+	if (!error)
+		pmc_overhead_repeat(pass, empty_function);
+	withdraw(probe);
+	/* Any other failure leaves the overhead unknown, or will stop the real probes too. */
+	return error == -ENOMEM ? error : 0;
+}
+
+/* After a failure too, the caller must call pmc_probes_stop(). */
+int pmc_probes_start(struct pmc_pass_state *pass, struct pmc_request *request)
+{
+	int error = measure_overhead(pass);
+
+	for (u32 i = 0; !error && i < pass->nr_probes; i++) {
+		error = start(pass, &pass->probes[i], &request->head.failure);
+		if (error)
+			request->head.failure.index = i;
+	}
+	return error;
+}
+
+/* Gives each probe its slot, before other regions can fill the pool. */
+int pmc_probes_prepare(struct pmc_pass_state *pass, const struct pmc_request *request)
+{
+	/* One more, for the overhead. */
+	pass->probes = pmc_pass_alloc(pass, (pass->nr_probes + 1) * sizeof(*pass->probes));
+	if (!pass->probes)
+		return -ENOMEM;
+	for (u32 i = 0; i < pass->nr_probes; i++) {
+		struct pmc_probe *probe = &pass->probes[i];
+
+		strscpy(probe->name, request->probes[i], sizeof(probe->name));
+		probe->region.ticket =
+			pmc_pool_claim(pass->pool, PMC_REGION_PROBE, "probe", probe->name);
+	}
+	return 0;
+}
+
+void pmc_probes_stop(struct pmc_pass_state *pass)
+{
+	for (u32 i = 0; pass->probes && i < pass->nr_probes; i++)
+		withdraw(&pass->probes[i]);
+}
+
+/* Calls that found no free instance, or that came while another kprobe was running. */
+u64 pmc_probes_missed(struct pmc_pass_state *pass, u64 ticket, bool reset)
+{
+	for (u32 i = 0; i < pass->nr_probes; i++) {
+		struct pmc_probe *probe = &pass->probes[i];
+		u64 ever, missed;
+
+		if (probe->region.ticket != ticket)
+			continue;
+		ever = (unsigned int)READ_ONCE(probe->kretprobe.nmissed) +
+		       READ_ONCE(probe->kretprobe.kp.nmissed);
+		missed = ever - probe->missed_at_reset;
+		if (reset)
+			probe->missed_at_reset = ever;
+		return missed;
+	}
+	return 0;
+}

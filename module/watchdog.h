@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Pausing the NMI watchdog, which holds the PMU on most distributions. */
+#ifndef PMC_WATCHDOG_H
+#define PMC_WATCHDOG_H
+
+struct file;
+
+struct file *pmc_watchdog_pause(void);
+void pmc_watchdog_resume(struct file *sysctl);
+
+#endif
