@@ -19,7 +19,8 @@ static const struct pmc_command *const commands[] = {
 	&pmc_command_stat,
 	&pmc_command_cache,
 	/* Saved results. */
-	/* &pmc_command_report, &pmc_command_compare, */
+	&pmc_command_report,
+	&pmc_command_compare,
 	/* Events. */
 	&pmc_command_list,
 	/* Known answers. */

@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* How each count and rate changed between two measurements, and whether that is more than noise. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/compare.h"
+#include "report/import/import.h"
+#include "report/page.h"
+#include "report/series.h"
+
+/* Measurements over a time are taken to be equally long within this fraction. */
+#define SAME_DURATION 0.02
+
+struct pair {
+	const struct pmc_count *before, *after; /* one may be NULL */
+};
+
+struct builder {
+	struct pmc_comparison *comparison;
+	const struct pmc_record *before, *after; /* the first of each sample */
+	struct pair *pairs;
+	size_t n_pairs;
+	bool out_of_memory;
+};
+
+#define warn(builder, ...)           \
+	((builder)->out_of_memory |= \
+	 pmc_notes_add(&(builder)->comparison->warnings, __VA_ARGS__) < 0)
+
+static const char *const ring_names[] = {
+	[PMC_MODE_ALL] = "user and kernel mode",
+	[PMC_MODE_USER] = "user mode only",
+	[PMC_MODE_KERNEL] = "kernel mode only",
+};
+
+/* Welch's interval, which does not assume that both sides are equally noisy. */
+static void judge(struct pmc_change *change)
+{
+	const struct pmc_estimate *a = &change->before, *b = &change->after;
+	double va = a->error * a->error, vb = b->error * b->error;
+
+	change->difference = b->value - a->value;
+	change->relative = a->value > 0 ? change->difference / a->value : NAN;
+	change->margin = NAN;
+	if (isnan(change->difference))
+		return;
+	change->verdict = PMC_CHANGE_NO_REPEATS;
+	if (!a->freedom || !b->freedom)
+		return;
+	change->margin = 0;
+	if (va + vb > 0) {
+		double freedom =
+			(va + vb) * (va + vb) / (va * va / a->freedom + vb * vb / b->freedom);
+
+		change->margin = pmc_stats_t95(fmax(freedom, 1)) * sqrt(va + vb);
+	}
+	if (fabs(change->difference) <= change->margin)
+		change->verdict = PMC_CHANGE_UNCLEAR;
+	else
+		change->verdict = change->difference < 0 ? PMC_CHANGE_LOWER : PMC_CHANGE_HIGHER;
+}
+
+static void add_change(struct builder *builder, struct pmc_change change)
+{
+	struct pmc_comparison *comparison = builder->comparison;
+	struct pmc_change *grown = pmc_grow(comparison->changes, comparison->n_changes,
+					    comparison->n_changes + 1, sizeof(*grown));
+
+	if (!grown) {
+		builder->out_of_memory = true;
+		return;
+	}
+	comparison->changes = grown;
+	judge(&change);
+	comparison->changes[comparison->n_changes++] = change;
+}
+
+/* From the closest match to the loosest. */
+enum likeness {
+	SAME_TEXT,
+	SAME_EVENT,
+	SAME_BUT_RINGS,
+	LIKENESSES
+};
+
+static bool alike(const struct pmc_count *a, const struct pmc_count *b, enum likeness likeness)
+{
+	if (!pmc_same_text(a->core_type, b->core_type))
+		return false;
+	if (likeness == SAME_TEXT)
+		return !strcmp(a->event, b->event);
+	if (likeness == SAME_EVENT && a->mode != b->mode)
+		return false;
+	if (a->role != PMC_ROLE_NONE || b->role != PMC_ROLE_NONE)
+		return a->role == b->role;
+	return a->name && *a->name && pmc_same_text(a->name, b->name) &&
+	       pmc_same_text(a->encoding, b->encoding);
+}
+
+static void pair_counts(struct builder *builder, bool *taken)
+{
+	const struct pmc_record *after = builder->after;
+
+	for (size_t i = 0; i < builder->before->n_counts; i++)
+		builder->pairs[builder->n_pairs++].before = builder->before->counts[i];
+	for (int likeness = 0; likeness < LIKENESSES; likeness++) {
+		for (size_t i = 0; i < builder->n_pairs; i++) {
+			struct pair *pair = &builder->pairs[i];
+
+			for (size_t j = 0; !pair->after && j < after->n_counts; j++) {
+				if (taken[j] || !alike(pair->before, after->counts[j], likeness))
+					continue;
+				pair->after = after->counts[j];
+				taken[j] = true;
+			}
+		}
+	}
+	for (size_t j = 0; j < after->n_counts; j++)
+		if (!taken[j])
+			builder->pairs[builder->n_pairs++].after = after->counts[j];
+}
+
+static void check_pair(struct builder *builder, const struct pmc_count *a,
+		       const struct pmc_count *b)
+{
+	if (a->encoding && b->encoding && strcmp(a->encoding, b->encoding))
+		warn(builder, "the encodings of %s differ: %s before, %s after", a->event,
+		     a->encoding, b->encoding);
+	if (a->mode != b->mode)
+		warn(builder, "some events count %s before, but %s after", ring_names[a->mode],
+		     ring_names[b->mode]);
+}
+
+static const char *on_or_off(enum pmc_tristate state)
+{
+	return state == PMC_UNKNOWN ? NULL : state == PMC_YES ? "on" : "off";
+}
+
+static void check_fact(struct builder *builder, const char *what, const char *a, const char *b)
+{
+	if (a && b && strcmp(a, b))
+		warn(builder, "%s: %s in one measurement, %s in another", what, a, b);
+}
+
+static void check_machines(struct builder *builder, const struct pmc_record *first,
+			   const struct pmc_record *other)
+{
+	const struct pmc_record_machine *a = &first->machine, *b = &other->machine;
+
+	check_fact(builder, "the CPUs differ", a->cpu, b->cpu);
+	if (!a->cpu || !b->cpu || !strcmp(a->cpu, b->cpu)) {
+		check_fact(builder, "the CPU models differ", a->model, b->model);
+		check_fact(builder, "the microcode differs", a->microcode, b->microcode);
+	}
+	check_fact(builder, "SMT differs", on_or_off(a->smt), on_or_off(b->smt));
+	check_fact(builder, "the prefetchers differ", on_or_off(a->prefetchers),
+		   on_or_off(b->prefetchers));
+	check_fact(builder, "emulation differs", on_or_off(a->emulated), on_or_off(b->emulated));
+	if (fabs(first->pass_duration - other->pass_duration) >
+		    SAME_DURATION * first->pass_duration &&
+	    first->pass_duration && other->pass_duration)
+		warn(builder, "the counting times differ, so compare the rates and not the counts");
+}
+
+static void check_sample(struct builder *builder, const struct pmc_sample *sample, const char *side)
+{
+	struct pmc_comparison *comparison = builder->comparison;
+
+	for (size_t i = 0; i < sample->n; i++) {
+		const struct pmc_record *record = sample->records[i];
+		json_t *warnings = pmc_collect_warnings(record);
+
+		check_machines(builder, builder->before, record);
+		comparison->emulated |= record->machine.emulated == PMC_YES;
+		comparison->invalid |= pmc_record_has_invalid(record);
+		if (record->tool)
+			warn(builder,
+			     "another tool's output does not show whether the CPU, SMT, prefetchers and encodings were the same");
+		if (!pmc_same_text(record->command, sample->records[0]->command))
+			warn(builder, "%s: the pooled runs are of different commands", side);
+		builder->out_of_memory |= !warnings;
+		for (size_t j = 0; j < json_array_size(warnings); j++)
+			warn(builder, "%s: %s", side,
+			     json_string_value(json_array_get(warnings, j)));
+		json_decref(warnings);
+	}
+}
+
+/* The group of the later record that goes with @group of the earlier one. */
+static struct pmc_count_group partner_of(const struct builder *builder,
+					 struct pmc_count_group group)
+{
+	struct pmc_count_group before, after;
+
+	if (pmc_record_main_group(builder->before, &before) &&
+	    pmc_record_main_group(builder->after, &after) && group.mode == before.mode &&
+	    pmc_same_text(group.core_type, before.core_type) &&
+	    pmc_same_text(group.core_type, after.core_type))
+		return after;
+	return group;
+}
+
+static void add_metrics(struct builder *builder, const struct pmc_record_region *before,
+			const struct pmc_record_region *after, struct pmc_count_group group)
+{
+	struct pmc_estimate a[PMC_METRICS], b[PMC_METRICS];
+
+	pmc_estimate_metrics(&builder->comparison->before, before, group, a);
+	pmc_estimate_metrics(&builder->comparison->after, after, partner_of(builder, group), b);
+	for (int id = 0; id < PMC_METRICS; id++)
+		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED)
+			add_change(builder,
+				   (struct pmc_change){ NULL, id, before, group, a[id], b[id] });
+}
+
+static void add_scope(struct builder *builder, const struct pmc_record_region *before,
+		      const struct pmc_record_region *after)
+{
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n_groups = pmc_record_groups(builder->before, groups);
+
+	for (size_t i = 0; i < builder->n_pairs; i++) {
+		const struct pair *pair = &builder->pairs[i];
+		const struct pmc_count *count = pair->before ? pair->before : pair->after;
+		struct pmc_change change = {
+			.event = count->event,
+			.region = before,
+			.group = { count->core_type, count->mode },
+			.before = pmc_estimate_count(&builder->comparison->before, before,
+						     pair->before),
+			.after =
+				pmc_estimate_count(&builder->comparison->after, after, pair->after),
+		};
+
+		if (!before || change.before.status != PMC_NOT_MEASURED ||
+		    change.after.status != PMC_NOT_MEASURED)
+			add_change(builder, change);
+	}
+	for (size_t i = 0; i < n_groups; i++)
+		add_metrics(builder, before, after, groups[i]);
+}
+
+static const struct pmc_record_region *find_region(const struct pmc_record *record,
+						   const struct pmc_record_region *like)
+{
+	for (size_t i = 0; i < record->n_regions; i++)
+		if (pmc_same_text(record->regions[i]->name, like->name) &&
+		    pmc_same_text(record->regions[i]->source, like->source))
+			return record->regions[i];
+	return NULL;
+}
+
+static void add_regions(struct builder *builder)
+{
+	for (size_t i = 0; i < builder->before->n_regions; i++) {
+		const struct pmc_record_region *a = builder->before->regions[i];
+		const struct pmc_record_region *b = find_region(builder->after, a);
+		unsigned long long calls_before, calls_after;
+
+		if (!b) {
+			warn(builder, "region %s was measured only before", a->name);
+			continue;
+		}
+		calls_before = pmc_series_get(&a->calls, PMC_OVERALL).count;
+		calls_after = pmc_series_get(&b->calls, PMC_OVERALL).count;
+		if (calls_before != calls_after)
+			warn(builder,
+			     "region %s had %llu calls before and %llu after; its counts are sums",
+			     a->name, calls_before, calls_after);
+		add_scope(builder, a, b);
+	}
+	for (size_t i = 0; i < builder->after->n_regions; i++)
+		if (!find_region(builder->before, builder->after->regions[i]))
+			warn(builder, "region %s was measured only after",
+			     builder->after->regions[i]->name);
+}
+
+static bool too_large(const struct pmc_record *record)
+{
+	return record->n_counts > PMC_IMPORT_MAX_EVENTS ||
+	       record->n_regions > PMC_IMPORT_MAX_EVENTS;
+}
+
+int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
+		struct pmc_sample after, struct pmc_error *error)
+{
+	struct builder builder = { comparison, before.records[0], after.records[0] };
+	bool *taken, shared = false;
+
+	*comparison = (struct pmc_comparison){ before, after };
+	if (too_large(builder.before) || too_large(builder.after))
+		return pmc_fail(error, -E2BIG,
+				"more than the limit of %d events or regions to compare",
+				PMC_IMPORT_MAX_EVENTS);
+	builder.pairs = calloc(builder.before->n_counts + builder.after->n_counts + 1,
+			       sizeof(*builder.pairs));
+	taken = calloc(builder.after->n_counts + 1, sizeof(*taken));
+	builder.out_of_memory = !builder.pairs || !taken;
+	if (!builder.out_of_memory) {
+		check_sample(&builder, &before, "before");
+		check_sample(&builder, &after, "after");
+		pair_counts(&builder, taken);
+		for (size_t i = 0; i < builder.n_pairs; i++) {
+			if (!builder.pairs[i].before || !builder.pairs[i].after)
+				continue;
+			check_pair(&builder, builder.pairs[i].before, builder.pairs[i].after);
+			shared = true;
+		}
+		add_scope(&builder, NULL, NULL);
+		add_regions(&builder);
+	}
+	free(builder.pairs);
+	free(taken);
+	if (builder.out_of_memory)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	return shared ? 0 : pmc_fail(error, -EINVAL, "the measurements have no event in common");
+}
+
+void pmc_comparison_free(struct pmc_comparison *comparison)
+{
+	free(comparison->changes);
+	pmc_notes_free(&comparison->warnings);
+	*comparison = (struct pmc_comparison){ 0 };
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* How each count and rate changed between two measurements, and whether that is more than noise. */
+#ifndef PMC_REPORT_COMPARE_H
+#define PMC_REPORT_COMPARE_H
+
+#include "lib/notes.h"
+#include "report/estimate.h"
+#include "report/render.h"
+
+enum pmc_change_verdict {
+	PMC_CHANGE_NOT_COMPARABLE, /* a side has no value */
+	PMC_CHANGE_NO_REPEATS, /* so the noise is not known */
+	PMC_CHANGE_UNCLEAR, /* the interval includes 0 */
+	PMC_CHANGE_LOWER,
+	PMC_CHANGE_HIGHER,
+};
+
+/* Its strings belong to the records. */
+struct pmc_change {
+	const char *event; /* NULL for a metric */
+	enum pmc_metric_id metric;
+	const struct pmc_record_region *region; /* NULL: the whole record */
+	struct pmc_count_group group;
+	struct pmc_estimate before, after;
+	double difference; /* after minus before; like the next two, NAN if there is none */
+	double relative; /* as a fraction of before */
+	double margin; /* the difference's 95% interval is difference +- margin */
+	enum pmc_change_verdict verdict;
+};
+
+struct pmc_comparison {
+	struct pmc_sample before, after;
+	struct pmc_change *changes; /* the whole record's counts and metrics, then each region's */
+	size_t n_changes;
+	struct pmc_notes warnings;
+	bool emulated; /* some record is */
+	bool invalid; /* some count is */
+};
+
+/* The samples must outlive @comparison, which needs freeing also after a failure. */
+int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
+		struct pmc_sample after, struct pmc_error *error);
+void pmc_comparison_free(struct pmc_comparison *comparison);
+
+/* A table, JSON or CSV. CSV has no place for the warnings: the caller shows them. */
+int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
+			  enum pmc_format format, struct pmc_error *error);
+/* The event or the metric's title, with its core type and rings where the name lacks them. */
+void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size);
+
+#endif

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A count or a rate together with its uncertainty, from whatever repeats there are. */
+#include <math.h>
+#include <string.h>
+
+#include "report/estimate.h"
+#include "report/import/import.h"
+#include "report/stats.h"
+
+/* perf rounds its "+- x%" to two places, so it may hide this much. */
+#define LEAST_SPREAD 0.00005
+
+/* The records of a sample, as they are added one by one (Welford's method). */
+struct pool {
+	struct pmc_estimate first;
+	double n, mean, squares;
+};
+
+bool pmc_same_text(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+const struct pmc_count *pmc_group_count(const struct pmc_record *record,
+					struct pmc_count_group group, enum pmc_role role)
+{
+	for (size_t i = 0; i < record->n_counts; i++) {
+		const struct pmc_count *count = record->counts[i];
+
+		if (count->role == role && count->mode == group.mode &&
+		    pmc_same_text(count->core_type, group.core_type) &&
+		    pmc_count_total(count).status != PMC_NOT_MEASURED)
+			return count;
+	}
+	return NULL;
+}
+
+double pmc_estimate_margin(const struct pmc_estimate *estimate)
+{
+	return estimate->freedom ? pmc_stats_t95(estimate->freedom) * estimate->error : NAN;
+}
+
+static void pool_add(struct pool *pool, const struct pmc_estimate *one)
+{
+	double step = one->value - pool->mean;
+
+	if (!pool->n++)
+		pool->first = *one;
+	if (one->status > pool->first.status)
+		pool->first.status = one->status;
+	pool->first.untrustworthy |= one->untrustworthy;
+	pool->mean += step / pool->n;
+	pool->squares += step * (one->value - pool->mean);
+}
+
+static struct pmc_estimate pool_result(const struct pool *pool)
+{
+	struct pmc_estimate estimate = pool->first;
+
+	if (pool->n > 1) {
+		estimate.value = pool->mean;
+		estimate.freedom = pool->n - 1;
+		estimate.error = sqrt(pool->squares / estimate.freedom / pool->n);
+	}
+	if (!pmc_usable(estimate.status))
+		return (struct pmc_estimate){ .value = NAN, .status = estimate.status };
+	return estimate;
+}
+
+/* False if @record lacks the region. */
+static bool scope_in(const struct pmc_record *record, const struct pmc_record *owner,
+		     const struct pmc_record_region *region, struct pmc_scope *scope)
+{
+	scope->region = record == owner ? region : NULL;
+	for (size_t i = 0; region && !scope->region && i < record->n_regions; i++)
+		if (pmc_same_text(record->regions[i]->name, region->name) &&
+		    pmc_same_text(record->regions[i]->source, region->source))
+			scope->region = record->regions[i];
+	return !region || scope->region;
+}
+
+static double scale_of(const struct pmc_record *record)
+{
+	double scale = fmax(json_number_value(json_object_get(record->extra, PMC_SCALE_KEY)),
+			    json_number_value(json_object_get(record->saved, PMC_SCALE_KEY)));
+
+	return fmax(scale, 1);
+}
+
+static void take_runs(struct pmc_estimate *estimate, const struct pmc_stats *runs)
+{
+	if (runs->n < 2)
+		return;
+	estimate->freedom = (double)runs->n - 1;
+	estimate->error = runs->deviation / sqrt((double)runs->n);
+}
+
+/* perf's spread is a standard error. Its -x and -j do not say of how many runs: assume two. */
+static void take_spread(struct pmc_estimate *estimate, const struct pmc_record *record,
+			double spread)
+{
+	estimate->freedom = record->repeats > 1 ? record->repeats - 1 : 1;
+	estimate->error = fmax(spread, LEAST_SPREAD) * estimate->value;
+}
+
+static struct pmc_estimate count_in(const struct pmc_record *record, const struct pmc_scope *scope,
+				    const struct pmc_count *count)
+{
+	struct pmc_value value = pmc_scope_value(record, scope, count, PMC_ALL);
+	struct pmc_estimate estimate = { (double)value.count / scale_of(record), value.status };
+
+	if (record->n_runs > 1) {
+		struct pmc_stats runs = pmc_count_stats(record, scope, count);
+
+		take_runs(&estimate, &runs);
+		estimate.value = runs.n ? runs.mean : estimate.value;
+	} else if (count->spread > 0 && !scope->region) {
+		take_spread(&estimate, record, count->spread);
+	}
+	return estimate;
+}
+
+struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
+				       const struct pmc_record_region *region,
+				       const struct pmc_count *count)
+{
+	struct pmc_scope scope = PMC_SCOPE((struct pmc_count_group){ 0 });
+	struct pool pool = { 0 };
+
+	for (size_t i = 0; i < sample->n; i++) {
+		const struct pmc_record *record = sample->records[i];
+		struct pmc_estimate one = { .status = PMC_NOT_MEASURED };
+		const struct pmc_count *own = count;
+
+		/* An event may be listed twice, so its position is the better guide. */
+		if (count && count->index < record->n_counts)
+			own = record->counts[count->index];
+		if (count && i &&
+		    (own == count || strcmp(own->event, count->event) ||
+		     !pmc_same_text(own->core_type, count->core_type)))
+			own = pmc_record_find_count(record, count->event, count->core_type);
+		if (own && scope_in(record, sample->records[0], region, &scope))
+			one = count_in(record, &scope, own);
+		pool_add(&pool, &one);
+	}
+	return pool_result(&pool);
+}
+
+/*
+ * perf does not say how hits and misses vary together, so take the worst case, that they move in
+ * opposite directions: the rate r then varies by the fraction (1 - r) (s_hit + s_miss).
+ */
+static void spread_to_rates(const struct pmc_record *record, struct pmc_count_group group,
+			    struct pmc_estimate estimates[PMC_METRICS])
+{
+	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
+		const struct pmc_count *hit = pmc_group_count(record, group, level->hit);
+		const struct pmc_count *miss = pmc_group_count(record, group, level->miss);
+		struct pmc_estimate *rate = &estimates[level->rate];
+
+		if (hit && miss && hit->spread > 0 && miss->spread > 0)
+			take_spread(rate, record, (1 - rate->value) * (hit->spread + miss->spread));
+	}
+}
+
+static void metrics_in(const struct pmc_record *record, const struct pmc_scope *scope,
+		       struct pmc_estimate estimates[PMC_METRICS])
+{
+	struct pmc_stats runs[PMC_METRICS] = { 0 };
+	struct pmc_analysis analysis;
+
+	pmc_analyse(record, scope, &analysis);
+	if (record->n_runs > 1)
+		pmc_metric_stats(record, scope, runs);
+	for (int id = 0; id < PMC_METRICS; id++) {
+		const struct pmc_metric *metric = &analysis.metrics[id];
+
+		estimates[id] = (struct pmc_estimate){ metric->value, metric->status,
+						       metric->untrustworthy };
+		if (!pmc_formulas[id].over)
+			estimates[id].value /= scale_of(record);
+		take_runs(&estimates[id], &runs[id]);
+	}
+	if (record->n_runs <= 1 && !scope->region)
+		spread_to_rates(record, scope->group, estimates);
+}
+
+void pmc_estimate_metrics(const struct pmc_sample *sample, const struct pmc_record_region *region,
+			  struct pmc_count_group group, struct pmc_estimate estimates[PMC_METRICS])
+{
+	struct pmc_scope scope = PMC_SCOPE(group);
+	struct pool pools[PMC_METRICS] = { 0 };
+
+	for (size_t i = 0; i < sample->n; i++) {
+		for (int id = 0; id < PMC_METRICS; id++)
+			estimates[id] = (struct pmc_estimate){ .status = PMC_NOT_MEASURED };
+		if (scope_in(sample->records[i], sample->records[0], region, &scope))
+			metrics_in(sample->records[i], &scope, estimates);
+		for (int id = 0; id < PMC_METRICS; id++)
+			pool_add(&pools[id], &estimates[id]);
+	}
+	for (int id = 0; id < PMC_METRICS; id++)
+		estimates[id] = pool_result(&pools[id]);
+}

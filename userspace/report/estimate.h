@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A count or a rate together with its uncertainty, from whatever repeats there are. */
+#ifndef PMC_REPORT_ESTIMATE_H
+#define PMC_REPORT_ESTIMATE_H
+
+#include "report/formulas.h"
+
+/* One record, with its own repeats if it has any; or several, each of which is one repeat. */
+struct pmc_sample {
+	const struct pmc_record *const *records;
+	size_t n;
+};
+
+struct pmc_estimate {
+	double value; /* NAN unless pmc_usable() */
+	enum pmc_status status;
+	bool untrustworthy; /* it rests on a violated identity */
+	double error; /* the standard error of @value */
+	double freedom; /* its degrees of freedom; 0 without repeats, and so without @error */
+};
+
+/* @count and @region belong to the sample's first record. A NULL @region is the whole record. */
+struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
+				       const struct pmc_record_region *region,
+				       const struct pmc_count *count);
+void pmc_estimate_metrics(const struct pmc_sample *sample, const struct pmc_record_region *region,
+			  struct pmc_count_group group, struct pmc_estimate estimates[PMC_METRICS]);
+/* Half the width of the 95% interval, or NAN. */
+double pmc_estimate_margin(const struct pmc_estimate *estimate);
+
+/* The first count of @group that has @role, or NULL. */
+const struct pmc_count *pmc_group_count(const struct pmc_record *record,
+					struct pmc_count_group group, enum pmc_role role);
+/* Either may be NULL, which equals only NULL. */
+bool pmc_same_text(const char *a, const char *b);
+
+#endif
