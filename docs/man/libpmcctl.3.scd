@@ -1,0 +1,68 @@
+libpmcctl(3)
+
+; SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+# NAME
+
+libpmcctl - count hardware events in a C or C++ program
+
+# SYNOPSIS
+
+```
+#include <pmcctl/region.h>
+
+DEFINE_PMC_REGION(name);
+DECLARE_PMC_REGION(name);
+PMC_REGION_SCOPE(name);
+void pmc_region_begin(struct pmc_region *region, struct pmc_mark *mark);
+void pmc_region_end(struct pmc_region *region, struct pmc_mark *mark);
+
+#include <pmcctl/pmcctl.h>
+
+struct pmc_session *pmc_session_new(void);
+int pmc_session_add(struct pmc_session *s, const char *events);
+int pmc_session_start(struct pmc_session *s, const char *cpus);
+int pmc_session_read(struct pmc_session *s);
+int pmc_session_stop(struct pmc_session *s);
+const struct pmc_result *pmc_session_result(const struct pmc_session *s,
+                                            size_t index);
+const char *pmc_session_warning(const struct pmc_session *s, size_t index);
+const char *pmc_session_error(const struct pmc_session *s);
+void pmc_session_free(struct pmc_session *s);
+```
+
+Build with *$(pkg-config --cflags --libs pmcctl)*.
+
+# DESCRIPTION
+
+The headers give each function's errors, and where it may be called.
+
+## Regions
+
+*DEFINE_PMC_REGION* names a region, at file scope. What a thread does between
+*pmc_region_begin* and *pmc_region_end* is one call of it. *PMC_REGION_SCOPE*
+makes a call of the rest of its block. Calls may nest, and a missing end is
+harmless.
+
+The events are those given to *pmcctl stat* or *pmcctl cache*, which report the
+regions. In a program that runs on its own, regions do nothing. With
+*PMCCTL_DISABLE* defined, they are compiled out.
+
+## Sessions
+
+A program that may open _/dev/pmcctl_ can count by itself, once the module is
+loaded. It adds events, spelt as for *pmcctl*(1), and starts the session. A list
+of _cpus_ counts everything on them; NULL counts this process and its children.
+
+A read or a stop brings the results up to date. Use a result's _count_ only if
+its _status_ is *PMC_RESULT_COUNTED*, and show the warnings with it.
+
+# RETURN VALUE
+
+Functions that return int give 0 or a negative errno. *pmc_session_error* then
+has the cause and the fix. The library prints nothing.
+
+# SEE ALSO
+
+*pmcctl*(1), and the programs in _share/pmcctl/example/program_ under the
+installation's prefix.

@@ -1,0 +1,219 @@
+pmcctl(1)
+
+; SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+# NAME
+
+pmcctl - count cache hits, misses and other events with Intel's performance counters
+
+# SYNOPSIS
+
+*pmcctl* _command_ [_options_] [_arguments_]
+
+# DESCRIPTION
+
+pmcctl programs the counters through a kernel module of its own, which it loads
+on demand. The counters are one resource, so there is one session at a time.
+During a session the NMI watchdog is paused, and perf cannot count hardware
+events. Counting needs root, unless _/dev/pmcctl_ has been opened to a group.
+
+What was not measured is never shown as 0. A count that was disturbed, estimated
+or emulated says so in every format.
+
+*pmcctl* _command_ *--help* lists the options that a command takes.
+
+# COMMANDS
+
+*start* [*-C* _cpus_] _event_...
+	Count everything on the CPUs until *stop*. The events must fit the counters
+	together.
+
+*read* [*--reset*]
+	Show the totals so far, with regions. After *stop*, show the final totals.
+
+*stop*
+	Show the final totals, and give the counters back.
+
+*stat* [*-e* _events_] [*--* _program_ [_argument_...]]
+	Count a program with its threads and children, a running process, or whole
+	CPUs. If the events do not fit the counters, the program runs once for each
+	pass.
+
+*cache* [*--* _program_ [_argument_...]]
+	As *stat*, with the events for hits, misses and miss rates at every level.
+
+*report* _file_...
+	Analyse records that were saved with *--json*, or the output of
+	*perf-stat*(1) or likwid-perfctr. A _file_ of - is standard input.
+
+*compare* _before_ _after_
+	Show how each count and rate changed. _file_#2 is the second run in a file.
+
+*list* [_pattern_ | _event_]...
+	Show events with their encodings, counters and errata.
+
+*info*
+	Describe the machine and the session, and give a fix for each thing that is
+	in the way of counting.
+
+*check*
+	Test this machine's counters on access patterns whose counts are known.
+
+*bench* [_experiment_ | *all*]
+	Run an experiment that shows what the cache events mean, or list them.
+
+*load*, *unload*
+	Load or unload the kernel module. Unloading is refused during a session.
+
+*report*, *compare*, *list* and *info* need neither root nor the module.
+
+# EVENTS
+
+An event is a short name (*l1_miss*, *instructions*), Intel's name
+(*mem_load_retired.l1_miss*), or an event code and a unit mask (*0xd1:0x08*). It
+counts in user and kernel mode, unless it ends in *:u* or *:k*.
+*pmcctl list* _event_ shows how any spelling is understood.
+
+# OPTIONS
+
+## What to count
+
+*-e*, *--event* _events_
+	A list with commas. Events in braces share a pass, and @_file_ reads events
+	from a file.
+
+*--all-user*, *--all-kernel*
+	Count every event in that mode only.
+
+*--stores*
+	For *cache*: add store misses, and split LLC misses into loads and stores.
+
+*-a*, *--all-cpus*
+	Count everything on every CPU.
+
+*-C*, *--cpu* _cpus_
+	Count everything on these CPUs, such as 0,2-3. For *check* and *bench*: the
+	CPUs that they may choose from.
+
+*-p*, *--pid* _pid_
+	Count a running process, with all its threads.
+
+*--probe* _function_
+	Report a kernel function, from entry to return, as a region. May be
+	repeated. Needs *CAP_SYS_ADMIN*, and is refused under lockdown.
+
+## How to count
+
+*--duration* _time_
+	End each pass after so long: 2, 1.5s, 200ms or 1m. For *check* and
+	*bench all*: about how many seconds the check may take.
+
+*-I*, *--interval-print* _milliseconds_
+	Also report each interval.
+
+*-r*, *--repeat* _n_
+	Measure _n_ times, and give the mean, the median and a 95% interval.
+
+*--warmup* _n_
+	First run the program _n_ times without counting.
+
+*--per-pass* _n_
+	Use at most _n_ general counters in a pass.
+
+*--dry-run*
+	Show the passes, and count nothing.
+
+*--no-prefetch*
+	Turn the hardware prefetchers off for the session. Needs *CAP_SYS_ADMIN*.
+
+*--force*
+	Take over counters that firmware or another tool left enabled. Needs
+	*CAP_SYS_ADMIN*.
+
+*--max-regions* _n_, *--max-tasks* _n_, *--max-calls* _n_
+	Make room for so many regions, live counted tasks, or open calls of each
+	probe. A report says when one of them ran out.
+
+*--reset*
+	For *read*: count from zero again afterwards.
+
+## Output
+
+With a _program_, the report goes to standard error, and the program's own
+output is left alone. Otherwise it goes to standard output.
+
+*--json*
+	Write JSON. *report* and *compare* read it back.
+
+*--csv*
+	Write CSV, with a header.
+
+*-x*, *--field-separator* _separator_
+	Write the columns of *perf stat -x*.
+
+*-o*, *--output* _file_
+	Write to _file_, which is replaced only by a complete report. %h stands for
+	the host name.
+
+*--per-cpu*, *--per-core*
+	Show each CPU, or the sums of SMT siblings.
+
+*--subtract-overhead*
+	Take what an empty region counts off each call of a region.
+
+*--plot* _file_
+	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png.
+
+## For one command
+
+*--decimal-mark* _mark_
+	For *report* and *compare*: whether the input has a decimal point or comma,
+	where its numbers leave that open.
+
+*--pool*
+	For *compare*: take the runs in each file as repeats of one measurement.
+
+*--cpu* _model_, *--models*
+	For *list*: answer for another core; list the cores that are known.
+
+*--max-size* _MiB_
+	For *bench sweep*: the largest working set.
+
+*--write*
+	For *bench remote*: the other threads write to the shared objects.
+
+*-h*, *--help*, *--version*
+	Show help with an example, or the version.
+
+# EXIT STATUS
+
+*0*
+	Success.
+
+*1*
+	Could not measure.
+
+*2*
+	Wrong usage.
+
+*3*
+	A count is invalid, or *check* failed.
+
+A _program_'s own non-zero status takes precedence. A signal that ends it gives
+128 plus the signal's number.
+
+# EXAMPLES
+
+```
+sudo pmcctl cache -- ./my-program
+sudo pmcctl stat -r 10 --json -o before.json -e l1_hit:u,l1_miss:u -- ./my-program
+pmcctl compare before.json after.json
+
+sudo pmcctl start --probe vfs_read l1_hit l1_miss
+sudo pmcctl stop --per-cpu
+```
+
+# SEE ALSO
+
+*libpmcctl*(3), *perf-stat*(1), and the guides in _share/doc/pmcctl_ under the
+installation's prefix.
