@@ -177,6 +177,10 @@ int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct p
 	int ends[2], reason;
 	pid_t child;
 
+	/* A Ctrl-C from before the fork would never reach the command. */
+	take_signals(watch);
+	if (watch->interrupt)
+		return pmc_fail(error, -EINTR, "the measurement was interrupted");
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return pmc_fail(error, -EIO, "cannot start the command: %s", strerror(errno));
 	child = fork();

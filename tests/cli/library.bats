@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# libpmcctl as a user's build sees it, and its regions when nothing is counting.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+	TOP=$(realpath "$BATS_TEST_DIRNAME/../..")
+	FLAGS=(-O2 -Wall -Wextra -Werror -I"$TOP/userspace/lib/include")
+	SHARED=(-L"$TOP/build/lib" "-Wl,-rpath,$TOP/build/lib" -lpmcctl)
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "the library exports what its headers document, and no more" {
+	diff <(nm -D --defined-only "$TOP/build/lib/libpmcctl.so" |
+		sed -n 's/.* T \(.*\)@@PMCCTL_1$/\1/p; t; / A PMCCTL_1$/!p' | sort) \
+		<(sed -n 's/^ \* \(pmc_[a-z_]*\)() - .*/\1/p' "$TOP"/userspace/lib/include/*/*.h | sort)
+}
+
+@test "regions are inert alone: shared, static, and compiled out" {
+	source=$TOP/userspace/lib/example/regions.c
+	cc "${FLAGS[@]}" "$source" "${SHARED[@]}" -o shared
+	cc "${FLAGS[@]}" "$source" "$TOP/build/lib/libpmcctl.a" -o static
+	cc "${FLAGS[@]}" -DPMCCTL_DISABLE "$source" -o disabled
+	for program in shared static disabled; do
+		run -0 "./$program"
+		[ "$output" = "$((512 * 512)) $((512 * 512))" ]
+	done
+}
+
+@test "both headers work from C++" {
+	cat >program.cc <<-'EOF'
+		#include <pmcctl/pmcctl.h>
+		#include <pmcctl/region.h>
+		DECLARE_PMC_REGION(outer);
+		DEFINE_PMC_REGION(outer);
+		namespace detail { static DEFINE_PMC_REGION(inner); }
+		int main()
+		{
+			using detail::inner;
+			PMC_REGION_SCOPE(outer);
+			try { PMC_REGION_SCOPE(inner); throw 1; } catch (int) {}
+			pmc_session_free(pmc_session_new());
+		}
+	EOF
+	c++ -std=c++11 -pedantic "${FLAGS[@]}" program.cc "${SHARED[@]}" -o program
+	./program
+}
+
+@test "a name that the module would refuse does not compile" {
+	for length in 127 128; do
+		printf '#include <pmcctl/region.h>\nDEFINE_PMC_REGION(r%0*d);\n' $((length - 1)) 0 \
+			>"$length.c"
+	done
+	cc "${FLAGS[@]}" -c 127.c
+	run ! cc "${FLAGS[@]}" -c 128.c
+}
+
+@test "a stale handle is never used, and errno is left alone" {
+	cat >program.c <<-'EOF'
+		#include <errno.h>
+		#include <linux/seccomp.h>
+		#include <linux/filter.h>
+		#include <sys/prctl.h>
+		#include <sys/syscall.h>
+		#include <pmcctl/region.h>
+		static DEFINE_PMC_REGION(work);
+		int main(void)
+		{
+			struct sock_filter no_ioctl[] = {
+				BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+				BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 1),
+				BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL),
+				BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+			};
+			struct sock_fprog filter = { 4, no_ioctl };
+			struct pmc_mark mark;
+
+			if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+			    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+				return 77;
+			errno = EDOM;
+			pmc_region_begin(&work, &mark);
+			pmc_region_end(&work, &mark);
+			return errno != EDOM;
+		}
+	EOF
+	cc "${FLAGS[@]}" program.c "$TOP/build/lib/libpmcctl.a" -o program
+	run ./program
+	[ "$status" -ne 77 ] || skip "no seccomp filters here"
+	for handle in '' junk 77:1:1 5:1:1 "5:$(stat -c %d:%i program.c)"; do
+		PMCCTL_HANDLE=$handle ./program 5<program.c
+	done
+}
