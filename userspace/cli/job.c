@@ -217,6 +217,8 @@ static int report(struct pmc_job *job, const struct pmc_record *record)
 		err = pmc_render(job->output.file, record, render, &error);
 	if (!err)
 		err = pmc_output_commit(&job->output, &error);
+	if (!err && job->plot)
+		err = pmc_plot_record(job->plot, record, &error);
 	if (err)
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	if (pmc_record_has_invalid(record))
@@ -255,8 +257,11 @@ static int measure_and_report(struct pmc_job *job)
 static int run(struct pmc_job *job)
 {
 	struct pmc_error error;
-	int status;
+	int status, err;
 
+	err = job->plot ? pmc_plot_check(job->plot, &error) : 0;
+	if (err)
+		return pmc_print_error(&error, err == -EINVAL ? PMC_EXIT_USAGE : PMC_EXIT_FAILED);
 	status = pmc_setup_plan(&job->setup);
 	if (status)
 		return status;

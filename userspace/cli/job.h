@@ -29,7 +29,8 @@ enum {
 	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },	\
 	PMC_OPTIONS_SETUP,								\
 	PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD,		\
-	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT
+	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT,	\
+	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" }
 /* clang-format on */
 
 struct pmc_job {
