@@ -210,6 +210,30 @@ static void add_warnings(const struct pmc_fill *fill)
 			head->suspends, head->suspends > 1 ? "s" : "");
 }
 
+/* As the register had it: firmware or another tool may have turned them off. */
+static void add_prefetchers(const struct pmc_fill *fill)
+{
+	bool on = false, off = false;
+
+	fill->record->machine.prefetchers = PMC_UNKNOWN;
+	for (size_t i = 0; i < fill->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i];
+		uint32_t mask;
+
+		if (cpu->program >= PMC_MAX_CORE_TYPES || !(cpu->prefetch & PMC_PREFETCH_READ))
+			continue;
+		mask = fill->layout->prefetch_masks[cpu->program];
+		if (!mask)
+			return;
+		on = on || ~cpu->prefetch & mask;
+		off = off || cpu->prefetch & mask;
+	}
+	if (on && off)
+		pmc_record_warn(fill->record, "some hardware prefetchers were on, and some off");
+	if (on != off)
+		fill->record->machine.prefetchers = on ? PMC_YES : PMC_NO;
+}
+
 static int explain(int err, struct pmc_error *error)
 {
 	if (err == -ERANGE)
@@ -227,6 +251,7 @@ int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error)
 	}
 	fill->record->elapsed += (double)fill->reading->head.elapsed_ns / 1e9;
 	add_warnings(fill);
+	add_prefetchers(fill);
 	return explain(err ?: add_regions(fill), error);
 }
 

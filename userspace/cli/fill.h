@@ -9,6 +9,7 @@
 /* The count that each counter of each program feeds in one pass; NULL after a program's last. */
 struct pmc_layout {
 	struct pmc_count *counts[PMC_MAX_CORE_TYPES][PMC_MAX_COUNTERS];
+	uint32_t prefetch_masks[PMC_MAX_CORE_TYPES]; /* as in struct pmc_core_type */
 };
 
 /* The host, the kernel, our version and command line, and the time. */

@@ -180,7 +180,7 @@ int pmc_meter_prepare(struct pmc_meter *meter, const struct pmc_event_list *even
 	record = pmc_need(pmc_record_new());
 	pmc_describe_host(record);
 	pmc_describe_machine(record, meter->pmu.machine, &meter->options.cpus);
-	record->machine.prefetchers = meter->options.no_prefetch ? PMC_NO : PMC_YES;
+	record->machine.prefetchers = meter->options.no_prefetch ? PMC_NO : PMC_UNKNOWN;
 	meter->record = record;
 	meter->plan = plan;
 	meter->layouts = pmc_describe_counts(record, &meter->pmu, events, plan);

@@ -27,7 +27,8 @@ static void append(json_t *array, json_t *value)
 
 char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *layout)
 {
-	json_t *counts = json_array(), *warnings = json_array(), *cores = json_array(), *note;
+	json_t *counts = json_array(), *warnings = json_array(), *cores = json_array();
+	json_t *masks = json_array(), *note;
 	const struct pmc_record_machine *machine = &record->machine;
 	char *text;
 
@@ -44,12 +45,14 @@ char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *l
 		append(warnings, pmc_json_text(record->warnings[i]));
 	for (size_t i = 0; i < machine->n_cores; i++)
 		append(cores, json_integer(machine->cores[i]));
-	note = json_pack("{si so so s[ooo] s[bbb] so so so}", "version", NOTE_VERSION, "invocation",
+	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
+		append(masks, json_integer(layout->prefetch_masks[i]));
+	note = json_pack("{si so so s[ooo] s[bb] so so so so}", "version", NOTE_VERSION, "invocation",
 			 pmc_json_text(record->invocation), "target", pmc_json_text(record->target),
 			 "cpu", pmc_json_text(machine->cpu), pmc_json_text(machine->model),
 			 pmc_json_text(machine->microcode), "switches", machine->smt == PMC_YES,
-			 machine->prefetchers == PMC_YES, machine->emulated == PMC_YES, "counts",
-			 counts, "warnings", warnings, "cores", cores);
+			 machine->emulated == PMC_YES, "counts",
+			 counts, "warnings", warnings, "cores", cores, "prefetch_masks", masks);
 	text = pmc_need(json_dumps(pmc_need(note), JSON_COMPACT));
 	json_decref(note);
 	return text;
@@ -89,16 +92,17 @@ static bool read_count(struct pmc_record *record, struct pmc_layout *layout, jso
 
 static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json_t *note)
 {
-	json_t *invocation, *target, *cpu, *model, *microcode, *counts, *warnings, *cores, *item;
+	json_t *invocation, *target, *cpu, *model, *microcode;
+	json_t *counts, *warnings, *cores, *masks, *item;
 	struct pmc_record_machine *machine = &record->machine;
-	int smt, prefetchers, emulated;
+	int smt, emulated;
 	json_int_t version;
 	size_t i;
 
-	if (json_unpack(note, "{sI so so s[ooo] s[bbb] so so so}", "version", &version,
+	if (json_unpack(note, "{sI so so s[ooo] s[bb] so so so so}", "version", &version,
 			"invocation", &invocation, "target", &target, "cpu", &cpu, &model,
-			&microcode, "switches", &smt, &prefetchers, &emulated, "counts", &counts,
-			"warnings", &warnings, "cores", &cores) ||
+			&microcode, "switches", &smt, &emulated, "counts", &counts,
+			"warnings", &warnings, "cores", &cores, "prefetch_masks", &masks) ||
 	    version != NOTE_VERSION || !json_array_size(counts))
 		return false;
 	record->invocation = text_of(record, invocation);
@@ -107,7 +111,8 @@ static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json
 	machine->model = text_of(record, model);
 	machine->microcode = text_of(record, microcode);
 	machine->smt = smt ? PMC_YES : PMC_NO;
-	machine->prefetchers = prefetchers ? PMC_YES : PMC_NO;
+	for (i = 0; i < PMC_MAX_CORE_TYPES; i++)
+		layout->prefetch_masks[i] = (uint32_t)json_integer_value(json_array_get(masks, i));
 	machine->emulated = emulated ? PMC_YES : PMC_NO;
 	json_array_foreach(counts, i, item) {
 		if (!read_count(record, layout, item))

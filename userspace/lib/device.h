@@ -7,15 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define pmc_pass pmc_pass_request
-#define pmc_status pmc_device_status
 #include <pmcctl/uapi.h>
-#undef pmc_pass
-#undef pmc_status
-#undef PMC_IOCTL_PASS
-#undef PMC_IOCTL_STATUS
-#define PMC_IOCTL_STATUS _IOR(PMC_IOCTL_TYPE, 0x40, struct pmc_device_status)
-#define PMC_IOCTL_PASS _IOWR(PMC_IOCTL_TYPE, 0x42, struct pmc_pass_request)
 
 #include "lib/error.h"
 

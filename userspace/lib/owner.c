@@ -11,6 +11,9 @@
 #include "lib/device.h"
 #include "lib/text.h"
 
+/* A static program does without the name, rather than need glibc's shared name services. */
+#pragma weak getpwuid_r
+
 void pmc_describe_owner(const struct pmc_session_info *session, char *text, size_t size)
 {
 	time_t started = (time_t)(session->started_ns / 1000000000);
@@ -18,7 +21,8 @@ void pmc_describe_owner(const struct pmc_session_info *session, char *text, size
 	char buffer[4096], since[64] = "";
 	struct tm local;
 
-	getpwuid_r(session->uid, &entry, buffer, sizeof(buffer), &user);
+	if (getpwuid_r)
+		getpwuid_r(session->uid, &entry, buffer, sizeof(buffer), &user);
 	if (user)
 		snprintf(text, size, "%s (uid %u", user->pw_name, session->uid);
 	else
