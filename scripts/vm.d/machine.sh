@@ -13,7 +13,8 @@ escape() {
 	echo "${1//,/,,}"
 }
 
-# Sets hardware and plugin, which are all that tell one saved machine from another.
+# Sets hardware and plugin, which are all that tell one saved machine from another, and
+# late_faults, which begin only when it is resumed.
 describe_machine() {
 	local model=Haswell-noTSX node fault
 	local cmdline='console=ttyS0 loglevel=5 panic=-1 no_timer_check tsc=reliable'
@@ -21,7 +22,10 @@ describe_machine() {
 	[[ $cpu != amd ]] || model=EPYC
 	plugin="cpu=$cpu,threads=$threads,sockets=$nodes"
 	for fault in "${faults[@]}"; do
-		plugin+=",fault=$fault"
+		case $fault in
+		fast-wrap | firmware | tsx-abort) plugin+=",fault=$fault" ;;
+		*) late_faults+=",fault=$fault" ;;
+		esac
 		# The watchdog would overwrite the fixed counters that firmware has set up.
 		[[ $fault != firmware ]] || cmdline+=' nmi_watchdog=0'
 	done
@@ -115,7 +119,7 @@ forget_old_machines() {
 }
 
 start_guest() {
-	local hardware plugin saved
+	local hardware plugin saved late_faults=''
 
 	describe_machine
 	saved=$cache/machines/$({
@@ -130,6 +134,7 @@ start_guest() {
 	touch "$saved"
 	forget_old_machines
 
+	plugin+=$late_faults
 	launch "resume=$saved/registers" -incoming "file:$(escape "$saved")/memory"
 	echo "$EPOCHSECONDS $kernel $top" >&7
 	exec 6>&- 7>&- 8>&-

@@ -26,7 +26,7 @@ static const char *const fault_names[FAULTS] = {
 	[UNCLASSIFIED] = "unclassified", [NO_COUNT] = "no-count",
 	[WRITE_FAULT] = "write-fault",	 [WRITE_IGNORED] = "write-ignored",
 	[FIRMWARE] = "firmware",	 [TSX_ABORT] = "tsx-abort",
-	[POWER_LOSS] = "power-loss",
+	[POWER_LOSS] = "power-loss",	 [NO_PREFETCH_MSR] = "no-prefetch-msr",
 };
 
 static char *state_path;

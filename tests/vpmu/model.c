@@ -144,6 +144,8 @@ static const struct model models[] = {
 	  { &golden_cove, &crestmont } },
 	{ "lunarlake",      0xb06d1, 0x23, { 0x0d300806, 0, 0x7, 0x8603 },
 	  { &lion_cove, &skymont } },
+	/* A model number that Intel has not used. */
+	{ "unknown",        0xf06f0, 0x16, { 0x07300404, 0, 0x0, 0x0603 }, { &skylake } },
 	{ "amd" },
 	{ "none" },
 };

@@ -240,6 +240,8 @@ static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 		*reg = fixed(cpu, (msr - MSR_V6_FIXED) / 4);
 	else if (msr - MSR_OFFCORE < 2)
 		*reg = (struct reg){ &pmu->offcore[msr - MSR_OFFCORE], type->offcore_valid };
+	else if (msr == MSR_PREFETCH && faulty(NO_PREFETCH_MSR))
+		*reg = (struct reg){};
 	else if (msr == MSR_PREFETCH)
 		*reg = (struct reg){ &cpu->first->pmu.prefetch_off, type->prefetch_valid };
 	else if (msr == MSR_FIXED_CTRL)
@@ -278,7 +280,7 @@ enum outcome pmc_pmu_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *value)
 /* Only a write that enables a counter fails, so that perf and a roll-back can still clear it. */
 static bool write_fails(struct cpu *cpu, const struct reg *reg, uint64_t value, enum fault how)
 {
-	return faulty(how) && pmc_machine.up && reg->kind == SELECTOR && value & SELECT_ENABLE &&
+	return faulty(how) && reg->kind == SELECTOR && value & SELECT_ENABLE &&
 	       cpu == &pmc_machine.cpus[pmc_machine.nr_cpus - 1];
 }
 
@@ -290,7 +292,7 @@ enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value)
 	if (!cpu->type)
 		return NOT_OURS;
 	/* Linux sets up machine checks on each CPU that comes online or resumes, and only then. */
-	if (msr == MSR_MCG_CTL && faulty(POWER_LOSS) && pmc_machine.up) {
+	if (msr == MSR_MCG_CTL && faulty(POWER_LOSS)) {
 		lock = lock_and_settle(cpu);
 		pmc_pmu_reset(cpu);
 		update_watching(cpu);

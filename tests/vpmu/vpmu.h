@@ -73,6 +73,7 @@ enum fault {
 	FIRMWARE,
 	TSX_ABORT,
 	POWER_LOSS,
+	NO_PREFETCH_MSR,
 	FAULTS
 };
 

@@ -137,3 +137,10 @@ teardown() {
 		rdmsr -a 0x187; rdmsr -a 0x1a4'
 	[ "${lines[*]}" = '0 0 0 0' ]
 }
+
+@test "an unknown model counts, and no-prefetch-msr hides 0x1a4" {
+	boot_without_watchdog --cpu unknown --fault no-prefetch-msr
+	guest 'dmesg | grep -q "generic architected perfmon" && ! rdmsr 0x1a4 && ! wrmsr 0x1a4 0'
+	count 1 'stride 16' 0x81d0
+	all "${counts[0]}"
+}
