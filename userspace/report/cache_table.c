@@ -6,7 +6,7 @@
 
 #include "report/grid.h"
 
-#define BAR "########################################"
+#define BAR "##############################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
 
 struct view {
@@ -41,11 +41,20 @@ static void fill_value(struct pmc_grid *grid, int column, const struct view *vie
 			       stats->margin);
 }
 
+static void fill_remarks(struct pmc_grid *grid, int column, const struct pmc_metric *metric)
+{
+	char remarks[PMC_REMARKS_SIZE];
+
+	pmc_metric_remarks(remarks, metric);
+	pmc_grid_textf(grid, column, "%s%s%s", remarks, *remarks && metric->cross_pass ? " " : "",
+		       metric->cross_pass ? "across passes" : "");
+}
+
 static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum pmc_metric_id id,
 			   const char *group)
 {
 	const struct pmc_metric *metric = &view->analysis.metrics[id];
-	char remarks[PMC_REMARKS_SIZE], number[PMC_NUMBER_SIZE];
+	char number[PMC_NUMBER_SIZE];
 
 	if (!pmc_usable(metric->status))
 		return;
@@ -59,7 +68,7 @@ static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum 
 			       pmc_formulas[id].meaning);
 	else
 		pmc_grid_text(grid, 4, pmc_formulas[id].meaning);
-	pmc_grid_text(grid, 5, pmc_metric_remarks(remarks, metric));
+	fill_remarks(grid, 5, metric);
 }
 
 static const char *const metric_titles[] = { "<", "<", ">", "<", "<", "<", NULL };
@@ -116,7 +125,6 @@ static void write_levels(const struct view *view)
 		struct pmc_term hits = analysis->terms[level->hit];
 		struct pmc_term misses = analysis->terms[level->miss];
 		struct pmc_metric rate = analysis->metrics[level->rate];
-		char remarks[PMC_REMARKS_SIZE];
 
 		if (pmc_usable(rate.status)) {
 			/* Show the counts of the pass that gave the rate. */
@@ -139,7 +147,7 @@ static void write_levels(const struct view *view)
 			pmc_grid_textf(&grid, OVER, "%s hits + misses", level->name);
 		if (has_term(view, PMC_ROLE_INSTRUCTIONS))
 			pmc_grid_metric(&grid, MPKI, level->mpki, &analysis->metrics[level->mpki]);
-		pmc_grid_text(&grid, REMARKS, pmc_metric_remarks(remarks, &rate));
+		fill_remarks(&grid, REMARKS, &rate);
 	}
 	pmc_grid_close(&grid);
 }
@@ -160,9 +168,8 @@ static void add_share(struct pmc_grid *grid, const struct view *view, enum pmc_m
 		       pmc_format_count(number, (uint64_t)fmin(fabs(share->numerator), 1e19)));
 	fill_value(grid, 2, view, id);
 	pmc_grid_text(grid, 4, pmc_metric_remarks(remarks, share));
-	/* Scaled, so that the line stays within 80 columns beside remarks and margins. */
-	pmc_grid_textf(grid, 5, "%.*s",
-		       (int)round(fmin(fmax(share->value, 0), 1) * BAR_WIDTH * 3 / 4), BAR);
+	pmc_grid_textf(grid, 5, "%.*s", (int)round(fmin(fmax(share->value, 0), 1) * BAR_WIDTH),
+		       BAR);
 }
 
 static void write_shares(const struct view *view)
@@ -270,6 +277,30 @@ static void write_same_work(const struct view *view)
 			pmc_role_id(analysis->pass_witness));
 }
 
+static void write_overhead(const struct view *view)
+{
+	const struct pmc_record *record = view->page->record;
+	const struct pmc_scope *scope = &view->analysis.scope;
+	bool any = false;
+
+	for (size_t i = 0; scope->region && i < record->n_counts; i++) {
+		const struct pmc_count *count = record->counts[i];
+		struct pmc_value value = pmc_scope_value(record, scope, count, PMC_ALL);
+
+		if (!pmc_count_in_group(count, &scope->group) || !pmc_usable(value.status) ||
+		    !value.calls || value.overhead_unknown ||
+		    (count->role != PMC_ROLE_INSTRUCTIONS && count->role != PMC_ROLE_ALL_LOADS))
+			continue;
+		fprintf(view->page->out, "%s%" PRIu64 " %s",
+			any ? ", " : "  Overhead of each call: ", value.overhead,
+			count->role == PMC_ROLE_ALL_LOADS ? "loads" : "instructions");
+		any = true;
+	}
+	if (any)
+		fputs(scope->subtract_overhead ? " (subtracted)\n" : " (included)\n",
+		      view->page->out);
+}
+
 static void write_sentences(const struct view *view)
 {
 	json_t *sentences = pmc_explain(view->page->record, &view->analysis), *sentence;
@@ -326,6 +357,7 @@ bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope
 		write_other_metrics(&view);
 		write_identities(&view);
 		write_same_work(&view);
+		write_overhead(&view);
 		write_sentences(&view);
 	}
 	return written;

@@ -69,7 +69,7 @@ static void explain_filtering(struct sentences *to, const struct pmc_analysis *a
 	    l2->value < NOTABLE_RATIO * l1->value)
 		return;
 	say(to,
-	    "An L1 miss rate (%s) below L2's (%s) is normal: every repeated load of a line is an L1 hit, while L2 sees only the loads that missed L1, often first touches.",
+	    "L1 misses less often (%s) than L2 (%s) because it absorbs the repeated loads of each line: L2 sees only what is left, often first touches.",
 	    PERCENT(l1->value), PERCENT(l2->value));
 }
 

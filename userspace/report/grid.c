@@ -1,3 +1,5 @@
+for (const char *p = safe; p && *p; p++)
+	grid->beyond_ascii |= (unsigned char)*p > 0x7f;
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A thin layer over libsmartcols that makes every cell safe for a terminal. */
 #include <math.h>
@@ -22,7 +24,6 @@ void pmc_grid_open(struct pmc_grid *grid, struct pmc_page *page, const char *con
 	}
 	/* A number must never be cut to fit. */
 	scols_table_set_termforce(grid->table, SCOLS_TERMFORCE_NEVER);
-	scols_table_enable_noencoding(grid->table, 1);
 	scols_table_set_column_separator(grid->table, "  ");
 	for (; *titles; titles++) {
 		int flags = **titles == '>' ? SCOLS_FL_RIGHT : 0;
@@ -112,6 +113,22 @@ static void put_indented(FILE *out, const char *text)
 	}
 }
 
+/*
+ * The cells are safe already, so libsmartcols need not escape them again. But with escaping off,
+ * version 2.38 never returns from measuring a byte that the locale cannot decode.
+ */
+static int lay_out(struct pmc_grid *grid, char **text)
+{
+	locale_t utf8 = grid->beyond_ascii ? newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) : NULL;
+	locale_t previous = utf8 ? uselocale(utf8) : NULL;
+	int err;
+
+	scols_table_enable_noencoding(grid->table, previous || !grid->beyond_ascii);
+	err = scols_print_table_to_string(grid->table, text);
+	pmc_locale_leave(previous);
+	return err;
+}
+
 void pmc_grid_close(struct pmc_grid *grid)
 {
 	char *text = NULL;
@@ -121,7 +138,7 @@ void pmc_grid_close(struct pmc_grid *grid)
 			if (!(grid->filled >> i & 1))
 				scols_column_set_flags(scols_table_get_column(grid->table, i),
 						       SCOLS_FL_HIDDEN);
-		if (scols_print_table_to_string(grid->table, &text) || !text) {
+		if (lay_out(grid, &text) || !text) {
 			grid->page->out_of_memory = true;
 		} else {
 			fputc('\n', grid->page->out);

@@ -13,6 +13,7 @@ struct pmc_grid {
 	struct libscols_table *table;
 	struct libscols_line *line;
 	unsigned int filled; /* a bit for each column */
+	bool beyond_ascii;
 };
 
 /* @titles ends with NULL. A title starts with < or >, for its alignment. */

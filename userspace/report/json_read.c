@@ -11,6 +11,7 @@
 
 /* Reports visit every event of every region in every run, however few of them the file lists. */
 #define MAX_CELLS 20000000
+#define MAX_ANALYSES 1000000
 
 void pmc_read_refuse(struct pmc_reader *reader, const char *key, const char *problem)
 {
@@ -234,8 +235,10 @@ static void read_calls(struct pmc_reader *reader, const json_t *object, const ch
 static void check_size(struct pmc_reader *reader, size_t n_regions)
 {
 	const struct pmc_record *record = reader->record;
+	double analyses = (double)(n_regions + 1) * record->n_runs;
 
-	if ((double)(n_regions + 1) * (double)record->n_counts * record->n_runs > MAX_CELLS) {
+	if (analyses > MAX_ANALYSES || analyses * (double)record->n_counts > MAX_CELLS ||
+	    (double)reader->n_tallies * record->n_runs > MAX_CELLS) {
 		reader->place[0] = '\0';
 		pmc_read_refuse(reader, "it", "has too many events, regions and runs together");
 	}

@@ -9,6 +9,7 @@ struct pmc_reader {
 	struct pmc_record *record;
 	struct pmc_error *error;
 	char place[64]; /* for messages: "counts[2]." */
+	size_t n_tallies; /* one for each event of each region in each pass */
 	int err;
 };
 

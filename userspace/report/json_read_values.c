@@ -116,6 +116,7 @@ static void read_pass(const struct source *from, const json_t *object)
 		pmc_read_refuse(reader, "per_pass", "is not in ascending order");
 	if (reader->err || whole.status == PMC_NOT_MEASURED)
 		return;
+	reader->n_tallies++;
 	if (pass >= reader->record->n_passes)
 		reader->record->n_passes = pass + 1;
 	if (json_array_size(runs))

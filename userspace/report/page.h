@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the renderers share. Nothing outside this directory uses it. */
+/* What the renderers share. */
 #ifndef PMC_REPORT_PAGE_H
 #define PMC_REPORT_PAGE_H
 
@@ -80,7 +80,7 @@ json_t *pmc_json_stats(const struct pmc_stats *stats);
 void pmc_json_add_analysis(struct pmc_page *page, json_t *object,
 			   const struct pmc_record_region *region);
 
-/* One for each format but JSON: what goes before the rows, one interval row, and the rest. */
+/* One for each format but JSON: what goes before the rows, the intervals, and the rest. */
 struct pmc_renderer {
 	void (*head)(struct pmc_page *page, bool first_record);
 	void (*intervals)(struct pmc_page *page);

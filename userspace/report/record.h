@@ -78,6 +78,7 @@ struct pmc_tally {
 	struct pmc_value *runs; /* by run; summed over CPUs */
 	struct pmc_cpu_value *cpus; /* ascending; summed over runs */
 	size_t n_runs, n_cpus;
+	size_t n_measured; /* runs that have a value */
 };
 
 struct pmc_series {

@@ -100,6 +100,8 @@ int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struc
 	tally->runs = runs;
 	while (tally->n_runs <= (size_t)run)
 		runs[tally->n_runs++] = nothing;
+	if (runs[run].status == PMC_NOT_MEASURED && value->status != PMC_NOT_MEASURED)
+		tally->n_measured++;
 	return pmc_value_add(&runs[run], value) ? 0 : -ERANGE;
 }
 
@@ -138,17 +140,6 @@ void pmc_series_free(struct pmc_series *series)
 	free(series->passes);
 }
 
-static size_t measured_runs(const struct pmc_series *series, const struct pmc_tally *tally)
-{
-	size_t n = 0;
-
-	if (series->all_runs)
-		return *series->all_runs;
-	for (size_t i = 0; i < tally->n_runs; i++)
-		n += tally->runs[i].status != PMC_NOT_MEASURED;
-	return n;
-}
-
 static struct pmc_value tally_get(const struct pmc_series *series, const struct pmc_tally *tally,
 				  struct pmc_where where)
 {
@@ -174,7 +165,7 @@ static struct pmc_value tally_get(const struct pmc_series *series, const struct 
 			return nothing;
 		value = tally->cpus[i].value;
 	}
-	n = measured_runs(series, tally);
+	n = series->all_runs ? (size_t)*series->all_runs : tally->n_measured;
 	if (n > 1) {
 		uint64_t calls = (value.calls + n / 2) / n;
 
