@@ -1,5 +1,3 @@
-for (const char *p = safe; p && *p; p++)
-	grid->beyond_ascii |= (unsigned char)*p > 0x7f;
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A thin layer over libsmartcols that makes every cell safe for a terminal. */
 #include <math.h>
@@ -49,6 +47,8 @@ void pmc_grid_text(struct pmc_grid *grid, int column, const char *text)
 	if (!grid->line || !text || !*text)
 		return;
 	safe = pmc_terminal_text(text);
+	for (const char *p = safe; p && *p; p++)
+		grid->beyond_ascii |= (unsigned char)*p > 0x7f;
 	if (!safe || scols_line_refer_data(grid->line, column, safe)) {
 		free(safe);
 		grid->page->out_of_memory = true;
