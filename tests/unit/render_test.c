@@ -238,7 +238,7 @@ static void intervals_are_written_once_as_they_come(void **state)
 		FILE *out = open_memstream(&text, &length);
 
 		for (int second = 1; second <= 2; second++) {
-			pmc_record_add_interval(record->counts[0], PMC_AT(0, 0, 0), second,
+			pmc_record_add_interval(record->counts[0], PMC_AT(0, 0, PMC_ALL), second,
 						second == 1 ? 456 : 877, PMC_COUNTED);
 			assert_int_equal(
 				pmc_render_interval(out, record, &every_format[i], &stream, NULL),
