@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The check's verdicts on machines that the emulator does not play, and its plan for each core. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+
+#include "bench/check.h"
+#include "lib/model.h"
+
+static struct pmc_evidence evidence;
+
+static void set(enum pmc_known pattern, enum pmc_role role, double value)
+{
+	evidence.samples[pattern][role] = (struct pmc_sample){ true, false, value, value, value };
+}
+
+/* What truthful counters say of a chase whose loads these levels serve. */
+static void serve(enum pmc_known chase, double l1, double l2, double l3, double memory)
+{
+	set(chase, PMC_ROLE_INSTRUCTIONS, 3);
+	set(chase, PMC_ROLE_ALL_LOADS, 1);
+	set(chase, PMC_ROLE_L1_HIT, l1);
+	set(chase, PMC_ROLE_FB_HIT, 0);
+	set(chase, PMC_ROLE_L1_MISS, l2 + l3 + memory);
+	set(chase, PMC_ROLE_L1_FILLS, l2 + l3 + memory);
+	set(chase, PMC_ROLE_L2_HIT, l2);
+	set(chase, PMC_ROLE_L2_MISS, l3 + memory);
+	set(chase, PMC_ROLE_LLC_REFERENCES, l3 + memory);
+	set(chase, PMC_ROLE_L3_HIT, l3);
+	set(chase, PMC_ROLE_READ_L3_HIT, l3);
+	set(chase, PMC_ROLE_L3_MISS, memory);
+	set(chase, PMC_ROLE_LLC_MISSES, memory);
+}
+
+static int ideal(void **state)
+{
+	evidence = (struct pmc_evidence){ .geometry = { { 32 << 10, 256 << 10, 8 << 20 } } };
+	serve(PMC_KNOWN_L1, 1, 0, 0, 0);
+	serve(PMC_KNOWN_L2, 0, 1, 0, 0);
+	serve(PMC_KNOWN_L3, 0, 0, 1, 0);
+	serve(PMC_KNOWN_MEMORY, 0, 0, 0, 1);
+	return 0;
+}
+
+static enum pmc_verdict verdict_on(enum pmc_role role)
+{
+	enum pmc_verdict worst = PMC_NOT_CHECKED;
+	struct pmc_judgement judgement;
+
+	for (enum pmc_known pattern = 0; pattern < PMC_KNOWN_PATTERNS; pattern++)
+		if (pmc_judge_event(&evidence, pattern, role, &judgement) &&
+		    judgement.verdict > worst)
+			worst = judgement.verdict;
+	return worst;
+}
+
+/* The roles with this verdict, as a bit for each. */
+static unsigned int roles_that(enum pmc_verdict verdict)
+{
+	unsigned int roles = 0;
+
+	for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++)
+		roles |= (verdict_on(role) == verdict) << role;
+	return roles;
+}
+
+static void assert_passes(void)
+{
+	assert_int_equal(roles_that(PMC_FAIL), 0);
+	assert_int_equal(roles_that(PMC_INCONCLUSIVE), 0);
+	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_PASS);
+}
+
+static void scale(enum pmc_role role, double factor)
+{
+	for (enum pmc_known pattern = 0; pattern < PMC_KNOWN_PATTERNS; pattern++)
+		set(pattern, role, evidence.samples[pattern][role].mean * factor);
+}
+
+static void replacement_that_is_not_lru_passes(void **state)
+{
+	assert_passes();
+	serve(PMC_KNOWN_L2, 0.3, 0.7, 0, 0);
+	serve(PMC_KNOWN_L3, 0.02, 0.23, 0.75, 0);
+	assert_passes();
+}
+
+static void colliding_pages_and_a_victim_l3_pass(void **state)
+{
+	serve(PMC_KNOWN_L2, 0, 0.75, 0.25, 0);
+	serve(PMC_KNOWN_L3, 0, 0.1, 0.55, 0.35);
+	assert_passes();
+}
+
+static void page_walks_and_prefetchers_pass(void **state)
+{
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_L1_FILLS, 2.1);
+	assert_passes();
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_LLC_MISSES, 4);
+	assert_int_equal(verdict_on(PMC_ROLE_LLC_MISSES), PMC_FAIL);
+	evidence.prefetchers = true;
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_L2_HIT, 0.2);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_L2_MISS, 0.8);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_L3_MISS, 0.8);
+	assert_passes();
+}
+
+static void a_core_without_l3_or_fill_events_passes(void **state)
+{
+	evidence.geometry.size[PMC_L3] = 0;
+	serve(PMC_KNOWN_L2, 0, 0.8, 0, 0.2);
+	set(PMC_KNOWN_L2, PMC_ROLE_LLC_REFERENCES, 1);
+	for (enum pmc_known pattern = 0; pattern < PMC_KNOWN_PATTERNS; pattern++) {
+		evidence.samples[pattern][PMC_ROLE_L1_FILLS].measured = false;
+		evidence.samples[pattern][PMC_ROLE_L3_MISS].measured = false;
+	}
+	for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++)
+		evidence.samples[PMC_KNOWN_L3][role].measured = false;
+	assert_passes();
+	assert_int_equal(verdict_on(PMC_ROLE_L1_FILLS), PMC_NOT_CHECKED);
+}
+
+static void a_neighbour_that_owns_the_cache_is_inconclusive(void **state)
+{
+	serve(PMC_KNOWN_L3, 0, 0, 0.1, 0.9);
+	assert_int_equal(verdict_on(PMC_ROLE_L3_HIT), PMC_INCONCLUSIVE);
+	assert_int_equal(roles_that(PMC_FAIL), 0);
+}
+
+static void a_larger_cache_than_cpuid_says_is_inconclusive(void **state)
+{
+	serve(PMC_KNOWN_L3, 0, 1, 0, 0);
+	assert_int_equal(verdict_on(PMC_ROLE_L3_HIT), PMC_INCONCLUSIVE);
+	assert_int_equal(roles_that(PMC_FAIL), 0);
+}
+
+static void only_what_is_wrong_in_every_call_fails(void **state)
+{
+	struct pmc_sample *sample = &evidence.samples[PMC_KNOWN_L2][PMC_ROLE_L2_HIT];
+
+	*sample = (struct pmc_sample){ true, false, 0.5, 0.2, 0.99 };
+	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_INCONCLUSIVE);
+	sample->max = 0.7;
+	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_FAIL);
+	sample->disturbed = true;
+	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_INCONCLUSIVE);
+}
+
+static void an_undercount_fails_even_where_l2_keeps_lines(void **state)
+{
+	serve(PMC_KNOWN_L3, 0, 0.25, 0.75, 0);
+	scale(PMC_ROLE_L3_HIT, 0.6);
+	scale(PMC_ROLE_L3_MISS, 0.6);
+	assert_int_equal(roles_that(PMC_FAIL), 1 << PMC_ROLE_L3_HIT | 1 << PMC_ROLE_L3_MISS);
+}
+
+/* The load events agree with each other, exactly as if the lines had been evicted. */
+static void misattribution_fails_though_every_identity_holds(void **state)
+{
+	set(PMC_KNOWN_L2, PMC_ROLE_L2_HIT, 0);
+	set(PMC_KNOWN_L2, PMC_ROLE_L2_MISS, 1);
+	set(PMC_KNOWN_L2, PMC_ROLE_L3_HIT, 1);
+	assert_int_equal(roles_that(PMC_FAIL),
+			 1 << PMC_ROLE_L2_HIT | 1 << PMC_ROLE_L2_MISS | 1 << PMC_ROLE_L3_HIT);
+}
+
+static void every_event_fails_when_it_counts_nothing(void **state)
+{
+	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
+		ideal(state);
+		scale(role, 0);
+		if (verdict_on(role) != PMC_FAIL)
+			fail_msg("%s can be dead unnoticed", pmc_role_id(role));
+	}
+}
+
+static void interrupts_do_not_fail_a_counter_that_must_see_them(void **state)
+{
+	struct pmc_sample sample = { true, false, 4, 3.01, 9 };
+	struct pmc_judgement judgement;
+
+	pmc_judge_counter(&sample, PMC_ROLE_INSTRUCTIONS, true, &judgement);
+	assert_int_equal(judgement.verdict, PMC_PASS);
+	sample.min = 3.5;
+	pmc_judge_counter(&sample, PMC_ROLE_INSTRUCTIONS, true, &judgement);
+	assert_int_equal(judgement.verdict, PMC_INCONCLUSIVE);
+	pmc_judge_counter(&sample, PMC_ROLE_INSTRUCTIONS, false, &judgement);
+	assert_int_equal(judgement.verdict, PMC_FAIL);
+}
+
+static void assert_each_counter_is_planned(const struct pmc_machine *machine)
+{
+	struct pmc_event_list list = { 0 };
+	struct pmc_error error;
+	struct pmc_plan plan;
+
+	if (pmc_check_counter_events(&list, machine, 0, &error) ||
+	    pmc_plan_make(&plan, machine, &list, NULL, &error))
+		fail_msg("%s: %s", machine->types[0].table, error.cause);
+	for (size_t type = 0; type < machine->type_count; type++) {
+		uint32_t used[2] = { 0 };
+
+		for (size_t p = 0; p < plan.count; p++) {
+			for (size_t i = 0; i < plan.passes[p].count; i++) {
+				const struct pmc_placement *on = &plan.passes[p].on[type][i];
+				const struct pmc_event *event =
+					&list.events[plan.passes[p].events[i]];
+				char name[32];
+
+				if (!on->used)
+					continue;
+				used[on->fixed] |= 1U << on->index;
+				snprintf(name, sizeof(name), "%scounter %u",
+					 on->fixed ? "fixed " : "", on->index);
+				assert_string_equal(event->text, name);
+				assert_int_equal(event->kernel,
+						 pmc_core_bit(&machine->types[type]) & BROADWELL &&
+							 on->index >= 4);
+				if (!on->fixed)
+					assert_int_equal(on->selector & 0xffff, 0xc0);
+			}
+		}
+		assert_int_equal(used[0], machine->types[type].general);
+		assert_int_equal(used[1], machine->types[type].fixed & 7);
+	}
+	pmc_plan_free(&plan);
+	pmc_events_free(&list);
+}
+
+static void every_counter_of_every_core_is_planned(void **state)
+{
+	struct pmc_machine machine;
+
+	for (size_t i = 0; i < pmc_model_count; i++) {
+		assert_int_equal(pmc_machine_by_name(&machine, pmc_models[i].table, NULL), 0);
+		assert_each_counter_is_planned(&machine);
+		pmc_machine_free(&machine);
+	}
+	assert_int_equal(pmc_machine_by_name(&machine, "lunarlake", NULL), 0);
+	assert_each_counter_is_planned(&machine);
+	pmc_machine_free(&machine);
+	assert_int_equal(pmc_machine_by_name(&machine, "broadwell", NULL), 0);
+	machine.types[0].general = 0xff; /* as with SMT off */
+	assert_each_counter_is_planned(&machine);
+	pmc_machine_free(&machine);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(replacement_that_is_not_lru_passes, ideal),
+		cmocka_unit_test_setup(colliding_pages_and_a_victim_l3_pass, ideal),
+		cmocka_unit_test_setup(page_walks_and_prefetchers_pass, ideal),
+		cmocka_unit_test_setup(a_core_without_l3_or_fill_events_passes, ideal),
+		cmocka_unit_test_setup(a_neighbour_that_owns_the_cache_is_inconclusive, ideal),
+		cmocka_unit_test_setup(a_larger_cache_than_cpuid_says_is_inconclusive, ideal),
+		cmocka_unit_test_setup(only_what_is_wrong_in_every_call_fails, ideal),
+		cmocka_unit_test_setup(an_undercount_fails_even_where_l2_keeps_lines, ideal),
+		cmocka_unit_test_setup(misattribution_fails_though_every_identity_holds, ideal),
+		cmocka_unit_test(every_event_fails_when_it_counts_nothing),
+		cmocka_unit_test(interrupts_do_not_fail_a_counter_that_must_see_them),
+		cmocka_unit_test(every_counter_of_every_core_is_planned),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

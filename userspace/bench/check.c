@@ -1,0 +1,385 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The check: each event and each counter of each core type, against a known answer. */
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "bench/check.h"
+#include "bench/topology.h"
+#include "lib/constraint.h"
+#include "lib/errata.h"
+#include "lib/text.h"
+#include "report/render.h"
+
+#define FIXED 32 /* the bit of fixed counter 0 */
+#define INSTRUCTIONS_RETIRED 0xc0
+#define MAX_ROWS (PMC_MAX_TYPES * (64 + PMC_ROLE_COUNT * PMC_KNOWN_PATTERNS))
+#define SENTENCE 1024
+
+/* pmcctl puts nothing on the fixed counters beyond these. */
+static const enum pmc_role fixed_roles[] = { PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES,
+					     PMC_ROLE_REF_CYCLES };
+#define COUNTERS (FIXED + PMC_COUNT_OF(fixed_roles))
+
+int pmc_check_init(struct pmc_check *check, const struct pmc_machine *machine,
+		   const struct pmc_cpu_list *cpus, struct pmc_error *error)
+{
+	*check = (struct pmc_check){ .machine = machine };
+	check->rows = calloc(MAX_ROWS, sizeof(*check->rows));
+	if (!check->rows)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	for (size_t type = 0; type < machine->type_count; type++) {
+		int cpu = pmc_choose_cpu(machine, cpus, type), err;
+
+		if (cpu < 0) {
+			check->out_of_memory |= !!pmc_notes_add(
+				&check->doubts, "Not checked: none of the CPUs has core type %s.",
+				machine->types[type].name);
+			continue;
+		}
+		err = pmc_known_init(&check->cores[type], cpu, error);
+		if (err)
+			return err;
+		check->checked[type] = true;
+	}
+	return 0;
+}
+
+void pmc_check_free(struct pmc_check *check)
+{
+	for (size_t type = 0; type < PMC_MAX_TYPES; type++)
+		pmc_known_free(&check->cores[type]);
+	free(check->rows);
+	pmc_notes_free(&check->failures);
+	pmc_notes_free(&check->doubts);
+	if (check->record)
+		pmc_record_free(check->record);
+}
+
+static uint64_t usable_counters(const struct pmc_core_type *type)
+{
+	return type->general | (uint64_t)type->fixed << FIXED;
+}
+
+static struct pmc_check_row counter_row(size_t type, unsigned int bit)
+{
+	struct pmc_check_row row = { .type = type, .counter = true, .bit = bit };
+
+	row.pattern = PMC_KNOWN_L1;
+	row.role = bit < FIXED ? PMC_ROLE_INSTRUCTIONS : fixed_roles[bit - FIXED];
+	snprintf(row.subject, sizeof(row.subject), "%scounter %u", bit < FIXED ? "" : "fixed ",
+		 bit % FIXED);
+	return row;
+}
+
+/* Some counters work only if they count the kernel too. */
+static bool needs_kernel(const struct pmc_machine *machine, unsigned int bit)
+{
+	for (size_t i = 0; bit < FIXED && i < machine->type_count; i++) {
+		const struct pmc_core_type *type = &machine->types[i];
+		uint32_t in_user_mode = pmc_constraint_counters(type, INSTRUCTIONS_RETIRED, false);
+
+		if ((type->general & ~in_user_mode) >> bit & 1)
+			return true;
+	}
+	return false;
+}
+
+static int add_counter_event(struct pmc_event_list *list, const struct pmc_machine *machine,
+			     unsigned int bit, struct pmc_error *error)
+{
+	struct pmc_check_row row = counter_row(0, bit);
+	const char *rings = needs_kernel(machine, bit) ? "" : "u";
+	int index = pmc_events_add_role(list, machine, row.role, rings, error);
+	struct pmc_event *event;
+	char *text;
+
+	if (index < 0)
+		return index;
+	text = strdup(row.subject);
+	if (!text)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	event = &list->events[index];
+	free(event->text);
+	event->text = text;
+	for (size_t type = 0; type < machine->type_count; type++) {
+		struct pmc_encoding *encoding = &event->on[type];
+
+		encoding->counters = bit < FIXED ? 1U << bit : 0;
+		encoding->fixed = bit < FIXED ? -1 : (int)(bit - FIXED);
+		if (!(usable_counters(&machine->types[type]) >> bit & 1))
+			*encoding = (struct pmc_encoding){ .present = false };
+	}
+	return 0;
+}
+
+int pmc_check_counter_events(struct pmc_event_list *list, const struct pmc_machine *machine,
+			     uint64_t held, struct pmc_error *error)
+{
+	uint64_t counters = 0;
+	int err = 0;
+
+	for (size_t type = 0; type < machine->type_count; type++)
+		counters |= usable_counters(&machine->types[type]) & ~held;
+	for (unsigned int bit = 0; !err && bit < COUNTERS; bit++)
+		if (counters >> bit & 1)
+			err = add_counter_event(list, machine, bit, error);
+	return err;
+}
+
+/* The pattern ran with the event in the plan, so having no count is not the same as a pass. */
+static void doubt_missing(struct pmc_judgement *judgement)
+{
+	if (judgement->verdict != PMC_NOT_CHECKED)
+		return;
+	judgement->verdict = PMC_INCONCLUSIVE;
+	judgement->why = "no call of the pattern was counted";
+}
+
+static void judge_counter(struct pmc_check *check, const struct pmc_record *record,
+			  unsigned int bit, uint64_t held, struct pmc_check_row *row)
+{
+	const struct pmc_core_type *type = &check->machine->types[row->type];
+	const struct pmc_count *count = pmc_record_find_count(record, row->subject, type->name);
+
+	row->sample =
+		pmc_known_sample(record, count, &check->cores[row->type].trials[PMC_KNOWN_L1]);
+	pmc_judge_counter(&row->sample, row->role, needs_kernel(check->machine, bit),
+			  &row->judgement);
+	if (held >> bit & 1)
+		row->judgement.why = "firmware or another tool has it enabled";
+	else if (!(usable_counters(type) >> bit & 1))
+		row->judgement.why = type->avoided_why;
+	else
+		doubt_missing(&row->judgement);
+}
+
+void pmc_check_judge_counters(struct pmc_check *check, const struct pmc_record *record,
+			      uint64_t held, uint64_t dead)
+{
+	size_t first = check->n_rows;
+
+	for (size_t type = 0; type < check->machine->type_count; type++) {
+		const struct pmc_core_type *core = &check->machine->types[type];
+
+		for (unsigned int bit = 0; check->checked[type] && bit < COUNTERS; bit++) {
+			struct pmc_check_row *row = &check->rows[check->n_rows];
+
+			if (!((usable_counters(core) | core->avoided) >> bit & 1))
+				continue;
+			check->n_rows++;
+			*row = counter_row(type, bit);
+			judge_counter(check, record, bit, held, row);
+			/* The module's mask is of all core types; this tells which it meant. */
+			if (row->judgement.verdict == PMC_FAIL)
+				dead &= ~(1ULL << bit);
+		}
+	}
+	for (size_t i = first; i < check->n_rows; i++) {
+		struct pmc_judgement *judgement = &check->rows[i].judgement;
+
+		if (dead >> check->rows[i].bit & 1 && judgement->verdict != PMC_NOT_CHECKED) {
+			judgement->verdict = PMC_FAIL;
+			judgement->why = "it did not advance when the module tried it";
+		}
+	}
+}
+
+void pmc_check_hold_failed(const struct pmc_check *check, struct pmc_plan_options *options)
+{
+	for (size_t i = 0; i < check->n_rows; i++) {
+		const struct pmc_check_row *row = &check->rows[i];
+		uint32_t *held = row->bit < FIXED ? options->held_general : options->held_fixed;
+
+		if (row->counter && row->judgement.verdict == PMC_FAIL)
+			held[row->type] |= 1U << row->bit % FIXED;
+	}
+}
+
+static void judge_event(struct pmc_check *check, const struct pmc_evidence *evidence, size_t type,
+			const struct pmc_count *count)
+{
+	struct pmc_encoding encoding;
+	bool present = pmc_role_encode(&check->machine->types[type], count->role, &encoding);
+
+	for (enum pmc_known pattern = 0; pattern < PMC_KNOWN_PATTERNS; pattern++) {
+		struct pmc_check_row row = { .type = type,
+					     .role = count->role,
+					     .pattern = pattern };
+
+		if (!pmc_judge_event(evidence, pattern, row.role, &row.judgement))
+			continue;
+		snprintf(row.subject, sizeof(row.subject), "%s", pmc_role_id(row.role));
+		row.name = count->name;
+		row.sample = evidence->samples[pattern][row.role];
+		if (!present)
+			row.judgement.why = "this core has no such event";
+		else if (!check->cores[type].trials[pattern].pattern)
+			row.judgement.why = "no working set fits that cache and not the one before";
+		else
+			doubt_missing(&row.judgement);
+		check->rows[check->n_rows++] = row;
+		if (!present)
+			return;
+	}
+}
+
+static const char *on_cores(char text[32], const struct pmc_check *check, size_t type)
+{
+	const char *name = check->machine->types[type].name;
+
+	snprintf(text, 32, "%s%s", name ? " on core type " : "", name ?: "");
+	return text;
+}
+
+/* Tells a fault that loses loads from one that only moves them between classes. */
+static void find_unclassified(struct pmc_check *check, const struct pmc_evidence *evidence,
+			      size_t type)
+{
+	const struct pmc_sample *seen = evidence->samples[PMC_KNOWN_L1];
+	const struct pmc_sample *loads = &seen[PMC_ROLE_ALL_LOADS];
+	double classified =
+		seen[PMC_ROLE_L1_HIT].max + seen[PMC_ROLE_FB_HIT].max + seen[PMC_ROLE_L1_MISS].max;
+	char text[SENTENCE], cores[32];
+
+	if (loads->min <= 0 || !seen[PMC_ROLE_L1_HIT].measured || seen[PMC_ROLE_L1_HIT].disturbed ||
+	    !seen[PMC_ROLE_L1_MISS].measured || classified >= 0.85 * loads->min)
+		return;
+	snprintf(text, sizeof(text),
+		 "%.0f%% of the loads of %s%s are unclassified: in all_loads, but in none of "
+		 "l1_hit, fb_hit and l1_miss.",
+		 100 * (1 - classified / loads->min), pmc_known_name(PMC_KNOWN_L1),
+		 on_cores(cores, check, type));
+	pmc_check_say(check, PMC_FAIL, text);
+}
+
+void pmc_check_judge_events(struct pmc_check *check)
+{
+	for (size_t type = 0; type < check->machine->type_count; type++) {
+		const struct pmc_known_core *core = &check->cores[type];
+		const struct pmc_count *counts[PMC_ROLE_COUNT] = { 0 };
+		struct pmc_evidence evidence = {
+			.geometry = core->geometry,
+			.prefetchers = check->record->machine.prefetchers != PMC_NO,
+		};
+
+		if (!check->checked[type])
+			continue;
+		for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
+			counts[role] = pmc_find_role(check->record,
+						     check->machine->types[type].name, role);
+			for (enum pmc_known known = 0; known < PMC_KNOWN_PATTERNS; known++)
+				evidence.samples[known][role] = pmc_known_sample(
+					check->record, counts[role], &core->trials[known]);
+		}
+		for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++)
+			if (counts[role])
+				judge_event(check, &evidence, type, counts[role]);
+		find_unclassified(check, &evidence, type);
+	}
+}
+
+void pmc_check_say(struct pmc_check *check, enum pmc_verdict verdict, const char *text)
+{
+	struct pmc_notes *notes = verdict == PMC_FAIL ? &check->failures : &check->doubts;
+
+	check->verdict = MAX(check->verdict, verdict);
+	check->out_of_memory |= !!pmc_notes_add(notes, "%s", text);
+}
+
+double pmc_check_per_call(const struct pmc_check *check, const struct pmc_check_row *row,
+			  double per_step)
+{
+	return round(per_step * (double)check->cores[row->type].trials[row->pattern].steps);
+}
+
+static bool same_subject(const struct pmc_check_row *a, const struct pmc_check_row *b)
+{
+	return a->type == b->type && !strcmp(a->subject, b->subject);
+}
+
+static void append_errata(char *text, struct pmc_check *check, const struct pmc_check_row *row)
+{
+	const struct pmc_core_type *type = &check->machine->types[row->type];
+	struct pmc_encoding encoding;
+	struct pmc_notes ids = { 0 };
+
+	if (!pmc_role_encode(type, row->role, &encoding))
+		return;
+	check->out_of_memory |= !!pmc_errata_ids(&ids, type, &encoding, check->machine->smt);
+	for (size_t i = 0; i < ids.count; i++)
+		pmc_text_append(text, SENTENCE, "%s%s%s",
+				i ? ", " : " Errata of this event: ", ids.lines[i],
+				i + 1 == ids.count ? "." : "");
+	pmc_notes_free(&ids);
+}
+
+/* One sentence for the rows of one subject, which follow each other. */
+static void name_failure(struct pmc_check *check, const struct pmc_check_row *first)
+{
+	char text[SENTENCE] = "", cores[32], seen[PMC_NUMBER_SIZE], expected[PMC_NUMBER_SIZE];
+	const struct pmc_check_row *row, *end = check->rows + check->n_rows;
+	const char *lead = " counted";
+
+	pmc_text_append(text, sizeof(text), "%s", first->subject);
+	if (first->name)
+		pmc_text_append(text, sizeof(text), " (%s)", first->name);
+	pmc_text_append(text, sizeof(text), "%s", on_cores(cores, check, first->type));
+	for (row = first; row < end && same_subject(row, first); row++) {
+		if (row->judgement.verdict != PMC_FAIL)
+			continue;
+		pmc_format_count(seen, (uint64_t)pmc_check_per_call(check, row, row->sample.mean));
+		pmc_format_count(expected,
+				 (uint64_t)pmc_check_per_call(check, row, row->judgement.expected));
+		pmc_text_append(text, sizeof(text), "%s %s for %s in %s", lead, seen, expected,
+				pmc_known_name(row->pattern));
+		lead = ",";
+	}
+	if (first->judgement.why)
+		pmc_text_append(text, sizeof(text), "; %s", first->judgement.why);
+	pmc_text_append(text, sizeof(text), ".");
+	if (!first->counter)
+		append_errata(text, check, first);
+	pmc_check_say(check, PMC_FAIL, text);
+}
+
+static void name_doubt(struct pmc_check *check, const struct pmc_check_row *row)
+{
+	bool skipped = row->judgement.verdict == PMC_NOT_CHECKED;
+	bool of_pattern = !row->counter &&
+			  (!skipped || !check->cores[row->type].trials[row->pattern].pattern);
+	char text[SENTENCE], cores[32];
+	size_t length;
+
+	/* The table says which events a core lacks. */
+	if (!row->counter && !of_pattern)
+		return;
+	length = strlen(row->judgement.why);
+	snprintf(text, sizeof(text), "%s: %s%s: %s%s", skipped ? "Not checked" : "Inconclusive",
+		 of_pattern ? pmc_known_name(row->pattern) : row->subject,
+		 on_cores(cores, check, row->type), row->judgement.why,
+		 row->judgement.why[length - 1] == '.' ? "" : ".");
+	pmc_check_say(check, row->judgement.verdict, text);
+}
+
+int pmc_check_conclude(struct pmc_check *check, struct pmc_error *error)
+{
+	const struct pmc_check_row *named = NULL;
+
+	for (size_t i = 0; i < check->n_rows; i++) {
+		const struct pmc_check_row *row = &check->rows[i];
+		enum pmc_verdict verdict = row->judgement.verdict;
+
+		check->verdict = MAX(check->verdict, verdict);
+		if (verdict == PMC_FAIL && !(named && same_subject(row, named))) {
+			name_failure(check, row);
+			named = row;
+		} else if (verdict != PMC_FAIL && verdict != PMC_PASS && row->judgement.why) {
+			name_doubt(check, row);
+		}
+	}
+	return check->out_of_memory ? pmc_fail(error, -ENOMEM, "out of memory") : 0;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The check: each event and each counter of each core type, against a known answer. */
+#ifndef PMC_BENCH_CHECK_H
+#define PMC_BENCH_CHECK_H
+
+#include "bench/known.h"
+#include "lib/plan.h"
+
+/* One event or counter in one pattern, on one core type. */
+struct pmc_check_row {
+	size_t type;
+	bool counter;
+	char subject[24]; /* "l2_hit", "counter 2" or "fixed counter 0" */
+	unsigned int bit; /* of a counter, as in the masks below */
+	enum pmc_role role;
+	const char *name; /* the core's name for the event, or NULL */
+	enum pmc_known pattern;
+	struct pmc_sample sample;
+	struct pmc_judgement judgement;
+};
+
+/* It points into itself, so it cannot be copied. */
+struct pmc_check {
+	const struct pmc_machine *machine;
+	struct pmc_known_core cores[PMC_MAX_TYPES]; /* by core type */
+	bool checked[PMC_MAX_TYPES]; /* false where none of the CPUs has the type */
+	struct pmc_check_row *rows;
+	size_t n_rows;
+	enum pmc_verdict verdict;
+	struct pmc_notes failures; /* a sentence for each event or counter that failed */
+	struct pmc_notes doubts; /* what could not be decided, or was not checked, and why */
+	struct pmc_record *record;
+	bool out_of_memory;
+};
+
+/* Takes one of @cpus for each core type. Free @check even on failure. */
+int pmc_check_init(struct pmc_check *check, const struct pmc_machine *machine,
+		   const struct pmc_cpu_list *cpus, struct pmc_error *error);
+void pmc_check_free(struct pmc_check *check);
+
+/*
+ * Masks of counters have bit i for general counter i, and bit 32 + i for fixed counter i. This
+ * appends an event for each counter that pmcctl may use and that is not @held, bound to it.
+ */
+int pmc_check_counter_events(struct pmc_event_list *list, const struct pmc_machine *machine,
+			     uint64_t held, struct pmc_error *error);
+/* From a record of those events around pmc_known_run_l1(). @dead: as the module found them. */
+void pmc_check_judge_counters(struct pmc_check *check, const struct pmc_record *record,
+			      uint64_t held, uint64_t dead);
+/* Adds the counters that failed to those that a plan must avoid. */
+void pmc_check_hold_failed(const struct pmc_check *check, struct pmc_plan_options *options);
+/* From @check->record: the cache events in user mode, around pmc_known_run_all(). */
+void pmc_check_judge_events(struct pmc_check *check);
+/* For what has no row: a failure, or with any other @verdict a doubt. */
+void pmc_check_say(struct pmc_check *check, enum pmc_verdict verdict, const char *text);
+/* Works out the verdict, and the sentences that name what failed. */
+int pmc_check_conclude(struct pmc_check *check, struct pmc_error *error);
+
+/* A figure for each step of @row's pattern, as a count for one call. */
+double pmc_check_per_call(const struct pmc_check *check, const struct pmc_check_row *row,
+			  double per_step);
+
+#endif

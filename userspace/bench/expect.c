@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * What each event must count in each pattern of the check, and the verdict on what it did.
+ *
+ * The number of loads is certain, but where they are served is only likely: a neighbour can evict
+ * the lines, and a cache can keep more than LRU would. That must not be blamed on a counter, and
+ * a wrong counter must not pass for it. So a load counts as served elsewhere only if an event of
+ * another family, one that counts the traffic between two levels, saw the same.
+ */
+#include <math.h>
+#include <sys/param.h>
+
+#include "bench/expect.h"
+#include "bench/pattern.h"
+
+#define EXACT_MARGIN 0.02
+#define SERVED_LOW 0.85
+#define SERVED_HIGH 1.05
+#define STRAY_HIGH 0.10
+#define TRAFFIC_LOW 0.75
+#define TRAFFIC_HIGH 2.5
+#define TRAFFIC_HIGH_PREFETCHING 6.0
+#define IN_FLIGHT_LOW 1.0
+#define CLOCK_LOW 0.25
+/* The share of flushed lines that prefetchers may guess. */
+#define PREFETCHED 0.15
+/* With more of its loads served elsewhere, a chase no longer tests its level. */
+#define MAX_DISPLACED 0.5
+
+static const struct {
+	const char *name, *reason;
+} tolerances[PMC_TOLERANCES] = {
+	[PMC_TOLERANCE_EXACT] = { "exact",
+				  "within 2%: the loop is assembly, and only entering it and returning from "
+				  "interrupts add to it" },
+	[PMC_TOLERANCE_SERVED] = { "served",
+				   "85% to 105% of the loads that reached the level: interrupts evict lines, and a "
+				   "load that is replayed after a TLB miss can change class" },
+	[PMC_TOLERANCE_STRAY] = { "stray",
+				  "up to 10% of the steps, for the same reasons, plus what a nearer cache can hold "
+				  "if it is not LRU, and what a second event confirms was evicted" },
+	[PMC_TOLERANCE_TRAFFIC] = { "traffic",
+				    "0.75 to 2.5 for each line, or to 6 with prefetchers on: page walks, retries and "
+				    "prefetches count too, and a prefetch can take a demand's place" },
+	[PMC_TOLERANCE_IN_FLIGHT] = { "in-flight",
+				      "one to three for each line: a load that issues after the line has come hits L1" },
+	[PMC_TOLERANCE_CLOCK] = { "clock",
+				  "a floor of a quarter for each load: a dependent load takes a cycle or more, and "
+				  "the reference clock can be slower than the core's" },
+};
+
+#define AT(level) (1U << (level))
+#define FROM(level) (AT(PMC_DEPTHS) - AT(level))
+
+/* The retired-load events, by the levels whose loads they count. */
+static const unsigned int classes[PMC_ROLE_COUNT] = {
+	[PMC_ROLE_L1_HIT] = AT(PMC_L1), [PMC_ROLE_L1_MISS] = FROM(PMC_L2),
+	[PMC_ROLE_L2_HIT] = AT(PMC_L2), [PMC_ROLE_L2_MISS] = FROM(PMC_L3),
+	[PMC_ROLE_L3_HIT] = AT(PMC_L3), [PMC_ROLE_L3_MISS] = AT(PMC_MEMORY),
+};
+
+/* Every other event. Each has a pattern that must move it and one that must not. */
+static const struct expectation {
+	enum pmc_role role;
+	enum pmc_known pattern;
+	enum pmc_tolerance tolerance;
+	double expected;
+} expectations[] = {
+	{ PMC_ROLE_INSTRUCTIONS, PMC_KNOWN_L1, PMC_TOLERANCE_EXACT, PMC_CHASE_INSTRUCTIONS },
+	{ PMC_ROLE_CYCLES, PMC_KNOWN_L1, PMC_TOLERANCE_CLOCK, CLOCK_LOW },
+	{ PMC_ROLE_REF_CYCLES, PMC_KNOWN_L1, PMC_TOLERANCE_CLOCK, CLOCK_LOW },
+	{ PMC_ROLE_ALL_LOADS, PMC_KNOWN_L1, PMC_TOLERANCE_EXACT, 1 },
+	{ PMC_ROLE_ALL_LOADS, PMC_KNOWN_MEMORY, PMC_TOLERANCE_EXACT, 1 },
+	{ PMC_ROLE_ALL_LOADS, PMC_KNOWN_STORES_L1, PMC_TOLERANCE_EXACT, 0 },
+	{ PMC_ROLE_ALL_STORES, PMC_KNOWN_L1, PMC_TOLERANCE_EXACT, 0 },
+	{ PMC_ROLE_ALL_STORES, PMC_KNOWN_STORES_L1, PMC_TOLERANCE_EXACT, 1 },
+	{ PMC_ROLE_FB_HIT, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_FB_HIT, PMC_KNOWN_FOUR_WORDS, PMC_TOLERANCE_IN_FLIGHT, 3 },
+	{ PMC_ROLE_L1_FILLS, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_L1_FILLS, PMC_KNOWN_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_L1_FILLS, PMC_KNOWN_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_L2_ALL_RFO, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_L2_ALL_RFO, PMC_KNOWN_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_L2_TRANS_RFO, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_L2_TRANS_RFO, PMC_KNOWN_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_LLC_REFERENCES, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_LLC_REFERENCES, PMC_KNOWN_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_LLC_MISSES, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_LLC_MISSES, PMC_KNOWN_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_READ_L3_HIT, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_READ_L3_HIT, PMC_KNOWN_L3, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_READ_L3_MISS, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_READ_L3_MISS, PMC_KNOWN_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_RFO_L3_HIT, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_RFO_L3_HIT, PMC_KNOWN_STORES_L3, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_RFO_L3_MISS, PMC_KNOWN_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_RFO_L3_MISS, PMC_KNOWN_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+};
+
+/* The shares of a chase's loads that were not served by its own level. */
+struct displacement {
+	double room; /* what the nearer levels may have served */
+	double nearer, further;
+};
+
+/* The share of a chase's loads that @role counted, or @otherwise if that is not known. */
+static double share(const struct pmc_evidence *evidence, enum pmc_depth chase, enum pmc_role role,
+		    double otherwise)
+{
+	const struct pmc_sample *sample = &evidence->samples[chase][role];
+
+	return sample->measured && !sample->disturbed ? MIN(sample->mean, 1) : otherwise;
+}
+
+/* The event that counts the lines which come from beyond @cache. */
+static enum pmc_role witness(const struct pmc_geometry *geometry, enum pmc_depth cache)
+{
+	if (cache == PMC_L1)
+		return PMC_ROLE_L1_FILLS;
+	return cache >= pmc_last_cache(geometry) ? PMC_ROLE_LLC_MISSES : PMC_ROLE_LLC_REFERENCES;
+}
+
+static struct displacement displacement(const struct pmc_evidence *evidence, enum pmc_depth level)
+{
+	static const enum pmc_role hits[] = { PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT };
+	const struct pmc_geometry *geometry = &evidence->geometry;
+	struct displacement moved = { 0 };
+
+	if (level != PMC_L1) {
+		double unseen = 1 - share(evidence, level, witness(geometry, level - 1), 1);
+		size_t bytes = pmc_working_set(geometry, level);
+
+		moved.nearer = share(evidence, level, PMC_ROLE_FB_HIT, 0);
+		for (enum pmc_depth nearer = PMC_L1; nearer < level; nearer++)
+			moved.nearer += share(evidence, level, hits[nearer], 0);
+		if (bytes)
+			moved.room = (double)geometry->size[level - 1] / (double)bytes;
+		else if (evidence->prefetchers)
+			moved.room = PREFETCHED;
+		moved.room = MAX(moved.room, MIN(moved.nearer, unseen));
+		moved.nearer = MIN(moved.nearer, moved.room);
+	}
+	if (level != PMC_MEMORY) {
+		double missing = 1 - moved.nearer - share(evidence, level, hits[level], 0);
+
+		moved.further =
+			MIN(MAX(missing, 0), share(evidence, level, witness(geometry, level), 0));
+	}
+	return moved;
+}
+
+/* @reached: the share of the steps that the event must have seen. */
+static void set_range(struct pmc_judgement *judgement, enum pmc_tolerance tolerance,
+		      double expected, double reached, bool prefetchers)
+{
+	double low = 0, high = INFINITY;
+
+	switch (tolerance) {
+	case PMC_TOLERANCE_EXACT:
+		low = expected * (1 - EXACT_MARGIN);
+		high = expected ? expected * (1 + EXACT_MARGIN) : EXACT_MARGIN;
+		break;
+	case PMC_TOLERANCE_SERVED:
+		low = reached * SERVED_LOW;
+		high = SERVED_HIGH;
+		break;
+	case PMC_TOLERANCE_STRAY:
+		high = STRAY_HIGH;
+		break;
+	case PMC_TOLERANCE_TRAFFIC:
+		low = reached * TRAFFIC_LOW;
+		high = prefetchers ? TRAFFIC_HIGH_PREFETCHING : TRAFFIC_HIGH;
+		break;
+	case PMC_TOLERANCE_IN_FLIGHT:
+		low = IN_FLIGHT_LOW;
+		high = expected * SERVED_HIGH;
+		break;
+	default:
+		low = expected;
+		break;
+	}
+	*judgement = (struct pmc_judgement){
+		.expected = expected, .low = MAX(low, 0), .high = high, .tolerance = tolerance
+	};
+}
+
+/* Noise comes and goes, and a fault stays: only what is wrong in every call fails. */
+static void decide(struct pmc_judgement *judgement, const struct pmc_sample *sample)
+{
+	if (!sample->measured) {
+		judgement->verdict = PMC_NOT_CHECKED;
+	} else if (sample->disturbed) {
+		judgement->verdict = PMC_INCONCLUSIVE;
+		judgement->why = "something else changed the counters meanwhile";
+	} else if (sample->mean >= judgement->low && sample->mean <= judgement->high) {
+		judgement->verdict = PMC_PASS;
+	} else if (sample->max < judgement->low || sample->min > judgement->high) {
+		judgement->verdict = PMC_FAIL;
+	} else {
+		judgement->verdict = PMC_INCONCLUSIVE;
+		judgement->why = "the calls disagree with each other, as on a busy machine";
+	}
+}
+
+static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_sample *sample,
+			     const struct displacement *moved)
+{
+	decide(judgement, sample);
+	if (sample->measured && moved->nearer + moved->further > MAX_DISPLACED) {
+		judgement->verdict = PMC_INCONCLUSIVE;
+		judgement->why = "two kinds of event agree that another level served most of the "
+				 "loads: the cache is in use, or is not as CPUID describes it";
+	}
+}
+
+static void judge_class(const struct pmc_evidence *evidence, enum pmc_depth level,
+			enum pmc_role role, struct pmc_judgement *judgement)
+{
+	struct displacement moved = displacement(evidence, level);
+	bool further = classes[role] & FROM(level + 1);
+
+	if (classes[role] & AT(level)) {
+		double reached = 1 - moved.nearer - (further ? 0 : moved.further);
+
+		set_range(judgement, PMC_TOLERANCE_SERVED, 1, reached, evidence->prefetchers);
+	} else {
+		set_range(judgement, PMC_TOLERANCE_STRAY, 0, 0, evidence->prefetchers);
+		judgement->high += further ? moved.further : moved.room;
+	}
+	decide_displaced(judgement, &evidence->samples[level][role], &moved);
+}
+
+/* The chase whose lines @pattern uses, and which tells where those were. */
+static enum pmc_depth level_of(enum pmc_known pattern)
+{
+	switch (pattern) {
+	case PMC_KNOWN_STORES_L1:
+		return PMC_L1;
+	case PMC_KNOWN_STORES_L3:
+		return PMC_L3;
+	default:
+		return MIN((int)pattern, PMC_MEMORY);
+	}
+}
+
+static void judge_other(const struct pmc_evidence *evidence, const struct expectation *row,
+			struct pmc_judgement *judgement)
+{
+	const struct pmc_sample *sample = &evidence->samples[row->pattern][row->role];
+	struct displacement moved = displacement(evidence, level_of(row->pattern));
+
+	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
+		  evidence->prefetchers);
+	if (row->tolerance == PMC_TOLERANCE_STRAY)
+		judgement->high += moved.further;
+	if (row->tolerance == PMC_TOLERANCE_EXACT || row->tolerance == PMC_TOLERANCE_CLOCK)
+		decide(judgement, sample);
+	else
+		decide_displaced(judgement, sample, &moved);
+}
+
+bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern,
+		     enum pmc_role role, struct pmc_judgement *judgement)
+{
+	if (classes[role] && pattern <= PMC_KNOWN_MEMORY) {
+		judge_class(evidence, level_of(pattern), role, judgement);
+		return true;
+	}
+	for (size_t i = 0; i < sizeof(expectations) / sizeof(expectations[0]); i++) {
+		if (expectations[i].role == role && expectations[i].pattern == pattern) {
+			judge_other(evidence, &expectations[i], judgement);
+			return true;
+		}
+	}
+	return false;
+}
+
+void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool kernel,
+		       struct pmc_judgement *judgement)
+{
+	if (role == PMC_ROLE_INSTRUCTIONS)
+		set_range(judgement, PMC_TOLERANCE_EXACT, PMC_CHASE_INSTRUCTIONS, 1, false);
+	else
+		set_range(judgement, PMC_TOLERANCE_CLOCK, CLOCK_LOW, 1, false);
+	decide(judgement, sample);
+	if (!kernel || !sample->measured || sample->disturbed || sample->mean <= judgement->high)
+		return;
+	/* Interrupts can only add, so one undisturbed call is proof, and none is no disproof. */
+	if (sample->min >= judgement->low && sample->min <= judgement->high) {
+		judgement->verdict = PMC_PASS;
+		judgement->why = "it has to count interrupts too, and the least call is right";
+	} else {
+		judgement->verdict = PMC_INCONCLUSIVE;
+		judgement->why = "it has to count interrupts too, and no call was free of them";
+	}
+}
+
+const char *pmc_known_name(enum pmc_known pattern)
+{
+	static const char *const names[PMC_KNOWN_PATTERNS] = {
+		"chase-l1",   "chase-l2",  "chase-l3",	"chase-memory",
+		"four-words", "stores-l1", "stores-l3", "stores-memory",
+	};
+
+	return names[pattern];
+}
+
+const char *pmc_verdict_name(enum pmc_verdict verdict)
+{
+	static const char *const names[] = { "not_checked", "pass", "inconclusive", "fail" };
+
+	return names[verdict];
+}
+
+const char *pmc_tolerance_name(enum pmc_tolerance tolerance)
+{
+	return tolerances[tolerance].name;
+}
+
+const char *pmc_tolerance_reason(enum pmc_tolerance tolerance)
+{
+	return tolerances[tolerance].reason;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What each event must count in each pattern of the check, and the verdict on what it did. */
+#ifndef PMC_BENCH_EXPECT_H
+#define PMC_BENCH_EXPECT_H
+
+#include "bench/geometry.h"
+#include "lib/role.h"
+
+/* The first four are pointer chases, numbered like the level that serves them. */
+enum pmc_known {
+	PMC_KNOWN_L1,
+	PMC_KNOWN_L2,
+	PMC_KNOWN_L3,
+	PMC_KNOWN_MEMORY,
+	PMC_KNOWN_FOUR_WORDS, /* four loads from each flushed line */
+	PMC_KNOWN_STORES_L1,
+	PMC_KNOWN_STORES_L3,
+	PMC_KNOWN_STORES_MEMORY,
+	PMC_KNOWN_PATTERNS
+};
+
+/* From the best to the worst: that of several rows is the largest of theirs. */
+enum pmc_verdict {
+	PMC_NOT_CHECKED,
+	PMC_PASS,
+	PMC_INCONCLUSIVE,
+	PMC_FAIL
+};
+
+enum pmc_tolerance {
+	PMC_TOLERANCE_EXACT,
+	PMC_TOLERANCE_SERVED,
+	PMC_TOLERANCE_STRAY,
+	PMC_TOLERANCE_TRAFFIC,
+	PMC_TOLERANCE_IN_FLIGHT,
+	PMC_TOLERANCE_CLOCK,
+	PMC_TOLERANCES
+};
+
+/* One event over the calls of one pattern, for each step of the pattern. */
+struct pmc_sample {
+	bool measured; /* false if the core lacks the event, or the pattern did not run */
+	bool disturbed; /* the count is invalid */
+	double mean, min, max;
+};
+
+/* All that was seen on one core type. */
+struct pmc_evidence {
+	struct pmc_geometry geometry;
+	bool prefetchers; /* they may have been on */
+	struct pmc_sample samples[PMC_KNOWN_PATTERNS][PMC_ROLE_COUNT];
+};
+
+/* For each step, like a sample. */
+struct pmc_judgement {
+	double expected, low, high; /* @high may be infinite */
+	enum pmc_tolerance tolerance;
+	enum pmc_verdict verdict;
+	const char *why; /* for a verdict that the numbers alone do not explain, or NULL */
+};
+
+/* False if @pattern says nothing certain about @role. */
+bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern,
+		     enum pmc_role role, struct pmc_judgement *judgement);
+/*
+ * A counter that counted instructions or cycles in the L1 chase. @kernel: in both rings, so that
+ * interrupts are in the count.
+ */
+void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool kernel,
+		       struct pmc_judgement *judgement);
+
+const char *pmc_known_name(enum pmc_known pattern);
+const char *pmc_verdict_name(enum pmc_verdict verdict);
+const char *pmc_tolerance_name(enum pmc_tolerance tolerance);
+const char *pmc_tolerance_reason(enum pmc_tolerance tolerance);
+
+#endif

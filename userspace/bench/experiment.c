@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What all experiments share: their rows, the analysis of each, and the test of a prediction. */
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "bench/experiment.h"
+#include "bench/topology.h"
+
+const struct pmc_experiment *const pmc_experiments[] = {
+	&pmc_sweep,	&pmc_width,  &pmc_compulsory, &pmc_fill_buffer, &pmc_stores,
+	&pmc_odd_loads, &pmc_remote, &pmc_prefetch,   &pmc_overhead,	NULL,
+};
+
+int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experiment,
+		   const struct pmc_machine *machine, const struct pmc_bench_options *options,
+		   struct pmc_error *error)
+{
+	int type = pmc_machine_type_of(machine, options->cpu);
+
+	*bench = (struct pmc_bench){ .experiment = experiment, .options = *options };
+	if (type < 0)
+		return pmc_fail(error, -ENXIO, "CPU %u is not online", options->cpu);
+	bench->core_type = machine->types[type].name;
+	return pmc_pin(options->cpu, error)			  ?:
+		       pmc_geometry_read(&bench->geometry, error) ?:
+								    experiment->setup(bench, error);
+}
+
+int pmc_bench_run(void *context, struct pmc_error *error)
+{
+	struct pmc_bench *bench = context;
+
+	return bench->experiment->run(bench, error);
+}
+
+static void analyse_row(const struct pmc_bench *bench, struct pmc_bench_row *row)
+{
+	struct pmc_count_group group = { bench->core_type, PMC_MODE_USER };
+	struct pmc_scope scope = PMC_SCOPE(group);
+
+	scope.region = pmc_find_region(bench->record, "user", row->name);
+	scope.subtract_overhead = true;
+	if (scope.region && bench->experiment->events != PMC_EVENTS_COST) {
+		pmc_analyse(bench->record, &scope, &row->analysis);
+		return;
+	}
+	for (int role = 0; role < PMC_ROLE_COUNT; role++)
+		row->analysis.terms[role].status = PMC_NOT_MEASURED;
+	for (int id = 0; id < PMC_METRICS; id++)
+		row->analysis.metrics[id].status = PMC_NOT_MEASURED;
+}
+
+static void report_identities(struct pmc_bench *bench, const struct pmc_bench_row *row)
+{
+	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++)
+		if (row->analysis.identities[id].verdict == PMC_IDENTITY_VIOLATED)
+			pmc_bench_say(bench, findings,
+				      "%s: the identity %s is violated by %.0f%%, so the rates "
+				      "that rest on it are not to be trusted.",
+				      row->label, pmc_identity_key(id),
+				      100 * fabs(row->analysis.identities[id].relative));
+}
+
+int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error)
+{
+	bench->record = record;
+	for (size_t i = 0; i < bench->n_rows; i++)
+		analyse_row(bench, &bench->rows[i]);
+	bench->experiment->conclude(bench);
+	for (size_t i = 0; i < bench->n_rows; i++)
+		report_identities(bench, &bench->rows[i]);
+	if (pmc_bench_outcome(bench) == PMC_DIFFERS)
+		pmc_bench_say(bench, findings,
+			      "The measurement differs from the prediction. 'pmcctl check' tells "
+			      "a wrong counter from a busy machine.");
+	return bench->out_of_memory ? pmc_fail(error, -ENOMEM, "out of memory") : 0;
+}
+
+void pmc_bench_free(struct pmc_bench *bench)
+{
+	for (size_t i = 0; i < PMC_BENCH_LINES; i++)
+		pmc_lines_unmap(&bench->lines[i]);
+	free(bench->own);
+	pmc_notes_free(&bench->setting);
+	pmc_notes_free(&bench->findings);
+	if (bench->record)
+		pmc_record_free(bench->record);
+}
+
+enum pmc_outcome pmc_bench_outcome(const struct pmc_bench *bench)
+{
+	enum pmc_outcome outcome = PMC_UNTESTED;
+
+	for (size_t i = 0; i < bench->n_claims; i++)
+		outcome = MAX(outcome, bench->claims[i].outcome);
+	return outcome;
+}
+
+const char *pmc_outcome_name(enum pmc_outcome outcome)
+{
+	static const char *const names[] = { "not_measured", "as_predicted", "differs" };
+
+	return names[outcome];
+}
+
+struct pmc_bench_row *pmc_bench_add_row(struct pmc_bench *bench, const char *label,
+					pmc_pattern *pattern, size_t steps, uint64_t units)
+{
+	struct pmc_bench_row *row = &bench->rows[bench->n_rows++];
+
+	snprintf(row->label, sizeof(row->label), "%s", label);
+	snprintf(row->name, sizeof(row->name), "%s/%s", bench->experiment->name, label);
+	row->trial = (struct pmc_trial){ { .name = row->name }, pattern, &bench->lines[0], steps };
+	row->units = units;
+	return row;
+}
+
+int pmc_bench_link(struct pmc_bench *bench, size_t count, size_t stride, struct pmc_error *error)
+{
+	int err = pmc_lines_map(&bench->lines[0], count, stride, error);
+
+	if (!err)
+		pmc_lines_link(&bench->lines[0]);
+	return err;
+}
+
+int pmc_bench_run_cold(struct pmc_bench *bench, struct pmc_error *error)
+{
+	for (size_t i = 0; i < bench->n_rows; i++) {
+		pmc_lines_flush(&bench->lines[0], 1);
+		pmc_trial_count(&bench->rows[i].trial);
+	}
+	return 0;
+}
+
+double pmc_row_count(const struct pmc_bench_row *row, enum pmc_role role)
+{
+	const struct pmc_term *term = &row->analysis.terms[role];
+
+	return pmc_usable(term->status) ? (double)term->count : NAN;
+}
+
+double pmc_row_per_unit(const struct pmc_bench_row *row, enum pmc_role role)
+{
+	return pmc_row_count(row, role) / (double)row->units;
+}
+
+double pmc_row_metric(const struct pmc_bench_row *row, enum pmc_metric_id id)
+{
+	const struct pmc_metric *metric = &row->analysis.metrics[id];
+
+	return pmc_usable(metric->status) ? metric->value : NAN;
+}
+
+double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench_row *row)
+{
+	bool has_l3 = pmc_last_cache(&bench->geometry) == PMC_L3;
+
+	return pmc_row_count(row, has_l3 ? PMC_ROLE_L3_MISS : PMC_ROLE_L2_MISS);
+}
+
+void pmc_bench_claim(struct pmc_bench *bench, double value, double low, double high,
+		     const char *format, ...)
+{
+	struct pmc_claim *claim = &bench->claims[bench->n_claims++];
+	va_list arguments;
+
+	*claim = (struct pmc_claim){ .value = value, .low = low, .high = high };
+	if (!isnan(value))
+		claim->outcome = value >= low && value <= high ? PMC_AS_PREDICTED : PMC_DIFFERS;
+	va_start(arguments, format);
+	vsnprintf(claim->text, sizeof(claim->text), format, arguments);
+	va_end(arguments);
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Experiments: a prediction, the trials that test it, and what their counts show. */
+#ifndef PMC_BENCH_EXPERIMENT_H
+#define PMC_BENCH_EXPERIMENT_H
+
+#include "bench/trial.h"
+#include "lib/cpu.h"
+#include "lib/notes.h"
+#include "report/analysis.h"
+
+#define PMC_BENCH_ROWS 24
+#define PMC_BENCH_CLAIMS 8
+#define PMC_BENCH_LINES 2
+
+enum pmc_column_kind {
+	PMC_COLUMN_END,
+	PMC_COLUMN_UNITS,
+	PMC_COLUMN_ROLE,
+	PMC_COLUMN_METRIC,
+	PMC_COLUMN_RESIDUAL, /* of an identity */
+};
+
+struct pmc_column {
+	enum pmc_column_kind kind;
+	int id; /* of the role, metric or identity */
+	const char *title;
+	bool plotted;
+};
+
+struct pmc_bench_row {
+	char label[32], name[64]; /* @name is the region's */
+	struct pmc_trial trial;
+	uint64_t units; /* what the trial works on in one pass: lines, loads or objects */
+	double x; /* in a sweep, the bytes */
+	struct pmc_analysis analysis;
+};
+
+enum pmc_outcome {
+	PMC_UNTESTED,
+	PMC_AS_PREDICTED,
+	PMC_DIFFERS
+};
+
+/* One number that the prediction puts in a range. */
+struct pmc_claim {
+	char text[96];
+	double value; /* NaN if it was not measured */
+	double low, high; /* @high may be infinite */
+	enum pmc_outcome outcome;
+};
+
+struct pmc_bench_options {
+	unsigned int cpu;
+	const struct pmc_cpu_list *allowed; /* where helper threads may run */
+	bool write;
+	size_t max_size; /* of a sweep, in bytes; 0: from the last cache */
+};
+
+/* One run of an experiment. It points into itself, so it cannot be copied. */
+struct pmc_bench {
+	const struct pmc_experiment *experiment;
+	struct pmc_bench_options options;
+	const char *core_type;
+	struct pmc_geometry geometry;
+	struct pmc_lines lines[PMC_BENCH_LINES];
+	void *own; /* the experiment's, freed with the rest */
+	struct pmc_bench_row rows[PMC_BENCH_ROWS];
+	struct pmc_claim claims[PMC_BENCH_CLAIMS];
+	size_t n_rows, n_claims;
+	struct pmc_notes setting; /* how it was run, where that depends on the machine */
+	struct pmc_notes findings;
+	struct pmc_record *record;
+	bool out_of_memory;
+};
+
+enum pmc_bench_events {
+	PMC_EVENTS_LOADS, /* those of "pmcctl cache", in user mode */
+	PMC_EVENTS_STORES, /* those of "pmcctl cache --stores", in user mode */
+	PMC_EVENTS_COST, /* cycles, instructions and loads, in both modes */
+};
+
+struct pmc_experiment {
+	const char *name, *summary, *prediction;
+	const char *row_title, *unit, *axis; /* @axis: what the plotted columns are */
+	enum pmc_bench_events events;
+	bool without_prefetchers; /* wherever they can be turned off */
+	const struct pmc_column *columns;
+	int (*setup)(struct pmc_bench *bench, struct pmc_error *error);
+	int (*run)(struct pmc_bench *bench, struct pmc_error *error); /* once in each pass */
+	void (*conclude)(struct pmc_bench *bench);
+};
+
+extern const struct pmc_experiment pmc_sweep, pmc_width, pmc_compulsory, pmc_fill_buffer,
+	pmc_stores, pmc_odd_loads, pmc_remote, pmc_prefetch, pmc_overhead;
+extern const struct pmc_experiment *const pmc_experiments[]; /* ends with NULL */
+
+/* Pins the caller to the options' CPU, and sets the trials up. Free @bench even on failure. */
+int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experiment,
+		   const struct pmc_machine *machine, const struct pmc_bench_options *options,
+		   struct pmc_error *error);
+/* The work of one pass. */
+int pmc_bench_run(void *bench, struct pmc_error *error);
+/* Takes @record, analyses each row's region in it, and tests the prediction. */
+int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error);
+void pmc_bench_free(struct pmc_bench *bench);
+/* The worst outcome of its claims. */
+enum pmc_outcome pmc_bench_outcome(const struct pmc_bench *bench);
+const char *pmc_outcome_name(enum pmc_outcome outcome);
+
+/* For the experiments themselves. What was not measured is NaN, which fails every comparison. */
+struct pmc_bench_row *pmc_bench_add_row(struct pmc_bench *bench, const char *label,
+					pmc_pattern *pattern, size_t steps, uint64_t units);
+/* Maps and links the lines that rows work on. */
+int pmc_bench_link(struct pmc_bench *bench, size_t count, size_t stride, struct pmc_error *error);
+/* Counts each row once, after flushing those lines. */
+int pmc_bench_run_cold(struct pmc_bench *bench, struct pmc_error *error);
+double pmc_row_count(const struct pmc_bench_row *row, enum pmc_role role);
+double pmc_row_per_unit(const struct pmc_bench_row *row, enum pmc_role role);
+double pmc_row_metric(const struct pmc_bench_row *row, enum pmc_metric_id id);
+/* L1 misses that went on to memory, by the last level's miss event. */
+double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench_row *row);
+void pmc_bench_claim(struct pmc_bench *bench, double value, double low, double high,
+		     const char *format, ...) PMC_PRINTF(5, 6);
+
+#define pmc_bench_say(bench, notes, ...) \
+	((bench)->out_of_memory |= !!pmc_notes_add(&(bench)->notes, __VA_ARGS__))
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The cost of a region. Its window, between the two readings of the counters, is what it adds to
+ * its own counts. The whole of begin and end is what it adds to the code around it.
+ */
+#include <math.h>
+
+#include "bench/experiment.h"
+
+#define PAIRS 16
+#define CALLS 64
+
+enum {
+	KERNEL_WINDOW,
+	USER_WINDOW,
+	USER_WHOLE
+};
+
+static DEFINE_PMC_REGION(empty);
+
+static void empty_regions(struct pmc_lines *lines, size_t n)
+{
+	struct pmc_mark mark;
+
+	while (n--) {
+		pmc_region_begin(&empty, &mark);
+		pmc_region_end(&empty, &mark);
+	}
+}
+
+static int setup(struct pmc_bench *bench, struct pmc_error *error)
+{
+	pmc_bench_add_row(bench, "kernel, window", NULL, 0, 1);
+	pmc_bench_add_row(bench, "user, window", NULL, 0, 1);
+	pmc_bench_add_row(bench, "user, whole", empty_regions, PAIRS, 1);
+	return 0;
+}
+
+static int run(struct pmc_bench *bench, struct pmc_error *error)
+{
+	for (int call = 0; call < CALLS; call++)
+		pmc_trial_count(&bench->rows[USER_WHOLE].trial);
+	return 0;
+}
+
+/* From the least call, which no interrupt has added to. */
+static void fill(struct pmc_bench *bench, struct pmc_bench_row *row, const char *source,
+		 const char *name)
+{
+	const struct pmc_record_region *region = pmc_find_region(bench->record, source, name);
+
+	for (enum pmc_role role = PMC_ROLE_NONE + 1; region && role < PMC_ROLE_COUNT; role++) {
+		const struct pmc_count *count =
+			pmc_find_role(bench->record, bench->core_type, role);
+		struct pmc_value value;
+
+		if (!count)
+			continue;
+		value = pmc_series_get(pmc_record_series(region, count), PMC_OVERALL);
+		if (row->trial.steps && value.min >= value.overhead)
+			value.min = (value.min - value.overhead) / row->trial.steps;
+		row->analysis.terms[role] = (struct pmc_term){ value.min, value.status };
+	}
+}
+
+static void conclude(struct pmc_bench *bench)
+{
+	struct pmc_bench_row *rows = bench->rows;
+	double kernel, user, whole;
+
+	fill(bench, &rows[KERNEL_WINDOW], "overhead", "kernel");
+	fill(bench, &rows[USER_WINDOW], "overhead", "user");
+	fill(bench, &rows[USER_WHOLE], "user", rows[USER_WHOLE].name);
+	kernel = pmc_row_count(&rows[KERNEL_WINDOW], PMC_ROLE_CYCLES);
+	user = pmc_row_count(&rows[USER_WINDOW], PMC_ROLE_CYCLES);
+	whole = pmc_row_count(&rows[USER_WHOLE], PMC_ROLE_CYCLES);
+	pmc_bench_claim(bench, user / kernel, 1, INFINITY, "cycles, user over kernel window");
+	pmc_bench_claim(bench, whole / user, 1, INFINITY, "cycles, user whole over window");
+	if (!isnan(kernel + user + whole))
+		pmc_bench_say(
+			bench, findings,
+			"A kernel region adds %.0f cycles to its own count, and a user region "
+			"%.0f. A user region's begin and end take %.0f in all.",
+			kernel, user, whole);
+	pmc_bench_say(bench, findings,
+		      "The whole cost of a kernel region is not measured here. It is more than its "
+		      "window, since the bookkeeping is done outside that.");
+	if (bench->record->machine.emulated == PMC_YES)
+		pmc_bench_say(bench, findings, "Emulated cycles say nothing about time.");
+}
+
+static const struct pmc_column columns[] = {
+	{ PMC_COLUMN_ROLE, PMC_ROLE_CYCLES, "cycles", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_INSTRUCTIONS, "instructions", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads", true },
+	{ PMC_COLUMN_END },
+};
+
+const struct pmc_experiment pmc_overhead = {
+	.name = "overhead",
+	.summary = "what an empty kernel region and an empty user region cost",
+	.prediction = "An empty region counts its window: what runs between its two readings of "
+		      "the counters. A user region's holds a return from the kernel and an entry "
+		      "to it, so it is longer than a kernel region's, and shorter than the whole "
+		      "of begin and end.",
+	.row_title = "region",
+	.unit = "calls",
+	.axis = "events in one call",
+	.events = PMC_EVENTS_COST,
+	.columns = columns,
+	.setup = setup,
+	.run = run,
+	.conclude = conclude,
+};

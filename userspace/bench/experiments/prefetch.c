@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Prefetchers: the same cold lines in ascending and in random order. */
+#include <math.h>
+
+#include "bench/experiment.h"
+
+/* Many pages, since a prefetcher can make guesses within the few that it tracks. */
+#define LINES 65536
+
+enum {
+	SCAN,
+	CHASE
+};
+
+static int setup(struct pmc_bench *bench, struct pmc_error *error)
+{
+	pmc_bench_add_row(bench, "ascending", pmc_scan_load, LINES, LINES);
+	pmc_bench_add_row(bench, "random", pmc_chase, LINES, LINES);
+	return pmc_bench_link(bench, LINES, PMC_LINE, error);
+}
+
+static void conclude(struct pmc_bench *bench)
+{
+	const struct pmc_bench_row *scan = &bench->rows[SCAN], *chase = &bench->rows[CHASE];
+	double waited = pmc_row_from_memory(bench, scan) / LINES;
+	bool off = bench->record->machine.prefetchers == PMC_NO;
+
+	pmc_bench_claim(bench, pmc_row_per_unit(scan, PMC_ROLE_L1_FILLS), 0.85, 1.5,
+			"ascending: line fills per line");
+	pmc_bench_claim(bench, waited, off ? 0.85 : 0, off ? 1.05 : 0.6,
+			"ascending: last-level load misses per line");
+	pmc_bench_claim(bench, pmc_row_per_unit(chase, PMC_ROLE_L1_MISS), 0.85, 1.05,
+			"random: L1 misses per line");
+	if (isnan(waited))
+		return;
+	if (waited < 0.85)
+		pmc_bench_say(bench, findings,
+			      "Every line came from memory, yet only %.1f%% of the scan's loads "
+			      "count as going there: a prefetched line is no demand miss.%s",
+			      100 * waited,
+			      off ? " Some prefetcher is still on." : " Compare --no-prefetch.");
+	else
+		pmc_bench_say(bench, findings,
+			      "Each line of the scan is a demand miss: nothing prefetched it.%s",
+			      off ? "" : " The firmware may have turned the prefetchers off.");
+}
+
+static const struct pmc_column columns[] = {
+	{ PMC_COLUMN_UNITS },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_FILLS, "line fills", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FB_HIT, "fill-buffer hits" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_MISS, "L1 misses", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L2_MISS, "L2 misses", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L3_MISS, "L3 misses", true },
+	{ PMC_COLUMN_END },
+};
+
+const struct pmc_experiment pmc_prefetch = {
+	.name = "prefetch",
+	.summary = "how prefetchers turn load misses into line fills",
+	.prediction = "Each cold line is filled once, in any order. With prefetchers on, few loads "
+		      "of an ascending scan miss the last cache; with --no-prefetch, all do. A "
+		      "random chase misses L1 either way.",
+	.row_title = "order",
+	.unit = "lines",
+	.axis = "events",
+	.columns = columns,
+	.setup = setup,
+	.run = pmc_bench_run_cold,
+	.conclude = conclude,
+};

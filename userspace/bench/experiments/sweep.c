@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The sweep: a random pointer chase over working sets from 4 KiB to beyond the last cache. */
+#include <math.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "bench/experiment.h"
+
+#define SMALLEST (4 * PMC_KIB)
+/* Enough loads for the identities to be judged; of a larger set, this many are a fair sample. */
+#define LEAST_LOADS 16384
+#define MOST_LOADS 65536
+
+static int setup(struct pmc_bench *bench, struct pmc_error *error)
+{
+	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+	size_t cache = bench->geometry.size[pmc_last_cache(&bench->geometry)];
+	/* Sizes double, so the last is at least three times the cache. */
+	size_t limit = bench->options.max_size ?: 6 * cache - 1, bytes;
+	char text[PMC_SIZE_TEXT];
+
+	for (bytes = SMALLEST; bytes <= limit && bench->n_rows < PMC_BENCH_ROWS; bytes *= 2) {
+		size_t loads = MIN(MAX(bytes / PMC_LINE, LEAST_LOADS), MOST_LOADS);
+		struct pmc_bench_row *row;
+
+		if (bytes > memory / 4) {
+			pmc_bench_say(
+				bench, setting,
+				"The sweep stops at %s: it takes at most a quarter of memory.",
+				pmc_format_size(text, bytes / 2));
+			break;
+		}
+		row = pmc_bench_add_row(bench, pmc_format_size(text, bytes), pmc_chase, loads,
+					loads);
+		row->x = (double)bytes;
+	}
+	return pmc_lines_map(&bench->lines[0], bytes / 2 / PMC_LINE, PMC_LINE, error);
+}
+
+static int run(struct pmc_bench *bench, struct pmc_error *error)
+{
+	size_t cache = bench->geometry.size[pmc_last_cache(&bench->geometry)];
+	struct pmc_lines *lines = &bench->lines[0];
+
+	for (size_t i = 0; i < bench->n_rows; i++) {
+		size_t bytes = (size_t)bench->rows[i].x;
+
+		lines->count = bytes / PMC_LINE;
+		pmc_lines_link(lines);
+		/* Linking was one lap. More change nothing for a set that no cache holds. */
+		if (bytes < 2 * cache)
+			pmc_chase(lines, MAX(lines->count, LEAST_LOADS));
+		pmc_trial_count(&bench->rows[i].trial);
+	}
+	return 0;
+}
+
+/* The largest set that @level and the caches before it mostly serve, if a larger one was run. */
+static double step_of(const struct pmc_bench *bench, enum pmc_depth level)
+{
+	static const enum pmc_role hits[] = { PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT };
+	double step = 0;
+
+	for (size_t i = 0; i < bench->n_rows; i++) {
+		double share = 0;
+
+		for (enum pmc_depth nearer = PMC_L1; nearer <= level; nearer++)
+			share += pmc_row_per_unit(&bench->rows[i], hits[nearer]);
+		if (isnan(share))
+			return NAN;
+		if (share < 0.5)
+			return step;
+		step = bench->rows[i].x;
+	}
+	return step > 2 * (double)bench->geometry.size[level] ? step : NAN;
+}
+
+static void conclude(struct pmc_bench *bench)
+{
+	for (enum pmc_depth level = PMC_L1; level <= pmc_last_cache(&bench->geometry); level++) {
+		double size = (double)bench->geometry.size[level], step = step_of(bench, level);
+		char stated[PMC_SIZE_TEXT], found[PMC_SIZE_TEXT];
+
+		/* Sizes double, and a set that just fits already loses lines to conflicts. */
+		pmc_bench_claim(bench, step / size, 0.25, 2, "the step of %s, over its size",
+				pmc_depth_name(level));
+		if (step > 0)
+			pmc_bench_say(
+				bench, findings,
+				"Up to %s, most loads get no further than %s; CPUID gives it %s.",
+				pmc_format_size(found, (size_t)step), pmc_depth_name(level),
+				pmc_format_size(stated, bench->geometry.size[level]));
+	}
+}
+
+static const struct pmc_column columns[] = {
+	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
+	{ PMC_COLUMN_METRIC, PMC_SERVED_L1, "L1", true },
+	{ PMC_COLUMN_METRIC, PMC_SERVED_FB, "fill buffer", true },
+	{ PMC_COLUMN_METRIC, PMC_SERVED_L2, "L2", true },
+	{ PMC_COLUMN_METRIC, PMC_SERVED_L3, "L3", true },
+	{ PMC_COLUMN_METRIC, PMC_SERVED_MEMORY, "memory", true },
+	{ PMC_COLUMN_METRIC, PMC_SERVED_UNCLASSIFIED, "unclassified" },
+	{ PMC_COLUMN_END },
+};
+
+const struct pmc_experiment pmc_sweep = {
+	.name = "sweep",
+	.summary = "where loads are served, by the size of the working set",
+	.prediction = "A random pointer chase is served by the first cache that holds its working "
+		      "set, so the level changes at the cache sizes.",
+	.row_title = "working set",
+	.unit = "loads",
+	.axis = "share of loads served",
+	.columns = columns,
+	.setup = setup,
+	.run = run,
+	.conclude = conclude,
+};

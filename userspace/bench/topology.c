@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Where patterns run: the CPUs that this process may use, and how far apart they are. */
+#include <errno.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/topology.h"
+
+#define MAX_CPUS 8192 /* the largest NR_CPUS of x86-64 */
+#define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
+
+int pmc_allowed_cpus(struct pmc_cpu_list *allowed, const struct pmc_machine *machine,
+		     struct pmc_error *error)
+{
+	cpu_set_t set[MAX_CPUS / CPU_SETSIZE];
+
+	if (sched_getaffinity(0, sizeof(set), set))
+		return pmc_fail(error, -EIO, "cannot read the affinity mask: %s", strerror(errno));
+	allowed->count = 0;
+	allowed->cpus = calloc(machine->online.count, sizeof(*allowed->cpus));
+	if (!allowed->cpus)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	for (size_t i = 0; i < machine->online.count; i++)
+		if (CPU_ISSET_S(machine->online.cpus[i], sizeof(set), set))
+			allowed->cpus[allowed->count++] = machine->online.cpus[i];
+	return 0;
+}
+
+int pmc_pin(unsigned int cpu, struct pmc_error *error)
+{
+	cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = { 0 };
+
+	CPU_SET_S(cpu, sizeof(set), set);
+	if (!sched_setaffinity(0, sizeof(set), set))
+		return 0;
+	pmc_error_set(error, "cannot run on CPU %u: %s", cpu, strerror(errno));
+	pmc_error_fix(error, "choose, with -C, a CPU that is online and in this process's cpuset");
+	return -ENXIO;
+}
+
+int pmc_choose_cpu(const struct pmc_machine *machine, const struct pmc_cpu_list *cpus, size_t type)
+{
+	for (size_t i = cpus->count; i--;)
+		if (pmc_machine_type_of(machine, cpus->cpus[i]) == (int)type)
+			return (int)cpus->cpus[i];
+	return -1;
+}
+
+static int node_of(unsigned int cpu)
+{
+	char pattern[64];
+	int length = snprintf(pattern, sizeof(pattern), CPU_DIRECTORY "node", cpu), node;
+	glob_t found;
+
+	snprintf(pattern + length, sizeof(pattern) - length, "[0-9]*");
+	if (glob(pattern, 0, NULL, &found))
+		return -1;
+	node = (int)strtol(found.gl_pathv[0] + length, NULL, 10);
+	globfree(&found);
+	return node;
+}
+
+static int package_of(unsigned int cpu)
+{
+	char path[96], text[16];
+	int package = -1;
+	FILE *file;
+
+	snprintf(path, sizeof(path), CPU_DIRECTORY "topology/physical_package_id", cpu);
+	file = fopen(path, "re");
+	if (!file)
+		return -1;
+	if (fgets(text, sizeof(text), file))
+		package = (int)strtol(text, NULL, 10);
+	fclose(file);
+	return package;
+}
+
+struct pmc_place pmc_place_of(unsigned int cpu)
+{
+	return (struct pmc_place){ cpu, pmc_cpu_core(cpu), node_of(cpu), package_of(cpu) };
+}
+
+static int distance(const struct pmc_place *a, const struct pmc_place *b)
+{
+	if (a->core == b->core)
+		return 0;
+	return 1 + (a->node != b->node) + 2 * (a->package != b->package);
+}
+
+size_t pmc_keep_furthest(struct pmc_place *places, size_t count, const struct pmc_place *home)
+{
+	int furthest = 0, node = -1;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (distance(&places[i], home) > furthest) {
+			furthest = distance(&places[i], home);
+			node = places[i].node;
+		}
+	}
+	for (size_t i = 0; furthest && i < count; i++)
+		if (distance(&places[i], home) == furthest && places[i].node == node)
+			places[kept++] = places[i];
+	return kept;
+}
