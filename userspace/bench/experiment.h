@@ -98,8 +98,8 @@ extern const struct pmc_experiment *const pmc_experiments[]; /* ends with NULL *
 int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experiment,
 		   const struct pmc_machine *machine, const struct pmc_bench_options *options,
 		   struct pmc_error *error);
-/* The work of one pass. */
-int pmc_bench_run(void *bench, struct pmc_error *error);
+/* The work of one pass of the bench at @context. */
+int pmc_bench_run(void *context, struct pmc_error *error);
 /* Takes @record, analyses each row's region in it, and tests the prediction. */
 int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error);
 void pmc_bench_free(struct pmc_bench *bench);

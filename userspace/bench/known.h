@@ -20,9 +20,9 @@ struct pmc_known_core {
 int pmc_known_init(struct pmc_known_core *core, unsigned int cpu, struct pmc_error *error);
 void pmc_known_free(struct pmc_known_core *core);
 
-/* The work of one pass, for a caller on @core's CPU: every pattern, or only the L1 chase. */
-int pmc_known_run_all(void *core, struct pmc_error *error);
-int pmc_known_run_l1(void *core, struct pmc_error *error);
+/* The work of one pass on the core at @context: every pattern, or only the L1 chase. */
+int pmc_known_run_all(void *context, struct pmc_error *error);
+int pmc_known_run_l1(void *context, struct pmc_error *error);
 
 /* @count, which may be NULL, over every run and pass of @trial, less the region's overhead. */
 struct pmc_sample pmc_known_sample(const struct pmc_record *record, const struct pmc_count *count,

@@ -89,7 +89,7 @@ void pmc_lines_flush(const struct pmc_lines *lines, size_t nth)
 
 /* clang-format off */
 #define CHASE(before)								\
-	asm volatile("1:" before						\
+	asm volatile ("1:" before						\
 		     "mov (%[base],%[at]), %[at];"				\
 		     "dec %[n];"						\
 		     "jnz 1b"							\
@@ -102,7 +102,7 @@ void pmc_lines_flush(const struct pmc_lines *lines, size_t nth)
  * because its increment is odd and its multiplier is 1 modulo 4.
  */
 #define SCATTER(body)								\
-	asm volatile("1: imul $1664525, %%rcx;"					\
+	asm volatile ("1: imul $1664525, %%rcx;"					\
 		     "add $1013904223, %%rcx;"					\
 		     "and %[mask], %%rcx;"					\
 		     "mov %%rcx, %%rdx;"					\
@@ -117,7 +117,7 @@ void pmc_lines_flush(const struct pmc_lines *lines, size_t nth)
 		     : "rax", "rdx", "xmm0", "cc", "memory")
 
 #define SCAN(body)								\
-	asm volatile("mov %[base], %%rdx;"					\
+	asm volatile ("mov %[base], %%rdx;"					\
 		     "1:" body ";"						\
 		     "add %[stride], %%rdx;"					\
 		     "dec %[n];"						\
@@ -227,7 +227,7 @@ void pmc_scan_store(struct pmc_lines *lines, size_t n)
 	SCAN("mov %[n], 8(%%rdx)");
 }
 
-static void rdrand(struct pmc_lines *lines, size_t n)
+static void random_numbers(struct pmc_lines *lines, size_t n)
 {
 	asm volatile("1: rdrand %%rax; dec %[n]; jnz 1b" : [n] "+r"(n) : : "rax", "cc", "memory");
 }
@@ -236,5 +236,5 @@ pmc_pattern *pmc_rdrand(void)
 {
 	unsigned int eax, ebx, ecx, edx;
 
-	return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_RDRND ? rdrand : NULL;
+	return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_RDRND ? random_numbers : NULL;
 }
