@@ -77,6 +77,10 @@ int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struc
 		pmc_bench_say(bench, findings,
 			      "The measurement differs from the prediction. 'pmcctl check' tells "
 			      "a wrong counter from a busy machine.");
+	else if (pmc_bench_outcome(bench) == PMC_UNTESTED)
+		pmc_bench_say(bench, findings, "Nothing that tests the prediction was measured.");
+	else if (!bench->findings.count)
+		pmc_bench_say(bench, findings, "What this core can count is as predicted.");
 	return bench->out_of_memory ? pmc_fail(error, -ENOMEM, "out of memory") : 0;
 }
 

@@ -126,10 +126,10 @@ void pmc_lines_flush(const struct pmc_lines *lines, size_t nth)
 		     : [base] "r"(lines->base), [stride] "r"(lines->stride)	\
 		     : "rax", "rdx", "cc", "memory")
 
-#define WHOLE_LINE(width, load, to)						\
-	".set .Lbyte, 0; .rept 64 / " #width ";"				\
-	load " .Lbyte(%%rdx), %%" to ";"					\
-	".set .Lbyte, .Lbyte + " #width "; .endr"
+#define READ_LINES(width, load, to)						\
+	SCATTER(".set .Lbyte, 0; .rept 64 / " #width ";"			\
+		load " .Lbyte(%%rdx), %%" to ";"				\
+		".set .Lbyte, .Lbyte + " #width "; .endr")
 /* clang-format on */
 
 void pmc_chase(struct pmc_lines *lines, size_t n)
@@ -175,32 +175,32 @@ void pmc_scatter_locked(struct pmc_lines *lines, size_t n)
 
 static void read_1(struct pmc_lines *lines, size_t n)
 {
-	SCATTER(WHOLE_LINE(1, "movzbl", "eax"));
+	READ_LINES(1, "movzbl", "eax");
 }
 
 static void read_2(struct pmc_lines *lines, size_t n)
 {
-	SCATTER(WHOLE_LINE(2, "movzwl", "eax"));
+	READ_LINES(2, "movzwl", "eax");
 }
 
 static void read_4(struct pmc_lines *lines, size_t n)
 {
-	SCATTER(WHOLE_LINE(4, "mov", "eax"));
+	READ_LINES(4, "mov", "eax");
 }
 
 static void read_8(struct pmc_lines *lines, size_t n)
 {
-	SCATTER(WHOLE_LINE(8, "mov", "rax"));
+	READ_LINES(8, "mov", "rax");
 }
 
 static void read_16(struct pmc_lines *lines, size_t n)
 {
-	SCATTER(WHOLE_LINE(16, "movdqa", "xmm0"));
+	READ_LINES(16, "movdqa", "xmm0");
 }
 
 __attribute__((target("avx"))) static void read_32(struct pmc_lines *lines, size_t n)
 {
-	SCATTER(WHOLE_LINE(32, "vmovdqa", "ymm0"));
+	READ_LINES(32, "vmovdqa", "ymm0");
 	__builtin_ia32_vzeroupper();
 }
 

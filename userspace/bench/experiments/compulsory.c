@@ -3,7 +3,7 @@
 #include "bench/experiment.h"
 
 #define LAPS 100
-#define CALLS 16
+#define CALLS 32
 
 enum {
 	FLUSHED,
@@ -16,7 +16,7 @@ enum {
 
 static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
-	size_t l1_lines = bench->geometry.size[PMC_L1] / PMC_LINE, count = l1_lines / 2;
+	size_t l1_lines = bench->geometry.size[PMC_L1] / PMC_LINE, count = l1_lines / 4;
 	int err = pmc_lines_map(&bench->lines[BUFFER], count, PMC_SPARSE, error) ?:
 			  pmc_lines_map(&bench->lines[EVICTOR], 2 * l1_lines, PMC_LINE, error);
 
