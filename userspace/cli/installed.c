@@ -91,12 +91,15 @@ static void find_file(struct pmc_installed *installed)
 {
 	struct kmod_ctx *context = kmod_new(NULL, NULL);
 	struct kmod_module *module;
-	const char *path;
+	const char *path, *command;
 
 	if (!context)
 		return;
 	kmod_set_log_fn(context, NULL, NULL);
 	if (!kmod_module_new_from_name(context, PMC_MODULE_NAME, &module)) {
+		/* A command that does not name the module cannot be loading it. */
+		command = kmod_module_get_install_commands(module);
+		installed->banned = command && !strstr(command, PMC_MODULE_NAME);
 		path = kmod_module_get_path(module);
 		if (path && !access(path, F_OK)) {
 			snprintf(installed->path, sizeof(installed->path), "%s", path);

@@ -17,6 +17,7 @@ struct pmc_installed {
 	bool signatures_enforced;
 	bool secure_boot;
 	bool loading_disabled;
+	bool banned; /* by an `install` line in modprobe.d */
 	char lockdown[32]; /* "none", "integrity" or "confidentiality" */
 
 	bool loaded;

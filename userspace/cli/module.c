@@ -43,15 +43,10 @@ static int explain_load(const struct pmc_installed *installed, int result, struc
 {
 	if (pmc_obstacle_missing(installed, error))
 		return -ENOENT;
-	if (result >= 0) {
-		pmc_error_set(error, "modprobe's configuration runs a command in place of %s",
-			      "loading the pmcctl module");
-		pmc_error_fix(error, "remove the `install pmcctl` line from /etc/modprobe.d");
+	if (pmc_obstacle_disabled(installed, error) || pmc_obstacle_privilege(installed, error))
 		return -EPERM;
-	}
-	if (result == -EPERM &&
-	    (pmc_obstacle_disabled(installed, error) || pmc_obstacle_privilege(installed, error)))
-		return result;
+	if (result >= 0)
+		return pmc_fail(error, -ENOENT, "the pmcctl module is gone just after loading it");
 	/* Lockdown answers EPERM where sig_enforce names the key. */
 	if (result == -EKEYREJECTED || result == -ENOKEY ||
 	    (result == -EPERM && installed->signatures_enforced))

@@ -133,8 +133,13 @@ int pmc_obstacle_signature(const struct pmc_installed *installed, struct pmc_err
 
 int pmc_obstacle_disabled(const struct pmc_installed *installed, struct pmc_error *error)
 {
-	if (installed->loaded || !installed->loading_disabled)
+	if (installed->loaded || !(installed->loading_disabled || installed->banned))
 		return 0;
+	if (installed->banned) {
+		pmc_error_set(error, "modprobe's configuration forbids loading the pmcctl module");
+		pmc_error_fix(error, "remove the `install pmcctl` line from /etc/modprobe.d");
+		return -EPERM;
+	}
 	pmc_error_set(error, "kernel.modules_disabled forbids loading modules until the next boot");
 	pmc_error_fix(error, "load it at boot: echo pmcctl | sudo tee %s",
 		      "/etc/modules-load.d/pmcctl.conf");

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# pmcctl load, unload and info, and the common things that are in the way.
+# shellcheck disable=SC2016 # quoted text is expanded in the guest
+
+load helpers
+load obstacles
+
+NOBODY='setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/pmcctl'
+
+setup_file() {
+	guest_boot
+	guest 'cp "$(command -v pmcctl)" /tmp'
+}
+
+teardown() {
+	guest pmcctl unload
+}
+
+teardown_file() {
+	guest_halt
+}
+
+@test "info describes the machine and loads nothing; load and unload can be repeated" {
+	obstacles ''
+	jq -e '.emulated and .kernel.headers and (.module.loaded | not) and .module.version == .version
+		and .session.state == "none" and .pmu == [{core_type: null, cpus: "0-1", version: 3,
+		events: "haswell", general_counters: 4, fixed_counters: 3, width: 48, note: null}]' \
+		<<<"$output"
+	run -2 guest pmcctl load extra
+	run -2 guest pmcctl unload --force
+	guest 'set -e; test ! -e /sys/module/pmcctl
+		pmcctl load & pmcctl load; wait $!; pmcctl load; test -c /dev/pmcctl
+		pmcctl unload; pmcctl unload; test ! -e /sys/module/pmcctl'
+}
+
+@test "without root, info works and load says what it needs" {
+	obstacles permission "$NOBODY"
+	run -1 guest "$NOBODY load"
+	[[ $output == *'only root'*sudo* ]]
+	run -1 guest 'setpriv --bounding-set=-sys_module pmcctl load'
+	[[ $output == *CAP_SYS_MODULE*'on the host'* ]]
+	guest pmcctl load
+	obstacles permission "$NOBODY"
+	jq -e '.module.loaded and .session.state == "unknown"' <<<"$output"
+	run -1 guest "$NOBODY unload"
+	[[ $output == *sudo* ]]
+}
+
+@test "info and unload name who holds the PMU" {
+	guest 'pmcctl start cycles'
+	obstacles session
+	jq -e '.session | .state == "live" and .uid == 0' <<<"$output"
+	run -1 guest pmcctl unload
+	[[ $output == *'session of root'*'pmcctl stop'* ]]
+	guest 'pmcctl stop'
+	obstacles ''
+	jq -e '.session.state == "stopped"' <<<"$output"
+
+	run -1 guest 'pmcctl unload 3</dev/pmcctl'
+	[[ $output == *'has /dev/pmcctl open'* ]]
+	run -0 guest 'perf stat -e cycles -o /dev/null pmcctl info --json'
+	jq -e '.obstacles[0] | .id == "perf" and (.cause | startswith("perf"))' <<<"$output"
+}
+
+# Last, since it cannot be undone.
+@test "enforced signatures give the enrolment step" {
+	guest '[ -e /sys/module/module/parameters/sig_enforce ]' || skip "this kernel checks none"
+	guest 'echo 1 >/sys/module/module/parameters/sig_enforce'
+	refused signature '*module.sig_enforce*not signed*mokutil --import*'
+	run -1 guest pmcctl start cycles
+	[[ $output == *'mokutil --import'* ]]
+}
