@@ -14,17 +14,21 @@
 #include "lib/pfm.h"
 #include "lib/text.h"
 
-enum { KEY_CPU = PMC_KEY_OWN, KEY_MODELS };
+enum {
+	KEY_CPU = PMC_KEY_OWN,
+	KEY_MODELS
+};
 
 struct column {
 	const char *key, *heading;
 };
 
 static const struct column event_columns[] = {
-	{ "event", "EVENT" },	       { "name", "NAME" },	     { "core_type", "CORE" },
-	{ "config", "CONFIG" },	       { "counters", "COUNTERS" },   { "fixed_counter", "FIXED" },
-	{ "offcore_rsp", "FILTER" },   { "short_name", "SHORT NAME" }, { "errata", "ERRATA" },
-	{}
+	{ "event", "EVENT" },	     { "name", "NAME" },
+	{ "core_type", "CORE" },     { "config", "CONFIG" },
+	{ "counters", "COUNTERS" },  { "fixed_counter", "FIXED" },
+	{ "offcore_rsp", "FILTER" }, { "short_name", "SHORT NAME" },
+	{ "errata", "ERRATA" },	     {}
 };
 
 static const struct column model_columns[] = {
@@ -67,10 +71,11 @@ static void add_rows(json_t *rows, const struct pmc_machine *machine, const stru
 		if (!encoding->present || (!typed && strcmp(encoding->name, event->text)))
 			continue;
 		row = json_pack(
-			"{ss ss? ss? so so so? so? ss? so}", "event", text, "name",
+			"{s:s, s:s?, s:s?, s:o, s:o, s:o?, s:o?, s:s?, s:o}", "event", text, "name",
 			encoding->name[0] ? encoding->name : NULL, "core_type",
-			machine->types[i].name, "config", json_sprintf("0x%04" PRIx64, encoding->config),
-			"counters", counter_array(encoding->counters), "fixed_counter",
+			machine->types[i].name, "config",
+			json_sprintf("0x%04" PRIx64, encoding->config), "counters",
+			counter_array(encoding->counters), "fixed_counter",
 			encoding->fixed < 0 ? NULL : json_integer(encoding->fixed), "offcore_rsp",
 			encoding->offcore ? json_sprintf("%#" PRIx64, encoding->offcore) : NULL,
 			"short_name", encoding->role ? pmc_role_id(encoding->role) : NULL, "errata",
@@ -147,7 +152,7 @@ static void add_models(json_t *rows)
 	for (size_t i = 0; i < pmc_model_count; i++) {
 		const struct pmc_model *model = &pmc_models[i];
 		struct pmc_core_type type = { .model = model };
-		json_t *row = json_pack("{ss so ss}", "model", model->table, "counters",
+		json_t *row = json_pack("{s:s, s:o, s:s}", "model", model->table, "counters",
 					counter_array(model->general), "names",
 					pmc_pfm_knows(&type) ? "libpfm4" : "built-in");
 
@@ -199,7 +204,8 @@ static bool is_shown(const json_t *rows, const char *key)
 		char text[2] = "";
 
 		cell_text(text, sizeof(text), value);
-		if (*text && (strcmp(key, "event") || !json_equal(value, json_object_get(row, "name"))))
+		if (*text &&
+		    (strcmp(key, "event") || !json_equal(value, json_object_get(row, "name"))))
 			return true;
 	}
 	return false;
@@ -334,8 +340,9 @@ const struct pmc_command pmc_command_list = {
 	.name = "list",
 	.summary = "show events, their encodings, counters and errata",
 	.usage = "[OPTIONS] [PATTERN or EVENT]...",
-	.details = "An EVENT is decoded as 'pmcctl stat -e' would decode it. Anything else is a part\n"
-		   "of a name, or a pattern with * and ?. Needs neither root nor the module.\n",
+	.details =
+		"An EVENT is decoded as 'pmcctl stat -e' would decode it. Anything else is a part\n"
+		"of a name, or a pattern with * and ?. Needs neither root nor the module.\n",
 	.example = "pmcctl list --cpu skylake mem_load\npmcctl list --cpu meteorlake 0xd1:0x40",
 	.options = options,
 	.run = run,

@@ -19,12 +19,6 @@
 	{ cores, family ".DEMAND_DATA_RD." response, 0, role, (filter) | 1 }
 #define RFO(cores, family, response, role, filter) \
 	{ cores, family ".DEMAND_RFO." response, 0, role, (filter) | 2 }
-#define HITS(cores, family, response, filter) \
-	READ(cores, family, response, PMC_ROLE_READ_L3_HIT, filter), \
-	RFO(cores, family, response, PMC_ROLE_RFO_L3_HIT, filter)
-#define MISSES(cores, family, response, filter) \
-	READ(cores, family, response, PMC_ROLE_READ_L3_MISS, filter), \
-	RFO(cores, family, response, PMC_ROLE_RFO_L3_MISS, filter)
 
 #define OLD "OFFCORE_RESPONSE"
 #define SERVERS (ICX | SPR | EMR | GNR)
@@ -34,18 +28,22 @@
 /* Where two rows have one code or one role, the first is the one that is shown. */
 static const struct pmc_known catalog[] = {
 	{ EVERY_CORE, "INST_RETIRED.ANY", PMC_FIXED_CODE(0), PMC_ROLE_INSTRUCTIONS },
+	{ NHM_WSM, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x01), PMC_ROLE_INSTRUCTIONS },
 	{ EVERY_CORE, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x00), PMC_ROLE_INSTRUCTIONS },
 	{ E_CORES, "CPU_CLK_UNHALTED.CORE", PMC_FIXED_CODE(1), PMC_ROLE_CYCLES },
 	{ E_CORES, "CPU_CLK_UNHALTED.CORE_P", PMC_CODE(0x3c, 0x00), PMC_ROLE_CYCLES },
 	{ EVERY_CORE, "CPU_CLK_UNHALTED.THREAD", PMC_FIXED_CODE(1), PMC_ROLE_CYCLES },
 	{ EVERY_CORE, "CPU_CLK_UNHALTED.THREAD_P", PMC_CODE(0x3c, 0x00), PMC_ROLE_CYCLES },
+	{ LION | NVL_P, "CPU_CLK_UNHALTED.CORE", PMC_FIXED_CODE(1), PMC_ROLE_CYCLES },
+	{ LION | NVL_P, "CPU_CLK_UNHALTED.CORE_P", PMC_CODE(0x3c, 0x00), PMC_ROLE_CYCLES },
 	{ NHM_WSM, "CPU_CLK_UNHALTED.REF", PMC_FIXED_CODE(2), PMC_ROLE_REF_CYCLES },
 	{ EVERY_CORE, "CPU_CLK_UNHALTED.REF_TSC", PMC_FIXED_CODE(2), PMC_ROLE_REF_CYCLES },
 	{ ICELAKE | GOLDEN_ON, "TOPDOWN.SLOTS", PMC_FIXED_CODE(3) },
 	{ SKYMONT | DARKMONT | NVL_E, "TOPDOWN_BAD_SPECULATION.ALL", PMC_FIXED_CODE(4) },
 	{ SKYMONT | DARKMONT | NVL_E, "TOPDOWN_FE_BOUND.ALL", PMC_FIXED_CODE(5) },
 	{ SKYMONT | DARKMONT | NVL_E, "TOPDOWN_RETIRING.ALL", PMC_FIXED_CODE(6) },
-	{ EVERY_CORE, "LONGEST_LAT_CACHE.REFERENCE", PMC_CODE(0x2e, 0x4f), PMC_ROLE_LLC_REFERENCES },
+	{ EVERY_CORE, "LONGEST_LAT_CACHE.REFERENCE", PMC_CODE(0x2e, 0x4f),
+	  PMC_ROLE_LLC_REFERENCES },
 	{ EVERY_CORE, "LONGEST_LAT_CACHE.MISS", PMC_CODE(0x2e, 0x41), PMC_ROLE_LLC_MISSES },
 	{ NHM_WSM, "BR_INST_RETIRED.ALL_BRANCHES", PMC_CODE(0xc4, 0x04) },
 	{ WESTMERE, "BR_MISP_RETIRED.ALL_BRANCHES", PMC_CODE(0xc5, 0x04) },
@@ -126,37 +124,67 @@ static const struct pmc_known catalog[] = {
 	{ NHM_WSM, "L2_TRANSACTIONS.RFO", PMC_CODE(0xf0, 0x02), PMC_ROLE_L2_TRANS_RFO },
 	{ SNB_TO_BDW, "L2_TRANS.RFO", PMC_CODE(0xf0, 0x02), PMC_ROLE_L2_TRANS_RFO },
 
-	HITS(NEHALEM | WSM_EX, OLD "_0", "LOCAL_CACHE", 0x700),
-	HITS(WSM_SP | WSM_DP, OLD, "LOCAL_CACHE", 0x700),
-	HITS(SANDY | IVY | HSX | BDX, OLD, "LLC_HIT.ANY_RESPONSE", 0x3f803c0000),
-	HITS(HSW, OLD, "L3_HIT.ANY_RESPONSE", 0x3f803c0000),
-	HITS(BDW | SKX, OLD, "L3_HIT.ANY_SNOOP", 0x3f803c0000),
-	HITS(SKL, OLD, "L3_HIT.ANY_SNOOP", 0x3fc01c0000),
-	HITS(CLX, "OCR", "L3_HIT.ANY_SNOOP", 0x3f803c0000),
-	HITS(ICL | RKL, "OCR", "L3_HIT.ANY", 0x3fc03c0000),
-	HITS(SERVERS | MTL_E, "OCR", "L3_HIT", 0x3f803c0000),
-	HITS(ADL_E, "OCR", "L3_HIT", 0x1f803c0000),
+	READ(NEHALEM | WSM_EX, OLD "_0", "LOCAL_CACHE", PMC_ROLE_READ_L3_HIT, 0x700),
+	RFO(NEHALEM | WSM_EX, OLD "_0", "LOCAL_CACHE", PMC_ROLE_RFO_L3_HIT, 0x700),
+	READ(WSM_SP | WSM_DP, OLD, "LOCAL_CACHE", PMC_ROLE_READ_L3_HIT, 0x700),
+	RFO(WSM_SP | WSM_DP, OLD, "LOCAL_CACHE", PMC_ROLE_RFO_L3_HIT, 0x700),
+	READ(SANDY | IVY | HSX | BDX, OLD, "LLC_HIT.ANY_RESPONSE", PMC_ROLE_READ_L3_HIT,
+	     0x3f803c0000),
+	RFO(SANDY | IVY | HSX | BDX, OLD, "LLC_HIT.ANY_RESPONSE", PMC_ROLE_RFO_L3_HIT,
+	    0x3f803c0000),
+	READ(HSW, OLD, "L3_HIT.ANY_RESPONSE", PMC_ROLE_READ_L3_HIT, 0x3f803c0000),
+	RFO(HSW, OLD, "L3_HIT.ANY_RESPONSE", PMC_ROLE_RFO_L3_HIT, 0x3f803c0000),
+	READ(BDW | SKX, OLD, "L3_HIT.ANY_SNOOP", PMC_ROLE_READ_L3_HIT, 0x3f803c0000),
+	RFO(BDW | SKX, OLD, "L3_HIT.ANY_SNOOP", PMC_ROLE_RFO_L3_HIT, 0x3f803c0000),
+	READ(SKL, OLD, "L3_HIT.ANY_SNOOP", PMC_ROLE_READ_L3_HIT, 0x3fc01c0000),
+	RFO(SKL, OLD, "L3_HIT.ANY_SNOOP", PMC_ROLE_RFO_L3_HIT, 0x3fc01c0000),
+	READ(CLX, "OCR", "L3_HIT.ANY_SNOOP", PMC_ROLE_READ_L3_HIT, 0x3f803c0000),
+	RFO(CLX, "OCR", "L3_HIT.ANY_SNOOP", PMC_ROLE_RFO_L3_HIT, 0x3f803c0000),
+	READ(ICL | RKL, "OCR", "L3_HIT.ANY", PMC_ROLE_READ_L3_HIT, 0x3fc03c0000),
+	RFO(ICL | RKL, "OCR", "L3_HIT.ANY", PMC_ROLE_RFO_L3_HIT, 0x3fc03c0000),
+	READ(SERVERS | MTL_E, "OCR", "L3_HIT", PMC_ROLE_READ_L3_HIT, 0x3f803c0000),
+	RFO(SERVERS | MTL_E, "OCR", "L3_HIT", PMC_ROLE_RFO_L3_HIT, 0x3f803c0000),
+	READ(ADL_E, "OCR", "L3_HIT", PMC_ROLE_READ_L3_HIT, 0x1f803c0000),
+	RFO(ADL_E, "OCR", "L3_HIT", PMC_ROLE_RFO_L3_HIT, 0x1f803c0000),
 	RFO(TREMONT, "OCR", "L3_HIT", PMC_ROLE_RFO_L3_HIT, 0x1f803c0000),
 
-	MISSES(NEHALEM | WSM_EX, OLD "_0", "ANY_LLC_MISS", 0xf800),
-	MISSES(WSM_SP | WSM_DP, OLD, "ANY_LLC_MISS", 0xf800),
-	MISSES(SNB | IVB, OLD, "LLC_MISS.DRAM", 0x300400000),
-	MISSES(JKT | IVT, OLD, "LLC_MISS.ANY_RESPONSE", 0x3fffc20000),
-	MISSES(HSW, OLD, "L3_MISS.ANY_RESPONSE", 0x3fffc00000),
-	MISSES(HSX | BDX, OLD, "LLC_MISS.ANY_RESPONSE", 0x3fbfc00000),
-	MISSES(BDW | SKX, OLD, "L3_MISS.ANY_SNOOP", 0x3fbc000000),
-	MISSES(SKL, OLD, "L3_MISS.ANY_SNOOP", 0x3ffc400000),
-	MISSES(CLX, "OCR", "L3_MISS.ANY_SNOOP", 0x3fbc000000),
-	MISSES(ICL | RKL, "OCR", "L3_MISS", 0x3fffc00000),
+	READ(NEHALEM | WSM_EX, OLD "_0", "ANY_LLC_MISS", PMC_ROLE_READ_L3_MISS, 0xf800),
+	RFO(NEHALEM | WSM_EX, OLD "_0", "ANY_LLC_MISS", PMC_ROLE_RFO_L3_MISS, 0xf800),
+	READ(WSM_SP | WSM_DP, OLD, "ANY_LLC_MISS", PMC_ROLE_READ_L3_MISS, 0xf800),
+	RFO(WSM_SP | WSM_DP, OLD, "ANY_LLC_MISS", PMC_ROLE_RFO_L3_MISS, 0xf800),
+	READ(SNB | IVB, OLD, "LLC_MISS.DRAM", PMC_ROLE_READ_L3_MISS, 0x300400000),
+	RFO(SNB | IVB, OLD, "LLC_MISS.DRAM", PMC_ROLE_RFO_L3_MISS, 0x300400000),
+	READ(JKT | IVT, OLD, "LLC_MISS.ANY_RESPONSE", PMC_ROLE_READ_L3_MISS, 0x3fffc20000),
+	RFO(JKT | IVT, OLD, "LLC_MISS.ANY_RESPONSE", PMC_ROLE_RFO_L3_MISS, 0x3fffc20000),
+	READ(HSW, OLD, "L3_MISS.ANY_RESPONSE", PMC_ROLE_READ_L3_MISS, 0x3fffc00000),
+	RFO(HSW, OLD, "L3_MISS.ANY_RESPONSE", PMC_ROLE_RFO_L3_MISS, 0x3fffc00000),
+	READ(HSX | BDX, OLD, "LLC_MISS.ANY_RESPONSE", PMC_ROLE_READ_L3_MISS, 0x3fbfc00000),
+	RFO(HSX | BDX, OLD, "LLC_MISS.ANY_RESPONSE", PMC_ROLE_RFO_L3_MISS, 0x3fbfc00000),
+	READ(BDW | SKX, OLD, "L3_MISS.ANY_SNOOP", PMC_ROLE_READ_L3_MISS, 0x3fbc000000),
+	RFO(BDW | SKX, OLD, "L3_MISS.ANY_SNOOP", PMC_ROLE_RFO_L3_MISS, 0x3fbc000000),
+	READ(SKL, OLD, "L3_MISS.ANY_SNOOP", PMC_ROLE_READ_L3_MISS, 0x3ffc400000),
+	RFO(SKL, OLD, "L3_MISS.ANY_SNOOP", PMC_ROLE_RFO_L3_MISS, 0x3ffc400000),
+	READ(CLX, "OCR", "L3_MISS.ANY_SNOOP", PMC_ROLE_READ_L3_MISS, 0x3fbc000000),
+	RFO(CLX, "OCR", "L3_MISS.ANY_SNOOP", PMC_ROLE_RFO_L3_MISS, 0x3fbc000000),
+	READ(ICL | RKL, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x3fffc00000),
+	RFO(ICL | RKL, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3fffc00000),
 	READ(SERVERS, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x3fbfc00000),
 	RFO(SERVERS, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3f3fc00000),
-	MISSES(ADL_P | MTL_P | MTL_E | SRF | GRR, "OCR", "L3_MISS", 0x3fbfc00000),
-	MISSES(LNL_P | PTL_P, "OCR", "L3_MISS", 0x9e7fa000000),
-	MISSES(ARL_P, "OCR", "L3_MISS", 0xfe7f8000000),
+	READ(ADL_P | MTL_P | MTL_E | SRF | GRR, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS,
+	     0x3fbfc00000),
+	RFO(ADL_P | MTL_P | MTL_E | SRF | GRR, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS,
+	    0x3fbfc00000),
+	READ(LNL_P | PTL_P, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x9e7fa000000),
+	RFO(LNL_P | PTL_P, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x9e7fa000000),
+	READ(ARL_P, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0xfe7f8000000),
+	RFO(ARL_P, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0xfe7f8000000),
 	RFO(TREMONT, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x2184000000),
-	MISSES(ADL_E, "OCR", "L3_MISS", 0x3f84400000),
-	MISSES(LNL_E | PTL_E, "OCR", "L3_MISS", 0x13fbfc00000),
-	MISSES(CWF, "OCR", "L3_MISS", 0x33fbfc00000),
+	READ(ADL_E, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x3f84400000),
+	RFO(ADL_E, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3f84400000),
+	READ(LNL_E | PTL_E, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x13fbfc00000),
+	RFO(LNL_E | PTL_E, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x13fbfc00000),
+	READ(CWF, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x33fbfc00000),
+	RFO(CWF, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x33fbfc00000),
 
 	READ(OLD_NAMES, OLD, "ANY_RESPONSE", PMC_ROLE_NONE, 0x10000),
 	RFO(OLD_NAMES, OLD, "ANY_RESPONSE", PMC_ROLE_NONE, 0x10000),
@@ -208,18 +236,14 @@ static const struct pmc_known *first_from(const struct pmc_known *row, uint64_t 
 	return row->name ? row : NULL;
 }
 
-#define for_each_row(row, table, core) \
-	for (const struct pmc_known *row = first_from(table, core); row; \
-	     row = first_from(row + 1, core))
-
 static const struct pmc_known *by_name(const struct pmc_known *table, uint64_t core,
 				       const char *name)
 {
-	for_each_row(row, table, core) {
-		if (pmc_name_equal(name, row->name))
-			return row;
-	}
-	return NULL;
+	const struct pmc_known *row = first_from(table, core);
+
+	while (row && !pmc_name_equal(name, row->name))
+		row = first_from(row + 1, core);
+	return row;
 }
 
 const struct pmc_known *pmc_catalog_next(uint64_t core, const struct pmc_known *previous)
@@ -234,20 +258,20 @@ const struct pmc_known *pmc_catalog_by_name(uint64_t core, const char *name)
 
 const struct pmc_known *pmc_catalog_by_role(uint64_t core, enum pmc_role role)
 {
-	for_each_row(row, catalog, core) {
-		if (role && row->role == role)
-			return row;
-	}
-	return NULL;
+	const struct pmc_known *row = first_from(catalog, core);
+
+	while (row && !(role && row->role == role))
+		row = first_from(row + 1, core);
+	return row;
 }
 
 const struct pmc_known *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore)
 {
-	for_each_row(row, catalog, core) {
-		if (row->config == config && row->offcore == offcore)
-			return row;
-	}
-	return NULL;
+	const struct pmc_known *row = first_from(catalog, core);
+
+	while (row && !(row->config == config && row->offcore == offcore))
+		row = first_from(row + 1, core);
+	return row;
 }
 
 const struct pmc_known *pmc_generic_next(uint64_t core, const struct pmc_known *previous)

@@ -10,7 +10,11 @@
 #include "lib/selector.h"
 #include "lib/text.h"
 
-enum when { ALWAYS, WITH_CMASK, WITHOUT_CMASK };
+enum when {
+	ALWAYS,
+	WITH_CMASK,
+	WITHOUT_CMASK
+};
 
 struct codes {
 	unsigned char first, last;
@@ -116,6 +120,8 @@ static const struct {
 
 #define LATENCY "needs PEBS sampling and the load-latency register (MSR 0x3f6)"
 #define FRONTEND "needs the front-end filter register (MSR 0x3f7)"
+#define SNOOP "needs the snoop-response filter registers"
+#define OFF_MODULE "needs the off-module response registers (MSRs 0x3e0 to 0x3e3)"
 #define SAMPLING "needs PEBS sampling"
 
 static const struct {
@@ -131,7 +137,12 @@ static const struct {
 	{ SKYLAKE_ON, EVENT(0xc6), FRONTEND },
 	{ GOLDEN_ON, UMASK(0xad, 0x40), FRONTEND },
 	{ GOLDEN_ON, UMASK(0xc2, 0x04), FRONTEND },
-	{ NVL_P, EVENT(0xd6), "needs the off-module response registers (MSRs 0x3e0 to 0x3e3)" },
+	{ CRESTMONT_ON, UMASK(0x27, 0x01), SNOOP },
+	{ CRESTMONT_ON, UMASK(0x27, 0x02), SNOOP },
+	{ NVL_P, EVENT(0xd6), OFF_MODULE },
+	{ NVL_P, EVENT(0x2a), OFF_MODULE },
+	{ NVL_E, EVENT(0xb7), OFF_MODULE },
+	{ NVL_E, EVENT(0xd4), OFF_MODULE },
 	{ SANDY, UMASK(0xc0, 0x01), "needs every other counter to be idle" },
 };
 
@@ -157,7 +168,7 @@ uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t conf
 	uint64_t core = pmc_core_bit(type);
 	uint32_t counters = type->general;
 
-	if (!(config & PMC_SEL_EVENT))
+	if (!(config & PMC_SEL_EVENT) || (config & PMC_SEL_UMASK2 && !type->umask2))
 		return 0;
 	for (size_t i = 0; i < PMC_COUNT_OF(architectural); i++)
 		if ((config & PMC_SEL_CODE) == architectural[i] && type->absent & 1U << i)
@@ -167,7 +178,7 @@ uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t conf
 			counters &= constraints[i].counters;
 	if (config & PMC_SEL_IN_TX_CP)
 		counters &= 0x4;
-	/* Broadwell's counters 4 to 7 stay at zero unless ring 0 counts, as likwid found. */
+	/* Broadwell's counters 4 to 7 stay at zero unless ring 0 counts. */
 	if (core & BROADWELL && !kernel)
 		counters &= 0xf;
 	return counters;

@@ -26,11 +26,11 @@ enum kind {
 };
 
 #define MEMORY_EVENTS { ALL(0xd0), ALL(0xd1), ALL(0xd2), ALL(0xd3) }
-#define L3_EVENTS ONE(0xd1, 0x04), ONE(0xd1, 0x20), ALL(0xd2), ONE(0xd3, 0x01)
+#define L3_EVENTS { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ALL(0xd2), ONE(0xd3, 0x01) }
 #define AFTER_OTHER_EVENTS "may be miscounted on a counter that last counted another event"
-#define BRANCH_KINDS \
-	{ ONE(0xc4, 0x00), ONE(0xc4, 0x7e), ONE(0xc4, 0x80), ONE(0xc4, 0xbf), ONE(0xc4, 0xc0), \
-	  ONE(0xc4, 0xeb), ONE(0xc4, 0xf9), ONE(0xc4, 0xfb) }
+#define BRANCH_KINDS                                                          \
+	{ ONE(0xc4, 0x00), ONE(0xc4, 0x7e), ONE(0xc4, 0x80), ONE(0xc4, 0xbf), \
+	  ONE(0xc4, 0xc0), ONE(0xc4, 0xeb), ONE(0xc4, 0xf9), ONE(0xc4, 0xfb) }
 
 static const struct erratum {
 	uint64_t cores;
@@ -47,28 +47,33 @@ static const struct erratum {
 	{ NEHALEM, { "AAK100", "AAP53" }, { ANY_GENERAL }, AFTER_OTHER_EVENTS },
 	{ WESTMERE, { "BD53" }, { ANY_GENERAL }, AFTER_OTHER_EVENTS },
 	/* pmu-tools, latego.py, which also has the workaround. */
-	{ JKT, { "BT241" }, { L3_EVENTS, ONE(0xd3, 0x04) },
-	  "can undercount by orders of magnitude on Sandy Bridge-EP, even while identities hold; "
-	  "compare with read_l3_hit and read_l3_miss" },
+	{ JKT,
+	  { "BT241" },
+	  { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ALL(0xd2), ONE(0xd3, 0x01), ONE(0xd3, 0x04) },
+	  "can undercount by orders of magnitude on Sandy Bridge-EP, even while identities hold; compare with read_l3_hit and read_l3_miss" },
 	/* likwid, groups/haswell/FALSE_SHARE.txt, has the size. */
-	{ HASWELL, { "HSD25", "HSM26" }, { L3_EVENTS }, "may undercount, by up to 40%" },
-	{ HASWELL, { "HSD74" },
+	{ HASWELL, { "HSD25", "HSM26" }, L3_EVENTS, "may undercount, by up to 40%" },
+	{ HASWELL,
+	  { "HSD74" },
 	  { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ONE(0xd2, 0x08), ONE(0xd3, 0x01) } },
 	{ HASWELL, { "HSD76" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) } },
 	{ BROADWELL, { "BDM35" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) } },
-	{ BROADWELL, { "BDM100" }, { L3_EVENTS } },
+	{ BROADWELL, { "BDM100" }, L3_EVENTS },
 	{ BROADWELL, { "BDE70" }, { ONE(0xd1, 0x20), ALL(0xd3) } },
 	{ SKYLAKE, { "SKL057" }, { ONE(0x2e, 0x41), ONE(0x2e, 0x4f) } },
 
 	{ HASWELL, { "HSD11", "HSD140" }, { ONE(0xc0, 0x00) } },
 	{ HASWELL, { "HSD140" }, { ONE(0xc0, 0x01) } },
 	{ HASWELL, { "HSD140", "HSD143" }, { PMC_FIXED_CODE(0) }, .kind = LISTED },
-	{ HASWELL, { "HSD25" }, { ONE(0xbc, 0x14), ONE(0xbc, 0x18), ONE(0xbc, 0x24), ONE(0xbc, 0x28) } },
+	{ HASWELL,
+	  { "HSD25" },
+	  { ONE(0xbc, 0x14), ONE(0xbc, 0x18), ONE(0xbc, 0x24), ONE(0xbc, 0x28) } },
 	{ HASWELL, { "HSD30", "HSM31" }, { ONE(0xb1, 0x01), ONE(0xb1, 0x02) } },
 	{ HASWELL, { "HSD56", "HSM57" }, { ONE(0xc1, 0x08), ONE(0xc1, 0x10) } },
 	{ HASWELL, { "HSD61", "HSD62" }, { ALL(0x60) } },
 	{ HASWELL, { "HSD65" }, { ONE(0xc8, 0x40), ONE(0xc9, 0x40) } },
-	{ HASWELL, { "HSD78", "HSM80" },
+	{ HASWELL,
+	  { "HSD78", "HSM80" },
 	  { ONE(0x24, 0x21), ONE(0x24, 0x27), ONE(0x24, 0x3f), ONE(0x24, 0xc1), ONE(0x24, 0xe1),
 	    ONE(0x24, 0xe7), ONE(0x24, 0xff), ONE(0x60, 0x01), ONE(0xa3, 0x01), ONE(0xb0, 0x01) } },
 	{ HASWELL, { "HSD135" }, { ONE(0x79, 0x02), ONE(0x9c, 0x01), ONE(0xa2, 0x01) } },
@@ -94,9 +99,15 @@ static const struct erratum {
 	{ SRF, { "SRF7" }, BRANCH_KINDS },
 
 	{ NHM_WSM, {}, { ONE(0xcb, 0x04) }, "leaves out L3 hits that needed a snoop", CAVEAT },
-	{ SANDY | IVY | BROADWELL, {}, { ONE(0xd1, 0x04) },
-	  "leaves out L3 hits that needed a snoop (event 0xd2)", CAVEAT },
-	{ BROADWELL, {}, { ONE(0xd1, 0x08) }, "does not see 256-bit loads, which all count as hits",
+	{ SANDY | IVY | BROADWELL,
+	  {},
+	  { ONE(0xd1, 0x04) },
+	  "leaves out L3 hits that needed a snoop (event 0xd2)",
+	  CAVEAT },
+	{ BROADWELL,
+	  {},
+	  { ONE(0xd1, 0x08) },
+	  "does not see 256-bit loads, which all count as hits",
 	  CAVEAT },
 	{ GOLDMONT, {}, { ALL(0xd0), ALL(0xd1) }, "is documented only for use with PEBS", CAVEAT },
 };
@@ -172,12 +183,10 @@ static int warn(struct pmc_plan *plan, const struct erratum *erratum, const char
 		return pmc_notes_add(&plan->warnings, "erratum %s: %s %s", ids, events,
 				     erratum->effect ?: "may be miscounted");
 	plan->smt_leak = true;
-	return pmc_notes_add(&plan->warnings,
-			     "erratum %s: with SMT on, %s leak counts to the sibling thread, so counts "
-			     "per task, region or CPU can be too low or too high; turn SMT off (echo off "
-			     "> /sys/devices/system/cpu/smt/control), or add up both siblings (-a "
-			     "--per-core)",
-			     ids, events);
+	return pmc_notes_add(
+		&plan->warnings,
+		"erratum %s: with SMT on, %s leak counts to the sibling thread, so counts per task, region or CPU can be too low or too high; turn SMT off (echo off > /sys/devices/system/cpu/smt/control), or add up both siblings (-a --per-core)",
+		ids, events);
 }
 
 int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_machine *machine,
@@ -188,7 +197,8 @@ int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_machine *machine,
 
 	for (size_t type = 0; type < machine->type_count; type++)
 		cores |= pmc_core_bit(&machine->types[type]);
-	for (const struct erratum *row = errata; !err && row < errata + PMC_COUNT_OF(errata); row++) {
+	for (const struct erratum *row = errata; !err && row < errata + PMC_COUNT_OF(errata);
+	     row++) {
 		char events[256];
 
 		if (!(row->cores & cores) || row->kind == LISTED ||

@@ -47,12 +47,12 @@ static int compare_types(struct parser *parser, const struct pmc_spec *spec,
 		else if (encoding->present && !first)
 			first = encoding;
 		else if (encoding->present && first->role != encoding->role)
-			err = pmc_notes_add(&parser->list->warnings,
-					    "%s is not one event on every core type: it is %s on %s, "
-					    "but %s on %s",
-					    spec->text, first->name[0] ? first->name : "unlisted",
-					    pmc_core_label(&machine->types[first - event->on]),
-					    encoding->name[0] ? encoding->name : "unlisted", label);
+			err = pmc_notes_add(
+				&parser->list->warnings,
+				"%s is not one event on every core type: it is %s on %s, but %s on %s",
+				spec->text, first->name[0] ? first->name : "unlisted",
+				pmc_core_label(&machine->types[first - event->on]),
+				encoding->name[0] ? encoding->name : "unlisted", label);
 	}
 	return err;
 }
@@ -120,11 +120,12 @@ static int add_event(struct parser *parser, const char *text, const char *label,
 	event.user = pmc_spec_rings(&spec) & PMC_SEL_USER;
 	event.kernel = pmc_spec_rings(&spec) & PMC_SEL_KERNEL;
 	if (spec.sampling)
-		err = pmc_notes_add(&list->notes, "%s: p (precision) and periods are for sampling, and "
-						  "have no effect when counting", text);
+		err = pmc_notes_add(&list->notes,
+				    "%s: p (precision) and periods are for sampling, and have no effect when counting",
+				    text);
 	if (!err && spec.rings_in_selector)
-		err = pmc_notes_add(&list->notes, "%s counts %s mode only, as its selector says", text,
-				    event.user ? "user" : "kernel");
+		err = pmc_notes_add(&list->notes, "%s counts %s mode only, as its selector says",
+				    text, event.user ? "user" : "kernel");
 	return err ?: append(list, &event, text, label ?: spec.label);
 }
 
@@ -298,9 +299,11 @@ static int parse_file(struct parser *parser, const char *path)
 
 	if (!text || ferror(file)) {
 		err = -errno;
-		pmc_error_set(parser->error, "cannot read events from '%s': %s", path, strerror(-err));
+		pmc_error_set(parser->error, "cannot read events from '%s': %s", path,
+			      strerror(-err));
 	} else if (size > MAX_FILE_SIZE || memchr(text, '\0', size)) {
-		err = pmc_fail(parser->error, -EINVAL, "%s is not plain text of at most 1 MiB", path);
+		err = pmc_fail(parser->error, -EINVAL, "%s is not plain text of at most 1 MiB",
+			       path);
 	} else {
 		text[size] = '\0';
 		err = parse_lines(parser, path, text);

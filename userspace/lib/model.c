@@ -11,7 +11,7 @@
 
 /*
  * Counters are from CPUID dumps (InstLatx64), prefetcher bits from the SDM's tables of MSR 0x1a4
- * and Intel's "Hardware prefetch control for Atom cores". The cores of a hybrid are in the order
+ * and github.com/intel/optimization-zone. The cores of a hybrid are in the order
  * of its types.
  */
 const struct pmc_model pmc_models[] = {
@@ -70,57 +70,53 @@ static const struct identity {
 	unsigned char family, models[6];
 	uint32_t id; /* CPUID 0x1a EAX; 0 where the model has one kind of core */
 	unsigned int first_stepping;
-} identities[] = {
-	{ NHM_EP, 6, { 0x1a, 0x1e, 0x1f } },
-	{ NHM_EX, 6, { 0x2e } },
-	{ WSM_SP, 6, { 0x25 } },
-	{ WSM_DP, 6, { 0x2c } },
-	{ WSM_EX, 6, { 0x2f } },
-	{ SNB, 6, { 0x2a } },
-	{ JKT, 6, { 0x2d } },
-	{ IVB, 6, { 0x3a } },
-	{ IVT, 6, { 0x3e } },
-	{ HSW, 6, { 0x3c, 0x45, 0x46 } },
-	{ HSX, 6, { 0x3f } },
-	{ BDW, 6, { 0x3d, 0x47 } },
-	{ BDX, 6, { 0x4f } },
-	{ BDE, 6, { 0x56 } },
-	{ SKL, 6, { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
-	{ CLX, 6, { 0x55 }, 0, 5 },
-	{ SKX, 6, { 0x55 } },
-	{ ICL, 6, { 0x7e, 0x7d } },
-	{ ICX, 6, { 0x6a, 0x6c } },
-	{ RKL, 6, { 0xa7 } },
-	{ TGL, 6, { 0x8c, 0x8d } },
-	{ SPR, 6, { 0x8f } },
-	{ EMR, 6, { 0xcf } },
-	{ GNR, 6, { 0xad, 0xae } },
-	{ ADL_P, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PMC_P_CORE(1) },
-	{ ADL_E, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PMC_E_CORE(1) },
-	{ ADL_E, 6, { 0xbe } },
-	{ MTL_P, 6, { 0xaa, 0xac, 0xb5 }, PMC_P_CORE(2) },
-	{ MTL_E, 6, { 0xaa, 0xac, 0xb5 }, PMC_E_CORE(2) },
-	{ LNL_P, 6, { 0xbd }, PMC_P_CORE(3) },
-	{ LNL_E, 6, { 0xbd }, PMC_E_CORE(3) },
-	{ ARL_P, 6, { 0xc5, 0xc6 }, PMC_P_CORE(3) },
-	{ ARL_E, 6, { 0xc5, 0xc6 }, PMC_E_CORE(3) },
-	{ ARL_LP, 6, { 0xc5 }, PMC_E_CORE(2) },
-	{ PTL_P, 6, { 0xcc, 0xd5, 0xe5 }, PMC_P_CORE(4) },
-	{ PTL_E, 6, { 0xcc, 0xd5, 0xe5 }, PMC_E_CORE(4) },
-	{ NVL_P, 18, { 0x01, 0x03 }, PMC_P_CORE(5) },
-	{ NVL_E, 18, { 0x01, 0x03 }, PMC_E_CORE(5) },
-	{ SLM, 6, { 0x37, 0x4a, 0x4c, 0x4d, 0x5a } },
-	{ GLM, 6, { 0x5c, 0x5f } },
-	{ GLP, 6, { 0x7a } },
-	{ SNR, 6, { 0x86 } },
-	{ EHL, 6, { 0x96, 0x9c } },
-	{ SRF, 6, { 0xaf } },
-	{ GRR, 6, { 0xb6 } },
-	{ CWF, 6, { 0xdd } },
-};
-
-#define for_each_identity(row) \
-	for (const struct identity *row = identities; row < identities + PMC_COUNT_OF(identities); row++)
+} identities[] = { { NHM_EP, 6, { 0x1a, 0x1e, 0x1f } },
+		   { NHM_EX, 6, { 0x2e } },
+		   { WSM_SP, 6, { 0x25 } },
+		   { WSM_DP, 6, { 0x2c } },
+		   { WSM_EX, 6, { 0x2f } },
+		   { SNB, 6, { 0x2a } },
+		   { JKT, 6, { 0x2d } },
+		   { IVB, 6, { 0x3a } },
+		   { IVT, 6, { 0x3e } },
+		   { HSW, 6, { 0x3c, 0x45, 0x46 } },
+		   { HSX, 6, { 0x3f } },
+		   { BDW, 6, { 0x3d, 0x47 } },
+		   { BDX, 6, { 0x4f } },
+		   { BDE, 6, { 0x56 } },
+		   { SKL, 6, { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
+		   { CLX, 6, { 0x55 }, 0, 5 },
+		   { SKX, 6, { 0x55 } },
+		   { ICL, 6, { 0x7e, 0x7d } },
+		   { ICX, 6, { 0x6a, 0x6c } },
+		   { RKL, 6, { 0xa7 } },
+		   { TGL, 6, { 0x8c, 0x8d } },
+		   { SPR, 6, { 0x8f } },
+		   { EMR, 6, { 0xcf } },
+		   { GNR, 6, { 0xad, 0xae } },
+		   { ADL_P, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PMC_P_CORE(1) },
+		   { ADL_E, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PMC_E_CORE(1) },
+		   { ADL_E, 6, { 0xbe } },
+		   { MTL_P, 6, { 0xaa, 0xac, 0xb5 }, PMC_P_CORE(2) },
+		   { MTL_E, 6, { 0xaa, 0xac, 0xb5 }, PMC_E_CORE(2) },
+		   { LNL_P, 6, { 0xbd }, PMC_P_CORE(3) },
+		   { LNL_E, 6, { 0xbd }, PMC_E_CORE(3) },
+		   { ARL_P, 6, { 0xc5, 0xc6 }, PMC_P_CORE(3) },
+		   { ARL_E, 6, { 0xc5, 0xc6 }, PMC_E_CORE(3) },
+		   { ARL_LP, 6, { 0xc5 }, PMC_E_CORE(2) },
+		   { PTL_P, 6, { 0xcc, 0xd5, 0xe5 }, PMC_P_CORE(4) },
+		   { PTL_E, 6, { 0xcc, 0xd5, 0xe5 }, PMC_E_CORE(4) },
+		   { NVL_P, 18, { 0x01, 0x03 }, PMC_P_CORE(5) },
+		   { NVL_E, 18, { 0x01, 0x03 }, PMC_E_CORE(5) },
+		   { SLM, 6, { 0x37, 0x4a, 0x4c, 0x4d, 0x5a } },
+		   { GLM, 6, { 0x5c, 0x5f } },
+		   { GLP, 6, { 0x7a } },
+		   { SNR, 6, { 0x86 } },
+		   { EHL, 6, { 0x96, 0x9c } },
+		   { SRF, 6, { 0xaf } },
+		   { GRR, 6, { 0xb6 } },
+		   { CWF, 6, { 0xdd } },
+		   {} };
 
 static bool is_machine(const struct identity *row, const struct pmc_machine *machine)
 {
@@ -131,7 +127,7 @@ static bool is_machine(const struct identity *row, const struct pmc_machine *mac
 
 const struct pmc_model *pmc_model_find(const struct pmc_machine *machine, uint32_t id)
 {
-	for_each_identity(row) {
+	for (const struct identity *row = identities; row->core; row++) {
 		if (!is_machine(row, machine) || (row->id && row->id != id))
 			continue;
 		for (size_t i = 0; i < pmc_model_count; i++)
@@ -154,7 +150,7 @@ const char *pmc_model_type_name(const struct pmc_machine *machine, uint32_t id)
 
 uint32_t pmc_model_type_id(const struct pmc_machine *machine, const char *name)
 {
-	for_each_identity(row) {
+	for (const struct identity *row = identities; row->core; row++) {
 		if (row->id && is_machine(row, machine) &&
 		    !strcmp(name, pmc_model_type_name(machine, row->id)))
 			return row->id;
@@ -185,7 +181,7 @@ static void add_named_type(struct pmc_machine *machine, const struct pmc_model *
 	type->tsx = model->core & (HASWELL | BROADWELL | SKYLAKE | ICX | SPR | EMR | GNR);
 	machine->smt |= !!(model->core & P_CORES & ~(LION | NVL_P));
 
-	for_each_identity(row) {
+	for (const struct identity *row = identities; row->core; row++) {
 		if (row->core != model->core)
 			continue;
 		machine->family = row->family;

@@ -11,6 +11,7 @@
 
 #define ANY_RESPONSE (1ULL << 16)
 #define SUPPLIERS 0x7ffe0000ULL
+#define SUPERLINE_HIT (1ULL << 30) /* stands in for a snoop result */
 #define SNOOPS (~0ULL << 31)
 
 #define B7_BB { PMC_CODE(0xb7, 0x01), PMC_CODE(0xbb, 0x01) }
@@ -75,13 +76,15 @@ const char *pmc_offcore_refusal(const struct pmc_core_type *type, uint64_t filte
 	uint64_t response = filter & ~generation->requests;
 
 	if (filter & ~generation->valid)
-		return "it sets bits that this core reserves";
+		return "it sets bits that are reserved in one filter register or both";
 	if (!(filter & generation->requests))
 		return "it selects no type of request, so it can match nothing";
 	if (!response)
 		return "it selects no response, so it can match nothing";
 	/* SDM vol. 3, "Off-core Response Performance Monitoring": any, or supplier and snoop. */
 	if (!(pmc_core_bit(type) & (SNB_TO_BDW | SKYLAKE | ICELAKE)) || response & ANY_RESPONSE)
+		return NULL;
+	if (pmc_core_bit(type) & (HASWELL | BROADWELL | SKYLAKE) && response & SUPERLINE_HIT)
 		return NULL;
 	if (!(response & SNOOPS))
 		return "it selects a supplier but no snoop result, so it can match nothing";

@@ -157,7 +157,8 @@ static void sort_items(struct packer *packer)
 	if (events + packer->common->count > packer->problem->list->count)
 		return;
 	for (size_t i = 1; i < packer->count; i++)
-		items[i].twin = !compare_needs(packer->problem, items[i - 1].bundle, items[i].bundle);
+		items[i].twin =
+			!compare_needs(packer->problem, items[i - 1].bundle, items[i].bundle);
 }
 
 /* The number of passes, at most @limit, that hold the items from @next on as well; or 0. */

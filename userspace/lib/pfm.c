@@ -14,9 +14,47 @@
 
 /* A name as libpfm4 lists it. */
 struct entry {
-	const char *pmu, *event;
+	const struct pmc_model *model;
+	const char *event;
 	const char *umask; /* NULL for an event without umasks */
 	bool alias;
+};
+
+/* Where the libpfm4 of Debian 12 or 13 differs from github.com/intel/perfmon, Intel is right. */
+static const struct correction {
+	uint64_t cores;
+	const char *name;
+	uint64_t config;
+} corrections[] = {
+	{ NEHALEM, "MACRO_INSTS.FUSIONS_DECODED", 0x01a6 },
+	{ WSM_EX, "MEM_UNCORE_RETIRED.REMOTE_DRAM", 0x200f },
+	{ IVY, "MOVE_ELIMINATION.INT_ELIMINATED", 0x0158 },
+	{ IVY, "MOVE_ELIMINATION.INT_NOT_ELIMINATED", 0x0458 },
+	{ IVT, "MEM_LOAD_UOPS_LLC_MISS_RETIRED.LOCAL_DRAM", 0x03d3 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.CODE_RD_HIT", 0xc424 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.DEMAND_DATA_RD_HIT", 0xc124 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.L2_PF_HIT", 0xd024 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.L2_PF_MISS", 0x3024 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.RFO_HIT", 0xc224 },
+	{ HASWELL | BROADWELL, "UOPS_RETIRED.TOTAL_CYCLES", 0x108001c2 },
+	{ SKYLAKE, "UOPS_RETIRED.STALL_CYCLES", 0x018002c2 },
+	{ SKYLAKE, "UOPS_RETIRED.TOTAL_CYCLES", 0x108002c2 },
+	{ ICELAKE, "MEM_LOAD_MISC_RETIRED.UC", 0x04d4 },
+	{ ICELAKE | GOLDEN, "TOPDOWN.BACKEND_BOUND_SLOTS", 0x02a4 },
+	{ GOLDEN, "TOPDOWN.BAD_SPEC_SLOTS", 0x04a4 },
+	{ GOLDEN, "TOPDOWN.BR_MISPREDICT_SLOTS", 0x08a4 },
+	{ GOLDEN, "TOPDOWN.MEMORY_BOUND_SLOTS", 0x10a4 },
+	{ GOLDEN, "ARITH.IDIV_ACTIVE", 0x010008b0 },
+	{ GOLDEN, "INT_MISC.UNKNOWN_BRANCH_CYCLES", 0x40ad },
+	{ GOLDEN, "UOPS_RETIRED.MS", 0x04c2 },
+	{ GLM, "CPU_CLK_UNHALTED.REF", 0x013c },
+	{ ADL_P, "CPU_CLK_UNHALTED.C01", 0x10ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.C02", 0x20ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.C0_WAIT", 0x70ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.DISTRIBUTED", 0x02ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE", 0x40ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE_INST", 0x010440ec },
+	{ ADL_P, "INST_RETIRED.PREC_DIST", 0x0100 },
 };
 
 struct search {
@@ -85,7 +123,27 @@ static void name_from_full(char *name, size_t size, char *full)
 			pmc_text_append(name, size, "%s%s", *name ? "." : "", word);
 }
 
-static bool encode(const char *pmu, const char *name, struct pmc_pfm_event *event)
+/* False if the event combines a umask that libpfm4 has wrong with others. */
+static bool correct(struct pmc_pfm_event *event, const struct pmc_model *model, const char *name)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(corrections); i++) {
+		const struct correction *row = &corrections[i];
+		const char *umask = strchr(row->name, '.'), *found = strstr(event->name, umask);
+
+		if (!(row->cores & model->core))
+			continue;
+		if (pmc_name_equal(name, row->name) || !strcmp(event->name, row->name)) {
+			event->config = row->config;
+			break;
+		}
+		if (found && strchr(".", found[strlen(umask)]) &&
+		    !strncmp(event->name, row->name, (size_t)(umask - row->name) + 1))
+			return false;
+	}
+	return true;
+}
+
+static bool encode(const struct pmc_model *model, const char *name, struct pmc_pfm_event *event)
 {
 	char text[2 * PMC_EVENT_NAME_MAX], *full = NULL;
 	uint64_t codes[4] = {};
@@ -96,14 +154,15 @@ static bool encode(const char *pmu, const char *name, struct pmc_pfm_event *even
 		.size = sizeof(arg),
 	};
 
-	snprintf(text, sizeof(text), "%s::%s", pmu, name);
+	snprintf(text, sizeof(text), "%s::%s", model->pfm, name);
 	if (pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
 		return false;
 	event->config = codes[0] & ~PMC_SEL_CONTROL;
 	event->extra = arg.count > 1 ? codes[1] : 0;
 	name_from_full(event->name, sizeof(event->name), full);
 	free(full);
-	return true;
+	/* Event 0 should mean a fixed counter, and those have built-in names. */
+	return correct(event, model, name) && event->config & PMC_SEL_EVENT;
 }
 
 static void entry_name(const struct entry *entry, char name[static PMC_EVENT_NAME_MAX])
@@ -117,7 +176,7 @@ static bool encode_entry(const struct entry *entry, struct pmc_pfm_event *event)
 	char name[PMC_EVENT_NAME_MAX];
 
 	entry_name(entry, name);
-	if (!encode(entry->pmu, name, event))
+	if (!encode(entry->model, name, event))
 		return false;
 	memcpy(event->name, name, sizeof(name));
 	return true;
@@ -125,9 +184,10 @@ static bool encode_entry(const struct entry *entry, struct pmc_pfm_event *event)
 
 typedef int entry_fn(const struct entry *entry, void *data);
 
-static int each_umask(const char *pmu, const pfm_event_info_t *event, entry_fn *visit, void *data)
+static int each_umask(const struct pmc_model *model, const pfm_event_info_t *event, entry_fn *visit,
+		      void *data)
 {
-	struct entry entry = { .pmu = pmu, .event = event->name, .alias = event->equiv };
+	struct entry entry = { .model = model, .event = event->name, .alias = event->equiv };
 
 	for (int i = 0; i < event->nattrs; i++) {
 		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
@@ -162,7 +222,7 @@ static int each_entry(const struct pmc_core_type *type, const char *name, uint64
 		    (name && !pmc_name_skip(name, event.name)) ||
 		    (config && (event.code ^ config) & PMC_SEL_EVENT))
 			continue;
-		result = each_umask(pmu.name, &event, visit, data);
+		result = each_umask(type->model, &event, visit, data);
 	}
 	return result;
 }
@@ -198,7 +258,7 @@ bool pmc_pfm_by_name(const struct pmc_core_type *type, const char *name,
 		return true;
 	/* Several umasks at once. Without any, libpfm4 would choose one for the user. */
 	return pmc_pfm_knows(type) && strpbrk(name, ".:") && !has_number(name) &&
-	       encode(type->model->pfm, name, event);
+	       encode(type->model, name, event);
 }
 
 static int has_code(const struct entry *entry, void *data)
@@ -213,6 +273,9 @@ bool pmc_pfm_by_code(const struct pmc_core_type *type, uint64_t config, struct p
 {
 	struct search search = { .config = config, .found = event };
 
+	for (size_t i = 0; i < PMC_COUNT_OF(corrections); i++)
+		if (corrections[i].cores & pmc_core_bit(type) && corrections[i].config == config)
+			return pmc_pfm_by_name(type, corrections[i].name, event);
 	return each_entry(type, NULL, config, has_code, &search);
 }
 

@@ -143,8 +143,8 @@ static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
 	} else if (!(config & PMC_SEL_EVENT)) {
 		config = pmc_constraint_general_code(type, (int)(config >> 8) - 1);
 	}
-	placement->selector = config | (event->user ? PMC_SEL_USER : 0) |
-			      (event->kernel ? PMC_SEL_KERNEL : 0);
+	placement->selector =
+		config | (event->user ? PMC_SEL_USER : 0) | (event->kernel ? PMC_SEL_KERNEL : 0);
 	return true;
 }
 

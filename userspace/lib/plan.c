@@ -66,7 +66,8 @@ static int refuse_bundle(const struct pmc_problem *problem, const struct pmc_bun
 	unlimited.options.per_pass = 0;
 	describe_events(events, sizeof(events), problem->list, bundle->events[0], end);
 	if (whole && pmc_place(&unheld, bundle, NULL)) {
-		pmc_error_set(error, "%s needs a counter that firmware or another tool holds", events);
+		pmc_error_set(error, "%s needs a counter that firmware or another tool holds",
+			      events);
 		explain_counters(problem, error);
 		pmc_error_fix(error, "stop that tool, or take its counters over with --force");
 		return -EBUSY;
@@ -106,7 +107,8 @@ static int refuse_passes(const struct pmc_problem *problem, size_t passes, struc
 	char events[400];
 	const char *quote;
 
-	pmc_error_set(error, "these %zu events do not fit the counters at once, but need %zu passes",
+	pmc_error_set(error,
+		      "these %zu events do not fit the counters at once, but need %zu passes",
 		      problem->list->count, passes);
 	explain_counters(problem, error);
 	describe_events(events, sizeof(events), problem->list, 0, problem->list->count);
@@ -131,8 +133,8 @@ static int note_counters(struct pmc_plan *plan, const struct pmc_problem *proble
 		if (type->avoided)
 			err = pmc_notes_add(&plan->notes, "%s", type->avoided_why);
 		if (!err && user_only && pmc_core_bit(type) & BROADWELL && type->general > 0xf)
-			err = pmc_notes_add(&plan->notes, ":u events stay off counters 4 to 7, which on "
-							  "Broadwell count only with kernel mode");
+			err = pmc_notes_add(&plan->notes,
+					    ":u events stay off counters 4 to 7, which on Broadwell count only with kernel mode");
 	}
 	return err;
 }

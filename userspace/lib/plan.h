@@ -14,7 +14,7 @@ struct pmc_placement {
 	unsigned int index; /* of the general or fixed counter */
 	uint64_t selector; /* with USR and OS, without EN; a fixed counter has only those two */
 	uint64_t offcore; /* the filter, or 0 */
-	unsigned int offcore_slot; /* 0 for MSR 0x1a6, 1 for 0x1a7; @selector has that slot's code */
+	unsigned int offcore_slot; /* 0 for MSR 0x1a6, 1 for 0x1a7; @selector has its code */
 };
 
 /* Every CPU of a core type gets the same placement, so SMT siblings always agree. */

@@ -7,7 +7,12 @@
 #include "lib/place.h"
 #include "lib/text.h"
 
-enum need { ALWAYS, BEYOND_PAIRS, FOR_STORES, FOR_OFFCORE };
+enum need {
+	ALWAYS,
+	BEYOND_PAIRS,
+	FOR_STORES,
+	FOR_OFFCORE
+};
 
 /*
  * Each row would best be counted in one pass. Where that cannot be, roles leave it from the end,
@@ -59,9 +64,9 @@ static bool fits(const struct chooser *chooser, const struct pmc_bundle *bundle)
 static int event_for(struct chooser *chooser, enum pmc_role role)
 {
 	if (!chooser->asked[role])
-		chooser->event_of[role] = pmc_events_add_role(chooser->list, chooser->problem.machine,
-							      role, chooser->problem.options.rings,
-							      NULL);
+		chooser->event_of[role] =
+			pmc_events_add_role(chooser->list, chooser->problem.machine, role,
+					    chooser->problem.options.rings, NULL);
 	chooser->asked[role] = true;
 	return chooser->event_of[role];
 }
@@ -97,9 +102,11 @@ static int add_leftovers(struct chooser *chooser, size_t first, struct pmc_error
 		if (placed)
 			continue;
 		if (!pmc_place(&chooser->problem, &alone, NULL)) {
-			pmc_error_set(error, "%s needs a counter that firmware or another tool holds",
+			pmc_error_set(error,
+				      "%s needs a counter that firmware or another tool holds",
 				      chooser->list->events[event].text);
-			pmc_error_fix(error, "stop that tool, or take its counters over with --force");
+			pmc_error_fix(error,
+				      "stop that tool, or take its counters over with --force");
 			return -EBUSY;
 		}
 		chooser->bundles[chooser->count++] = alone;
@@ -150,10 +157,11 @@ static int check_core(const struct pmc_machine *machine, struct pmc_error *error
 	for (size_t i = 0; i < machine->type_count; i++)
 		if (pmc_role_encode(&machine->types[i], PMC_ROLE_L2_HIT, &encoding))
 			return 0;
-	pmc_error_set(error, "pmcctl does not know the load events of this CPU (family %u, model %#x)",
+	pmc_error_set(error,
+		      "pmcctl does not know the load events of this CPU (family %u, model %#x)",
 		      machine->family, machine->model);
-	pmc_error_fix(error, "take their codes from Intel's tables, and count them with 'pmcctl stat "
-			     "-e EVENT:UMASK,...'");
+	pmc_error_fix(error,
+		      "take their codes from Intel's tables, and count them with 'pmcctl stat -e EVENT:UMASK,...'");
 	return -ENOENT;
 }
 
@@ -176,8 +184,7 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 				 sizeof(*chooser.bundles));
 	if (!chooser.bundles ||
 	    (chooser.problem.options.stores && !chooser.offcore &&
-	     pmc_notes_add(&list->notes, "the split of L3 traffic into loads and stores is left "
-					 "out: virtual machines lack offcore-response filters")))
+	     pmc_notes_add(&list->notes, "the split of L3 traffic into loads and stores is left out: virtual machines lack offcore-response filters")))
 		err = pmc_fail(error, -ENOMEM, "out of memory");
 	if (!err)
 		err = choose(&chooser, error);

@@ -20,7 +20,9 @@ static void describe_event(FILE *out, const struct pmc_placement *placement, con
 	if (placement->used && !placement->fixed)
 		snprintf(selector, sizeof(selector), "%#llx", placement->selector | PMC_SEL_ENABLE);
 	fprintf(out, "  %-10s %-14s %-*s  %s", counter, selector, width, text,
-		!placement->used ? "(not on this core)" : *name ? name : "(not listed)");
+		!placement->used ? "(not on this core)" :
+		*name		 ? name :
+				   "(not listed)");
 	if (placement->offcore)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->offcore,
 			0x1a6 + placement->offcore_slot);

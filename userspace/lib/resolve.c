@@ -225,14 +225,17 @@ static int check_bits(struct job *job)
 	const char *why = pmc_constraint_refusal(job->type, config);
 
 	if (config & PMC_SEL_ANY_THREAD) {
-		refuse(job, "AnyThread is not supported: it counts a core twice when CPUs are added");
-		return pmc_spec_advise(job->error, "count without it, and add the siblings' counts");
+		refuse(job,
+		       "AnyThread is not supported: it counts a core twice when CPUs are added");
+		return pmc_spec_advise(job->error,
+				       "count without it, and add the siblings' counts");
 	}
 	if (config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS))
 		return refuse(job, "selector bits %#llx are not supported",
 			      config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS));
 	if (config & PMC_SEL_UMASK2 && !job->type->umask2)
-		return lacks(job, "the umask is too wide: %s has no second umask, so the most is 0xff",
+		return lacks(job,
+			     "the umask is too wide: %s has no second umask, so the most is 0xff",
 			     job->label);
 	if (config & PMC_SEL_EQUAL && !job->type->equal)
 		return lacks(job, "%s has no eq bit", job->label);
@@ -263,18 +266,17 @@ static int check_offcore(struct job *job)
 			     (unsigned int)(code & PMC_SEL_EVENT));
 	}
 	if (!filtered) {
-		refuse(job, "on %s this is an offcore-response event, which counts nothing without "
-			    "a filter", job->label);
-		return pmc_spec_advise(job->error, "add one, like :offcore_rsp=0x10001, or use a "
-						   "name like read_l3_miss");
+		refuse(job,
+		       "on %s this is an offcore-response event, which counts nothing without a filter",
+		       job->label);
+		return pmc_spec_advise(job->error, "add one, like :offcore_rsp=0x10001, or use a name like read_l3_miss");
 	}
 	pmc_offcore_describe(job->type, encoding->offcore, words, sizeof(words));
 	why = pmc_offcore_refusal(job->type, encoding->offcore);
 	if (why) {
 		refuse(job, "the filter %#" PRIx64 " is of no use on %s: %s", encoding->offcore,
 		       job->label, why);
-		return pmc_spec_advise(job->error, "look for a lost digit; 'pmcctl list demand' "
-						   "shows filters that work");
+		return pmc_spec_advise(job->error, "look for a lost digit; 'pmcctl list demand' shows filters that work");
 	}
 	if (!job->spec->has_offcore)
 		return 0;
@@ -316,13 +318,12 @@ static int warn_unlisted(struct job *job)
 
 	if (!job->type->model)
 		return pmc_notes_add(warnings,
-				     "%s is not listed for this CPU, a model that pmcctl does not "
-				     "know: its meaning and counter constraints are unchecked",
+				     "%s is not listed for this CPU, a model that pmcctl does not know: its meaning and counter constraints are unchecked",
 				     text);
 	if (umask && decode(&swapped, job->type))
-		return pmc_notes_add(warnings,
-				     "%s is not listed for %s, and looks swapped: 0x%02x:0x%02x is %s",
-				     text, job->label, umask, event, swapped.name);
+		return pmc_notes_add(
+			warnings, "%s is not listed for %s, and looks swapped: 0x%02x:0x%02x is %s",
+			text, job->label, umask, event, swapped.name);
 	return pmc_notes_add(warnings, "%s is not listed for %s%s", text, job->label,
 			     pmc_pfm_knows(job->type) ?
 				     ", so its count may mean nothing" :
@@ -359,7 +360,10 @@ int pmc_resolve(struct pmc_encoding *encoding, const struct pmc_spec *spec,
 	else if (spec->name[0] || !(spec->given & PMC_SEL_EVENT))
 		err = look_up(&job);
 	if (!err)
-		err = add_modifiers(&job) ?: check_bits(&job) ?: check_offcore(&job) ?: finish(&job);
+		err = add_modifiers(&job)	  ?:
+			      check_bits(&job)	  ?:
+			      check_offcore(&job) ?:
+						    finish(&job);
 	if (err)
 		*encoding = (struct pmc_encoding){ .fixed = -1 };
 	return err;

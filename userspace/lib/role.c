@@ -26,7 +26,8 @@ static const struct {
 	[PMC_ROLE_L2_ALL_RFO] = { "l2_all_rfo", "requests to L2 for lines to write" },
 	[PMC_ROLE_L2_TRANS_RFO] = { "l2_trans_rfo", "L2 transactions for lines to write" },
 	[PMC_ROLE_LLC_REFERENCES] = { "llc_references", "requests of all kinds to the last level" },
-	[PMC_ROLE_LLC_MISSES] = { "llc_misses", "requests of all kinds that missed the last level" },
+	[PMC_ROLE_LLC_MISSES] = { "llc_misses",
+				  "requests of all kinds that missed the last level" },
 	[PMC_ROLE_READ_L3_HIT] = { "read_l3_hit", "demand reads that hit L3 (no prefetches)" },
 	[PMC_ROLE_READ_L3_MISS] = { "read_l3_miss", "demand reads that missed L3 (no prefetches)" },
 	[PMC_ROLE_RFO_L3_HIT] = { "rfo_l3_hit", "demand writes that hit L3 (no prefetches)" },
@@ -97,16 +98,14 @@ static const struct {
 	{ "L1-dcache-loads", "all retired loads" },
 	{ "L1-dcache-stores", "all retired stores" },
 	{ "L1-dcache-load-misses",
-	  "lines brought into L1 by loads, stores and prefetches (from Golden Cove on, demand "
-	  "reads that reach L2), not loads that missed" },
+	  "lines brought into L1 by loads, stores and prefetches (from Golden Cove on, demand reads that reach L2), not loads that missed" },
 	{ "LLC-loads", "demand reads that left the core, without prefetched lines" },
 	{ "LLC-load-misses", "demand reads that missed L3, without prefetched lines" },
 	{ "LLC-stores", "demand reads for ownership that left the core, without prefetched lines" },
-	{ "LLC-store-misses", "demand reads for ownership that missed L3, without prefetched lines" },
-	{ "cache-references", "loads, stores, code fetches and some prefetches that reached the "
-			      "last-level cache" },
-	{ "cache-misses", "loads, stores, code fetches and some prefetches that missed the "
-			  "last-level cache" },
+	{ "LLC-store-misses",
+	  "demand reads for ownership that missed L3, without prefetched lines" },
+	{ "cache-references", "loads, stores, code fetches and some prefetches that reached the last-level cache" },
+	{ "cache-misses", "loads, stores, code fetches and some prefetches that missed the last-level cache" },
 };
 
 const char *pmc_role_id(enum pmc_role role)

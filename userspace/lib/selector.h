@@ -21,7 +21,7 @@
 
 /* What is counted, as against how it is counted. */
 #define PMC_SEL_CODE (PMC_SEL_EVENT | PMC_SEL_UMASK | PMC_SEL_UMASK2)
-#define PMC_SEL_MODIFIERS \
+#define PMC_SEL_MODIFIERS                                                                   \
 	(PMC_SEL_EDGE | PMC_SEL_INVERT | PMC_SEL_CMASK | PMC_SEL_IN_TX | PMC_SEL_IN_TX_CP | \
 	 PMC_SEL_EQUAL)
 /* Bits that other tools print with a selector, and that are no part of its event. */

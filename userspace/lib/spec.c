@@ -116,12 +116,11 @@ static int refuse_number(const struct pmc_spec *spec, uint64_t value, struct pmc
 	}
 	if (value > 0xffff) {
 		pmc_spec_refuse(spec, error, "a number alone is ambiguous");
-		return pmc_spec_advise(error, "write EVENT:UMASK, or r%" PRIx64
-					      " for a whole selector", value);
+		return pmc_spec_advise(
+			error, "write EVENT:UMASK, or r%" PRIx64 " for a whole selector", value);
 	}
 	pmc_spec_refuse(spec, error,
-			"it is ambiguous: the event could be 0x%02x (0x%02x:0x%02x) or, as perf "
-			"writes it, 0x%02x (0x%02x:0x%02x)",
+			"it is ambiguous: the event could be 0x%02x (0x%02x:0x%02x) or, as perf writes it, 0x%02x (0x%02x:0x%02x)",
 			high, high, low, low, low, high);
 	return pmc_spec_advise(error, "write the one you mean as EVENT:UMASK");
 }
@@ -234,12 +233,12 @@ static int parse_slashes(struct pmc_spec *spec, char *head, char *rest, struct p
 
 	if (!rest)
 		return pmc_spec_refuse(spec, error, "the closing '/' is missing");
+	if (pmc_name_skip(head, "uncore") || !strcmp(head, "power") || !strcmp(head, "msr"))
+		return pmc_spec_refuse(spec, error, "pmcctl programs only the cores' own counters");
 	while (i < PMC_COUNT_OF(pmus) && strcasecmp(head, pmus[i].pmu))
 		i++;
 	if (i < PMC_COUNT_OF(pmus))
 		spec->core_type = pmus[i].core_type;
-	else if (pmc_name_skip(head, "uncore") || !strcmp(head, "power") || !strcmp(head, "msr"))
-		return pmc_spec_refuse(spec, error, "pmcctl programs only the cores' own counters");
 	else
 		err = parse_plain(spec, head, error);
 	if (!err && *terms)
@@ -256,8 +255,7 @@ static int check(struct pmc_spec *spec, struct pmc_error *error)
 	if (!spec->name[0] && !(spec->given & PMC_SEL_EVENT) &&
 	    (!spec->has_offcore || spec->given & PMC_SEL_CODE)) {
 		pmc_spec_refuse(spec, error, "it has no event code");
-		return pmc_spec_advise(error, "keep an event's terms together, as in "
-					      "cpu/event=0x48,umask=0x01,cmask=1/");
+		return pmc_spec_advise(error, "keep an event's terms together, as in cpu/event=0x48,umask=0x01,cmask=1/");
 	}
 	if (spec->rings_on & spec->rings_off)
 		return pmc_spec_refuse(spec, error, "it turns a ring both on and off");

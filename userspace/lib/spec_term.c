@@ -12,7 +12,16 @@
 #include "lib/spec.h"
 #include "lib/text.h"
 
-enum kind { FIELD, UMASK, RING, SELECTOR, FILTER, LABEL, SAMPLING, EXTRA_MSR };
+enum kind {
+	FIELD,
+	UMASK,
+	RING,
+	SELECTOR,
+	FILTER,
+	LABEL,
+	SAMPLING,
+	EXTRA_MSR
+};
 
 static const struct key {
 	const char *names[4];
@@ -167,7 +176,8 @@ static int read_value(const struct pmc_spec *spec, const char *text, uint64_t *v
 		return 0;
 	pmc_spec_refuse(spec, error, "%.40s could be hex %#" PRIx64 " or decimal %" PRIu64, text,
 			number.hex, number.decimal);
-	return pmc_spec_advise(error, "write %#" PRIx64 " or %#" PRIx64, number.hex, number.decimal);
+	return pmc_spec_advise(error, "write %#" PRIx64 " or %#" PRIx64, number.hex,
+			       number.decimal);
 }
 
 static int set_label(struct pmc_spec *spec, const char *text, struct pmc_error *error)
@@ -210,8 +220,8 @@ static int apply(struct pmc_spec *spec, const struct key *key, uint64_t value,
 	case EXTRA_MSR:
 		if (!value)
 			return 0;
-		return pmc_spec_refuse(spec, error, "it needs an extra MSR for load latency or the "
-						    "front end, which pmcctl does not program");
+		return pmc_spec_refuse(spec, error,
+				       "it needs an extra MSR for load latency or the front end, which pmcctl does not program");
 	default:
 		return set_field(spec, key->names[0], key->field, value, error);
 	}
@@ -227,8 +237,8 @@ int pmc_spec_term(struct pmc_spec *spec, const char *term, struct pmc_error *err
 		return -ENOENT;
 	if (!key) {
 		pmc_spec_refuse(spec, error, "unknown term '%.60s'", term);
-		return pmc_spec_advise(error, "the terms are event, umask, umask2, cmask, edge, inv, "
-					      "eq, in_tx, in_tx_cp, config, offcore_rsp and name");
+		return pmc_spec_advise(error,
+				       "the terms are event, umask, umask2, cmask, edge, inv, eq, in_tx, in_tx_cp, config, offcore_rsp and name");
 	}
 	if (key->kind == LABEL)
 		return set_label(spec, term + length + 1, error);

@@ -17,8 +17,9 @@ struct nearest {
 };
 
 static const char *const software_events[] = {
-	"task-clock", "cpu-clock", "context-switches", "cs", "cpu-migrations", "migrations",
-	"page-faults", "faults", "minor-faults", "major-faults", "duration_time",
+	"task-clock",	  "cpu-clock",	  "context-switches", "cs",
+	"cpu-migrations", "migrations",	  "page-faults",      "faults",
+	"minor-faults",	  "major-faults", "duration_time",
 };
 
 static int consider(const char *name, void *data)
@@ -55,7 +56,8 @@ static void search_other_cores(struct nearest *nearest, const struct pmc_core_ty
 
 	while ((other = pmc_catalog_next(EVERY_CORE, other))) {
 		const struct pmc_known *own = pmc_catalog_by_role(pmc_core_bit(type), other->role);
-		unsigned int distance = own ? pmc_name_distance(nearest->typed, other->name) : UINT_MAX;
+		unsigned int distance =
+			own ? pmc_name_distance(nearest->typed, other->name) : UINT_MAX;
 
 		if (distance < nearest->distance) {
 			nearest->distance = distance;
@@ -80,20 +82,22 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 	const char *name = spec->name;
 
 	if (is_software(name)) {
-		pmc_spec_refuse(spec, error, "that is one of perf's software events, not a counter");
+		pmc_spec_refuse(spec, error,
+				"that is one of perf's software events, not a counter");
 		pmc_error_fix(error, "leave it out; perf can count it during a session");
 		return;
 	}
 	if (!type->model) {
-		pmc_spec_refuse(spec, error, "pmcctl does not know this CPU model, and guesses no names");
+		pmc_spec_refuse(spec, error,
+				"pmcctl does not know this CPU model, and guesses no names");
 		pmc_error_fix(error, "give a raw code, like 0xd1:0x01, from Intel's tables");
 		return;
 	}
 	pmc_spec_refuse(spec, error, "no such event is known on %s", type->table);
 	if (strcasestr(name, "STORE") && !strcasestr(name, "TLB") &&
 	    (strcasestr(name, "MISS") || strcasestr(name, "HIT"))) {
-		pmc_error_fix(error, "stores have no retired miss events; count offcore demand RFOs "
-				     "(rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
+		pmc_error_fix(error,
+			      "stores have no retired miss events; count offcore demand RFOs (rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
 		return;
 	}
 	for (size_t i = 0; i < machine->type_count; i++) {
@@ -102,9 +106,11 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 	}
 	if (nearest.distance <= 1 + strlen(name) / 4)
 		pmc_error_fix(error, "did you mean %s?", nearest.name);
+	else if (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR"))
+		pmc_error_fix(error, "give its MSRValue from Intel's table as offcore_rsp=VALUE");
 	else if (!pmc_pfm_knows(type))
-		pmc_error_fix(error, "the installed libpfm4 does not know this core, so only the names "
-				     "in 'pmcctl list' work; give a raw code, like 0x48:0x01");
+		pmc_error_fix(error,
+			      "the installed libpfm4 does not know this core, so only the names in 'pmcctl list' work; give a raw code, like 0x48:0x01");
 	else
 		pmc_error_fix(error, "'pmcctl list PATTERN' searches the names");
 }

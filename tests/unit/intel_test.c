@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Our tables against other people's: libpfm4's, and an extract of github.com/intel/perfmon. The
+ * extract and a list of spellings are not part of the project; without them those tests skip.
+ */
+#include "events.h"
+
+#include <inttypes.h>
+
+#include "lib/catalog.h"
+#include "lib/errata.h"
+#include "lib/model.h"
+#include "lib/pfm.h"
+
+#define REFERENCE "../shared/"
+
+enum column {
+	TABLE,
+	NAME,
+	EVENT,
+	UMASK,
+	UMASK2,
+	CMASK,
+	INVERT,
+	EDGE,
+	MSR,
+	MSR_VALUE,
+	COUNTERS,
+	COUNTERS_SMT_OFF,
+	ALONE,
+	ERRATA,
+	COLUMNS
+};
+
+struct sheet {
+	FILE *file;
+	char line[1024], *cells[COLUMNS];
+};
+
+static bool next_row(struct sheet *sheet)
+{
+	char *rest = sheet->line;
+
+	if (!fgets(sheet->line, sizeof(sheet->line), sheet->file)) {
+		fclose(sheet->file);
+		return false;
+	}
+	for (size_t i = 0; i < COLUMNS; i++)
+		sheet->cells[i] = strsep(&rest, "\t\n") ?: "";
+	return true;
+}
+
+static void open_sheet(struct sheet *sheet, const char *path)
+{
+	sheet->file = fopen(path, "re");
+	if (sheet->file)
+		next_row(sheet);
+	else
+		skip();
+}
+
+static uint64_t number(const char *text)
+{
+	return strtoull(text, NULL, 0);
+}
+
+static uint64_t config_of(char *const *row)
+{
+	return number(row[EVENT]) | number(row[UMASK]) << 8 | number(row[EDGE]) << 18 |
+	       number(row[INVERT]) << 23 | number(row[CMASK]) << 24 | number(row[UMASK2]) << 40;
+}
+
+static uint64_t filter_of(char *const *row)
+{
+	return number(row[MSR]) == 0x1a6 ? number(row[MSR_VALUE]) : 0;
+}
+
+static uint32_t counters_of(char *text)
+{
+	uint32_t counters = 0;
+
+	for (; *text >= '0' && *text <= '9'; text += *text == ',')
+		counters |= 1U << strtoul(text, &text, 10);
+	return counters;
+}
+
+static void check_errata(const struct pmc_machine *machine, const struct pmc_encoding *encoding,
+			 char *const *row)
+{
+	char text[256], *rest = text;
+	struct pmc_notes ids = {};
+	const char *id;
+
+	snprintf(text, sizeof(text), "%s", row[ERRATA]);
+	assert_int_equal(pmc_errata_ids(&ids, &machine->types[0], encoding, true), 0);
+	while ((id = strsep(&rest, ", ")))
+		if (strlen(id) > 1 && strcmp(id, "null") && !mentions(&ids, id))
+			fail_msg("%s on %s lacks erratum %s", row[NAME], row[TABLE], id);
+	pmc_notes_free(&ids);
+}
+
+/* Returns whether @text is accepted; if so, it must be all that Intel's @row says. */
+static bool check_row(const struct pmc_machine *machine, const char *text, char *const *row,
+		      char *counters)
+{
+	struct pmc_event_list list = {};
+	const struct pmc_encoding *ours;
+	bool fixed = counters[0] == 'F';
+
+	if (pmc_events_parse(&list, machine, text, NULL)) {
+		pmc_events_free(&list);
+		return false;
+	}
+	ours = &list.events[0].on[0];
+	/* The oldest tables give no code for the fixed counters. */
+	if ((config_of(row) && ours->config != config_of(row)) || ours->offcore != filter_of(row))
+		fail_msg("%s on %s is %#" PRIx64, text, row[TABLE], ours->config);
+	if (ours->counters & ~counters_of(counters) || (ours->fixed >= 0) != fixed)
+		fail_msg("%s on %s may go on counters %#x", text, row[TABLE], ours->counters);
+	if ((number(row[MSR]) && !ours->offcore) || number(row[ALONE]))
+		fail_msg("%s on %s needs more than a counter", text, row[TABLE]);
+	check_errata(machine, ours, row);
+	pmc_events_free(&list);
+	return true;
+}
+
+static void test_every_event_by_name_and_by_code(void **state)
+{
+	size_t rows = 0, names = 0, codes = 0;
+	struct sheet sheet;
+
+	open_sheet(&sheet, REFERENCE "intel-events/events.tsv");
+	for (; next_row(&sheet); rows++) {
+		struct pmc_machine machine = machine_named(sheet.cells[TABLE]);
+		char **row = sheet.cells, code[64], *counters = row[COUNTERS];
+
+		if (machine.types[0].model->core & (SNB_TO_BDW | SKYLAKE) &&
+		    counters_of(row[COUNTERS_SMT_OFF])) {
+			machine.types[0].general = 0xff;
+			counters = row[COUNTERS_SMT_OFF];
+		}
+		names += check_row(&machine, row[NAME], row, counters);
+		snprintf(code, sizeof(code), "r%" PRIx64, config_of(row));
+		if (filter_of(row))
+			pmc_text_append(code, sizeof(code), ":offcore_rsp=%#" PRIx64,
+					filter_of(row));
+		codes += check_row(&machine, code, row, counters);
+	}
+	print_message("of %zu events, %zu are accepted by name and %zu by code\n", rows, names,
+		      codes);
+	/* Refusing everything would pass the rest. */
+	assert_true(names > rows / 2);
+	assert_true(codes > rows * 9 / 10);
+}
+
+/* A built-in event is in Intel's table, and a core lacks only the roles that its table lacks. */
+static void test_built_in_events_are_listed(void **state)
+{
+	uint64_t listed[256] = {};
+	const struct pmc_known *first = pmc_catalog_next(EVERY_CORE, NULL), *known;
+	struct sheet sheet;
+
+	open_sheet(&sheet, REFERENCE "intel-events/events.tsv");
+	while (next_row(&sheet)) {
+		uint64_t core = machine_named(sheet.cells[TABLE]).types[0].model->core;
+		enum pmc_role role = pmc_role_from_name(sheet.cells[NAME]);
+
+		known = pmc_catalog_by_name(core, sheet.cells[NAME]);
+		if (known)
+			listed[known - first] |= core;
+		if (role && !pmc_catalog_by_role(core, role))
+			fail_msg("%s has %s", sheet.cells[TABLE], sheet.cells[NAME]);
+	}
+	/* Intel lists not every architectural event, nor every offcore request with every response. */
+	for (known = first; known; known = pmc_catalog_next(EVERY_CORE, known))
+		if (known->cores != EVERY_CORE && !known->offcore &&
+		    known->cores != listed[known - first])
+			fail_msg("%s is not listed for cores %#" PRIx64, known->name,
+				 known->cores & ~listed[known - first]);
+}
+
+static void test_every_model(void **state)
+{
+	struct sheet sheet;
+
+	open_sheet(&sheet, REFERENCE "intel-events/models.tsv");
+	while (next_row(&sheet)) {
+		uint32_t id = (uint32_t)(number(sheet.cells[1]) << 24 | number(sheet.cells[2]));
+		struct pmc_machine machine = {};
+		char *steppings;
+
+		machine.family = (unsigned int)strtoul(sheet.cells[0], &steppings, 10);
+		machine.model = (unsigned int)strtoul(steppings + 1, &steppings, 16);
+		for (; machine.stepping < 16; machine.stepping++) {
+			const struct pmc_model *model = pmc_model_find(&machine, id);
+
+			if (!*steppings || strchr(steppings, "0123456789ABCDEF"[machine.stepping]))
+				assert_string_equal(model ? model->table : "", sheet.cells[3]);
+		}
+	}
+}
+
+static void test_spellings(void **state)
+{
+	struct sheet sheet;
+	size_t rows = 0;
+
+	open_sheet(&sheet, REFERENCE "spellings.tsv");
+	for (; next_row(&sheet); rows++) {
+		struct pmc_machine machine = machine_named(sheet.cells[1]);
+		struct pmc_event_list list = {};
+		char result[32] = "refused";
+
+		if (!pmc_events_parse(&list, &machine, sheet.cells[0], NULL) && list.count == 1)
+			snprintf(result, sizeof(result), "0x%04" PRIx64,
+				 list.events[0].on[0].config);
+		if (strcmp(result, sheet.cells[2]) || list.count > 1)
+			fail_msg("%s on %s is %s", sheet.cells[0], sheet.cells[1], result);
+		pmc_events_free(&list);
+	}
+	assert_true(rows);
+}
+
+/* Where libpfm4 and Intel's table disagree with each other, we follow Intel. */
+static bool is_disputed(uint64_t core, const struct pmc_known *known)
+{
+	return (known->role && known->role <= PMC_ROLE_REF_CYCLES) ||
+	       (core & (NHM_WSM | SANDY) && strstr(known->name, "ALL_BRANCHES")) ||
+	       (core & TREMONT && known->role == PMC_ROLE_RFO_L3_MISS);
+}
+
+static void test_built_in_events_agree_with_libpfm(void **state)
+{
+	size_t compared = 0;
+
+	for (size_t i = 0; i < pmc_model_count; i++) {
+		struct pmc_machine machine = machine_named(pmc_models[i].table);
+		const struct pmc_known *known = NULL;
+
+		while ((known = pmc_catalog_next(pmc_models[i].core, known))) {
+			struct pmc_pfm_event theirs;
+
+			if (is_disputed(pmc_models[i].core, known) ||
+			    !pmc_pfm_by_name(&machine.types[0], known->name, &theirs))
+				continue;
+			if (known->offcore ? theirs.extra != known->offcore :
+					     theirs.config != known->config)
+				fail_msg("%s on %s: libpfm4 has %#" PRIx64 ", %#" PRIx64,
+					 known->name, pmc_models[i].table, theirs.config,
+					 theirs.extra);
+			compared++;
+		}
+	}
+	assert_true(compared > 300);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_every_event_by_name_and_by_code),
+		cmocka_unit_test(test_built_in_events_are_listed),
+		cmocka_unit_test(test_every_model),
+		cmocka_unit_test(test_spellings),
+		cmocka_unit_test(test_built_in_events_agree_with_libpfm),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
