@@ -27,6 +27,7 @@ struct doubt {
 struct pmc_run {
 	const char *tool;
 	double time; /* of the last row; negative without intervals */
+	double first_time, longest; /* the end of the first interval; the longest after it */
 	size_t interval; /* from 1 */
 	size_t last_line, gap;
 	json_t *slot_index, *column_index, *record_index; /* keys to positions */
@@ -152,7 +153,8 @@ static int deliver(struct pmc_importer *importer)
 	for (size_t i = 0; i < run->records.n && !result; i++) {
 		struct pmc_record *record = run->records.items[i];
 
-		record->elapsed = fmax(run->time, 0);
+		/* A log that was pasted from its middle does not tell how long it covers. */
+		record->elapsed = run->first_time < 2 * run->longest ? fmax(run->time, 0) : 0;
 		record->machine.cpu = pmc_record_text(record, importer->likwid.cpu_name);
 		apply_facts(record, &importer->facts);
 		if (run->gap)
@@ -180,6 +182,7 @@ static int begin(struct pmc_importer *importer, const struct pmc_input_row *row)
 	*run = (struct pmc_run){
 		.tool = row->tool,
 		.time = row->time,
+		.first_time = row->time,
 		.interval = 1,
 		.last_line = importer->line,
 		.slot_index = json_object(),
@@ -309,6 +312,7 @@ static long place_row(struct pmc_importer *importer, const struct pmc_input_row 
 		return result;
 	run = importer->run;
 	run->interval += row->time != run->time;
+	run->longest = fmax(run->longest, row->time - run->time);
 	run->time = row->time;
 	slot = &run->slots[position];
 	slot->seen = slot->interval == run->interval ? slot->seen + 1 : 0;

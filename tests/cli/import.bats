@@ -1,0 +1,282 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# What `pmcctl report` reads, and what it refuses. Every data/import/same-* file holds one run with
+# the counts in SAME.
+
+bats_require_minimum_version 1.5.0
+
+SAME='[900000,100000,60000,40000,30000,10000]'
+HIT=mem_load_retired.l1_hit
+MISS=mem_load_retired.l1_miss
+
+setup() {
+	top=$BATS_TEST_DIRNAME/../..
+	data=$BATS_TEST_DIRNAME/data/import
+	PATH=$top/build/bin:$PATH
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# gives FILTER EXPECTED [OPTION]...: what jq makes of the records in standard input
+gives() {
+	local got
+
+	got=$(pmcctl report --json "${@:3}" - | jq -c "$1")
+	[ "$got" = "$2" ] || {
+		echo "got $got, expected $2"
+		return 1
+	}
+}
+
+counts() {
+	gives 'map(.counts | map(.count))' "$@"
+}
+
+is_same() {
+	gives 'map([.counts[] | select(.event | test("l[123]_"; "i")) | .count])' "[$SAME]"
+}
+
+warns() {
+	gives "[.[].warnings[] | select(test(\"$1\"))] | length > 0" true
+}
+
+# refused PATTERN [OPTION]...
+refused() {
+	local status=0
+
+	pmcctl report "${@:2}" - >out 2>err || status=$?
+	cat err
+	[ "$status" = 1 ] && [ ! -s out ] && tr '\n' ' ' <err | grep -Eq -- "$1"
+}
+
+lines() {
+	printf '%s\n' "$@"
+}
+
+@test "every format gives the same counts and rates, without a warning" {
+	for file in "$data"/same-*; do
+		echo "$file"
+		is_same <"$file"
+		gives '.[] | [.metrics | .l1_miss_rate, .l2_miss_rate, .l3_miss_rate] + .warnings' \
+			'[0.1,0.4,0.25]' <"$file"
+	done
+}
+
+@test "encodings and line ends change nothing" {
+	for file in "$data"/same-*; do
+		echo "$file"
+		sed 's/$/\r/' "$file" | is_same
+		tr '\n' '\r' <"$file" | is_same
+		head -c -1 "$file" | is_same
+		for encoding in UTF-8 UTF-16LE UTF-16BE UTF-32LE; do
+			{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$file"; } |
+				iconv -f UTF-8 -t "$encoding" | is_same
+		done
+	done
+	iconv -t UTF-16LE "$data/same-perf.txt" | is_same
+	sed 's/\xe2\x80\xaf/\xa0/' "$data/same-perf-french.txt" | is_same
+	sed 's/ /\xc2\xa0/g' "$data/same-perf.txt" | is_same
+	iconv -t UTF-16 "$data/same-perf.txt" | head -c -1 | refused 'UTF-16.*damaged at byte'
+}
+
+@test "comment marks, quote marks, colours and a program's output change nothing" {
+	for file in "$data"/same-*; do
+		echo "$file"
+		for mark in '# ' '> > ' '\/\/' ' * ' '-- '; do
+			sed "s/^/$mark/" "$file" | is_same
+		done
+		sed 's/^/\x1b[32m/; s/$/\x1b[0m/' "$file" | is_same
+		{
+			lines '```' '42 items done' '1000 cycles' 'cycles: 7' '{"level": "info"}' '1,2,3'
+			cat "$file"
+			lines 'max_size: 8' '3 my_file.txt' '```'
+		} | is_same
+	done
+	sed '/l2_hit/i 17 files sorted' "$data/same-perf.txt" | is_same
+	sed '/l2_hit/i 5 lines_read' "$data/same-perf-cores.txt" | is_same
+	sed '/l2_hit/s/$/   <-- too low?/' "$data/same-perf.txt" | is_same
+}
+
+@test "digits may be grouped as any locale does" {
+	for number in 123456789 123,456,789 123.456.789 '123 456 789' "123'456'789" \
+		$'123\xe2\x80\x99456\xe2\x80\x99789' 12,34,56,789 1,2345,6789 1.23456789e8; do
+		lines "  $number   $HIT" | counts '[[123456789]]'
+		lines "$HIT: $number" | counts '[[123456789]]'
+		lines "\"$number\",,$HIT,1000,100.00" | counts '[[123456789]]'
+	done
+	lines "9007199254740993 $HIT" | pmcctl report --csv - | grep -q ',9007199254740993,'
+}
+
+@test "an ambiguous number is refused with its line, unless the file or an option settles it" {
+	lines "$HIT: 500" "$MISS: 1.234" >list
+	refused "line 2: '1.234' is ambiguous.*--decimal-mark" <list
+	counts '[[500,1234]]' --decimal-mark=, <list
+	counts '[[500000,1234]]' --decimal-mark=. <list
+	lines "$HIT: 1.234" "$MISS: 5.000.000" | counts '[[1234,5000000]]'
+	lines "$HIT: 1.234" "$MISS: 0.5" | counts '[[1234,500]]'
+
+	# perf's counts are whole, but a run that uses the same mark for decimals was edited.
+	lines "1.234 $HIT" | counts '[[1234]]'
+	lines "1.234 $HIT" '0.500000000 seconds time elapsed' | refused 'line 1: .* ambiguous'
+	lines "1.234 $HIT" "1,234 $MISS" | refused 'ambiguous'
+	run -2 pmcctl report --decimal-mark=x list
+}
+
+@test "a damaged count is refused with its line" {
+	for number in 12,34,5 1.5 12k 1,234.567.890 -5; do
+		lines "100 $MISS" "$number $HIT" | refused "line 2: '$number' is not a count"
+	done
+	for number in NaN '' 1,234,567; do
+		lines "$number,,$HIT,1000,100.00" | refused 'line 1: .* is not a count'
+	done
+	lines "$HIT: 12 million" | refused 'line 1: .* is not a count'
+	lines "18446744073709551615 $HIT" | refused 'too large'
+	lines "5,,$HIT,1000,lots" | refused 'line 1: .* run time'
+	head -c 90 "$data/same-perf.jsonl" | refused 'line 1: damaged JSON'
+	head -n 7 "$data/same-record.json" | refused 'JSON'
+	sed '6s/ *[0-9]* |$//' "$data/same-likwid.txt" | refused 'line 6: .* 1 values for 2 threads'
+	refused 'empty' </dev/null
+	lines 'hello' | refused 'no counts'
+	pmcctl report --csv "$data/same-perf.txt" | refused '--json'
+}
+
+@test "what was not counted is never 0, and what was scaled says so" {
+	lines "<not counted> $HIT (0.00%)" "5 $MISS (40.00%)" '7  cycles' '2.50 Joules power/energy-pkg/' \
+		'1.0 seconds time elapsed' |
+		gives '.[].counts | map(.status)' '["not_measured","estimated","counted","not_measured"]'
+	lines "5,,$HIT,1000,49,75,," | gives '.[].counts[].status' '"estimated"'
+	lines "5  $HIT   [49.75%]" | gives '.[].counts[].status' '"estimated"'
+	lines "7.08E+09;;$HIT;1000;100" | gives '.[].counts[].status' '"estimated"'
+	lines "1.000000000 5 $HIT" "2.000000000 <not counted> $HIT (0.00%)" | warns 'too low'
+	head -n -1 "$data/same-perf-cpus.csv" | warns 'cut short'
+}
+
+@test "several runs become several records" {
+	for file in "$data"/same-*; do
+		echo "$file"
+		cat "$file" "$file" |
+			gives 'map(.metrics.l2_miss_rate)' '[0.4,0.4]'
+	done
+	cat "$data"/same-* | gives 'map(.metrics.l2_miss_rate) | unique + [length]' '[0.4,10]'
+	lines "1 $HIT" "2 $MISS" "3 $HIT" "4 $MISS" | counts '[[1,2],[3,4]]'
+	lines "1,,$HIT,/a,10,100.00" "2,,$HIT,/a/b,10,100.00" |
+		gives 'map([.target, .counts[].count])' '[["cgroup /a",1],["cgroup /a/b",2]]'
+}
+
+@test "rows that may come from different runs are not joined silently" {
+	lines "1 $HIT" 'second try' "2 $MISS" | warns 'before and after line 2'
+	lines "$HIT: 1" '' "$MISS: 2" | warns 'before and after line 2'
+	lines "1,,$HIT,1000000,100.00" "2,,$MISS,1500000,100.00" | warns 'different runs'
+	sed '/l2_hit/p' "$data/same-perf.txt" | warns 'more than once'
+}
+
+@test "intervals and CPUs are kept" {
+	gives '.[].counts[0] | [.per_cpu, (.intervals | length > 1)]' \
+		'[{"0":540000,"3":360000},true]' <"$data/same-perf-cpus.csv"
+	gives '.[].counts[0].per_cpu' '{"0":540000,"4":360000}' <"$data/same-likwid.txt"
+	lines "Web Content-17   5   $HIT" "7zip-18   6   $HIT" | counts '[[11]]'
+}
+
+@test "core types and rings are never mixed" {
+	lines "90 cpu_core/$HIT/" "10 cpu_core/$MISS/" "5 cpu_atom/$HIT/" "5 cpu_atom/$MISS/" |
+		gives '.[] | [.metrics.l1_miss_rate, .counts[].core_type]' \
+			'[null,"core","core","atom","atom"]'
+	lines "90 $HIT:u" "10 $MISS:k" | gives '.[].metrics.l1_miss_rate' null
+}
+
+@test "generic names are labelled, and never stand in for the load events" {
+	lines '900 L1-dcache-loads' '100 L1-dcache-load-misses' '7 LLC-load-misses' >generic
+	gives '.[].metrics | [.l1_miss_rate, .l3_miss_rate]' '[null,null]' <generic
+	pmcctl report generic | grep -q 'L1-dcache-load-misses: '
+	lines 'PAPI_L1_DCM: 5' 'PAPI_L1_DCA: 50' | gives '.[].metrics.l1_miss_rate' null
+}
+
+@test "nanoBench's means keep their rates, and cannot violate an identity" {
+	lines 'Core cycles: 4.00' "$HIT: 0.75" "$MISS: 0.25" 'MEM_LOAD_RETIRED.L2_HIT: 0.01' \
+		'MEM_LOAD_RETIRED.L2_MISS: 0.00' 'MEM_LOAD_RETIRED.L3_HIT: -0.01' >means
+	counts '[[400,75,25,1,0,null]]' <means
+	gives '.[] | [.scale, .metrics.l1_miss_rate, .checks[1].verdict]' '[100,0.25,"inconclusive"]' <means
+	warns 'times 100' <means
+}
+
+@test "likwid's regions are records, and a STAT table alone gives its sums" {
+	{ cat "$data/same-likwid.txt" && sed 's/Region sort/Region merge/' "$data/same-likwid.txt"; } |
+		gives 'map(.label | capture("Region (?<r>[a-z]*)").r)' '["sort","merge"]'
+	tail -n 10 "$data/same-likwid.txt" | is_same
+	sed 's/PMC0 /PMC0:THRESHOLD=0x2/' "$data/same-likwid.txt" | gives '.[].metrics.l1_miss_rate' null
+}
+
+@test "perf's JSON is read where perf breaks it, and after jq" {
+	sed 's/100\.00/100,00/' "$data/same-perf.jsonl" | is_same
+	sed 's/"metric-value".*//' "$data/same-perf.jsonl" | is_same
+	sed 's/: 0.000000/: -nan/' "$data/same-perf.jsonl" | is_same
+	jq . "$data/same-perf.jsonl" | is_same
+	jq -sc . "$data/same-perf.jsonl" | is_same
+}
+
+@test "this machine's perf is read in each of its forms" {
+	perf stat -e page-faults true 2>/dev/null || skip 'perf cannot count here'
+	for form in '' '-x,' '-x;' -j; do
+		for options in '' '-r 2' '-I 10 --summary' -v; do
+			# shellcheck disable=SC2086 # several words
+			perf stat -e task-clock,page-faults $form $options sleep 0.03 2>log
+			cat log
+			gives 'map(.counts | map(.count > 0))' '[[true,true]]' <log
+		done
+	done
+	perf stat -x, -e page-faults true 2>log
+	counts "[[$(cut -d, -f1 log)]]" <log
+}
+
+@test "our own output reads back, and stays emulated" {
+	pmcctl report --json "$data"/same-perf.{txt,csv} >both.json
+	pmcctl report --json both.json | diff - both.json
+	jq '.emulated = true | .counts |= map(.event = .name)' "$data/same-record.json" |
+		pmcctl report -x, - | gives 'map([.emulated, .metrics.l2_miss_rate])' '[[true,0.4]]'
+	jq '.command = "a\u00a0b"' "$data/same-record.json" | gives '.[].command | explode' '[97,160,98]'
+}
+
+@test "input past a limit is refused" {
+	truncate -s 1025M huge
+	run -1 pmcctl report huge
+	[[ $output == *'limit of 1024 MiB'* ]]
+	head -c 1100000 /dev/zero | tr '\0' x | refused 'line 1: longer than the limit'
+	head -c 100000 /dev/zero | tr '\0' '[' | refused 'nested deeper than the limit of 32'
+	seq -f '1,,event_%.0f,10,100.00' 4097 | refused 'limit of 4096 events'
+	lines "CPU8192 5 $HIT" | refused 'limit of 8191'
+}
+
+@test "several files end with a table, and one bad file spoils no earlier report" {
+	cp "$data/same-perf.txt" a.txt
+	cp "$data/same-papi.txt" b.txt
+	pmcctl report -o 'lab-%h.txt' a.txt b.txt
+	[ "$(tail -n 2 "lab-$(uname -n).txt" | grep -c '[ab].txt.* 10.00% *40.00% *25.00%')" = 2 ]
+	echo earlier >kept
+	run -1 pmcctl report -o kept a.txt missing.txt
+	[[ $output == *'missing.txt: No such file'* ]]
+	[ "$(cat kept)" = earlier ]
+	run -2 pmcctl report
+	jq '.counts[0] += {status: "invalid", count: null}' "$data/same-record.json" >invalid.json
+	run -3 pmcctl report invalid.json
+}
+
+@test "counts from real machines give the expected rates and verdicts" {
+	real=$top/../shared/counts
+	[ -r "$real/expected.tsv" ] || skip 'no ../shared/counts'
+	while IFS=$'\t' read -r -a row; do
+		echo "${row[*]:0:11}"
+		pmcctl report --json "$real/${row[0]}" >records
+		jq -e --args '
+			$ARGS.positional as $row | .[($row[1] | tonumber) - 1] as $record |
+			def rate($key; $want): $record.metrics[$key] |
+				if $want == "NA" then . == null
+				else . * 100 - ($want | tonumber) | fabs < 0.0001 end;
+			def check($id; $residual; $verdicts): $record.checks[] | select(.id == $id) |
+				(.verdict | IN($verdicts | split("|")[])) and
+				.residual == (if $residual == "NA" then null else $residual | tonumber end);
+			[rate("l1_miss_rate"; $row[2]), rate("l2_miss_rate"; $row[3]),
+			 rate("l3_miss_rate"; $row[4]), check("loads"; $row[5]; $row[6]),
+			 check("l1_miss"; $row[7]; $row[8]), check("l2_miss"; $row[9]; $row[10])] ==
+			[true, true, true, true, true, true]' -- "${row[@]:0:11}" <records
+		[ "$(jq length records)" = "$(grep -c "^${row[0]}" "$real/expected.tsv")" ]
+	done < <(tail -n +2 "$real/expected.tsv")
+}
