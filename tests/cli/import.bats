@@ -128,6 +128,7 @@ lines() {
 	for number in NaN '' 1,234,567; do
 		lines "$number,,$HIT,1000,100.00" | refused 'line 1: .* is not a count'
 	done
+	lines "1.0;CPU0;NaN;;$HIT;1000;100,00" | refused 'line 1: .* is not a count'
 	lines "$HIT: 12 million" | refused 'line 1: .* is not a count'
 	lines "18446744073709551615 $HIT" | refused 'too large'
 	lines "5,,$HIT,1000,lots" | refused 'line 1: .* run time'
@@ -167,6 +168,21 @@ lines() {
 	lines "$HIT: 1" '' "$MISS: 2" | warns 'before and after line 2'
 	lines "1,,$HIT,1000000,100.00" "2,,$MISS,1500000,100.00" | warns 'different runs'
 	sed '/l2_hit/p' "$data/same-perf.txt" | warns 'more than once'
+}
+
+@test "a count behind other text is not dropped silently" {
+	lines "1 $HIT" "node7: 2 $MISS" | warns 'line 2 .* not read'
+	lines "node7: 2 $MISS" | refused 'line 1: .*in front'
+}
+
+@test "perf -x may have any separator, any label and its early columns" {
+	for separator in '\t' '|' ' '; do
+		tr , "$separator" <"$data/same-perf.csv" | is_same
+	done
+	sed 3G "$data/same-perf.csv" | gives '.[].warnings' '[]'
+	lines '5,,größe,10,100.00' '6,,cpu/event=0xd1,umask=0x1/u,10,100.00' '2.5,Watts,psu,10,100.00' |
+		gives '.[].counts | map([.event, .count])' '[["größe",5],["cpu/event=0xd1,umask=0x1/u",6],["psu",null]]'
+	lines "5,$HIT" "6,$MISS" | counts '[[5,6]]'
 }
 
 @test "intervals and CPUs are kept" {
@@ -270,9 +286,10 @@ lines() {
 			def rate($key; $want): $record.metrics[$key] |
 				if $want == "NA" then . == null
 				else . * 100 - ($want | tonumber) | fabs < 0.0001 end;
-			def check($id; $residual; $verdicts): $record.checks[] | select(.id == $id) |
+			def check($id; $residual; $verdicts): [$record.checks[] | select(.id == $id) |
 				(.verdict | IN($verdicts | split("|")[])) and
-				.residual == (if $residual == "NA" then null else $residual | tonumber end);
+				.residual == (if $residual == "NA" then null else $residual | tonumber end)] |
+				length > 0 and all;
 			[rate("l1_miss_rate"; $row[2]), rate("l2_miss_rate"; $row[3]),
 			 rate("l3_miss_rate"; $row[4]), check("loads"; $row[5]; $row[6]),
 			 check("l1_miss"; $row[7]; $row[8]), check("l2_miss"; $row[9]; $row[10])] ==

@@ -62,6 +62,7 @@ struct pmc_importer {
 	struct pmc_span text; /* the whole file, with a NUL after the current line */
 	size_t line; /* from 1 */
 	size_t last_gap; /* the last line that no format read */
+	size_t unread; /* the first such line that has a number before an event */
 	unsigned int decimal_mark; /* the user's, or 0 */
 	struct pmc_error *error;
 	json_t *names; /* for pmc_name_kind() */

@@ -25,6 +25,13 @@ static void split(const char *line, char separator, struct fields *fields)
 		fields->at[fields->n + i] = pmc_span_of("");
 }
 
+static bool is_number(struct pmc_span field)
+{
+	struct pmc_number number;
+
+	return pmc_number_read(field, &number) || pmc_is_missing(field);
+}
+
 static struct pmc_span join(const struct fields *fields, size_t first, size_t last)
 {
 	return pmc_span_between(fields->at[first].at, pmc_span_end(fields->at[last]));
@@ -141,9 +148,13 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	if (has_unit)
 		row.unit = fields->at[event - 1];
 	kind = pmc_name_kind(importer->names, row.event);
-	if (kind == PMC_NAME_NONE)
-		return 0;
 	tail = read_tail(fields, last + 1, &row);
+	/* With name= an event may be called anything; then all else must be as perf writes it. */
+	if (kind < PMC_NAME_COMMON && !is_number(row.value))
+		return 0;
+	if (fields->separator == ' ' &&
+	    (kind == PMC_NAME_NONE || (row.unit.length && !pmc_perf_is_unit(row.unit))))
+		return 0;
 	/* Blanks also pad perf's text, so with them only the full set of columns will do. */
 	if (tail < 1 && (kind < PMC_NAME_COMMON || pmc_is_blank(fields->separator)))
 		return 0;
@@ -169,20 +180,22 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	return pmc_run_add(importer, &row);
 }
 
+/* The event is the first field that is no number, and follows a value and a unit. */
 static int read_fields(struct pmc_importer *importer, const struct fields *fields)
 {
-	for (size_t i = 1; i < fields->n && i <= LAST_EVENT_FIELD; i++) {
-		struct pmc_span field = fields->at[i], before = fields->at[i - 1];
-		bool has_unit = i > 1 && (!before.length || pmc_perf_is_unit(before));
-		struct pmc_input_row unused;
-		bool has_size;
+	const struct pmc_span *at = fields->at;
 
-		if (!field.length || pmc_perf_is_unit(field) ||
-		    !(pmc_is_letter(field.at[0]) || (has_unit && pmc_span_has(field, ':'))))
+	for (size_t i = 2; i < fields->n && i <= LAST_EVENT_FIELD; i++) {
+		if (!at[i].length || pmc_perf_is_unit(at[i]) || is_number(at[i]))
 			continue;
-		if (has_unit || !pmc_perf_place(field, &unused, &has_size))
-			return read_row(importer, fields, i, has_unit);
+		if (!at[i - 1].length || pmc_perf_is_unit(at[i - 1]) ||
+		    (is_number(at[i - 2]) && pmc_is_letter(at[i - 1].at[0]) &&
+		     !pmc_is_digit(pmc_span_end(at[i - 1])[-1])))
+			return read_row(importer, fields, i, true);
 	}
+	for (size_t i = 1; i < fields->n && i <= LAST_EVENT_FIELD; i++)
+		if (at[i].length && pmc_is_letter(at[i].at[0]) && pmc_span_index(at[i], "CPU") < 0)
+			return read_row(importer, fields, i, false);
 	return 0;
 }
 

@@ -30,6 +30,7 @@ struct pmc_run {
 	double first_time, longest; /* the end of the first interval; the longest after it */
 	size_t interval; /* from 1 */
 	size_t last_line, gap;
+	double runtime; /* of the last row */
 	json_t *slot_index, *column_index, *record_index; /* keys to positions */
 	struct slot *slots;
 	struct pmc_column *columns;
@@ -325,10 +326,13 @@ static void take_note(struct pmc_importer *importer, const struct pmc_input_row 
 {
 	struct pmc_run *run = importer->run;
 
-	if (importer->last_gap > run->last_line && !run->gap && importer->facts.certain &&
+	/* Rows that ran for the very same nanoseconds are of one run, whatever parts them. */
+	if (importer->last_gap > run->last_line && !run->gap &&
+	    !(row->runtime && row->runtime == run->runtime) && importer->facts.certain &&
 	    !importer->facts.framed && row->time < 0)
 		run->gap = importer->last_gap;
 	run->last_line = importer->line;
+	run->runtime = row->runtime;
 	importer->facts.certain |= row->certain;
 	importer->facts.marks |= row->marks | number->proves;
 	if (number->doubt && !run->doubts[number->doubt - 1].line) {
