@@ -42,8 +42,8 @@ static void every_rate_follows_its_formula(void **state)
 		[PMC_LLC_STORE_MISS_RATE] = 0.75,
 	};
 	struct pmc_analysis a = pmc_test_analyse(
-		WHOLE " all_stores=500000 l1_fills=100000 l2_all_rfo=50000 l2_trans_rfo=70000 "
-		      "llc_references=100 llc_misses=10 read_l3_hit=8 read_l3_miss=2 "
+		WHOLE " all_stores=500000 l1_fills=100000 l2_all_rfo=50000 l2_trans_rfo=70000\n"
+		      "llc_references=100 llc_misses=10 read_l3_hit=8 read_l3_miss=2\n"
 		      "rfo_l3_hit=1 rfo_l3_miss=3");
 
 	for (size_t id = 0; id < PMC_METRICS; id++)
@@ -55,8 +55,8 @@ static void every_rate_follows_its_formula(void **state)
 static void each_identity_has_its_own_terms(void **state)
 {
 	struct pmc_analysis a =
-		pmc_test_analyse("all_loads=10000000 l1_hit=1 fb_hit=10 l1_miss=100 "
-				 "l2_hit=1000 l2_miss=10000 l3_hit=100000 "
+		pmc_test_analyse("all_loads=10000000 l1_hit=1 fb_hit=10 l1_miss=100\n"
+				 "l2_hit=1000 l2_miss=10000 l3_hit=100000\n"
 				 "l3_miss=1000000");
 
 	assert_int_equal(a.identities[PMC_IDENTITY_LOADS].residual, 10000000 - 111);
@@ -114,8 +114,9 @@ static void no_rate_from_a_missing_or_invalid_term(void **state)
 
 static void a_violation_marks_only_the_rates_that_rest_on_it(void **state)
 {
-	struct pmc_analysis a = pmc_test_analyse("all_loads=100000 l1_hit=100 fb_hit=50 l1_miss=50 "
-						 "l3_hit=1 l3_miss=1");
+	struct pmc_analysis a =
+		pmc_test_analyse("all_loads=100000 l1_hit=100 fb_hit=50 l1_miss=50\n"
+				 "l3_hit=1 l3_miss=1");
 
 	assert_true(a.metrics[PMC_L1_MISS_RATE].untrustworthy);
 	assert_false(a.metrics[PMC_L3_MISS_RATE].untrustworthy);
@@ -149,7 +150,7 @@ static void doubtful_terms_are_not_derived(void **state)
 static void an_identity_uses_the_pass_that_holds_it(void **state)
 {
 	struct pmc_analysis a =
-		pmc_test_analyse("l1_hit=60000 l1_miss=40000 l1_miss=41000p1 l2_hit=1000p1 "
+		pmc_test_analyse("l1_hit=60000 l1_miss=40000 l1_miss=41000p1 l2_hit=1000p1\n"
 				 "l2_miss=40000p1");
 
 	assert_metric(a, PMC_L1_MISS_RATE, 0.4);
@@ -161,7 +162,7 @@ static void an_identity_uses_the_pass_that_holds_it(void **state)
 
 static void unlike_passes_spoil_only_what_mixes_them(void **state)
 {
-	struct pmc_analysis a = pmc_test_analyse("instructions=100000 instructions=50000p1 "
+	struct pmc_analysis a = pmc_test_analyse("instructions=100000 instructions=50000p1\n"
 						 "all_loads=9000 l2_hit=30p1 l2_miss=10p1");
 
 	assert_int_equal(a.same_work, PMC_IDENTITY_VIOLATED);
@@ -252,7 +253,7 @@ static void t_matches_the_table(void **state)
 static void runs_give_mean_median_and_interval(void **state)
 {
 	struct pmc_record *record =
-		pmc_test_record("l1_miss=10r0 l1_miss=2r1 l1_miss=4r2 l1_miss=7r3 "
+		pmc_test_record("l1_miss=10r0 l1_miss=2r1 l1_miss=4r2 l1_miss=7r3\n"
 				"l1_hit=10r0 l1_hit=6r1 l1_hit=12r2 l1_hit=7r3");
 	struct pmc_scope scope = { .cpu = PMC_ALL, .run = PMC_ALL };
 	struct pmc_stats stats = pmc_count_stats(record, &scope, record->counts[0]);

@@ -191,14 +191,14 @@ static void format_1_opens_whole(void **state)
 
 static void only_the_fixed_keys_are_needed_and_others_survive(void **state)
 {
-	struct pmc_record *record =
-		parse("[{\"format\":1,\"lab\":[1],\"counts\":["
-		      "{\"event\":\"a\",\"name\":\"MEM_LOAD_RETIRED.L1_HIT\",\"count\":3,\"x\":2},"
-		      "{\"event\":\"b\",\"name\":\"MEM_LOAD_RETIRED.L1_MISS\",\"count\":1e0}],"
-		      "\"regions\":[{\"source\":\"m\",\"name\":\"r\",\"y\":3,\"counts\":"
-		      "[{\"event\":\"b\",\"calls\":1,\"sum\":2,\"z\":4}]}],"
-		      "\"metrics\":{\"l1_miss_rate\":0.9,\"mine\":5},"
-		      "\"checks\":[{\"id\":\"later\",\"v\":6},{\"id\":\"loads\",\"w\":7}]}]");
+	struct pmc_record *record = parse(
+		"[{\"format\":1,\"lab\":[1],\"counts\":[\n"
+		"{\"event\":\"a\",\"name\":\"MEM_LOAD_RETIRED.L1_HIT\",\"count\":3,\"x\":2},\n"
+		"{\"event\":\"b\",\"name\":\"MEM_LOAD_RETIRED.L1_MISS\",\"count\":1e0}],\n"
+		"\"regions\":[{\"source\":\"m\",\"name\":\"r\",\"y\":3,\"counts\":\n"
+		"[{\"event\":\"b\",\"calls\":1,\"sum\":2,\"z\":4}]}],\n"
+		"\"metrics\":{\"l1_miss_rate\":0.9,\"mine\":5},\n"
+		"\"checks\":[{\"id\":\"later\",\"v\":6},{\"id\":\"loads\",\"w\":7}]}]");
 	json_t *json = pmc_record_to_json(record);
 
 	assert_real_at(json, "metrics.l1_miss_rate", 0.25);

@@ -51,7 +51,7 @@ struct pmc_record *pmc_test_record(const char *words)
 	char *copy = strdup(words), *rest = copy;
 
 	while (rest)
-		add_word(record, strsep(&rest, " "));
+		add_word(record, strsep(&rest, "\n "));
 	free(copy);
 	return record;
 }

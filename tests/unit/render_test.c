@@ -112,7 +112,7 @@ static void sentences_appear_only_where_they_apply(void **state)
 		assert_has(render(cases[i][0], CACHE), cases[i][1]);
 		assert_int_equal(occurrences(render(cases[i][0], CACHE), "  * "), 1);
 	}
-	assert_lacks(render("all_loads=50000 l1_hit=0 fb_hit=0 l1_miss=50000 l1_fills=50000 "
+	assert_lacks(render("all_loads=50000 l1_hit=0 fb_hit=0 l1_miss=50000 l1_fills=50000\n"
 			    "l2_hit=50000 l2_miss=0",
 			    CACHE),
 		     "  * ");
@@ -136,6 +136,16 @@ static void the_cache_report_fits_a_screen(void **state)
 		assert_in_range(strcspn(text, "\n"), 0, 80);
 	assert_in_range(lines, 20, 30);
 	pmc_record_free(record);
+}
+
+static void the_cache_report_lists_the_events_that_it_does_not_use(void **state)
+{
+	const char *text =
+		render("l1_hit=9 l1_miss=1 instructions=77 branches=1234 llc_misses=55", CACHE);
+
+	assert_has(text, "1,234  branches");
+	assert_has(text, "55  llc_misses");
+	assert_lacks(text, "77  instructions");
 }
 
 static void cpus_cores_and_overhead_are_on_request(void **state)
@@ -243,6 +253,8 @@ static void intervals_are_written_once_as_they_come(void **state)
 			assert_int_equal(
 				pmc_render_interval(out, record, &every_format[i], &stream, NULL),
 				0);
+			if (every_format[i].format == PMC_FORMAT_JSON)
+				fflush(out);
 			assert_int_equal(occurrences(text, "456"),
 					 every_format[i].format != PMC_FORMAT_JSON);
 		}
@@ -297,6 +309,7 @@ int main(void)
 		cmocka_unit_test(core_types_are_never_added),
 		cmocka_unit_test(sentences_appear_only_where_they_apply),
 		cmocka_unit_test(the_cache_report_fits_a_screen),
+		cmocka_unit_test(the_cache_report_lists_the_events_that_it_does_not_use),
 		cmocka_unit_test(cpus_cores_and_overhead_are_on_request),
 		cmocka_unit_test(every_csv_row_has_every_column),
 		cmocka_unit_test(separated_output_has_the_columns_of_perf),

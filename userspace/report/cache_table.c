@@ -362,3 +362,30 @@ bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope
 	}
 	return written;
 }
+
+bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_row *row)
+{
+	enum pmc_role role = row->count->role;
+	struct pmc_scope scope = *row->scope;
+	struct view view = { 0 };
+
+	if (!role)
+		return false;
+	/* A missing term shows as "not measured" or "invalid" wherever it was needed. */
+	if (!pmc_usable(row->value.status))
+		return true;
+	scope.group = (struct pmc_count_group){ row->count->core_type, row->count->mode };
+	pmc_analyse(record, &scope, &view.analysis);
+	if (!has_load_events(&view))
+		return false;
+	if (role >= PMC_ROLE_L1_HIT && role <= PMC_ROLE_L3_MISS)
+		return true;
+	for (size_t id = 0; id < PMC_METRICS; id++) {
+		const struct pmc_formula *formula = &pmc_formulas[id];
+
+		if (((formula->plus | formula->minus | formula->over) >> role & 1) &&
+		    (pmc_usable(view.analysis.metrics[id].status) || !row->value.count))
+			return true;
+	}
+	return role == PMC_ROLE_L1_FILLS;
+}

@@ -8,12 +8,15 @@
 
 static void write_head(struct pmc_page *page, bool first_record)
 {
-	if (first_record)
-		fputs("scope,name,cpu,core_type,event,count,status,emulated,decoded,ring,"
-		      "source,calls,dropped,missed,min,max,overhead,overhead_subtracted,"
-		      "time,run,pass,runs,median,margin95,miss_rate,miss_rate_status,"
-		      "record,host,note,warnings\n",
-		      page->out);
+	static const char *const columns[] = {
+		"scope,name,cpu,core_type,event,count,status,emulated,decoded,ring,",
+		"source,calls,dropped,missed,min,max,overhead,overhead_subtracted,",
+		"time,run,pass,runs,median,margin95,miss_rate,miss_rate_status,",
+		"record,host,note,warnings\n",
+	};
+
+	for (size_t i = 0; first_record && i < sizeof(columns) / sizeof(columns[0]); i++)
+		fputs(columns[i], page->out);
 }
 
 static void put_text(FILE *out, const char *text)

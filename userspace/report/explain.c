@@ -49,8 +49,11 @@ static json_t *finish(struct sentences *sentences)
 	return NULL;
 }
 
-#define PERCENT(fraction) pmc_format_percent((char[PMC_NUMBER_SIZE]){ 0 }, fraction)
-#define COUNT(count) pmc_format_count((char[PMC_NUMBER_SIZE]){ 0 }, (uint64_t)(count))
+/* clang-format off */
+#define SCRATCH ((char[PMC_NUMBER_SIZE]) { 0 }) /* lasts to the end of the block */
+/* clang-format on */
+#define PERCENT(fraction) pmc_format_percent(SCRATCH, fraction)
+#define COUNT(count) pmc_format_count(SCRATCH, (uint64_t)(count))
 
 /* The metric, if it is known and no identity speaks against it. */
 static const struct pmc_metric *sound(const struct pmc_analysis *analysis, enum pmc_metric_id id)

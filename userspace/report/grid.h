@@ -35,6 +35,8 @@ void pmc_put_paragraph(struct pmc_page *page, const char *lead, const char *text
 /* cache_table.c */
 /* The cache report for each group of @scope that has cache events. False if none has. */
 bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope);
+/* Whether that report shows the count of @row, or a figure made from it. */
+bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_row *row);
 /* The rates of @scope, one to a line. */
 void pmc_write_rates(struct pmc_page *page, const struct pmc_scope *scope);
 

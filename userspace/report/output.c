@@ -169,7 +169,7 @@ static int open_replacement(struct pmc_output *output, const struct stat *old)
 	mode = old->st_mode & 0777;
 	/* The old group's rights must not pass to a different group. */
 	if (fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
-		mode &= ~S_IRWXG;
+		mode &= ~0070U;
 	fchmod(fd, mode);
 	return fd;
 }

@@ -119,7 +119,7 @@ int pmc_series_add_cpu(struct pmc_series *series, int pass, int cpu, const struc
 	cpus = tally->cpus;
 	n = tally->n_cpus;
 	i = lower_bound(cpus, n, sizeof(*cpus), cpu);
-	if (i == n || cpus[i].cpu != cpu) {
+	if (i >= n || cpus[i].cpu != cpu) {
 		cpus = pmc_grow(cpus, n, n + 1, sizeof(*cpus));
 		if (!cpus)
 			return -ENOMEM;

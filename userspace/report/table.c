@@ -91,9 +91,9 @@ static void write_interval(struct pmc_page *page, const struct pmc_row *row, voi
 	FILE *out = page->out;
 
 	fprintf(out, "  %10.3f s", row->interval->time);
-	if (row->interval->run)
+	if (page->record->n_runs > 1 || row->interval->run)
 		fprintf(out, "  run %d", row->interval->run + 1);
-	if (row->interval->pass)
+	if (page->record->n_passes > 1 || row->interval->pass)
 		fprintf(out, "  pass %d", row->interval->pass + 1);
 	if (row->scope->cpu != PMC_ALL)
 		fprintf(out, "  %s %-3d", row->scope->whole_core ? "core" : "CPU", row->scope->cpu);
@@ -205,7 +205,19 @@ static void add_row(struct pmc_page *page, const struct pmc_row *row, void *cont
 	fill_remark(grid, row);
 }
 
-static void write_counts(struct pmc_page *page, const struct pmc_scope *scope, bool by_cpu)
+static void add_other_row(struct pmc_page *page, const struct pmc_row *row, void *context)
+{
+	if (!pmc_cache_report_covers(page->record, row))
+		add_row(page, row, context);
+}
+
+enum listing {
+	TOTALS,
+	BY_CPU,
+	BEYOND_CACHE_REPORT
+};
+
+static void write_counts(struct pmc_page *page, const struct pmc_scope *scope, enum listing listing)
 {
 	bool repeated = page->record->n_runs > 1;
 	const char *const titles[] = {
@@ -226,10 +238,10 @@ static void write_counts(struct pmc_page *page, const struct pmc_scope *scope, b
 	struct pmc_grid grid;
 
 	pmc_grid_open(&grid, page, titles);
-	if (by_cpu)
+	if (listing == BY_CPU)
 		pmc_each_cpu_row(page, scope, add_row, &grid);
 	else
-		pmc_each_row(page, scope, add_row, &grid);
+		pmc_each_row(page, scope, listing == TOTALS ? add_row : add_other_row, &grid);
 	pmc_grid_close(&grid);
 }
 
@@ -284,6 +296,7 @@ static void write_cpu_cache_report(struct pmc_page *page, const struct pmc_scope
 	fputc('\n', page->out);
 	if (!pmc_write_cache_report(page, scope))
 		fputs("  no cache events were counted here\n", page->out);
+	write_counts(page, scope, BEYOND_CACHE_REPORT);
 }
 
 static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
@@ -291,6 +304,7 @@ static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
 	const struct pmc_render_options *options = page->options;
 
 	if (options->view == PMC_VIEW_CACHE && pmc_write_cache_report(page, scope)) {
+		write_counts(page, scope, BEYOND_CACHE_REPORT);
 		if (!scope->region)
 			write_notes(page, false);
 		if (options->per_cpu)
@@ -299,13 +313,13 @@ static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
 			pmc_each_cpu(page, scope, true, write_cpu_cache_report, NULL);
 		return;
 	}
-	write_counts(page, scope, false);
+	write_counts(page, scope, TOTALS);
 	if (!scope->region)
 		write_notes(page, true);
 	if (options->view != PMC_VIEW_FULL || !pmc_write_cache_report(page, scope))
 		pmc_write_rates(page, scope);
 	if (options->per_cpu || options->per_core)
-		write_counts(page, scope, true);
+		write_counts(page, scope, BY_CPU);
 }
 
 static void write_body(struct pmc_page *page)
