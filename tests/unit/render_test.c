@@ -77,6 +77,7 @@ static void the_table_names_the_rate_and_its_denominator(void **state)
 	assert_has(render("l1_hit=1234567 l1_miss=0", OPTIONS()), "1,234,567  l1_hit");
 	assert_has(render("l1_hit=75 l1_miss=25", OPTIONS()),
 		   "L1 miss rate  25.00%  L1 misses / (L1 hits + misses)\n");
+	assert_has(render("rfo_l3_hit=3 rfo_l3_miss=1", OPTIONS()), "25.00%  1 of 4 demand RFOs");
 	assert_has(render("l1_hit=75 l1_miss=25p1", OPTIONS()), "across passes");
 	assert_has(render("l1_hit=75 fb_hit=0 all_loads=100", OPTIONS()), "derived");
 }

@@ -54,7 +54,7 @@ static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum 
 			   const char *group)
 {
 	const struct pmc_metric *metric = &view->analysis.metrics[id];
-	char number[PMC_NUMBER_SIZE];
+	char number[PMC_NUMBER_SIZE], whole[PMC_NUMBER_SIZE];
 
 	if (!pmc_usable(metric->status))
 		return;
@@ -63,8 +63,9 @@ static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum 
 	pmc_grid_text(grid, 1, pmc_metric_title(id));
 	fill_value(grid, 2, view, id);
 	if (id >= PMC_LLC_MISS_RATE)
-		pmc_grid_textf(grid, 4, "%s %s",
+		pmc_grid_textf(grid, 4, "%s of %s %s",
 			       pmc_format_count(number, (uint64_t)metric->numerator),
+			       pmc_format_count(whole, (uint64_t)fmin(metric->denominator, 1e19)),
 			       pmc_formulas[id].meaning);
 	else
 		pmc_grid_text(grid, 4, pmc_formulas[id].meaning);

@@ -51,13 +51,13 @@ const struct pmc_formula pmc_formulas[PMC_METRICS] = {
 		T(L2_TRANS_RFO), 0, 0, 1, "estimate: L2_TRANS.RFO" },
 	[PMC_LLC_MISS_RATE] = { "llc_miss_rate", "LLC miss rate",
 		T(LLC_MISSES), 0, T(LLC_REFERENCES), 0,
-		"of references: loads, stores, prefetches" },
+		"references, prefetches too" },
 	[PMC_LLC_LOAD_MISS_RATE] = { "llc_load_miss_rate", "LLC load miss rate",
 		T(READ_L3_MISS), 0, T(READ_L3_HIT) | T(READ_L3_MISS), 0,
-		"of offcore demand reads" },
+		"demand reads" },
 	[PMC_LLC_STORE_MISS_RATE] = { "llc_store_miss_rate", "LLC store miss rate",
 		T(RFO_L3_MISS), 0, T(RFO_L3_HIT) | T(RFO_L3_MISS), 0,
-		"of offcore demand RFOs" },
+		"demand RFOs" },
 };
 
 const struct pmc_equation pmc_equations[PMC_IDENTITIES] = {
