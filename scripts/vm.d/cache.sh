@@ -62,7 +62,10 @@ private_apt() {
 	for source; do
 		echo "${source% *} [arch=amd64 signed-by=$keys] $mirror ${source#* } main"
 	done >apt/sources.list
-	apt=(-q "-oDir::Etc::SourceList=$PWD/apt/sources.list" "-oDir::State::Lists=$PWD/apt/lists"
+	# The host's hooks would act on the host's own files.
+	echo '#clear APT::Update;' >apt/config
+	apt=(-q -c "$PWD/apt/config"
+		"-oDir::Etc::SourceList=$PWD/apt/sources.list" "-oDir::State::Lists=$PWD/apt/lists"
 		"-oDir::Etc::SourceParts=$PWD/apt/none" "-oDir::Etc::PreferencesParts=$PWD/apt/none"
 		"-oDir::Cache=$PWD/apt" "-oDir::State::extended_states=$PWD/apt/states"
 		-oDir::Cache::pkgcache=pkgcache.bin -oDir::State::status=/dev/null

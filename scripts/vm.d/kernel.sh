@@ -79,10 +79,12 @@ build_debug_kernel() {
 	"${make[@]}" -s allnoconfig "KCONFIG_ALLCONFIG=$config"
 	missing=$(grep ^CONFIG_ "$config" | grep -vxFf build/.config || true)
 	[[ -z $missing ]] || die "the debug kernel did not accept: $missing"
-	"${make[@]}" "-j$(nproc)" vmlinux modules |
+	"${make[@]}" "-j$(nproc)" bzImage modules |
 		awk 'NR % 100 == 0 { print NR " files compiled"; fflush() }'
 	"${make[@]}" -s kernelrelease >release
-	cp build/{vmlinux,modules.builtin,modules.builtin.modinfo} .
+	cp build/modules.builtin{,.modinfo} .
+	# With KASAN, 6.1 crashes at the entry point that QEMU uses for an unpacked kernel.
+	cp build/arch/x86/boot/bzImage vmlinux
 }
 
 # Sets kernel_dir and compiler for $kernel, which is fetched on first use.
