@@ -2,6 +2,7 @@
 /* From the text of an event to its encoding. Expected codes are those of Intel's tables. */
 #include "events.h"
 
+#include <perfmon/pfmlib.h>
 #include <unistd.h>
 
 #include "lib/model.h"
@@ -198,10 +199,10 @@ static void test_what_is_said(void **state)
 	for (size_t i = 0; i < PMC_COUNT_OF(cases); i++) {
 		struct pmc_machine machine = machine_named(cases[i].cpu);
 		struct pmc_event_list list = events_of(&machine, cases[i].text);
-		const struct pmc_notes *said = cases[i].warning ? &list.warnings : &list.notes;
+		const char *words = cases[i].words;
 
-		if (!mentions(said, cases[i].words))
-			fail_msg("%s does not say '%s'", cases[i].text, cases[i].words);
+		if (!mentions(&list.warnings, words) && !mentions(&list.notes, words))
+			fail_msg("%s does not say '%s'", cases[i].text, words);
 		assert_int_equal(list.warnings.count, cases[i].warning);
 		pmc_events_free(&list);
 	}
@@ -223,7 +224,8 @@ static void test_lists(void **state)
 	};
 	struct pmc_machine machine = machine_named("haswell");
 	struct pmc_event_list list = events_of(
-		&machine, "cpu/event=0xd1,umask=0x20,name='a,b/c'/u,umask=1,event=0xd1,umask=8,event=0xd1, { l2_hit, cpu/l2_miss/ }:k,{cycles} cycles");
+		&machine,
+		"cpu/event=0xd1,umask=0x20,name='a,b/c'/u,umask=1,event=0xd1,umask=8,event=0xd1, { l2_hit, cpu/l2_miss/ }:k,{cycles} cycles");
 
 	assert_int_equal(list.count, PMC_COUNT_OF(expected));
 	for (size_t i = 0; i < list.count; i++) {
@@ -255,10 +257,12 @@ static void test_files(void **state)
 	struct pmc_event_list list = {};
 	struct pmc_error error;
 
-	assert_int_equal(parse_file(&list,
-				    "\xef\xbb\xbf# L1\r\n{l1_hit, l1_miss}, # both\r\n\r\nD1.10 MEM_LOAD_RETIRED.L2_MISS\ncycles",
-				    &error),
-			 0);
+	assert_int_equal(
+		parse_file(
+			&list,
+			"\xef\xbb\xbf# L1\r\n{l1_hit, l1_miss}, # both\r\n\r\nD1.10 MEM_LOAD_RETIRED.L2_MISS\ncycles",
+			&error),
+		0);
 	assert_int_equal(list.count, 4);
 	assert_int_equal(list.events[2].on[0].config, 0x10d1);
 	assert_string_equal(list.events[2].label, "MEM_LOAD_RETIRED.L2_MISS");
@@ -317,12 +321,14 @@ static void test_unknown_model(void **state)
 	pmc_events_free(&list);
 }
 
-/* Runs first, as libpfm4 is initialised once. */
-static void test_environment_is_kept(void **state)
+/* Runs first, as libpfm4 is initialised once: when it is needed, and leaving no trace. */
+static void test_start_of_libpfm(void **state)
 {
 	struct pmc_machine machine = machine_named("haswell");
-	struct pmc_event_list list;
+	struct pmc_event_list list = events_of(&machine, "cycles,r01d1,mem_load_retired.l2_hit");
 
+	assert_int_equal(pfm_find_event("L1D"), PFM_ERR_NOINIT);
+	pmc_events_free(&list);
 	unsetenv("LIBPFM_ENCODE_INACTIVE");
 	setenv("LIBPFM_FORCE_PMU", "skl", 1);
 	list = events_of(&machine, "icache.misses");
@@ -335,14 +341,10 @@ static void test_environment_is_kept(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_environment_is_kept),
-		cmocka_unit_test(test_accepted),
-		cmocka_unit_test(test_refused),
-		cmocka_unit_test(test_what_is_said),
-		cmocka_unit_test(test_lists),
-		cmocka_unit_test(test_files),
-		cmocka_unit_test(test_hybrid),
-		cmocka_unit_test(test_unknown_model),
+		cmocka_unit_test(test_start_of_libpfm), cmocka_unit_test(test_accepted),
+		cmocka_unit_test(test_refused),		cmocka_unit_test(test_what_is_said),
+		cmocka_unit_test(test_lists),		cmocka_unit_test(test_files),
+		cmocka_unit_test(test_hybrid),		cmocka_unit_test(test_unknown_model),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

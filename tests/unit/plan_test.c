@@ -182,9 +182,11 @@ static void test_cache_plans(void **state)
 {
 	machine = machine_named("haswell");
 	make_plan(NULL);
-	assert_passes("instructions l1_hit l1_miss fb_hit all_loads|instructions l1_miss l2_hit l2_miss l1_fills|instructions l2_miss l3_hit l3_miss all_stores");
+	assert_passes(
+		"instructions l1_hit l1_miss fb_hit all_loads|instructions l1_miss l2_hit l2_miss l1_fills|instructions l2_miss l3_hit l3_miss all_stores");
 	make_plan(NULL, .per_pass = 2, .rings = "u");
-	assert_passes("instructions:u l1_hit:u l1_miss:u|instructions:u l2_hit:u l2_miss:u|instructions:u l3_hit:u l3_miss:u");
+	assert_passes(
+		"instructions:u l1_hit:u l1_miss:u|instructions:u l2_hit:u l2_miss:u|instructions:u l3_hit:u l3_miss:u");
 	make_plan(NULL, .per_pass = 2, .held_fixed = { 0x1 });
 	assert_passes("instructions|l1_hit l1_miss|l2_hit l2_miss|l3_hit l3_miss");
 	make_plan(NULL, .stores = true);

@@ -136,21 +136,29 @@ int pmc_machine_check(const struct pmc_machine *machine, struct pmc_error *error
 	const struct pmc_core_type *type = &machine->types[0];
 
 	if (!strcmp(machine->vendor, "AuthenticAMD")) {
-		pmc_error_set(error,
-			      "this is an AMD CPU, and pmcctl programs only Intel's counters (on AMD, event 0xd1 counts branches, not loads)");
-		pmc_error_fix(error, "use 'perf stat' here; 'pmcctl report' and 'pmcctl list --cpu MODEL' work on any machine");
+		pmc_error_set(
+			error,
+			"this is an AMD CPU, and pmcctl programs only Intel's counters (on AMD, event 0xd1 counts branches, not loads)");
+		pmc_error_fix(
+			error,
+			"use 'perf stat' here; 'pmcctl report' and 'pmcctl list --cpu MODEL' work on any machine");
 	} else if (!is_intel(machine)) {
 		pmc_error_set(error, "this CPU is a %s, and pmcctl programs only Intel's counters",
 			      machine->vendor);
 		pmc_error_fix(error, "use 'perf stat' here");
 	} else if (machine->hypervisor && (!type->version || !type->general)) {
-		pmc_error_set(error, "this virtual machine has no PMU: its hypervisor offers no performance counters");
-		pmc_error_fix(error, "turn on its virtual PMU (KVM: -cpu host,pmu=on) or use bare metal; 'pmcctl report' and 'pmcctl list' work without one");
+		pmc_error_set(
+			error,
+			"this virtual machine has no PMU: its hypervisor offers no performance counters");
+		pmc_error_fix(
+			error,
+			"turn on its virtual PMU (KVM: -cpu host,pmu=on) or use bare metal; 'pmcctl report' and 'pmcctl list' work without one");
 	} else if (type->version < 2 || !type->general) {
 		pmc_error_set(error, "this CPU has no PMU of version 2 or later (CPUID says %u)",
 			      type->version);
-		pmc_error_fix(error,
-			      "measure on another machine; 'pmcctl report' and 'pmcctl list' work without one");
+		pmc_error_fix(
+			error,
+			"measure on another machine; 'pmcctl report' and 'pmcctl list' work without one");
 	} else {
 		return 0;
 	}

@@ -120,9 +120,10 @@ static int add_event(struct parser *parser, const char *text, const char *label,
 	event.user = pmc_spec_rings(&spec) & PMC_SEL_USER;
 	event.kernel = pmc_spec_rings(&spec) & PMC_SEL_KERNEL;
 	if (spec.sampling)
-		err = pmc_notes_add(&list->notes,
-				    "%s: p (precision) and periods are for sampling, and have no effect when counting",
-				    text);
+		err = pmc_notes_add(
+			&list->notes,
+			"%s: p (precision) and periods are for sampling, and have no effect when counting",
+			text);
 	if (!err && spec.rings_in_selector)
 		err = pmc_notes_add(&list->notes, "%s counts %s mode only, as its selector says",
 				    text, event.user ? "user" : "kernel");

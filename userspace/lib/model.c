@@ -3,6 +3,7 @@
 #include "lib/model.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -198,10 +199,16 @@ static void add_named_type(struct pmc_machine *machine, const struct pmc_model *
 static int refuse_name(const char *name, struct pmc_error *error)
 {
 	const char *nearest = pmc_models[0].table;
+	unsigned int least = UINT_MAX;
 
-	for (size_t i = 1; i < pmc_model_count; i++)
-		if (pmc_name_distance(name, pmc_models[i].table) < pmc_name_distance(name, nearest))
+	for (size_t i = 0; i < pmc_model_count; i++) {
+		unsigned int distance = pmc_name_distance(name, pmc_models[i].table, least);
+
+		if (distance < least) {
+			least = distance;
 			nearest = pmc_models[i].table;
+		}
+	}
 	pmc_error_set(error, "unknown CPU model '%.100s'", name);
 	pmc_error_fix(error, "the nearest is %s; 'pmcctl list --models' shows them all", nearest);
 	return -EINVAL;

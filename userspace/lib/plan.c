@@ -133,8 +133,9 @@ static int note_counters(struct pmc_plan *plan, const struct pmc_problem *proble
 		if (type->avoided)
 			err = pmc_notes_add(&plan->notes, "%s", type->avoided_why);
 		if (!err && user_only && pmc_core_bit(type) & BROADWELL && type->general > 0xf)
-			err = pmc_notes_add(&plan->notes,
-					    ":u events stay off counters 4 to 7, which on Broadwell count only with kernel mode");
+			err = pmc_notes_add(
+				&plan->notes,
+				":u events stay off counters 4 to 7, which on Broadwell count only with kernel mode");
 	}
 	return err;
 }

@@ -160,8 +160,9 @@ static int check_core(const struct pmc_machine *machine, struct pmc_error *error
 	pmc_error_set(error,
 		      "pmcctl does not know the load events of this CPU (family %u, model %#x)",
 		      machine->family, machine->model);
-	pmc_error_fix(error,
-		      "take their codes from Intel's tables, and count them with 'pmcctl stat -e EVENT:UMASK,...'");
+	pmc_error_fix(
+		error,
+		"take their codes from Intel's tables, and count them with 'pmcctl stat -e EVENT:UMASK,...'");
 	return -ENOENT;
 }
 
@@ -184,7 +185,9 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 				 sizeof(*chooser.bundles));
 	if (!chooser.bundles ||
 	    (chooser.problem.options.stores && !chooser.offcore &&
-	     pmc_notes_add(&list->notes, "the split of L3 traffic into loads and stores is left out: virtual machines lack offcore-response filters")))
+	     pmc_notes_add(
+		     &list->notes,
+		     "the split of L3 traffic into loads and stores is left out: virtual machines lack offcore-response filters")))
 		err = pmc_fail(error, -ENOMEM, "out of memory");
 	if (!err)
 		err = choose(&chooser, error);

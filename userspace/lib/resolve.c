@@ -269,14 +269,18 @@ static int check_offcore(struct job *job)
 		refuse(job,
 		       "on %s this is an offcore-response event, which counts nothing without a filter",
 		       job->label);
-		return pmc_spec_advise(job->error, "add one, like :offcore_rsp=0x10001, or use a name like read_l3_miss");
+		return pmc_spec_advise(
+			job->error,
+			"add one, like :offcore_rsp=0x10001, or use a name like read_l3_miss");
 	}
 	pmc_offcore_describe(job->type, encoding->offcore, words, sizeof(words));
 	why = pmc_offcore_refusal(job->type, encoding->offcore);
 	if (why) {
 		refuse(job, "the filter %#" PRIx64 " is of no use on %s: %s", encoding->offcore,
 		       job->label, why);
-		return pmc_spec_advise(job->error, "look for a lost digit; 'pmcctl list demand' shows filters that work");
+		return pmc_spec_advise(
+			job->error,
+			"look for a lost digit; 'pmcctl list demand' shows filters that work");
 	}
 	if (!job->spec->has_offcore)
 		return 0;
@@ -317,9 +321,10 @@ static int warn_unlisted(struct job *job)
 	const char *text = job->spec->text;
 
 	if (!job->type->model)
-		return pmc_notes_add(warnings,
-				     "%s is not listed for this CPU, a model that pmcctl does not know: its meaning and counter constraints are unchecked",
-				     text);
+		return pmc_notes_add(
+			warnings,
+			"%s is not listed for this CPU, a model that pmcctl does not know: its meaning and counter constraints are unchecked",
+			text);
 	if (umask && decode(&swapped, job->type))
 		return pmc_notes_add(
 			warnings, "%s is not listed for %s, and looks swapped: 0x%02x:0x%02x is %s",

@@ -104,8 +104,10 @@ static const struct {
 	{ "LLC-stores", "demand reads for ownership that left the core, without prefetched lines" },
 	{ "LLC-store-misses",
 	  "demand reads for ownership that missed L3, without prefetched lines" },
-	{ "cache-references", "loads, stores, code fetches and some prefetches that reached the last-level cache" },
-	{ "cache-misses", "loads, stores, code fetches and some prefetches that missed the last-level cache" },
+	{ "cache-references",
+	  "loads, stores, code fetches and some prefetches that reached the last-level cache" },
+	{ "cache-misses",
+	  "loads, stores, code fetches and some prefetches that missed the last-level cache" },
 };
 
 const char *pmc_role_id(enum pmc_role role)

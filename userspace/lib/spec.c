@@ -119,9 +119,10 @@ static int refuse_number(const struct pmc_spec *spec, uint64_t value, struct pmc
 		return pmc_spec_advise(
 			error, "write EVENT:UMASK, or r%" PRIx64 " for a whole selector", value);
 	}
-	pmc_spec_refuse(spec, error,
-			"it is ambiguous: the event could be 0x%02x (0x%02x:0x%02x) or, as perf writes it, 0x%02x (0x%02x:0x%02x)",
-			high, high, low, low, low, high);
+	pmc_spec_refuse(
+		spec, error,
+		"it is ambiguous: the event could be 0x%02x (0x%02x:0x%02x) or, as perf writes it, 0x%02x (0x%02x:0x%02x)",
+		high, high, low, low, low, high);
 	return pmc_spec_advise(error, "write the one you mean as EVENT:UMASK");
 }
 
@@ -255,7 +256,9 @@ static int check(struct pmc_spec *spec, struct pmc_error *error)
 	if (!spec->name[0] && !(spec->given & PMC_SEL_EVENT) &&
 	    (!spec->has_offcore || spec->given & PMC_SEL_CODE)) {
 		pmc_spec_refuse(spec, error, "it has no event code");
-		return pmc_spec_advise(error, "keep an event's terms together, as in cpu/event=0x48,umask=0x01,cmask=1/");
+		return pmc_spec_advise(
+			error,
+			"keep an event's terms together, as in cpu/event=0x48,umask=0x01,cmask=1/");
 	}
 	if (spec->rings_on & spec->rings_off)
 		return pmc_spec_refuse(spec, error, "it turns a ring both on and off");

@@ -220,8 +220,9 @@ static int apply(struct pmc_spec *spec, const struct key *key, uint64_t value,
 	case EXTRA_MSR:
 		if (!value)
 			return 0;
-		return pmc_spec_refuse(spec, error,
-				       "it needs an extra MSR for load latency or the front end, which pmcctl does not program");
+		return pmc_spec_refuse(
+			spec, error,
+			"it needs an extra MSR for load latency or the front end, which pmcctl does not program");
 	default:
 		return set_field(spec, key->names[0], key->field, value, error);
 	}
@@ -237,8 +238,9 @@ int pmc_spec_term(struct pmc_spec *spec, const char *term, struct pmc_error *err
 		return -ENOENT;
 	if (!key) {
 		pmc_spec_refuse(spec, error, "unknown term '%.60s'", term);
-		return pmc_spec_advise(error,
-				       "the terms are event, umask, umask2, cmask, edge, inv, eq, in_tx, in_tx_cp, config, offcore_rsp and name");
+		return pmc_spec_advise(
+			error,
+			"the terms are event, umask, umask2, cmask, edge, inv, eq, in_tx, in_tx_cp, config, offcore_rsp and name");
 	}
 	if (key->kind == LABEL)
 		return set_label(spec, term + length + 1, error);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What to tell someone who typed a name that does not exist. */
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -25,7 +24,7 @@ static const char *const software_events[] = {
 static int consider(const char *name, void *data)
 {
 	struct nearest *nearest = data;
-	unsigned int distance = pmc_name_distance(nearest->typed, name);
+	unsigned int distance = pmc_name_distance(nearest->typed, name, nearest->distance);
 
 	if (distance < nearest->distance) {
 		nearest->distance = distance;
@@ -57,9 +56,9 @@ static void search_other_cores(struct nearest *nearest, const struct pmc_core_ty
 	while ((other = pmc_catalog_next(EVERY_CORE, other))) {
 		const struct pmc_known *own = pmc_catalog_by_role(pmc_core_bit(type), other->role);
 		unsigned int distance =
-			own ? pmc_name_distance(nearest->typed, other->name) : UINT_MAX;
+			pmc_name_distance(nearest->typed, other->name, nearest->distance);
 
-		if (distance < nearest->distance) {
+		if (own && distance < nearest->distance) {
 			nearest->distance = distance;
 			snprintf(nearest->name, sizeof(nearest->name), "%s", own->name);
 		}
@@ -78,7 +77,7 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 		 struct pmc_error *error)
 {
 	const struct pmc_core_type *type = &machine->types[0];
-	struct nearest nearest = { spec->name, UINT_MAX };
+	struct nearest nearest = { spec->name, 2 + (unsigned int)strlen(spec->name) / 4 };
 	const char *name = spec->name;
 
 	if (is_software(name)) {
@@ -96,21 +95,23 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 	pmc_spec_refuse(spec, error, "no such event is known on %s", type->table);
 	if (strcasestr(name, "STORE") && !strcasestr(name, "TLB") &&
 	    (strcasestr(name, "MISS") || strcasestr(name, "HIT"))) {
-		pmc_error_fix(error,
-			      "stores have no retired miss events; count offcore demand RFOs (rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
+		pmc_error_fix(
+			error,
+			"stores have no retired miss events; count offcore demand RFOs (rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
 		return;
 	}
 	for (size_t i = 0; i < machine->type_count; i++) {
 		search(&nearest, &machine->types[i]);
 		search_other_cores(&nearest, &machine->types[i]);
 	}
-	if (nearest.distance <= 1 + strlen(name) / 4)
+	if (nearest.name[0])
 		pmc_error_fix(error, "did you mean %s?", nearest.name);
 	else if (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR"))
 		pmc_error_fix(error, "give its MSRValue from Intel's table as offcore_rsp=VALUE");
 	else if (!pmc_pfm_knows(type))
-		pmc_error_fix(error,
-			      "the installed libpfm4 does not know this core, so only the names in 'pmcctl list' work; give a raw code, like 0x48:0x01");
+		pmc_error_fix(
+			error,
+			"the installed libpfm4 does not know this core, so only the names in 'pmcctl list' work; give a raw code, like 0x48:0x01");
 	else
 		pmc_error_fix(error, "'pmcctl list PATTERN' searches the names");
 }

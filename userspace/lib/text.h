@@ -21,8 +21,8 @@ static inline char pmc_name_fold(char c)
 /* What follows @prefix in @name, comparing them folded; NULL if @name starts otherwise. */
 const char *pmc_name_skip(const char *name, const char *prefix);
 bool pmc_name_equal(const char *a, const char *b);
-/* The fewest insertions, deletions and changes between two folded names. */
-unsigned int pmc_name_distance(const char *a, const char *b);
+/* The fewest insertions, deletions and changes between two folded names, or @limit if more. */
+unsigned int pmc_name_distance(const char *a, const char *b, unsigned int limit);
 
 /* Appends to the string in @buffer, as far as there is room. */
 void pmc_text_append(char *buffer, size_t size, const char *format, ...) PMC_PRINTF(3, 4);
