@@ -11,8 +11,6 @@
 /* Longer lists only make the search for passes slow. */
 #define MOST_PLANNED 12
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static void check_plan(const struct pmc_machine *machine, const struct pmc_event_list *list)
 {
 	uint64_t rings = PMC_SEL_USER | PMC_SEL_KERNEL;
