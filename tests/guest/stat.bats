@@ -148,8 +148,7 @@ stat() {
 
 @test "-I gives intervals that add up to the total" {
 	stat 0 '-I 20 -e l1_miss:u sh -c "loads miss 200000; sleep 0.1; loads miss 200000"'
-	json '[.intervals[].counts[0].count] as $each | ($each | length > 3) and
-		($each | add) == .counts[0].count'
+	json '.counts[0] | (.intervals | length > 3) and (.intervals | add) == .count'
 }
 
 @test "-x has perf's columns, and %h in -o is the host" {
