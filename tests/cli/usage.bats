@@ -93,7 +93,7 @@ refused() {
 }
 
 @test "a bad CPU list is refused" {
-	for list in '' x 1-0 0, 99999; do
+	for list in '' x 1-0 '0,' 99999; do
 		refused "" start -C "$list" cycles
 	done
 }

@@ -12,8 +12,7 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = {
 	{ "stores", PMC_KEY_STORES, NULL, "add store misses, and the LLC load/store split" },
 	{ "event", 'e', "EVENTS", "count these too" },
-	PMC_OPTIONS_JOB,
-	{},
+	{ .more = pmc_job_options },
 };
 
 const struct pmc_command pmc_command_cache = {

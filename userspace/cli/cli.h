@@ -20,6 +20,7 @@ struct pmc_option {
 	int key; /* its letter, or a PMC_KEY_* if it has none */
 	const char *argument; /* as help shows it, or NULL if it takes none */
 	const char *help;
+	const struct pmc_option *more; /* at the end of a table: another that continues it */
 };
 
 struct pmc_command {
@@ -48,7 +49,7 @@ enum pmc_key {
 	PMC_KEY_PER_CPU,
 	PMC_KEY_PER_CORE,
 	PMC_KEY_SUBTRACT_OVERHEAD,
-	PMC_KEY_SESSION = 384, /* and up: see setup.h */
+	PMC_KEY_SESSION = 384, /* and up: see setup.c */
 	PMC_KEY_OWN = 512, /* and up: a command's own options */
 };
 

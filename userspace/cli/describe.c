@@ -101,7 +101,8 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
 			struct pmc_count **slot = layouts[number].counts[type];
 
-			layouts[number].prefetch_masks[type] = pmu->machine->types[type].prefetch_mask;
+			layouts[number].prefetch_masks[type] =
+				pmu->machine->types[type].prefetch_mask;
 			for (size_t i = 0; pmu->in_use[type] && i < pass->count; i++) {
 				if (pass->on[type][i].used)
 					*slot++ = counts[pass->events[i]][type];

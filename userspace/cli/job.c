@@ -13,6 +13,27 @@
 #define MILLISECOND 1000000
 #define YEAR 3.2e16
 
+const struct pmc_option pmc_job_options[] = {
+	{ "pid", 'p', "PID", "count a running process, with all its threads" },
+	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },
+	PMC_OPTION_CPUS,
+	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" },
+	{ "interval-print", 'I', "MS", "also report every MS milliseconds" },
+	{ "repeat", 'r', "N", "measure N times: mean, median and 95% interval" },
+	{ "warmup", PMC_KEY_WARMUP, "N", "first run the command N times, uncounted" },
+	{ "per-pass", PMC_KEY_PER_PASS, "N", "use at most N general counters in a pass" },
+	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },
+	PMC_OPTION_PER_CPU,
+	PMC_OPTION_PER_CORE,
+	PMC_OPTION_SUBTRACT_OVERHEAD,
+	PMC_OPTION_JSON,
+	PMC_OPTION_CSV,
+	PMC_OPTION_SEPARATOR,
+	PMC_OPTION_OUTPUT,
+	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" },
+	{ .more = pmc_setup_options },
+};
+
 static int64_t parse_duration(const char *text)
 {
 	static const struct {

@@ -16,22 +16,7 @@ enum {
 	PMC_KEY_PLOT,
 };
 
-/* clang-format off */
-#define PMC_OPTIONS_JOB									\
-	{ "pid", 'p', "PID", "count a running process, with all its threads" },		\
-	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },			\
-	PMC_OPTION_CPUS,								\
-	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" }, \
-	{ "interval-print", 'I', "MS", "also report every MS milliseconds" },		\
-	{ "repeat", 'r', "N", "measure N times: mean, median and 95% interval" },	\
-	{ "warmup", PMC_KEY_WARMUP, "N", "first run the command N times, uncounted" },	\
-	{ "per-pass", PMC_KEY_PER_PASS, "N", "use at most N general counters in a pass" }, \
-	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },	\
-	PMC_OPTIONS_SETUP,								\
-	PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD,		\
-	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT,	\
-	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" }
-/* clang-format on */
+extern const struct pmc_option pmc_job_options[];
 
 struct pmc_job {
 	struct pmc_setup setup;

@@ -24,7 +24,8 @@ static const struct pmc_command *const commands[] = {
 	/* Events. */
 	&pmc_command_list,
 	/* Known answers. */
-	&pmc_command_check, &pmc_command_bench,
+	&pmc_command_check,
+	&pmc_command_bench,
 	/* The machine and the module. */
 	&pmc_command_info,
 	&pmc_command_load,

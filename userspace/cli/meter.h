@@ -42,7 +42,7 @@ struct pmc_meter;
 int pmc_meter_check(const struct pmc_machine *machine, const struct pmc_meter_options *options,
 		    struct pmc_error *error);
 /* Checks, loads the module if need be, and takes the PMU. -ENODATA: it counts nothing. */
-int pmc_meter_open(struct pmc_meter **meter, const struct pmc_machine *machine,
+int pmc_meter_open(struct pmc_meter **result, const struct pmc_machine *machine,
 		   const struct pmc_meter_options *options, struct pmc_error *error);
 /* Gives the PMU back. Takes NULL. */
 void pmc_meter_close(struct pmc_meter *meter);

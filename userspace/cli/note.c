@@ -47,12 +47,13 @@ char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *l
 		append(cores, json_integer(machine->cores[i]));
 	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
 		append(masks, json_integer(layout->prefetch_masks[i]));
-	note = json_pack("{si so so s[ooo] s[bb] so so so so}", "version", NOTE_VERSION, "invocation",
-			 pmc_json_text(record->invocation), "target", pmc_json_text(record->target),
-			 "cpu", pmc_json_text(machine->cpu), pmc_json_text(machine->model),
-			 pmc_json_text(machine->microcode), "switches", machine->smt == PMC_YES,
-			 machine->emulated == PMC_YES, "counts",
-			 counts, "warnings", warnings, "cores", cores, "prefetch_masks", masks);
+	note = json_pack("{si,so,so,s[ooo],s[bb],so,so,so,so}", "version", NOTE_VERSION,
+			 "invocation", pmc_json_text(record->invocation), "target",
+			 pmc_json_text(record->target), "cpu", pmc_json_text(machine->cpu),
+			 pmc_json_text(machine->model), pmc_json_text(machine->microcode),
+			 "switches", machine->smt == PMC_YES, machine->emulated == PMC_YES,
+			 "counts", counts, "warnings", warnings, "cores", cores, "prefetch_masks",
+			 masks);
 	text = pmc_need(json_dumps(pmc_need(note), JSON_COMPACT));
 	json_decref(note);
 	return text;
@@ -99,10 +100,10 @@ static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json
 	json_int_t version;
 	size_t i;
 
-	if (json_unpack(note, "{sI so so s[ooo] s[bb] so so so so}", "version", &version,
+	if (json_unpack(note, "{sI,so,so,s[ooo],s[bb],so,so,so,so}", "version", &version,
 			"invocation", &invocation, "target", &target, "cpu", &cpu, &model,
-			&microcode, "switches", &smt, &emulated, "counts", &counts,
-			"warnings", &warnings, "cores", &cores, "prefetch_masks", &masks) ||
+			&microcode, "switches", &smt, &emulated, "counts", &counts, "warnings",
+			&warnings, "cores", &cores, "prefetch_masks", &masks) ||
 	    version != NOTE_VERSION || !json_array_size(counts))
 		return false;
 	record->invocation = text_of(record, invocation);

@@ -16,13 +16,17 @@ static const struct pmc_option help_option = { "help", 'h', NULL, "show this tex
 /* Every command has --help after its own options. */
 static const struct pmc_option *option_at(const struct pmc_command *command, size_t index)
 {
-	size_t own = 0;
+	const struct pmc_option *option = command->options;
 
-	while (command->options && command->options[own].name)
-		own++;
-	if (index < own)
-		return &command->options[index];
-	return index == own ? &help_option : NULL;
+	while (option) {
+		if (!option->name)
+			option = option->more;
+		else if (index--)
+			option++;
+		else
+			return option;
+	}
+	return index ? NULL : &help_option;
 }
 
 static bool has_letter(const struct pmc_option *option)
@@ -111,7 +115,8 @@ int pmc_next_option(int argc, char **argv)
 	if (key == '?')
 		pmc_usage_error("unknown option '-%c'", optopt);
 	/* An abbreviation that works today would break when an option is added. */
-	if (found >= 0 && strcspn(long_word(argv) + 2, "=") != strlen(longs[found].name))
+	option = found >= 0 ? option_at(pmc_command, found) : NULL;
+	if (option && strcspn(long_word(argv) + 2, "=") != strlen(option->name))
 		refuse_long_option(long_word(argv));
 	if (key == 'h') {
 		pmc_print_help(pmc_command);

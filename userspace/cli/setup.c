@@ -9,6 +9,29 @@
 #include "lib/device.h"
 #include "lib/text.h"
 
+enum {
+	KEY_PROBE = PMC_KEY_SESSION,
+	KEY_NO_PREFETCH,
+	KEY_FORCE,
+	KEY_ALL_USER,
+	KEY_ALL_KERNEL,
+	KEY_MAX_REGIONS,
+	KEY_MAX_TASKS,
+	KEY_MAX_CALLS,
+};
+
+const struct pmc_option pmc_setup_options[] = {
+	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
+	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
+	{ "probe", KEY_PROBE, "FUNC", "make a region of a kernel function" },
+	{ "no-prefetch", KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" },
+	{ "force", KEY_FORCE, NULL, "take over counters that were left enabled" },
+	{ "max-regions", KEY_MAX_REGIONS, "N", "make room for N regions (1024)" },
+	{ "max-tasks", KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },
+	{ "max-calls", KEY_MAX_CALLS, "N", "make room for N open calls of each probe" },
+	{},
+};
+
 static void append(const char ***list, size_t *count, const char *text)
 {
 	*list = (const char **)pmc_need(reallocarray((void *)*list, *count + 1, sizeof(**list)));
@@ -53,28 +76,28 @@ bool pmc_setup_option(struct pmc_setup *setup, int key)
 			pmc_usage_error("give -C once, with all the CPUs in its list");
 		setup->cpu_text = optarg;
 		break;
-	case PMC_KEY_ALL_USER:
+	case KEY_ALL_USER:
 		set_rings(&setup->plan_options, "u");
 		break;
-	case PMC_KEY_ALL_KERNEL:
+	case KEY_ALL_KERNEL:
 		set_rings(&setup->plan_options, "k");
 		break;
-	case PMC_KEY_PROBE:
+	case KEY_PROBE:
 		add_probe(options, optarg);
 		break;
-	case PMC_KEY_NO_PREFETCH:
+	case KEY_NO_PREFETCH:
 		options->no_prefetch = true;
 		break;
-	case PMC_KEY_FORCE:
+	case KEY_FORCE:
 		options->force = true;
 		break;
-	case PMC_KEY_MAX_REGIONS:
+	case KEY_MAX_REGIONS:
 		options->max_regions = pmc_parse_number("--max-regions", optarg, 1, 1 << 16);
 		break;
-	case PMC_KEY_MAX_TASKS:
+	case KEY_MAX_TASKS:
 		options->max_tasks = pmc_parse_number("--max-tasks", optarg, 1, 1 << 20);
 		break;
-	case PMC_KEY_MAX_CALLS:
+	case KEY_MAX_CALLS:
 		options->max_calls = pmc_parse_number("--max-calls", optarg, 1, 1 << 16);
 		break;
 	default:

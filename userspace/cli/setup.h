@@ -6,30 +6,12 @@
 #include "cli/cli.h"
 #include "cli/meter.h"
 
-enum {
-	PMC_KEY_PROBE = PMC_KEY_SESSION,
-	PMC_KEY_NO_PREFETCH,
-	PMC_KEY_FORCE,
-	PMC_KEY_ALL_USER,
-	PMC_KEY_ALL_KERNEL,
-	PMC_KEY_MAX_REGIONS,
-	PMC_KEY_MAX_TASKS,
-	PMC_KEY_MAX_CALLS,
-};
-
 /* clang-format off */
 #define PMC_OPTION_EVENT { "event", 'e', "EVENTS", "count these: a,b or {a,b} or @FILE" }
 #define PMC_OPTION_CPUS { "cpu", 'C', "CPUS", "count everything on these CPUs, such as 0,2-3" }
-#define PMC_OPTIONS_SETUP								\
-	{ "all-user", PMC_KEY_ALL_USER, NULL, "count every event in user mode only" },	\
-	{ "all-kernel", PMC_KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" }, \
-	{ "probe", PMC_KEY_PROBE, "FUNC", "make a region of a kernel function" },	\
-	{ "no-prefetch", PMC_KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" }, \
-	{ "force", PMC_KEY_FORCE, NULL, "take over counters that were left enabled" },	\
-	{ "max-regions", PMC_KEY_MAX_REGIONS, "N", "make room for N regions (1024)" },	\
-	{ "max-tasks", PMC_KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },	\
-	{ "max-calls", PMC_KEY_MAX_CALLS, "N", "make room for N open calls of each probe" }
 /* clang-format on */
+
+extern const struct pmc_option pmc_setup_options[];
 
 /* Starts zeroed. */
 struct pmc_setup {
@@ -46,7 +28,7 @@ struct pmc_setup {
 	struct pmc_meter *meter;
 };
 
-/* Takes any of the options above, and returns whether @key was one. */
+/* Takes either option above or any in the table, and returns whether @key was one. */
 bool pmc_setup_option(struct pmc_setup *setup, int key);
 void pmc_setup_add_events(struct pmc_setup *setup, const char *text);
 

@@ -68,7 +68,11 @@ static int run(int argc, char **argv)
 }
 
 static const struct pmc_option options[] = {
-	PMC_OPTION_EVENT, PMC_OPTION_CPUS, PMC_OPTIONS_SETUP, PMC_OPTION_JSON, PMC_OPTION_CSV, {},
+	PMC_OPTION_EVENT,
+	PMC_OPTION_CPUS,
+	PMC_OPTION_JSON,
+	PMC_OPTION_CSV,
+	{ .more = pmc_setup_options },
 };
 
 const struct pmc_command pmc_command_start = {

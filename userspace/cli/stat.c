@@ -9,7 +9,7 @@ static int run(int argc, char **argv)
 	return pmc_job_main(&job, argc, argv);
 }
 
-static const struct pmc_option options[] = { PMC_OPTION_EVENT, PMC_OPTIONS_JOB, {} };
+static const struct pmc_option options[] = { PMC_OPTION_EVENT, { .more = pmc_job_options } };
 
 const struct pmc_command pmc_command_stat = {
 	.name = "stat",

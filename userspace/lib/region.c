@@ -23,12 +23,13 @@
  */
 #define HANDLE_SIGNAL 59
 
-struct __attribute__((may_alias)) mark {
+struct __attribute__((may_alias)) open_call {
 	struct pmc_call call;
 	int fd; /* INERT unless the call began */
 };
 
-_Static_assert(sizeof(struct mark) <= sizeof(struct pmc_mark), "the public mark must have room");
+_Static_assert(sizeof(struct open_call) <= sizeof(struct pmc_mark),
+	       "the public mark must have room");
 
 static int handle = NOT_LOOKED_FOR;
 
@@ -108,11 +109,11 @@ static __attribute__((cold, noinline)) void first_use(struct pmc_region *region,
 	pmc_region_begin(region, mark);
 }
 
-static __attribute__((cold, noinline)) void failed(struct mark *mark, long err)
+static __attribute__((cold, noinline)) void failed(struct open_call *own, long err)
 {
-	int fd = mark->fd;
+	int fd = own->fd;
 
-	mark->fd = INERT;
+	own->fd = INERT;
 	/* The session is over, or the program has closed the handle. */
 	if (err == -ESHUTDOWN || err == -EBADF || err == -ENOTTY)
 		__atomic_compare_exchange_n(&handle, &fd, INERT, false, __ATOMIC_RELAXED,
@@ -120,38 +121,38 @@ static __attribute__((cold, noinline)) void failed(struct mark *mark, long err)
 }
 
 /* Never inlined, so that the empty calls cost what a program's calls do. */
-__attribute__((noinline)) void pmc_region_begin(struct pmc_region *region, struct pmc_mark *storage)
+__attribute__((noinline)) void pmc_region_begin(struct pmc_region *region, struct pmc_mark *mark)
 {
 	int fd = __atomic_load_n(&handle, __ATOMIC_RELAXED);
-	struct mark *mark = (struct mark *)storage;
+	struct open_call *own = (struct open_call *)mark;
 	long err;
 
-	mark->fd = fd;
+	own->fd = fd;
 	if (fd < 0) {
 		if (fd == NOT_LOOKED_FOR)
-			first_use(region, storage);
+			first_use(region, mark);
 		return;
 	}
-	mark->call.name = (uintptr_t)region->name;
-	mark->call.ticket = __atomic_load_n(&region->ticket, __ATOMIC_RELAXED);
-	mark->call.flags = region->flags;
-	mark->call.padding = 0;
-	err = request(fd, PMC_IOCTL_BEGIN, &mark->call);
+	own->call.name = (uintptr_t)region->name;
+	own->call.ticket = __atomic_load_n(&region->ticket, __ATOMIC_RELAXED);
+	own->call.flags = region->flags;
+	own->call.padding = 0;
+	err = request(fd, PMC_IOCTL_BEGIN, &own->call);
 	if (__builtin_expect(err < 0, 0))
-		failed(mark, err);
+		failed(own, err);
 }
 
 /* NOLINTEND(misc-no-recursion) */
 
-__attribute__((noinline)) void pmc_region_end(struct pmc_region *region, struct pmc_mark *storage)
+__attribute__((noinline)) void pmc_region_end(struct pmc_region *region, struct pmc_mark *mark)
 {
-	struct mark *mark = (struct mark *)storage;
+	struct open_call *own = (struct open_call *)mark;
 
-	if (mark->fd < 0)
+	if (own->fd < 0)
 		return;
-	request(mark->fd, PMC_IOCTL_END, &mark->call);
-	mark->fd = INERT;
+	request(own->fd, PMC_IOCTL_END, &own->call);
+	own->fd = INERT;
 	/* Threads share the region, so its line is written only when there is news. */
-	if (__atomic_load_n(&region->ticket, __ATOMIC_RELAXED) != mark->call.ticket)
-		__atomic_store_n(&region->ticket, mark->call.ticket, __ATOMIC_RELAXED);
+	if (__atomic_load_n(&region->ticket, __ATOMIC_RELAXED) != own->call.ticket)
+		__atomic_store_n(&region->ticket, own->call.ticket, __ATOMIC_RELAXED);
 }
