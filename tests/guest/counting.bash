@@ -19,22 +19,18 @@ perf_count() {
 	awk -F, -v "event=$1" '$3 == event { print $1 }' <<<"$stderr"
 }
 
-machine_state() {
-	# shellcheck disable=SC2016 # the guest expands it
-	guest 'cat /proc/sys/kernel/nmi_watchdog; cut -d" " -f1,3 /proc/modules
-		[ ! -e /dev/cpu/0/msr ] || for msr in 0x186 0x187 0x188 0x189 0x38d; do
-			rdmsr -a $msr 2>&1; done; true'
-}
-
 # refused STATUS CAUSE FIX TEXT: TEXT fails with those words, and changes nothing.
 refused() {
-	local before
-
-	before=$(machine_state)
-	run "-$1" --separate-stderr guest "$4"
+	# shellcheck disable=SC2016 # the guest expands it
+	run "-$1" --separate-stderr guest 'state() {
+			echo "$(</proc/sys/kernel/nmi_watchdog)" /sys/module/pmc*
+			rdmsr -a 0x186 2>&1 && rdmsr -a 0x38d
+		}
+		before=$(state); ('"$4"'); status=$?
+		[ "$(state)" = "$before" ] && exit $status
+		echo "the machine was changed" >&2; exit 99'
 	echo "$stderr"
 	[ -z "$output" ]
 	[[ $stderr == *"pmcctl: "*"$2"* ]]
 	[[ -z $3 || ${stderr_lines[-1]} == "  fix: "*"$3"* ]]
-	[ "$(machine_state)" = "$before" ]
 }

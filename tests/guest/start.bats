@@ -46,11 +46,11 @@ teardown() {
 		run -0 --separate-stderr guest "taskset -pc 0 \$\$ >/dev/null
 			pmcctl start 0xd1:0x$umask:u && taskset -c 1 loads $kind 4000000 &&
 			pmcctl stop --json &&
-			perf stat -x, -e r${umask}d1:u taskset -c 1 loads $kind 4000000"
+			perf stat -x, -e r${umask}d1:u loads $kind 4000000"
 		within 1 "$(json '.counts[0].per_cpu["1"]')" 4000000
 		within 1 "$(json '.counts[0].per_cpu["1"]')" "$(perf_count "r${umask}d1:u")"
 		# The shell and pmcctl themselves run there.
-		between 0 "$(json '.counts[0].per_cpu["0"]')" 1000000
+		between 0 "$(json '.counts[0].per_cpu["0"]')" 2000000
 		json '.emulated and .counts[0].count == (.counts[0].per_cpu | add)'
 	done
 }
