@@ -10,7 +10,7 @@ SIX=l1_hit:u,l1_miss:u,l2_hit:u,l2_miss:u,l3_hit:u,l3_miss:u
 
 setup_file() {
 	guest_boot
-	guest 'pmcctl load; modprobe msr'
+	guest 'pmcctl load'
 }
 
 teardown_file() {

@@ -8,7 +8,7 @@ load ../counting
 
 setup_file() {
 	guest_boot
-	guest 'pmcctl load; modprobe msr; chmod 666 /dev/pmcctl'
+	guest 'pmcctl load; chmod 666 /dev/pmcctl'
 }
 
 teardown_file() {
