@@ -199,30 +199,26 @@ void pmc_check_hold_failed(const struct pmc_check *check, struct pmc_plan_option
 	}
 }
 
+/* @count is NULL where the core type lacks the event. */
 static void judge_event(struct pmc_check *check, const struct pmc_evidence *evidence, size_t type,
-			const struct pmc_count *count)
+			enum pmc_role role, const struct pmc_count *count)
 {
-	struct pmc_encoding encoding;
-	bool present = pmc_role_encode(&check->machine->types[type], count->role, &encoding);
-
 	for (enum pmc_known pattern = 0; pattern < PMC_KNOWN_PATTERNS; pattern++) {
-		struct pmc_check_row row = { .type = type,
-					     .role = count->role,
-					     .pattern = pattern };
+		struct pmc_check_row row = { .type = type, .role = role, .pattern = pattern };
 
 		if (!pmc_judge_event(evidence, pattern, row.role, &row.judgement))
 			continue;
 		snprintf(row.subject, sizeof(row.subject), "%s", pmc_role_id(row.role));
-		row.name = count->name;
+		row.name = count ? count->name : NULL;
 		row.sample = evidence->samples[pattern][row.role];
-		if (!present)
+		if (!count)
 			row.judgement.why = "this core has no such event";
 		else if (!check->cores[type].trials[pattern].pattern)
 			row.judgement.why = "no working set fits that cache and not the one before";
 		else
 			doubt_missing(&row.judgement);
 		check->rows[check->n_rows++] = row;
-		if (!present)
+		if (!count)
 			return;
 	}
 }
@@ -248,12 +244,20 @@ static void find_unclassified(struct pmc_check *check, const struct pmc_evidence
 	if (loads->min <= 0 || !seen[PMC_ROLE_L1_HIT].measured || seen[PMC_ROLE_L1_HIT].disturbed ||
 	    !seen[PMC_ROLE_L1_MISS].measured || classified >= 0.85 * loads->min)
 		return;
-	snprintf(text, sizeof(text),
-		 "%.0f%% of the loads of %s%s are unclassified: in all_loads, but in none of "
-		 "l1_hit, fb_hit and l1_miss.",
-		 100 * (1 - classified / loads->min), pmc_known_name(PMC_KNOWN_L1),
-		 on_cores(cores, check, type));
+	snprintf(
+		text, sizeof(text),
+		"%.0f%% of the loads of %s%s are unclassified: in all_loads, but in none of l1_hit, fb_hit and l1_miss.",
+		100 * (1 - classified / loads->min), pmc_known_name(PMC_KNOWN_L1),
+		on_cores(cores, check, type));
 	pmc_check_say(check, PMC_FAIL, text);
+}
+
+static bool counted_anywhere(const struct pmc_record *record, enum pmc_role role)
+{
+	for (size_t i = 0; i < record->n_counts; i++)
+		if (record->counts[i]->role == role)
+			return true;
+	return false;
 }
 
 void pmc_check_judge_events(struct pmc_check *check)
@@ -276,8 +280,8 @@ void pmc_check_judge_events(struct pmc_check *check)
 					check->record, counts[role], &core->trials[known]);
 		}
 		for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++)
-			if (counts[role])
-				judge_event(check, &evidence, type, counts[role]);
+			if (counted_anywhere(check->record, role))
+				judge_event(check, &evidence, type, role, counts[role]);
 		find_unclassified(check, &evidence, type);
 	}
 }

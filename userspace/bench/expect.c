@@ -31,22 +31,17 @@ static const struct {
 	const char *name, *reason;
 } tolerances[PMC_TOLERANCES] = {
 	[PMC_TOLERANCE_EXACT] = { "exact",
-				  "within 2%: the loop is assembly, and only entering it and returning from "
-				  "interrupts add to it" },
+				  "within 2%: the loop is assembly, and only entering it and returning from interrupts add to it" },
 	[PMC_TOLERANCE_SERVED] = { "served",
-				   "85% to 105% of the loads that reached the level: interrupts evict lines, and a "
-				   "load that is replayed after a TLB miss can change class" },
+				   "85% to 105% of the loads that reached the level: interrupts evict lines, and a load that is replayed after a TLB miss can change class" },
 	[PMC_TOLERANCE_STRAY] = { "stray",
-				  "up to 10% of the steps, for the same reasons, plus what a nearer cache can hold "
-				  "if it is not LRU, and what a second event confirms was evicted" },
+				  "up to 10% of the steps, for the same reasons, plus what a nearer cache can hold if it is not LRU, and what a second event confirms was evicted" },
 	[PMC_TOLERANCE_TRAFFIC] = { "traffic",
-				    "0.75 to 2.5 for each line, or to 6 with prefetchers on: page walks, retries and "
-				    "prefetches count too, and a prefetch can take a demand's place" },
+				    "0.75 to 2.5 for each line, or to 6 with prefetchers on: page walks, retries and prefetches count too, and a prefetch can take a demand's place" },
 	[PMC_TOLERANCE_IN_FLIGHT] = { "in-flight",
 				      "one to three for each line: a load that issues after the line has come hits L1" },
 	[PMC_TOLERANCE_CLOCK] = { "clock",
-				  "a floor of a quarter for each load: a dependent load takes a cycle or more, and "
-				  "the reference clock can be slower than the core's" },
+				  "a floor of a quarter for each load: a dependent load takes a cycle or more, and the reference clock can be slower than the core's" },
 };
 
 #define AT(level) (1U << (level))
@@ -208,8 +203,8 @@ static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_s
 	decide(judgement, sample);
 	if (sample->measured && moved->nearer + moved->further > MAX_DISPLACED) {
 		judgement->verdict = PMC_INCONCLUSIVE;
-		judgement->why = "two kinds of event agree that another level served most of the "
-				 "loads: the cache is in use, or is not as CPUID describes it";
+		judgement->why =
+			"two kinds of event agree that another level served most of the loads: the cache is in use, or is not as CPUID describes it";
 	}
 }
 

@@ -9,6 +9,7 @@
 
 #include "bench/experiment.h"
 #include "bench/topology.h"
+#include "lib/text.h"
 
 const struct pmc_experiment *const pmc_experiments[] = {
 	&pmc_sweep,	&pmc_width,  &pmc_compulsory, &pmc_fill_buffer, &pmc_stores,
@@ -25,6 +26,9 @@ int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experim
 	if (type < 0)
 		return pmc_fail(error, -ENXIO, "CPU %u is not online", options->cpu);
 	bench->core_type = machine->types[type].name;
+	for (size_t i = 0; i < PMC_PREDICTION_SENTENCES && experiment->prediction[i]; i++)
+		pmc_text_append(bench->prediction, sizeof(bench->prediction), "%s%s", i ? " " : "",
+				experiment->prediction[i]);
 	return pmc_pin(options->cpu, error)			  ?:
 		       pmc_geometry_read(&bench->geometry, error) ?:
 								    experiment->setup(bench, error);
@@ -58,11 +62,11 @@ static void report_identities(struct pmc_bench *bench, const struct pmc_bench_ro
 {
 	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++)
 		if (row->analysis.identities[id].verdict == PMC_IDENTITY_VIOLATED)
-			pmc_bench_say(bench, findings,
-				      "%s: the identity %s is violated by %.0f%%, so the rates "
-				      "that rest on it are not to be trusted.",
-				      row->label, pmc_identity_key(id),
-				      100 * fabs(row->analysis.identities[id].relative));
+			pmc_bench_say(
+				bench, findings,
+				"%s: the identity %s is violated by %.0f%%, so the rates that rest on it are not to be trusted.",
+				row->label, pmc_identity_key(id),
+				100 * fabs(row->analysis.identities[id].relative));
 }
 
 int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error)
@@ -74,9 +78,9 @@ int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struc
 	for (size_t i = 0; i < bench->n_rows; i++)
 		report_identities(bench, &bench->rows[i]);
 	if (pmc_bench_outcome(bench) == PMC_DIFFERS)
-		pmc_bench_say(bench, findings,
-			      "The measurement differs from the prediction. 'pmcctl check' tells "
-			      "a wrong counter from a busy machine.");
+		pmc_bench_say(
+			bench, findings,
+			"The measurement differs from the prediction. 'pmcctl check' tells a wrong counter from a busy machine.");
 	else if (pmc_bench_outcome(bench) == PMC_UNTESTED)
 		pmc_bench_say(bench, findings, "Nothing that tests the prediction was measured.");
 	else if (!bench->findings.count)

@@ -11,6 +11,7 @@
 #define PMC_BENCH_ROWS 24
 #define PMC_BENCH_CLAIMS 8
 #define PMC_BENCH_LINES 2
+#define PMC_PREDICTION_SENTENCES 3
 
 enum pmc_column_kind {
 	PMC_COLUMN_END,
@@ -61,6 +62,7 @@ struct pmc_bench {
 	const struct pmc_experiment *experiment;
 	struct pmc_bench_options options;
 	const char *core_type;
+	char prediction[512];
 	struct pmc_geometry geometry;
 	struct pmc_lines lines[PMC_BENCH_LINES];
 	void *own; /* the experiment's, freed with the rest */
@@ -80,7 +82,8 @@ enum pmc_bench_events {
 };
 
 struct pmc_experiment {
-	const char *name, *summary, *prediction;
+	const char *name, *summary;
+	const char *prediction[PMC_PREDICTION_SENTENCES];
 	const char *row_title, *unit, *axis; /* @axis: what the plotted columns are */
 	enum pmc_bench_events events;
 	bool without_prefetchers; /* wherever they can be turned off */

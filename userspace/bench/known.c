@@ -49,8 +49,9 @@ int pmc_known_init(struct pmc_known_core *core, unsigned int cpu, struct pmc_err
 	}
 	add_trial(core, PMC_KNOWN_FOUR_WORDS, pmc_chase_four_words, PMC_MEMORY, STEPS);
 	add_trial(core, PMC_KNOWN_STORES_L1, pmc_scatter_store, PMC_L1, STEPS);
-	add_trial(core, PMC_KNOWN_STORES_L3, pmc_scatter_store, PMC_L3, STEPS);
-	add_trial(core, PMC_KNOWN_STORES_MEMORY, pmc_scatter_store, PMC_MEMORY, STEPS);
+	/* Stores that queue up can be retried, or fetched early as prefetches and not as demands. */
+	add_trial(core, PMC_KNOWN_STORES_L3, pmc_scatter_fenced, PMC_L3, STEPS);
+	add_trial(core, PMC_KNOWN_STORES_MEMORY, pmc_scatter_fenced, PMC_MEMORY, STEPS);
 	return 0;
 }
 

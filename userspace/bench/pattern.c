@@ -153,6 +153,11 @@ void pmc_scatter_store(struct pmc_lines *lines, size_t n)
 	SCATTER("mov %%rcx, 8(%%rdx)");
 }
 
+void pmc_scatter_fenced(struct pmc_lines *lines, size_t n)
+{
+	SCATTER("mov %%rcx, 8(%%rdx); mfence");
+}
+
 void pmc_scatter_forwarded(struct pmc_lines *lines, size_t n)
 {
 	SCATTER("mov %%rcx, 8(%%rdx); mov 8(%%rdx), %%rax");

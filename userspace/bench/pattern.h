@@ -50,6 +50,7 @@ void pmc_chase_four_words(struct pmc_lines *lines, size_t n); /* four loads from
  */
 void pmc_scatter_load(struct pmc_lines *lines, size_t n);
 void pmc_scatter_store(struct pmc_lines *lines, size_t n);
+void pmc_scatter_fenced(struct pmc_lines *lines, size_t n); /* a store, completed at once */
 void pmc_scatter_forwarded(struct pmc_lines *lines, size_t n); /* a store, and a load of it */
 void pmc_scatter_split(struct pmc_lines *lines, size_t n); /* a load that ends in the next line */
 void pmc_scatter_prefetch(struct pmc_lines *lines, size_t n);

@@ -157,8 +157,7 @@ int pmc_show_results(FILE *out, const struct pmc_results *results, enum pmc_form
 	if (format == PMC_FORMAT_JSON)
 		return show_json(&page, results, error);
 	if (csv)
-		fputs("scope,name,cpu,core_type,event,count,status,emulated,prefetchers,steps,"
-		      "expected,low,high,verdict,note\n",
+		fputs("scope,name,cpu,core_type,event,count,status,emulated,prefetchers,steps,expected,low,high,verdict,note\n",
 		      out);
 	if (results->check)
 		(csv ? pmc_show_check_csv : pmc_show_check_table)(&page, results->check);

@@ -135,7 +135,7 @@ void pmc_show_bench_table(struct pmc_page *page, const struct pmc_bench *bench)
 	pmc_show_cpu(page, bench->options.cpu, bench->core_type, &bench->geometry);
 	pmc_show_notes(page, "", &bench->setting);
 	fputc('\n', page->out);
-	pmc_put_paragraph(page, "Prediction: ", bench->experiment->prediction);
+	pmc_put_paragraph(page, "Prediction: ", bench->prediction);
 	fputs("\nMeasurement:\n", page->out);
 	put_measurement(page, bench);
 	put_claims(page, bench);
@@ -162,7 +162,7 @@ void pmc_show_bench_csv(struct pmc_page *page, const struct pmc_bench *bench)
 		.low = NAN,
 		.high = NAN,
 		.verdict = pmc_outcome_name(pmc_bench_outcome(bench)),
-		.note = bench->experiment->prediction,
+		.note = bench->prediction,
 	};
 
 	for (size_t i = 0; i < bench->n_rows; i++) {
@@ -242,7 +242,7 @@ json_t *pmc_show_bench_json(struct pmc_page *page, const struct pmc_bench *bench
 			     json_null() :
 			     json_boolean(record->machine.prefetchers == PMC_YES));
 	pmc_json_set(page, object, "setting", pmc_show_notes_json(page, &bench->setting));
-	pmc_json_set(page, object, "prediction", json_string(bench->experiment->prediction));
+	pmc_json_set(page, object, "prediction", json_string(bench->prediction));
 	pmc_json_set(page, object, "rows", rows);
 	pmc_json_set(page, object, "tests", tests);
 	pmc_json_set(page, object, "verdict",

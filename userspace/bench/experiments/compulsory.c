@@ -58,11 +58,10 @@ static void conclude(struct pmc_bench *bench)
 	pmc_bench_claim(bench, pmc_row_metric(half, PMC_L2_MISS_RATE), 0.35, 0.65,
 			"half left in L2: L2 miss rate");
 	if (l2 > 10 * l1)
-		pmc_bench_say(bench, findings,
-			      "%.1f%% of loads miss L1, and %.0f%% of those miss L2. L1 absorbs "
-			      "every repeat, so L2 sees only first touches: its rate has another "
-			      "denominator, and is no sign of a cache that works badly.",
-			      100 * l1, 100 * l2);
+		pmc_bench_say(
+			bench, findings,
+			"%.1f%% of loads miss L1, and %.0f%% of those miss L2. L1 absorbs every repeat, so L2 sees only first touches: its rate has another denominator, and is no sign of a cache that works badly.",
+			100 * l1, 100 * l2);
 }
 
 static const struct pmc_column columns[] = {
@@ -82,9 +81,11 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_compulsory = {
 	.name = "compulsory",
 	.summary = "a tiny L1 miss rate beside large ones in L2 and L3",
-	.prediction = "A flushed buffer that fits L1 is read 100 times. Only the first lap misses, "
-		      "so the L1 miss rate is 1%, and those of L2 and L3 are near 100%. With half "
-		      "of the lines left in L2, L1's is still 1% and L2's is 50%.",
+	.prediction = {
+		"A flushed buffer that fits L1 is read 100 times.",
+		"Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%.",
+		"With half of the lines left in L2, L1's is still 1% and L2's is 50%.",
+	},
 	.row_title = "buffer",
 	.unit = "lines",
 	.axis = "miss rate",

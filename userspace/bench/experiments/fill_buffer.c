@@ -28,11 +28,10 @@ static void conclude(struct pmc_bench *bench)
 	pmc_bench_claim(bench, pmc_row_per_unit(four, PMC_ROLE_FB_HIT), 1, 3.15,
 			"four words: fill-buffer hits per line");
 	if (in_flight > 0.1)
-		pmc_bench_say(bench, findings,
-			      "%.0f%% of the loads waited for memory in a fill buffer, and count "
-			      "neither as L1 hits nor as L1 misses. A rate from those two events "
-			      "leaves them out.",
-			      100 * in_flight);
+		pmc_bench_say(
+			bench, findings,
+			"%.0f%% of the loads waited for memory in a fill buffer, and count neither as L1 hits nor as L1 misses. A rate from those two events leaves them out.",
+			100 * in_flight);
 }
 
 static const struct pmc_column columns[] = {
@@ -48,8 +47,9 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_fill_buffer = {
 	.name = "fill-buffer",
 	.summary = "loads that are neither L1 hits nor L1 misses",
-	.prediction = "Of four loads from a random cold line, the first misses L1, and up to three "
-		      "find the line on its way and count as fill-buffer hits.",
+	.prediction = {
+		"Of four loads from a random cold line, the first misses L1, and up to three find the line on its way and count as fill-buffer hits.",
+	},
 	.row_title = "from each line",
 	.unit = "lines",
 	.axis = "loads",

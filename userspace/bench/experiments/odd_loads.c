@@ -82,13 +82,13 @@ static void conclude(struct pmc_bench *bench)
 		describe(bench, &bench->rows[i]);
 	if (pmc_row_per_unit(rdrand, PMC_ROLE_L1_MISS) > 0.5 &&
 	    pmc_row_per_unit(rdrand, PMC_ROLE_L1_FILLS) < 0.1)
-		pmc_bench_say(bench, findings,
-			      "RDRAND counts as an L1 miss here without filling a line, so code "
-			      "that uses it has more L1 misses than line fills.");
+		pmc_bench_say(
+			bench, findings,
+			"RDRAND counts as an L1 miss here without filling a line, so code that uses it has more L1 misses than line fills.");
 	if (bench->record->machine.emulated == PMC_YES)
-		pmc_bench_say(bench, findings,
-			      "The emulator has no model of these cases: only real counters can "
-			      "say which class each falls in.");
+		pmc_bench_say(
+			bench, findings,
+			"The emulator has no model of these cases: only real counters can say which class each falls in.");
 }
 
 static const struct pmc_column columns[] = {
@@ -105,9 +105,10 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_odd_loads = {
 	.name = "odd-loads",
 	.summary = "how forwarded, split and locked loads, prefetches and RDRAND count",
-	.prediction = "A plain, store-forwarded, line-splitting or locked load counts as one load. "
-		      "Which class each falls in, and what a software prefetch or RDRAND counts "
-		      "as, depends on the core and is not predicted.",
+	.prediction = {
+		"A plain, store-forwarded, line-splitting or locked load counts as one load.",
+		"Which class each falls in, and what a software prefetch or RDRAND counts as, depends on the core and is not predicted.",
+	},
 	.row_title = "operation",
 	.unit = "times",
 	.axis = "events",

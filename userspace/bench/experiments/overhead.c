@@ -79,12 +79,11 @@ static void conclude(struct pmc_bench *bench)
 	if (!isnan(kernel + user + whole))
 		pmc_bench_say(
 			bench, findings,
-			"A kernel region adds %.0f cycles to its own count, and a user region "
-			"%.0f. A user region's begin and end take %.0f in all.",
+			"A kernel region adds %.0f cycles to its own count, and a user region %.0f. A user region's begin and end take %.0f in all.",
 			kernel, user, whole);
-	pmc_bench_say(bench, findings,
-		      "The whole cost of a kernel region is not measured here. It is more than its "
-		      "window, since the bookkeeping is done outside that.");
+	pmc_bench_say(
+		bench, findings,
+		"The whole cost of a kernel region is not measured here. It is more than its window, since the bookkeeping is done outside that.");
 	if (bench->record->machine.emulated == PMC_YES)
 		pmc_bench_say(bench, findings, "Emulated cycles say nothing about time.");
 }
@@ -99,10 +98,10 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_overhead = {
 	.name = "overhead",
 	.summary = "what an empty kernel region and an empty user region cost",
-	.prediction = "An empty region counts its window: what runs between its two readings of "
-		      "the counters. A user region's holds a return from the kernel and an entry "
-		      "to it, so it is longer than a kernel region's, and shorter than the whole "
-		      "of begin and end.",
+	.prediction = {
+		"An empty region counts its window: what runs between its two readings of the counters.",
+		"A user region's holds a return from the kernel and an entry to it, so it is longer than a kernel region's, and shorter than the whole of begin and end.",
+	},
 	.row_title = "region",
 	.unit = "calls",
 	.axis = "events in one call",

@@ -34,11 +34,11 @@ static void conclude(struct pmc_bench *bench)
 	if (isnan(waited))
 		return;
 	if (waited < 0.85)
-		pmc_bench_say(bench, findings,
-			      "Every line came from memory, yet only %.1f%% of the scan's loads "
-			      "count as going there: a prefetched line is no demand miss.%s",
-			      100 * waited,
-			      off ? " Some prefetcher is still on." : " Compare --no-prefetch.");
+		pmc_bench_say(
+			bench, findings,
+			"Every line came from memory, yet only %.1f%% of the scan's loads count as going there: a prefetched line is no demand miss.%s",
+			100 * waited,
+			off ? " Some prefetcher is still on." : " Compare --no-prefetch.");
 	else
 		pmc_bench_say(bench, findings,
 			      "Each line of the scan is a demand miss: nothing prefetched it.%s",
@@ -59,9 +59,11 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_prefetch = {
 	.name = "prefetch",
 	.summary = "how prefetchers turn load misses into line fills",
-	.prediction = "Each cold line is filled once, in any order. With prefetchers on, few loads "
-		      "of an ascending scan miss the last cache; with --no-prefetch, all do. A "
-		      "random chase misses L1 either way.",
+	.prediction = {
+		"Each cold line is filled once, in any order.",
+		"With prefetchers on, few loads of an ascending scan miss the last cache; with --no-prefetch, all do.",
+		"A random chase misses L1 either way.",
+	},
 	.row_title = "order",
 	.unit = "lines",
 	.axis = "events",

@@ -36,8 +36,7 @@ static void describe_places(struct pmc_bench *bench, const struct pmc_place *hom
 	else
 		pmc_bench_say(
 			bench, setting,
-			"The CPUs that this process may use are on one NUMA node, so five "
-			"threads %s the objects from another core: CPU %u, or those after it.",
+			"The CPUs that this process may use are on one NUMA node, so five threads %s the objects from another core: CPU %u, or those after it.",
 			verb, away->cpu);
 }
 
@@ -140,20 +139,20 @@ static void conclude(struct pmc_bench *bench)
 			"loads per object");
 	pmc_bench_claim(bench, fills, 0.75, 2.5, "line fills per object");
 	if (loads->verdict == PMC_IDENTITY_VIOLATED && loads->residual > 0)
-		pmc_bench_say(bench, findings,
-			      "%.0f%% of the loads are in no class%s. A two-socket Skylake has "
-			      "shown the same; the cause is not known.",
-			      100 * loads->relative,
-			      fills >= 0.75 ? ", though their lines were filled" : "");
+		pmc_bench_say(
+			bench, findings,
+			"%.0f%% of the loads are in no class%s. A two-socket Skylake has shown the same; the cause is not known.",
+			100 * loads->relative,
+			fills >= 0.75 ? ", though their lines were filled" : "");
 	else if (loads->verdict == PMC_IDENTITY_HOLDS)
-		pmc_bench_say(bench, findings,
-			      "Every load is in a class, and %.0f%% are L1 misses: the missing "
-			      "loads of the two-socket Skylake do not show here.",
-			      100 * pmc_row_per_unit(row, PMC_ROLE_L1_MISS));
+		pmc_bench_say(
+			bench, findings,
+			"Every load is in a class, and %.0f%% are L1 misses: the missing loads of the two-socket Skylake do not show here.",
+			100 * pmc_row_per_unit(row, PMC_ROLE_L1_MISS));
 	if (bench->record->machine.emulated == PMC_YES)
-		pmc_bench_say(bench, findings,
-			      "The emulator has no model of remote nodes: only real counters can "
-			      "answer this question.");
+		pmc_bench_say(
+			bench, findings,
+			"The emulator has no model of remote nodes: only real counters can answer this question.");
 }
 
 static const struct pmc_column columns[] = {
@@ -173,10 +172,11 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_remote = {
 	.name = "remote",
 	.summary = "lines that another NUMA node has read or written",
-	.prediction = "100,000 objects of 64 bytes are written and flushed, and visited by five "
-		      "other threads. Reading each once then makes one load and one line fill. "
-		      "Whether those loads count as L1 misses is not predicted: on a two-socket "
-		      "Skylake nearly none did after remote reads, and nearly all after writes.",
+	.prediction = {
+		"100,000 objects of 64 bytes are written and flushed, and visited by five other threads.",
+		"Reading each once then makes one load and one line fill.",
+		"Whether those loads count as L1 misses is not predicted: on a two-socket Skylake nearly none did after remote reads, and nearly all after writes.",
+	},
 	.row_title = "objects remotely",
 	.unit = "objects",
 	.axis = "events",

@@ -42,15 +42,14 @@ static void conclude(struct pmc_bench *bench)
 			"stores: LLC misses per line");
 	if (pmc_row_per_unit(stores, PMC_ROLE_LLC_MISSES) >= 0.75 &&
 	    pmc_row_per_unit(stores, PMC_ROLE_L1_MISS) <= 0.1)
-		pmc_bench_say(bench, findings,
-			      "The stores fetched their lines from memory, and the load events saw "
-			      "none of that. The architectural LLC event counts both kinds, and "
-			      "only the offcore events tell them apart.");
+		pmc_bench_say(
+			bench, findings,
+			"The stores fetched their lines from memory, and the load events saw none of that. The architectural LLC event counts both kinds, and only the offcore events tell them apart.");
 	if (fabs(requests - transactions) > 0.1 * LINES)
-		pmc_bench_say(bench, findings,
-			      "The two RFO counts differ by %.0f. The smaller is the traffic; the "
-			      "excess may be retries.",
-			      fabs(requests - transactions));
+		pmc_bench_say(
+			bench, findings,
+			"The two RFO counts differ by %.0f. The smaller is the traffic; the excess may be retries.",
+			fabs(requests - transactions));
 }
 
 static const struct pmc_column columns[] = {
@@ -74,9 +73,10 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_stores = {
 	.name = "stores",
 	.summary = "the estimates of store misses, side by side",
-	.prediction = "A store to a cold line fetches it but is no load miss. Each estimate gives "
-		      "one miss per line for stores and none for loads; the offcore events tell "
-		      "the two apart, and the architectural LLC event counts both.",
+	.prediction = {
+		"A store to a cold line fetches it but is no load miss.",
+		"Each estimate gives one miss per line for stores and none for loads; the offcore events tell the two apart, and the architectural LLC event counts both.",
+	},
 	.row_title = "to cold lines",
 	.unit = "lines",
 	.axis = "events",

@@ -107,8 +107,9 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_sweep = {
 	.name = "sweep",
 	.summary = "where loads are served, by the size of the working set",
-	.prediction = "A random pointer chase is served by the first cache that holds its working "
-		      "set, so the level changes at the cache sizes.",
+	.prediction = {
+		"A random pointer chase is served by the first cache that holds its working set, so the level changes at the cache sizes.",
+	},
 	.row_title = "working set",
 	.unit = "loads",
 	.axis = "share of loads served",

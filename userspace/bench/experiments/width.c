@@ -38,17 +38,16 @@ static void conclude(struct pmc_bench *bench)
 	pmc_bench_claim(bench, change, 0.8 * factor, 1.25 * factor,
 			"L1 misses per load, %s over %s", wide->label, narrow->label);
 	if (pmc_bench_outcome(bench) == PMC_AS_PREDICTED && !isnan(change))
-		pmc_bench_say(bench, findings,
-			      "The same lines missed every time, yet misses per load changed "
-			      "%.0f-fold. An L1 rate says as much about the width of a program's "
-			      "loads as about its locality.",
-			      change);
+		pmc_bench_say(
+			bench, findings,
+			"The same lines missed every time, yet misses per load changed %.0f-fold. An L1 rate says as much about the width of a program's loads as about its locality.",
+			change);
 	if (pmc_row_per_unit(wide, PMC_ROLE_L1_MISS) < 0.5 &&
 	    pmc_row_per_unit(narrow, PMC_ROLE_L1_MISS) > 0.85)
-		pmc_bench_say(bench, findings,
-			      "The %s loads fetch the same lines but are not counted as misses. "
-			      "Intel documents that for 32-byte loads on Broadwell.",
-			      wide->label);
+		pmc_bench_say(
+			bench, findings,
+			"The %s loads fetch the same lines but are not counted as misses. Intel documents that for 32-byte loads on Broadwell.",
+			wide->label);
 }
 
 static const struct pmc_column columns[] = {
@@ -65,8 +64,7 @@ const struct pmc_experiment pmc_width = {
 	.name = "width",
 	.summary = "the same bytes, read with loads of 1 to 32 bytes",
 	.prediction =
-		"Each flushed line misses L1 once, however it is read. From 1-byte to 32-byte "
-		"loads the misses stay the same, and misses per load rise 32-fold.",
+		"Each flushed line misses L1 once, however it is read. From 1-byte to 32-byte loads the misses stay the same, and misses per load rise 32-fold.",
 	.row_title = "load",
 	.unit = "lines",
 	.axis = "L1 misses / all loads",
