@@ -87,22 +87,29 @@ void pmc_lines_flush(const struct pmc_lines *lines, size_t nth)
 	_mm_mfence();
 }
 
+/* For the largest power of two that is at most the number of lines. */
+static size_t index_mask(const struct pmc_lines *lines)
+{
+	return (1UL << (63 - __builtin_clzl(lines->count))) - 1;
+}
+
 /* clang-format off */
-#define CHASE(before)								\
-	asm volatile ("1:" before						\
+#define CHASE(before) ({							\
+	asm volatile("1:" before						\
 		     "mov (%[base],%[at]), %[at];"				\
 		     "dec %[n];"						\
 		     "jnz 1b"							\
 		     : [at] "+r"(lines->cursor), [n] "+r"(n)			\
 		     : [base] "r"(lines->base)					\
-		     : "rax", "cc", "memory")
+		     : "rax", "cc", "memory");				\
+})
 
 /*
  * The body finds its line at RDX. The generator has the full period modulo any power of two,
  * because its increment is odd and its multiplier is 1 modulo 4.
  */
-#define SCATTER(body)								\
-	asm volatile ("1: imul $1664525, %%rcx;"					\
+#define SCATTER(body) ({							\
+	asm volatile("1: imul $1664525, %%rcx;"					\
 		     "add $1013904223, %%rcx;"					\
 		     "and %[mask], %%rcx;"					\
 		     "mov %%rcx, %%rdx;"					\
@@ -113,18 +120,20 @@ void pmc_lines_flush(const struct pmc_lines *lines, size_t nth)
 		     "jnz 1b"							\
 		     : [n] "+&r"(n), "+&c"(lines->turn)			\
 		     : [base] "r"(lines->base), [stride] "r"(lines->stride),	\
-		       [mask] "r"((1UL << (63 - __builtin_clzl(lines->count))) - 1) \
-		     : "rax", "rdx", "xmm0", "cc", "memory")
+		       [mask] "r"(index_mask(lines))				\
+		     : "rax", "rdx", "xmm0", "cc", "memory");				\
+})
 
-#define SCAN(body)								\
-	asm volatile ("mov %[base], %%rdx;"					\
+#define SCAN(body) ({							\
+	asm volatile("mov %[base], %%rdx;"					\
 		     "1:" body ";"						\
 		     "add %[stride], %%rdx;"					\
 		     "dec %[n];"						\
 		     "jnz 1b"							\
 		     : [n] "+&r"(n)						\
 		     : [base] "r"(lines->base), [stride] "r"(lines->stride)	\
-		     : "rax", "rdx", "cc", "memory")
+		     : "rax", "rdx", "cc", "memory");				\
+})
 
 #define READ_LINES(width, load, to)						\
 	SCATTER(".set .Lbyte, 0; .rept 64 / " #width ";"			\

@@ -63,8 +63,10 @@ static const struct pmc_column columns[] = {
 const struct pmc_experiment pmc_width = {
 	.name = "width",
 	.summary = "the same bytes, read with loads of 1 to 32 bytes",
-	.prediction =
-		"Each flushed line misses L1 once, however it is read. From 1-byte to 32-byte loads the misses stay the same, and misses per load rise 32-fold.",
+	.prediction = {
+		"Each flushed line misses L1 once, however it is read.",
+		"From 1-byte to 32-byte loads the misses stay the same, and misses per load rise 32-fold.",
+	},
 	.row_title = "load",
 	.unit = "lines",
 	.axis = "L1 misses / all loads",
