@@ -33,13 +33,6 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #endif
 
-/* A per-CPU variable as the operand of __percpu_arg(). */
-#ifdef __my_cpu_var
-#define PMC_PER_CPU_OPERAND(variable) __my_cpu_var(variable)
-#else
-#define PMC_PER_CPU_OPERAND(variable) variable
-#endif
-
 /* True only during a task's last switch. */
 static inline bool pmc_task_is_dead(const struct task_struct *task)
 {

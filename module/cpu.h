@@ -3,6 +3,7 @@
 #ifndef PMC_CPU_H
 #define PMC_CPU_H
 
+#include "compat.h"
 #include "pass.h"
 
 /*

@@ -6,6 +6,7 @@
 #include <linux/bitfield.h>
 #include <linux/string.h>
 
+#include "compat.h"
 #include "pmu.h"
 
 #define PMC_MSR_COUNTER 0xc1
@@ -67,6 +68,8 @@ int pmc_pmu_identify(struct pmc_pmu *pmu, struct pmc_failure *failure)
 
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL)
 		return pmc_fail(failure, -ENODEV, PMC_REASON_NOT_INTEL);
+	if (boot_cpu_has(X86_FEATURE_XENPV))
+		return pmc_fail(failure, -ENODEV, PMC_REASON_NO_PMU);
 
 	*pmu = (struct pmc_pmu){
 		.version = FIELD_GET(0xff, basic.eax),

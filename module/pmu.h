@@ -7,8 +7,6 @@
 #include <linux/percpu.h>
 #include <pmcctl/uapi.h>
 
-#include "compat.h"
-
 /* Sets of counters are laid out as in IA32_PERF_GLOBAL_CTRL. */
 #define PMC_FIRST_FIXED 32
 #define PMC_GENERAL_COUNTERS GENMASK_ULL(PMC_FIRST_FIXED - 1, 0)
@@ -70,19 +68,30 @@ u32 pmc_pmu_prefetchers(void);
 
 DECLARE_PER_CPU(u64, pmc_more_reads);
 
-/* clang-format off */
-#define PMC_READ_WORD(first)					\
-	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"			\
-	"movsbl %b[reads], %%ecx\n"				\
-	"andl %[operand], %%ecx\n"				\
-	"rdpmc\n"						\
-	"movl %%eax, 8 * (" #first " + \\n)(%[values])\n"	\
-	"movl %%edx, 8 * (" #first " + \\n) + 4(%[values])\n"	\
-	"shrq $8, %[reads]\n"					\
-	".if \\n < 7\n"						\
-	"jz 1f\n"						\
-	".endif\n"						\
-	".endr\n"
+/* Returns whether more follow. Two half stores take fewer instructions than joining the halves. */
+static __always_inline bool pmc_pmu_read_next(u64 *value, u64 *reads)
+{
+	u32 low, high;
+	bool more;
+
+	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"((s8)*reads & PMC_READ_OPERAND));
+	WRITE_ONCE(((u32 *)value)[0], low);
+	WRITE_ONCE(((u32 *)value)[1], high);
+	/* In assembly, so that the shift itself is the test, and none is done ahead of time. */
+	asm volatile("shrq $8, %0" : "+r"(*reads), "=@ccnz"(more));
+	return more;
+}
+
+/* Returns whether the word was full. */
+static __always_inline bool pmc_pmu_read_word(u64 *values, u64 reads)
+{
+	if (pmc_pmu_read_next(values, &reads) && pmc_pmu_read_next(values + 1, &reads) &&
+	    pmc_pmu_read_next(values + 2, &reads) && pmc_pmu_read_next(values + 3, &reads) &&
+	    pmc_pmu_read_next(values + 4, &reads) && pmc_pmu_read_next(values + 5, &reads) &&
+	    pmc_pmu_read_next(values + 6, &reads))
+		return !pmc_pmu_read_next(values + 7, &reads);
+	return false;
+}
 
 /*
  * Stores this CPU's counters, given their first word. The second is pmc_more_reads, and is
@@ -91,17 +100,13 @@ DECLARE_PER_CPU(u64, pmc_more_reads);
  */
 static __always_inline void pmc_pmu_snapshot(u64 *values, u64 reads)
 {
-	asm volatile("lfence\n"
-		     PMC_READ_WORD(0)
-		     "orq " __percpu_arg([more]) ", %[reads]\n"
-		     "jz 1f\n"
-		     PMC_READ_WORD(8)
-		     "1: lfence\n"
-		     : [reads] "+r" (reads)
-		     : [values] "r" (values), [operand] "i" (PMC_READ_OPERAND),
-		       [more] "m" (PMC_PER_CPU_OPERAND(pmc_more_reads))
-		     : "rax", "rcx", "rdx", "cc", "memory");
+	asm volatile("lfence" : : : "memory");
+	if (pmc_pmu_read_word(values, reads)) {
+		reads = __this_cpu_read(pmc_more_reads);
+		if (reads)
+			pmc_pmu_read_word(values + 8, reads);
+	}
+	asm volatile("lfence" : : : "memory");
 }
-/* clang-format on */
 
 #endif

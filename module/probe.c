@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <linux/security.h>
 
+#include "compat.h"
 #include "overhead.h"
 #include "pool.h"
 #include "probe.h"

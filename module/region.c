@@ -23,6 +23,32 @@ EXPORT_SYMBOL_GPL(pmc_regions_on);
 
 struct pmc_pass_state __rcu *pmc_region_pass;
 
+/*
+ * The kernel's forms leave room for a paravirtual call, as padding that would be counted. Only
+ * Xen PV needs that call, and no session starts there. A kernel that traces interrupt state
+ * must see these.
+ */
+static __always_inline unsigned long mask_interrupts(void)
+{
+	unsigned long flags;
+
+	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS)) {
+		local_irq_save(flags);
+	} else {
+		flags = native_save_fl();
+		native_irq_disable();
+	}
+	return flags;
+}
+
+static __always_inline void unmask_interrupts(unsigned long flags)
+{
+	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS))
+		local_irq_restore(flags);
+	else if (flags & X86_EFLAGS_IF)
+		native_irq_enable();
+}
+
 /* A mark's values are the counters and, at the far end, a tracked task's offsets. */
 static u64 *offsets_in(struct pmc_mark *mark, const struct pmc_layout *layout)
 {
@@ -33,7 +59,7 @@ static __always_inline void open_call(struct pmc_mark *mark, unsigned long flags
 {
 	__this_cpu_inc(pmc_cpu.depth);
 	pmc_pmu_snapshot(mark->values, __this_cpu_read(pmc_cpu.region_reads));
-	local_irq_restore(flags);
+	unmask_interrupts(flags);
 }
 
 static noinline void open_tracked_call(struct pmc_mark *mark, unsigned long flags)
@@ -62,7 +88,7 @@ static noinline void begin_slowly(struct pmc_mark *mark, unsigned long flags)
 	}
 	if (mark->token != PMC_TOKEN_OUTSIDE)
 		mark->token = PMC_TOKEN_FLAGS; /* no CPU's, so the call is dropped */
-	local_irq_restore(flags);
+	unmask_interrupts(flags);
 }
 
 void pmc_region_begin_v1(struct pmc_mark *mark)
@@ -70,7 +96,7 @@ void pmc_region_begin_v1(struct pmc_mark *mark)
 	unsigned long flags;
 	u64 token;
 
-	local_irq_save(flags);
+	flags = mask_interrupts();
 	token = __this_cpu_read(pmc_cpu.token);
 	mark->token = token;
 	mark->began = jiffies;
@@ -178,7 +204,7 @@ static noinline void end_slowly(struct pmc_region *region, struct pmc_mark *mark
 		pmc_task_forget(cpu);
 		pmc_cpu_new_token(cpu);
 	}
-	local_irq_restore(flags);
+	unmask_interrupts(flags);
 }
 
 static noinline void close_call(struct pmc_region *region, struct pmc_mark *mark, const u64 *now,
@@ -201,10 +227,9 @@ static noinline void close_call(struct pmc_region *region, struct pmc_mark *mark
 	mask = cpu->mask;
 	i = cpu->nr_counters;
 	do {
-		i--;
-		record(&part->counts[i], (now[i] - mark->values[i]) & mask);
-	} while (i);
-	local_irq_restore(flags);
+		record(&part->counts[i - 1], (now[i - 1] - mark->values[i - 1]) & mask);
+	} while (--i);
+	unmask_interrupts(flags);
 }
 
 void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark)
@@ -213,7 +238,7 @@ void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark)
 	unsigned long flags;
 	u64 reads;
 
-	local_irq_save(flags);
+	flags = mask_interrupts();
 	reads = __this_cpu_read(pmc_cpu.region_reads);
 	if (likely(reads))
 		pmc_pmu_snapshot(now, reads);

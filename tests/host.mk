@@ -18,3 +18,10 @@ $(UNIT_TESTS): $(B)/unit/%: $(B)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(ARCHIVES)
 $(GUEST_PROGRAMS): $(B)/guest/bin/%: $(B)/obj/tests/guest/programs/%.o $(B)/lib/libpmcctl.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -static $^ $(LIB_LIBS) -o $@
+
+guest-programs: $(B)/guest/bin/device32
+$(B)/guest/bin/device32: tests/guest/compat/device32.c tests/guest/programs/request.h \
+		module/include/pmcctl/uapi.h
+	@mkdir -p $(@D)
+	@$(CC) -m32 -O2 $(WARNINGS) -static -nostdlib -fno-pie -fno-stack-protector -Wl,-e,start \
+		-Imodule/include -idirafter /usr/include/$(shell $(CC) -print-multiarch) $< -o $@

@@ -183,7 +183,7 @@ noinline int pmc_test_probed(unsigned long loads, unsigned int sleep_ms)
 	if (!sleep_ms)
 		return 0;
 	if (!loads)
-		msleep(sleep_ms);
+		msleep_interruptible(sleep_ms);
 	else if (sleep_beside_thrasher())
 		return -EIO;
 	return switches() != before ? 0 : -EIO;

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Drives /dev/pmcctl without the library.
+ *
+ *	device refusals   sends malformed requests, and prints each that got the wrong answer
+ *	device read N     reads the live session N times
+ *	device memory     prints the bytes that the live session's pass has allocated
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "request.h"
+
+#define BAD_ADDRESS 8
+#define KERNEL_ADDRESS 0xffffffff81000000ULL
+
+static int device, failures;
+static struct results results;
+static __u64 id;
+
+static void expect(int file, unsigned long command, void *request, int expected, const char *what)
+{
+	int got = ioctl(file, command, request) < 0 ? errno : 0;
+
+	if (got != expected) {
+		printf("%s: got \"%s\", expected \"%s\"\n", what, strerror(got), strerror(expected));
+		failures++;
+	}
+}
+
+static void require(int holds, const char *what)
+{
+	if (!holds) {
+		printf("not so: %s\n", what);
+		failures++;
+	}
+}
+
+/* Sends the well-formed request @start, after @change has been made to it as r. */
+#define TRY(file, command, start, expected, change)                        \
+	do {                                                               \
+		__auto_type r = start;                                     \
+		change;                                                    \
+		expect(file, command, &r, expected, #command " " #change); \
+	} while (0)
+
+static void refuse_opens(void)
+{
+	static unsigned char none[8], far[4096] = { [4095] = 0x80 };
+
+#define OPEN(expected, change) TRY(device, PMC_IOCTL_OPEN, (struct pmc_open){}, expected, change)
+	OPEN(EINVAL, r.flags = 2);
+	OPEN(EINVAL, r.reserved[1] = 1);
+	OPEN(EINVAL, r.cpus = ADDRESS(none));
+	OPEN(EINVAL, (r.cpus = ADDRESS(none), r.cpus_size = sizeof(none)));
+	OPEN(EINVAL, (r.cpus = ADDRESS(none), r.cpus_size = ~0U));
+	OPEN(ENXIO, (r.cpus = ADDRESS(far), r.cpus_size = sizeof(far)));
+	OPEN(EFAULT, (r.cpus = BAD_ADDRESS, r.cpus_size = 1));
+	OPEN(EFAULT, (r.cpus = KERNEL_ADDRESS, r.cpus_size = 1));
+}
+
+static void refuse_passes(void)
+{
+	char names[2][PMC_NAME_SIZE] = { "vfs_read", "vfs_read" }, endless[PMC_NAME_SIZE];
+	struct pmc_program p[2];
+
+	memset(endless, 'a', sizeof(endless));
+#define PASS(expected, change) \
+	TRY(device, PMC_IOCTL_PASS, (make_program(p), p[1] = p[0], make_pass(p)), expected, change)
+	PASS(EINVAL, r.flags = 1);
+	PASS(EINVAL, r.reserved[0] = 1);
+	PASS(EINVAL, r.target = 3);
+	PASS(EINVAL, r.pid = 1);
+	PASS(EINVAL, r.target = PMC_TARGET_PROCESS);
+	PASS(ESRCH, (r.target = PMC_TARGET_PROCESS, r.pid = 0x7fffffff));
+	PASS(EINVAL, r.nr_programs = 0);
+	PASS(EINVAL, r.nr_programs = 2);
+	PASS(EINVAL, r.nr_programs = PMC_MAX_CORE_TYPES + 1);
+	PASS(EINVAL, r.max_regions = ~0U);
+	PASS(EINVAL, r.max_tasks = ~0U);
+	PASS(EINVAL, r.max_calls = ~0U);
+	PASS(EINVAL, r.nr_probes = PMC_MAX_PROBES + 1);
+	PASS(EINVAL, (r.nr_probes = 2, r.probes = ADDRESS(names)));
+	PASS(EINVAL, (r.nr_probes = 1, r.probes = ADDRESS(endless)));
+	PASS(EFAULT, r.nr_probes = 1);
+	PASS(EFAULT, r.programs = KERNEL_ADDRESS);
+	PASS(EINVAL, p->core_type = 0x40000001);
+	PASS(EINVAL, p->nr_counters = PMC_MAX_COUNTERS + 1);
+	PASS(EINVAL, p->reserved[1] = 1);
+	PASS(EINVAL, p->prefetch_disable = 1ULL << 40);
+	PASS(EINVAL, p->counters[2].select = 1);
+	PASS(EINVAL, p->counters[0].index = 4);
+	PASS(EINVAL, p->counters[0].index = 32);
+	PASS(EINVAL, p->counters[1].index = 3);
+	PASS(EINVAL, p->counters[1].fixed = 2);
+	PASS(EINVAL, p->counters[1] = p->counters[0]);
+	PASS(EINVAL, p->counters[1].select |= 1);
+	PASS(EINVAL, p->counters[0].select = ALL_LOADS);
+	/* Pin control, interrupt, AnyThread, enable, and all that a Haswell without TSX lacks. */
+	for (int bit = 19; bit < 64; bit = bit == 22 ? 32 : bit + 1)
+		PASS(EINVAL, p->counters[0].select |= 1ULL << bit);
+	TRY(device, PMC_IOCTL_READ, make_read(id, &results), ENODATA, (void)r);
+	PASS(0, (r.target = PMC_TARGET_PROCESS, r.pid = getpid()));
+}
+
+static void refuse_reads(void)
+{
+	struct pmc_read read = make_read(id, &results);
+
+	make_loads(100000);
+#define READ(expected, change) TRY(device, PMC_IOCTL_READ, read, expected, change)
+	READ(ENOENT, r.id++);
+	READ(EINVAL, r.flags = 2);
+	READ(EINVAL, r.padding = 1);
+	READ(EINVAL, r.reserved[0] = 1);
+	READ(EFAULT, r.cpus.address = KERNEL_ADDRESS);
+	read.flags = PMC_READ_RESET;
+	READ(EFAULT, r.cpus.address = BAD_ADDRESS);
+	READ(ENOSPC, r.cpus.capacity = 1);
+	READ(0, r.flags = 0);
+	read.cpus.length = sysconf(_SC_NPROCESSORS_ONLN);
+	require(total_loads(&read, &results) >= 100000, "a refused reset loses nothing");
+}
+
+static void refuse_notes(void)
+{
+	struct pmc_note note = { .id = id };
+
+	TRY(device, PMC_IOCTL_DETACH, note, EINVAL, r.padding = 1);
+	TRY(device, PMC_IOCTL_DETACH, note, EINVAL, r.size = PMC_MAX_NOTE + 1);
+	TRY(device, PMC_IOCTL_DETACH, note, EFAULT, r.size = 1);
+	TRY(device, PMC_IOCTL_DETACH, note, ENOENT, r.id++);
+	TRY(device, PMC_IOCTL_NOTE, note, ENOENT, (void)r);
+	TRY(device, PMC_IOCTL_STOP, id, ENOENT, r++);
+}
+
+static void refuse_calls(int handle)
+{
+	struct pmc_call call = { .name = ADDRESS("call") };
+	char endless[PMC_NAME_SIZE + 1] = "";
+
+	memset(endless, 'a', PMC_NAME_SIZE);
+	TRY(handle, PMC_IOCTL_BEGIN, call, EINVAL, r.flags = 2);
+	TRY(handle, PMC_IOCTL_BEGIN, call, EINVAL, r.padding = 1);
+	TRY(handle, PMC_IOCTL_BEGIN, call, EINVAL, r.name = ADDRESS(""));
+	TRY(handle, PMC_IOCTL_BEGIN, call, EINVAL, r.name = ADDRESS(endless));
+	TRY(handle, PMC_IOCTL_END, call, EFAULT, r.name = KERNEL_ADDRESS);
+	TRY(handle, PMC_IOCTL_STOP, id, ENOTTY, (void)r);
+	TRY(device, PMC_IOCTL_BEGIN, call, ENOTTY, (void)r);
+	expect(handle, PMC_IOCTL_BEGIN, &call, 0, "begin");
+	expect(handle, PMC_IOCTL_END, &call, 0, "end");
+}
+
+static int is_zero(const void *start, const void *end)
+{
+	for (const char *byte = start; byte < (const char *)end; byte++)
+		if (*byte)
+			return 0;
+	return 1;
+}
+
+/* Every byte that is not a result must have been written, as zero. */
+static void check_for_leaks(void)
+{
+	struct pmc_read read = make_read(id, &results);
+	struct pmc_device_status status;
+
+	memset(&results, 0xaa, sizeof(results));
+	memset(&status, 0xaa, sizeof(status));
+	expect(device, PMC_IOCTL_READ, &read, 0, "read");
+	expect(device, PMC_IOCTL_STATUS, &status, 0, "status");
+	require(read.regions.length && read.region_counts.length, "there are regions");
+	require(is_zero(strchr(status.version, 0), &status.live), "version is padded");
+	require(is_zero(strchr(status.live.comm, 0), &status.stopped), "comm is padded");
+	require(is_zero(status.reserved, &status + 1), "reserved is zero");
+	for (struct pmc_cpu_counts *c = results.cpus; c < results.cpus + read.cpus.length; c++)
+		require(is_zero(c->counts + 2, c + 1), "unused counts are zero");
+	for (__u32 i = 0; i < read.regions.length; i++) {
+		struct pmc_region_info *r = &results.regions[i];
+
+		require(is_zero(strchr(r->name, 0), r->source) && !r->padding &&
+				is_zero(strchr(r->source, 0), &r->kind),
+			"names are padded");
+	}
+	for (__u32 i = 0; i < read.region_counts.length; i++) {
+		struct pmc_region_counts *r = &results.region_counts[i];
+
+		require(is_zero(r->counts + 2, r + 1) && !r->padding, "unused statistics are zero");
+	}
+}
+
+static void refuse_any_request(void)
+{
+	static const unsigned long commands[] = { PMC_IOCTL_STATUS, PMC_IOCTL_OPEN, PMC_IOCTL_PASS,
+						  PMC_IOCTL_READ,   PMC_IOCTL_STOP, PMC_IOCTL_NOTE,
+						  PMC_IOCTL_DETACH };
+	void *read_only = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int reader = open("/dev/pmcctl", O_RDONLY);
+
+	for (size_t i = 0; i < LENGTH(commands); i++) {
+		expect(device, commands[i], NULL, EFAULT, "a null request");
+		expect(device, commands[i] + (8 << _IOC_SIZESHIFT), &results, ENOTTY, "a longer one");
+	}
+	expect(device, PMC_IOCTL_OPEN, read_only, EFAULT, "a read-only request");
+	expect(device, PMC_IOCTL_HANDLE, &results, EINVAL, "a handle with an argument");
+	expect(device, PMC_IOCTL_HANDLE, NULL, ENOENT, "a handle with no session");
+	TRY(reader, PMC_IOCTL_OPEN, (struct pmc_open){}, EBADF, (void)r);
+}
+
+static int try_refusals(void)
+{
+	struct pmc_call call = { .name = ADDRESS("late") };
+	struct pmc_open session = {};
+	int handle;
+
+	refuse_any_request();
+	refuse_opens();
+	expect(device, PMC_IOCTL_OPEN, &session, 0, "open");
+	id = session.session.id;
+	OPEN(EBUSY, (void)r);
+	refuse_passes();
+	refuse_reads();
+	refuse_notes();
+	handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
+	refuse_calls(handle);
+	check_for_leaks();
+	close(device);
+	expect(handle, PMC_IOCTL_BEGIN, &call, ESHUTDOWN, "a call after the session");
+	return failures > 0;
+}
+
+static __u64 read_live(void)
+{
+	struct pmc_device_status status;
+	struct pmc_read read = {};
+
+	if (ioctl(device, PMC_IOCTL_STATUS, &status))
+		err(1, "status");
+	read.id = status.live.id;
+	while (ioctl(device, PMC_IOCTL_READ, &read)) {
+		struct pmc_array *arrays[] = { &read.cpus, &read.regions, &read.region_counts };
+
+		if (errno != ENOSPC)
+			err(1, "read");
+		for (size_t i = 0; i < LENGTH(arrays); i++) {
+			arrays[i]->capacity = arrays[i]->length;
+			arrays[i]->address =
+				ADDRESS(calloc(arrays[i]->length, sizeof(struct pmc_region_counts)));
+		}
+	}
+	return read.memory_bytes;
+}
+
+int main(int argc, char **argv)
+{
+	device = open("/dev/pmcctl", O_RDWR);
+	if (device < 0)
+		err(1, "/dev/pmcctl");
+	if (argc == 2 && !strcmp(argv[1], "refusals"))
+		return try_refusals();
+	if (argc == 2 && !strcmp(argv[1], "memory"))
+		return printf("%llu\n", read_live()) < 0;
+	if (argc != 3 || strcmp(argv[1], "read"))
+		errx(2, "unknown mode");
+	for (long count = strtol(argv[2], NULL, 10); count > 0; count--)
+		read_live();
+	return 0;
+}
