@@ -1,0 +1,393 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * stress SEED OPERATIONS: several processes do everything to the module at once. It judges no
+ * result; a kernel built with checks does. It prints how often each kind of operation succeeded,
+ * and fails if one never did.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "request.h"
+
+#define WORKERS 4
+#define OPERATIONS_PER_ROUND 2000
+#define EXTRA_ROUNDS 10
+
+/* Far from all else, so that a damaged address cannot make the kernel write to our own data. */
+#define ARENA_ADDRESS 0x123400000000
+static struct arena {
+	struct results results;
+	struct pmc_program program;
+	char probes[2][PMC_NAME_SIZE];
+	char note[256];
+} *arena;
+
+static struct tally {
+	unsigned long tried, succeeded;
+} *tallies;
+
+static int device = -1, handle = -1;
+
+static long below(long limit)
+{
+	return random() % limit;
+}
+
+static bool write_file(const char *path, const char *text)
+{
+	int file = open(path, O_WRONLY);
+	bool written = file >= 0 && write(file, text, strlen(text)) >= 0;
+
+	close(file);
+	return written;
+}
+
+static bool load(const char *name, const char *parameters)
+{
+	char path[4096];
+	bool loaded;
+	int file;
+
+	snprintf(path, sizeof(path), "%s/%s.ko", getenv("PMCCTL_MODULES"), name);
+	file = open(path, O_RDONLY);
+	loaded = !syscall(SYS_finit_module, file, parameters, 0);
+	close(file);
+	return loaded;
+}
+
+static bool unload(const char *name)
+{
+	return !syscall(SYS_delete_module, name, O_NONBLOCK);
+}
+
+static struct pmc_device_status status(void)
+{
+	struct pmc_device_status now = {};
+
+	ioctl(device, PMC_IOCTL_STATUS, &now);
+	return now;
+}
+
+static __u64 some_session(void)
+{
+	struct pmc_device_status now = status();
+
+	return now.live.id ?: now.stopped.id;
+}
+
+static struct pmc_pass_request some_pass(bool with_probes)
+{
+	static const char *const functions[] = { "pmc_test_probed", "schedule", "vfs_write",
+						 "do_exit", "try_to_wake_up" };
+	struct pmc_pass_request pass = make_pass(&arena->program);
+
+	make_program(&arena->program);
+	arena->program.prefetch_disable = below(4) ? 0 : 0xf;
+	arena->program.offcore[1] = below(4) ? 0 : 0x10001;
+	pass.target = below(PMC_TARGET_EXEC + 1);
+	pass.pid = pass.target == PMC_TARGET_CPUS ? 0 : getpid();
+	pass.max_regions = 1 + below(40);
+	pass.max_tasks = 1 + below(40);
+	pass.max_calls = 1 + below(8);
+	if (with_probes) {
+		strcpy(arena->probes[0], functions[below(LENGTH(functions))]);
+		strcpy(arena->probes[1], "__x64_sys_ioctl");
+		pass.probes = ADDRESS(arena->probes);
+		pass.nr_probes = 1 + below(2);
+	}
+	return pass;
+}
+
+static bool start_pass(bool with_probes)
+{
+	struct pmc_pass_request pass = some_pass(with_probes);
+
+	return !ioctl(device, PMC_IOCTL_PASS, &pass);
+}
+
+static bool stop(const char *unused)
+{
+	__u64 id = status().live.id;
+
+	return !ioctl(device, PMC_IOCTL_STOP, &id);
+}
+
+/* Stops whatever session is live, and takes its place. */
+static bool take_over(bool with_probes)
+{
+	unsigned char cpus = 1 + below(3);
+	struct pmc_open open = {};
+
+	if (!below(3))
+		open = (struct pmc_open){ .cpus = ADDRESS(&cpus), .cpus_size = 1 };
+	stop(NULL);
+	if (ioctl(device, PMC_IOCTL_OPEN, &open))
+		return false;
+	close(handle);
+	handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
+	return start_pass(with_probes);
+}
+
+static bool session(const char *probes)
+{
+	return take_over(probes);
+}
+
+static bool next_pass(const char *unused)
+{
+	return start_pass(false) || (take_over(false) && start_pass(false));
+}
+
+static bool detach(const char *unused)
+{
+	struct pmc_note note = { .address = ADDRESS(arena->note), .size = sizeof(arena->note) };
+
+	if (!take_over(false))
+		return false;
+	note.id = status().live.id;
+	return !ioctl(device, PMC_IOCTL_DETACH, &note) && !ioctl(device, PMC_IOCTL_NOTE, &note);
+}
+
+static bool reopen(const char *unused)
+{
+	close(device);
+	device = open("/dev/pmcctl", O_RDWR);
+	return device >= 0;
+}
+
+static bool kill_owner(const char *unused)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		reopen(NULL);
+		take_over(below(2));
+		pause();
+	}
+	usleep(below(300000));
+	return child > 0 && !kill(child, SIGKILL) && waitpid(child, NULL, 0) == child;
+}
+
+static bool read_results(const char *reset)
+{
+	struct pmc_read read = make_read(some_session(), &arena->results);
+
+	read.flags = reset ? PMC_READ_RESET : 0;
+	return !ioctl(device, PMC_IOCTL_READ, &read);
+}
+
+static bool scenario(const char *text)
+{
+	return write_file("/proc/pmcctl_test", text);
+}
+
+static bool user_region(const char *unused)
+{
+	char name[] = { 'a' + below(26), 0 };
+	struct pmc_call call = { .name = ADDRESS(name) };
+
+	if (ioctl(handle, PMC_IOCTL_BEGIN, &call))
+		return false;
+	if (!below(8))
+		usleep(1);
+	if (!below(8))
+		((unsigned char *)&call)[below(sizeof(call))] ^= 1 << below(8);
+	return !ioctl(handle, PMC_IOCTL_END, &call);
+}
+
+static bool fork_storm(const char *unused)
+{
+	int children = 0;
+
+	for (int i = 0; i < 8; i++) {
+		if (!fork()) {
+			if (!i)
+				execl("/proc/self/exe", "stress", NULL);
+			scenario("no-end 1 1");
+			_exit(0);
+		}
+	}
+	while (wait(NULL) > 0)
+		children++;
+	return children == 8;
+}
+
+static bool hotplug(const char *path)
+{
+	return write_file(path, "0") & write_file(path, "1");
+}
+
+static bool reload_driver(const char *name)
+{
+	return unload(name) & load(name, "busy=1");
+}
+
+/* A well-formed request with a few bytes changed gets much further than noise would. */
+static bool random_ioctl(const char *unused)
+{
+	static const unsigned long commands[] = { PMC_IOCTL_READ,   PMC_IOCTL_OPEN,
+						  PMC_IOCTL_STATUS, PMC_IOCTL_NOTE,
+						  PMC_IOCTL_DETACH, PMC_IOCTL_PASS };
+	unsigned long command = commands[below(LENGTH(commands) - !!below(30))];
+	union {
+		struct pmc_pass_request pass;
+		struct pmc_read read;
+		struct pmc_note note;
+		unsigned char bytes[512];
+	} request = { .bytes = {} };
+
+	if (command == PMC_IOCTL_PASS) {
+		request.pass = some_pass(!below(4));
+		((unsigned char *)&arena->program)[below(80)] ^= 1 << below(8);
+	} else if (command == PMC_IOCTL_READ) {
+		request.read = make_read(some_session(), &arena->results);
+	} else if (command == PMC_IOCTL_NOTE || command == PMC_IOCTL_DETACH) {
+		request.note = (struct pmc_note){ some_session(), ADDRESS(arena->note), 256 };
+	}
+	for (long i = 1 + below(3); i; i--)
+		request.bytes[below(_IOC_SIZE(command))] = random();
+	return !ioctl(below(20) ? device : handle, command, &request);
+}
+
+/* The slow kinds are rare, so that many quick ones run while each is under way. */
+static const struct kind {
+	const char *name;
+	int weight;
+	bool (*run)(const char *argument);
+	const char *argument;
+} kinds[] = {
+	{ "session", 6, session },
+	{ "probe", 3, session, "with probes" },
+	{ "pass", 3, next_pass },
+	{ "detach", 2, detach },
+	{ "stop", 1, stop },
+	{ "close", 2, reopen },
+	{ "kill", 1, kill_owner },
+	{ "read", 700, read_results },
+	{ "reset", 200, read_results, "reset" },
+	{ "region in a task", 500, scenario, "recursive 1 10" },
+	{ "region in a softirq", 50, scenario, "softirq 1 10" },
+	{ "region in a hardirq", 200, scenario, "interrupted 1 10" },
+	{ "region in an NMI", 200, scenario, "nmi 1 10" },
+	{ "region that sleeps", 50, scenario, "hold 1 1" },
+	{ "region that migrates", 50, scenario, "migrate 1 10" },
+	{ "region with no end", 10, scenario, "no-end 1 10" },
+	{ "many regions", 50, scenario, "many 1 30" },
+	{ "probed call", 50, scenario, "probed-hold 1 1" },
+	{ "user region", 900, user_region },
+	{ "fork storm", 3, fork_storm },
+	{ "hotplug", 1, hotplug, "/sys/devices/system/cpu/cpu1/online" },
+	{ "driver reload", 2, reload_driver, "pmcctl_test" },
+	{ "random ioctl", 1000, random_ioctl },
+};
+
+static size_t pick_kind(void)
+{
+	size_t kind = 0;
+	long total = 0;
+
+	for (size_t i = 0; i < LENGTH(kinds); i++)
+		total += kinds[i].weight;
+	for (total = below(total); total >= kinds[kind].weight; kind++)
+		total -= kinds[kind].weight;
+	return kind;
+}
+
+static void run(size_t kind)
+{
+	bool succeeded = kinds[kind].run(kinds[kind].argument);
+
+	__atomic_add_fetch(&tallies[kind].tried, 1, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&tallies[kind].succeeded, succeeded, __ATOMIC_RELAXED);
+}
+
+/* A short run may draw no rare kind, so afterwards one worker tries those that have not succeeded. */
+static void work(int worker, long operations)
+{
+	reopen(NULL);
+	if (!worker)
+		run(0);
+	while (operations-- > 0)
+		run(pick_kind());
+	for (size_t kind = 0; !worker && kind < LENGTH(kinds); kind++) {
+		if (!tallies[kind].succeeded) {
+			run(0);
+			run(kind);
+		}
+	}
+	_exit(0);
+}
+
+static void run_round(long operations)
+{
+	int result;
+
+	if (!load("pmcctl", "") || !load("pmcctl_test", "busy=1"))
+		err(1, "loading the modules");
+	for (int worker = 0; worker < WORKERS; worker++) {
+		long seed = random();
+
+		if (!fork()) {
+			srandom(seed);
+			work(worker, (operations + WORKERS - 1) / WORKERS);
+		}
+	}
+	while (wait(&result) > 0)
+		if (result)
+			errx(1, "a worker ended with status %#x", result);
+	reopen(NULL);
+	stop(NULL);
+	close(device);
+	device = -1;
+	unload("pmcctl_test");
+	if (!unload("pmcctl"))
+		err(1, "unloading pmcctl");
+}
+
+static bool all_succeeded(void)
+{
+	for (size_t kind = 0; kind < LENGTH(kinds); kind++)
+		if (!tallies[kind].succeeded)
+			return false;
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	unsigned long rounds = 0, total = 0;
+	long left;
+
+	if (argc != 3)
+		return 2;
+	srandom(strtol(argv[1], NULL, 0));
+	tallies = mmap(NULL, LENGTH(kinds) * sizeof(*tallies), PROT_READ | PROT_WRITE,
+		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	arena = mmap((void *)ARENA_ADDRESS, sizeof(*arena), PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	if (tallies == MAP_FAILED || arena == MAP_FAILED)
+		err(1, "mmap");
+
+	for (left = strtol(argv[2], NULL, 0); left > 0; left -= OPERATIONS_PER_ROUND, rounds++)
+		run_round(left < OPERATIONS_PER_ROUND ? left : OPERATIONS_PER_ROUND);
+	for (int i = 0; i < EXTRA_ROUNDS && !all_succeeded(); i++, rounds++)
+		run_round(0);
+
+	for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
+		printf("%8lu of %8lu  %s\n", tallies[kind].succeeded, tallies[kind].tried,
+		       kinds[kind].name);
+		total += tallies[kind].tried;
+	}
+	printf("%8lu of %8lu  module reload\n%lu operations\n", rounds, rounds, total);
+	return !all_succeeded();
+}

@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# Machines that misbehave, or are large: no count is lost or invented, and nothing is left changed.
+# shellcheck disable=SC2016,SC2154
+
+load ../helpers
+load ../module
+
+HITS=0xd1:0x01:u
+
+teardown() {
+	guest_halt
+}
+
+@test "a write that faults, or does not stick, on the last CPU rolls every CPU back" {
+	for fault in write-fault write-ignored; do
+		guest_boot --smp 4 --fault $fault
+		guest 'wrmsr -a 0x186 0x1234; wrmsr -a 0x4c1 77'
+		before=$(guest "registers; rdmsr -a 0xc1")
+		run -1 guest 'pmcctl start --no-prefetch instructions 0xd1:0x01 0xd1:0x08'
+		[[ $output == *"CPU 3"* && $output == *0x186* ]]
+		diff <(echo "$before") <(guest "registers; rdmsr -a 0xc1")
+		counting "-C 0-2 $HITS" 'taskset -c 0 loads hit 1000'
+	done
+}
+
+@test "counters that firmware enabled are left alone, unless --force takes them and puts them back" {
+	guest_boot --fault firmware
+	before=$(guest registers)
+	run --separate-stderr -0 guest "pmcctl start instructions cycles $HITS; registers"
+	[ "${lines[3]}" = "$(grep 0x189 <<<"$before")" ]
+	[ "${lines[4]}" = "0x38d 333 333" ]
+	guest 'pmcctl stop'
+	diff <(echo "$before") <(guest registers)
+
+	four='0xd1:0x01 0xd1:0x08 0xd1:0x40 0xd0:0x81'
+	run ! guest "pmcctl start $four"
+	counting "--force $four" 'rdmsr 0x189 >&2'
+	[[ $stderr == *4381d0* ]]
+	diff <(echo "$before") <(guest registers)
+}
+
+@test "counts survive a suspend that loses the registers, and the gap is noted" {
+	guest_boot --fault power-loss
+	before=$(guest registers)
+	work='for cpu in 0 1; do taskset -c $cpu loads hit 20000000; done'
+	counting "--no-prefetch $HITS" "$work; echo core >/sys/power/pm_test
+		echo mem >/sys/power/state; $work; rdmsr -a 0x1a4 >&2"
+	for cpu in 0 1; do
+		within 2 "$(json ".counts[0].per_cpu[\"$cpu\"]")" 40000000
+	done
+	[[ $(json .warnings) == *suspend* && $stderr == *$'f\nf'* ]]
+	diff <(echo "$before") <(guest registers)
+}
+
+@test "a hole in the list of CPUs is fine" {
+	guest_boot --smp 4
+	guest 'echo 0 >/sys/devices/system/cpu/cpu1/online'
+	counting $HITS 'taskset -c 3 loads hit 1000000'
+	[ "$(json '.counts[0].per_cpu | keys | join(",")')" = 0,2,3 ]
+	between 1000000 "$(json '.counts[0].per_cpu["3"]')" 2000000
+}
+
+@test "start, read and stop do the same to each of 32 CPUs as to each of 2" {
+	work='echo 0 >/proc/sys/kernel/nmi_watchdog; modprobe pmcctl
+		for command in "start 0xd1:0x01 cycles" "read -o /dev/null" "stop -o /dev/null"; do
+			cost pmu pmcctl $command 2>/dev/null | sort -u
+		done'
+	guest_boot --smp 2
+	few=$(guest "$work")
+	guest_boot --smp 32
+	run -0 guest "$work"
+	[ "${#lines[@]}" = 3 ]
+	[ "$output" = "$few" ]
+	[[ $output != *"0 0"* ]]
+}
+
+@test "memory grows with CPUs and regions, and not with calls" {
+	for cpus in 2 4; do
+		guest_boot --smp $cpus
+		run --separate-stderr -0 guest "set -e; modprobe pmcctl
+			insmod \$PMCCTL_MODULES/pmcctl_test.ko
+			pmcctl start --max-regions 1000 0xd1:0x01 0xd1:0x08 0xd1:0x40 0xd0:0x81
+			$(scenario many 1 1000); device memory; $(scenario many 99 1000); device memory
+			pmcctl stop --csv | grep -c many_"
+		[ "${lines[0]}" = "${lines[1]}" ]
+		[ "${lines[2]}" = 4000 ]
+		bytes[cpus]=${lines[0]}
+	done
+	echo "# 1,000 regions: ${bytes[2]} bytes on 2 CPUs, ${bytes[4]} on 4" >&3
+	# A region has, on each CPU, its calls and three figures for each of four events.
+	within 5 $(((bytes[4] - bytes[2]) / 2)) $((1000 * (1 + 3 * 4) * 8))
+}

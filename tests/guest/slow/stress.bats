@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# The module under KASAN, UBSAN, lockdep and kmemleak. STRESS_SEED and STRESS_OPERATIONS choose
+# the run; the helpers fail a test on any kernel report.
+# shellcheck disable=SC2016,SC2154
+
+load ../helpers
+load ../module
+
+setup_file() {
+	guest_boot --kernel debug
+}
+
+teardown_file() {
+	guest_halt
+}
+
+setup() {
+	before=$(guest registers)
+}
+
+left_nothing_behind() {
+	diff <(echo "$before") <(guest registers)
+	# kmemleak reports an object only when it is five seconds old, and unchanged since a scan.
+	run -0 guest 'mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+		set -e; cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak
+		cat kmemleak; grep -q "debug_locks: *1" /proc/lockdep_stats'
+	[ -z "$output" ]
+}
+
+@test "a mix of everything from several processes gives no report, no leak and no change" {
+	operations=${STRESS_OPERATIONS:-100000}
+	GUEST_TIMEOUT=7200 run -0 guest "stress ${STRESS_SEED:-1} $operations"
+	printf '# %s\n' "${lines[@]}" >&3
+	between "$operations" "${lines[-1]% *}" 1e9
+	left_nothing_behind
+}
+
+@test "each allocation of a session can fail, and nothing is lost or left changed" {
+	GUEST_TIMEOUT=1800 run -0 guest 'modprobe pmcctl
+		mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+		cd /sys/kernel/debug/failslab; echo N >ignore-gfp-wait; echo 0 >verbose
+		starve && rmmod pmcctl'
+	printf '# %s\n' "${lines[@]}" >&3
+	left_nothing_behind
+}
