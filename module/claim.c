@@ -159,14 +159,14 @@ static bool reserve(struct pmc_claim *claim, unsigned long general)
 static int exclude_others(struct survey *survey)
 {
 	struct pmc_claim *claim = survey->claim;
-	struct file *watchdog;
+	int paused;
 
 	if (claim->excludes_perf && reserve(claim, survey->general))
 		return 0;
-	watchdog = pmc_watchdog_pause();
-	if (IS_ERR(watchdog))
-		return pmc_fail(survey->failure, PTR_ERR(watchdog), PMC_REASON_WATCHDOG);
-	claim->watchdog = watchdog;
+	paused = pmc_watchdog_pause(claim->watchdog);
+	if (paused < 0)
+		return pmc_fail(survey->failure, paused, PMC_REASON_WATCHDOG);
+	claim->paused_watchdog = paused;
 	if (!reserve(claim, survey->general))
 		return pmc_fail(survey->failure, -EBUSY, PMC_REASON_PERF);
 	return 0;
@@ -200,6 +200,9 @@ int pmc_claim_take(struct pmc_claim *claim, struct pmc_failure *failure)
 void pmc_claim_release(struct pmc_claim *claim)
 {
 	unreserve(claim);
-	pmc_watchdog_resume(claim->watchdog);
+	if (claim->paused_watchdog)
+		pmc_watchdog_resume(claim->watchdog);
+	claim->paused_watchdog = false;
+	pmc_watchdog_close(claim->watchdog);
 	claim->watchdog = NULL;
 }

@@ -9,8 +9,9 @@
 struct pmc_claim {
 	cpumask_var_t cpus; /* the session's, offline ones included */
 	bool force;
+	struct file *watchdog; /* from pmc_watchdog_open(); releasing the claim closes it */
 	/* Set by pmc_claim_take(). */
-	struct file *watchdog; /* NULL unless we paused it */
+	bool paused_watchdog;
 	unsigned long selectors, counters; /* our bits in the kernel's two reservations */
 	u64 enabled, dead;
 	unsigned int width;

@@ -35,7 +35,7 @@ void pmc_cpu_fold(struct pmc_cpu *cpu)
 void pmc_cpu_settle(struct pmc_cpu *cpu)
 {
 	pmc_cpu_fold(cpu);
-	if (!pmc_pmu_intact(&cpu->share->edits))
+	if (!pmc_pmu_intact(&cpu->share->edits, !READ_ONCE(cpu->pass->sharing_upset)))
 		cpu->share->result.flags |= PMC_CPU_REPROGRAMMED;
 }
 
@@ -99,7 +99,10 @@ static void inherit_shared(struct pmc_pass_state *pass, struct pmc_share *share)
 	for (unsigned int i = 0; peer && i < share->edits.shared; i++) {
 		struct pmc_edit *edit = &share->edits.edit[i];
 
-		if (!((edit->saved ^ edit->value) & edit->mask))
+		/* Each prefetcher bit may be shared with other CPUs than the next. */
+		if (edit->mask != U64_MAX)
+			edit->saved &= ~edit->mask | peer->edits.edit[i].saved;
+		else if (edit->saved == edit->value)
 			edit->saved = peer->edits.edit[i].saved;
 	}
 }
@@ -261,8 +264,12 @@ static void reapply_here(void *data)
 void pmc_cpus_disarm(struct pmc_pass_state *pass, const struct cpumask *cpus)
 {
 	on_each_cpu_mask(cpus, finish_here, pass, true);
+	WRITE_ONCE(pass->sharing_upset, true);
+	/* Lets a timer that has already looked at the flag finish. */
+	on_each_cpu_mask(pass->armed, reapply_here, pass, true);
 	on_each_cpu_mask(cpus, restore_here, pass, true);
 	on_each_cpu_mask(pass->armed, reapply_here, pass, true);
+	WRITE_ONCE(pass->sharing_upset, false);
 }
 
 /* Starts counting regions on the armed CPUs. The pool and the scheduler's hook are in place. */

@@ -10,9 +10,12 @@
 #include "device.h"
 #include "probe.h"
 #include "session.h"
+#include "target.h"
 #include "user.h"
 
 #define MOST_REGIONS 65536
+/* A read copies every region with interrupts off. */
+#define MOST_UNPRIVILEGED_REGIONS 4096
 #define MOST_TASKS 1048576
 #define MOST_CALLS 65536
 #define MOST_BITMAP_BYTES 65536
@@ -153,7 +156,7 @@ static bool probe_is_well_formed(const struct pmc_request *request, u32 n)
 static int fetch_pass(struct pmc_request *request)
 {
 	struct pmc_pass_request *head = &request->head;
-	bool privileged = head->nr_probes;
+	bool privileged = head->nr_probes || head->max_regions > MOST_UNPRIVILEGED_REGIONS;
 	int error = 0;
 
 	if (!head_is_well_formed(head))
@@ -175,6 +178,8 @@ static int fetch_pass(struct pmc_request *request)
 		error = check_privilege(&head->failure);
 	if (!error && head->nr_probes)
 		error = pmc_probes_permitted(&head->failure);
+	if (!error && head->pid)
+		error = pmc_target_find(request);
 	return error;
 }
 
@@ -191,6 +196,7 @@ static int start_pass(struct pmc_client *client, void __user *argument)
 		error = fetch_pass(request) ?: pmc_session_pass(client, request);
 		error = reply(argument, &request->head, sizeof(request->head), error);
 	}
+	put_pid(request->process);
 	kvfree(request);
 	return error;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Measuring what an empty region counts, through the very code that real ones run. */
 #include <linux/cpu.h>
-#include <linux/workqueue.h>
+#include <linux/smp.h>
 
 #include "overhead.h"
 #include "pool.h"
@@ -20,27 +20,35 @@ static noinline void run_empty_region(void)
 	pmc_region_end(&empty_region, &mark);
 }
 
-static long repeat_here(void *data)
+static void repeat_here(void *data)
 {
 	void (*empty)(void) = data;
 
 	for (unsigned int i = 0; i < TRIES; i++)
 		empty();
-	return 0;
 }
 
-/* Calls @empty on one CPU of each program, in a task, where most regions run. */
+/*
+ * Calls @empty on one CPU of each program. Ours comes first, where it runs as most regions do,
+ * with interrupts on. Another gets an interrupt, because a real-time task may never leave it to
+ * a worker; a region there is one instruction shorter.
+ */
 void pmc_overhead_repeat(struct pmc_pass_state *pass, void (*empty)(void))
 {
 	unsigned long done = 0;
-	unsigned int n;
+	unsigned int n, ours;
 
 	cpus_read_lock();
-	/* Ours first: it is known to have time for ordinary tasks, and an isolated one may not. */
-	for_each_cpu_wrap(n, pass->armed, raw_smp_processor_id()) {
-		if (!__test_and_set_bit(per_cpu_ptr(pass->shares, n)->result.program, &done))
-			work_on_cpu(n, repeat_here, empty);
+	ours = get_cpu();
+	for_each_cpu_wrap(n, pass->armed, ours) {
+		if (__test_and_set_bit(per_cpu_ptr(pass->shares, n)->result.program, &done))
+			continue;
+		if (n == ours)
+			repeat_here(empty);
+		else
+			smp_call_function_single(n, repeat_here, empty, true);
 	}
+	put_cpu();
 	cpus_read_unlock();
 }
 

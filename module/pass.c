@@ -34,9 +34,9 @@ struct pmc_pass_state *pmc_running;
 /* Zeroed memory. A request that is too large fails rather than wake the OOM killer. */
 void *pmc_alloc(size_t size)
 {
-	if (size > INT_MAX || (size > SZ_4M && size / PAGE_SIZE > si_mem_available() / 2))
+	if (size > INT_MAX || size / PAGE_SIZE > si_mem_available() / 2)
 		return NULL;
-	return kvzalloc(size, GFP_KERNEL | __GFP_NOWARN);
+	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 }
 
 void *pmc_pass_alloc(struct pmc_pass_state *pass, size_t size)
@@ -141,7 +141,7 @@ static int start(struct pmc_pass_state *pass, bool with_regions, struct pmc_requ
 	if (head->target != PMC_TARGET_CPUS) {
 		error = pmc_target_prepare(pass) ?: pmc_tracing_attach(pass);
 		if (!error)
-			error = pmc_target_attach(pass, head);
+			error = pmc_target_attach(pass, request);
 	}
 	if (!error && pass->nr_probes) {
 		pass->pool = pmc_pool_new(pass);

@@ -81,6 +81,7 @@ struct pmc_pass_state {
 	struct pmc_share __percpu *shares;
 	cpumask_var_t armed;
 	unsigned int hooks; /* which tracepoints are attached */
+	bool sharing_upset; /* a CPU is restoring registers that armed ones may share */
 	bool stopped;
 	u64 started_ns, stopped_ns; /* CLOCK_BOOTTIME */
 	u32 suspends;
@@ -92,6 +93,7 @@ struct pmc_request {
 	struct pmc_pass_request head;
 	struct pmc_program programs[PMC_MAX_CORE_TYPES];
 	char probes[PMC_MAX_PROBES][PMC_NAME_SIZE];
+	struct pid *process;
 };
 
 extern struct pmc_pass_state *pmc_running;

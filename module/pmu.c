@@ -351,9 +351,9 @@ void pmc_pmu_apply_shared(const struct pmc_edits *edits)
 		write_bits(&edits->edit[i], edits->edit[i].value);
 }
 
-bool pmc_pmu_intact(const struct pmc_edits *edits)
+bool pmc_pmu_intact(const struct pmc_edits *edits, bool with_shared)
 {
-	for (unsigned int i = 0; i < edits->count; i++)
+	for (unsigned int i = with_shared ? 0 : edits->shared; i < edits->count; i++)
 		if (!edits->edit[i].counter && !holds(&edits->edit[i], edits->edit[i].value))
 			return false;
 	return holds(&edits->global, edits->global.value);

@@ -53,7 +53,7 @@ int pmc_pmu_prepare(const struct pmc_pmu *pmu, const struct pmc_program *program
 		    struct pmc_edits *edits, struct pmc_failure *failure);
 int pmc_pmu_apply(struct pmc_edits *edits, struct pmc_failure *failure);
 void pmc_pmu_apply_shared(const struct pmc_edits *edits);
-bool pmc_pmu_intact(const struct pmc_edits *edits);
+bool pmc_pmu_intact(const struct pmc_edits *edits, bool with_shared);
 void pmc_pmu_restore(struct pmc_edits *edits);
 u32 pmc_pmu_prefetchers(void);
 

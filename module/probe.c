@@ -14,7 +14,7 @@ struct pmc_probe {
 	struct kretprobe kretprobe;
 	struct pmc_region region;
 	u64 missed_at_reset;
-	bool registered;
+	bool registered, lost;
 	char name[PMC_NAME_SIZE];
 };
 
@@ -49,7 +49,6 @@ static int place(struct pmc_probe *probe, unsigned int max_calls)
 {
 	int error;
 
-	probe->kretprobe.entry_handler = on_entry;
 	probe->kretprobe.handler = on_return;
 	probe->kretprobe.data_size = sizeof(struct pmc_mark);
 	probe->kretprobe.maxactive = max_calls;
@@ -59,8 +58,17 @@ static int place(struct pmc_probe *probe, unsigned int max_calls)
 	return error;
 }
 
+/* The kernel kills a probe whose module is unloaded, and does not revive it at a reload. */
+static bool is_lost(struct pmc_probe *probe)
+{
+	if (probe->registered && kprobe_gone(&probe->kretprobe.kp))
+		probe->lost = true;
+	return probe->lost;
+}
+
 static void withdraw(struct pmc_probe *probe)
 {
+	is_lost(probe);
 	if (probe->registered)
 		unregister_kretprobe(&probe->kretprobe);
 	probe->registered = false;
@@ -84,6 +92,7 @@ static int start(struct pmc_pass_state *pass, struct pmc_probe *probe, struct pm
 	int error;
 
 	kprobe->symbol_name = probe->name;
+	probe->kretprobe.entry_handler = on_entry;
 	error = place(probe, pass->max_calls);
 	if (within_module((unsigned long)kprobe->addr, THIS_MODULE))
 		return pmc_fail(failure, -EINVAL, PMC_REASON_PROBE_OWN);
@@ -101,25 +110,39 @@ static noinline void empty_function(void)
 	barrier();
 }
 
-static int measure_overhead(struct pmc_pass_state *pass)
+/* Under the session lock. */
+static bool empty_probe_fired;
+
+static int on_empty_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	empty_probe_fired = true;
+	return on_entry(instance, regs);
+}
+NOKPROBE_SYMBOL(on_empty_entry);
+
+/* This also finds out if kprobes or ftrace are switched off: probes would silently see nothing. */
+static int measure_overhead(struct pmc_pass_state *pass, struct pmc_failure *failure)
 {
 	struct pmc_probe *probe = &pass->probes[pass->nr_probes];
 	int error;
 
 	probe->region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_PROBE);
 	probe->kretprobe.kp.addr = (kprobe_opcode_t *)empty_function;
+	probe->kretprobe.entry_handler = on_empty_entry;
+	empty_probe_fired = false;
 	error = place(probe, 1) ?: enable_kretprobe(&probe->kretprobe);
 	if (!error)
 		pmc_overhead_repeat(pass, empty_function);
 	withdraw(probe);
-	/* Any other failure leaves the overhead unknown, or will stop the real probes too. */
-	return error == -ENOMEM ? error : 0;
+	if (error == -ENOMEM || empty_probe_fired)
+		return error;
+	return pmc_fail(failure, -EOPNOTSUPP, PMC_REASON_PROBES_OFF);
 }
 
 /* After a failure too, the caller must call pmc_probes_stop(). */
 int pmc_probes_start(struct pmc_pass_state *pass, struct pmc_request *request)
 {
-	int error = measure_overhead(pass);
+	int error = measure_overhead(pass, &request->head.failure);
 
 	for (u32 i = 0; !error && i < pass->nr_probes; i++) {
 		error = start(pass, &pass->probes[i], &request->head.failure);
@@ -152,21 +175,21 @@ void pmc_probes_stop(struct pmc_pass_state *pass)
 		withdraw(&pass->probes[i]);
 }
 
-/* Calls that found no free instance, or that came while another kprobe was running. */
-u64 pmc_probes_missed(struct pmc_pass_state *pass, u64 ticket, bool reset)
+/* A call is missed if it finds no free instance, or comes while another kprobe is running. */
+void pmc_probes_describe(struct pmc_pass_state *pass, u64 ticket, bool reset,
+			 struct pmc_region_info *info)
 {
 	for (u32 i = 0; i < pass->nr_probes; i++) {
 		struct pmc_probe *probe = &pass->probes[i];
-		u64 ever, missed;
+		u64 ever;
 
 		if (probe->region.ticket != ticket)
 			continue;
 		ever = (unsigned int)READ_ONCE(probe->kretprobe.nmissed) +
 		       READ_ONCE(probe->kretprobe.kp.nmissed);
-		missed = ever - probe->missed_at_reset;
+		info->missed = ever - probe->missed_at_reset;
+		info->flags = is_lost(probe) ? PMC_REGION_LOST : 0;
 		if (reset)
 			probe->missed_at_reset = ever;
-		return missed;
 	}
-	return 0;
 }

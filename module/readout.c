@@ -85,9 +85,9 @@ static void describe_regions(const struct collection *collection)
 		memcpy(info.source, slot->source, strlen(slot->source));
 		info.dropped = take_count(&slot->dropped, collection->reset);
 		if (slot->kind == PMC_REGION_PROBE)
-			info.missed = pmc_probes_missed(collection->pass,
+			pmc_probes_describe(collection->pass,
 							pool->first_ticket + slot_number(pool, i),
-							collection->reset);
+							collection->reset, &info);
 		if (collection->readout)
 			collection->readout->regions[i] = info;
 	}

@@ -55,6 +55,13 @@ static u64 *offsets_in(struct pmc_mark *mark, const struct pmc_layout *layout)
 	return mark->values + ARRAY_SIZE(mark->values) - layout->nr_columns;
 }
 
+/* Only a hybrid CPU can have more columns than fit. */
+static bool offsets_fit(const struct pmc_cpu *cpu)
+{
+	return cpu->nr_counters + cpu->pass->layout.nr_columns <=
+	       sizeof_field(struct pmc_mark, values) / sizeof(u64);
+}
+
 static __always_inline void open_call(struct pmc_mark *mark, unsigned long flags)
 {
 	__this_cpu_inc(pmc_cpu.depth);
@@ -72,19 +79,15 @@ static noinline void begin_slowly(struct pmc_mark *mark, unsigned long flags)
 	const struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
 	const struct pmc_parked *parked = READ_ONCE(cpu->parked);
 
-	if (parked && !in_nmi()) {
+	if (parked && !in_nmi() && offsets_fit(cpu)) {
 		const struct pmc_layout *layout = &cpu->pass->layout;
+		u64 *offsets = offsets_in(mark, layout);
 
-		/* Only a hybrid CPU can have more columns than fit. */
-		if (cpu->nr_counters + layout->nr_columns <= ARRAY_SIZE(mark->values)) {
-			u64 *offsets = offsets_in(mark, layout);
-
-			for (unsigned int i = 0; i < layout->nr_columns; i++)
-				offsets[i] = parked->offsets[i];
-			mark->program = cpu->program;
-			open_tracked_call(mark, flags);
-			return;
-		}
+		for (unsigned int i = 0; i < layout->nr_columns; i++)
+			offsets[i] = parked->offsets[i];
+		mark->program = cpu->program;
+		open_tracked_call(mark, flags);
+		return;
 	}
 	if (mark->token != PMC_TOKEN_OUTSIDE)
 		mark->token = PMC_TOKEN_FLAGS; /* no CPU's, so the call is dropped */
@@ -154,10 +157,14 @@ static void record_parts(const struct pmc_cpu *cpu, u32 slot, struct pmc_mark *m
 	}
 }
 
+/* The token may come from user memory, and so claim offsets that no begin could have stored. */
 static bool is_open_here(const struct pmc_cpu *cpu, u64 token)
 {
-	return !(token & PMC_TOKEN_OUTSIDE) &&
-	       (token == cpu->token || (token | PMC_TOKEN_TRACKED) == cpu->token);
+	if (token & PMC_TOKEN_OUTSIDE || !cpu->depth)
+		return false;
+	if (token & PMC_TOKEN_TRACKED)
+		return token == cpu->token && !in_nmi() && offsets_fit(cpu);
+	return token == (cpu->token & ~PMC_TOKEN_TRACKED);
 }
 
 /* A longer call could have wrapped a counter, and two readings cannot show that. */

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "session.h"
+#include "watchdog.h"
 
 struct pmc_session {
 	struct pmc_session_info info; /* but for the user and process, which depend on who asks */
@@ -60,6 +61,7 @@ static void destroy(struct pmc_session *session)
 		return;
 	end(session);
 	pmc_pass_free(session->pass);
+	pmc_watchdog_close(session->claim.watchdog);
 	free_cpumask_var(session->claim.cpus);
 	put_pid(session->process);
 	kvfree(session->note);
@@ -78,6 +80,7 @@ static struct pmc_session *create(const struct cpumask *cpus, bool force)
 	}
 	cpumask_copy(session->claim.cpus, cpus);
 	session->claim.force = force;
+	session->claim.watchdog = pmc_watchdog_open();
 	session->user = current_euid();
 	session->process = get_pid(task_tgid(current));
 	get_task_comm(session->info.comm, current);
@@ -91,7 +94,7 @@ static void publish(struct pmc_session *session)
 	last_id = max(last_id + 1, ktime_get_boottime_ns());
 	session->info.id = last_id;
 	session->info.flags = PMC_SESSION_LIVE;
-	if (session->claim.watchdog)
+	if (session->claim.paused_watchdog)
 		session->info.flags |= PMC_SESSION_WATCHDOG_PAUSED;
 	if (!session->claim.excludes_perf)
 		session->info.flags |= PMC_SESSION_PERF_NOT_EXCLUDED;

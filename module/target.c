@@ -153,16 +153,25 @@ static int attach_process(struct pmc_pass_state *pass, struct pid *pid)
 	return found || READ_ONCE(pass->nr_counted) ? 0 : -ESRCH;
 }
 
-/* The hooks must be in place, or a task could leave unseen. */
-int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_pass_request *request)
+/*
+ * Looks the request's process up; the caller puts it. No lock may be held, as the caller's own
+ * mounts can make this wait for ever.
+ */
+int pmc_target_find(struct pmc_request *request)
 {
-	struct pid *pid = find_get_pid(request->pid);
-	int error = may_trace(pid);
+	int error;
 
-	if (!error && request->target == PMC_TARGET_EXEC)
-		WRITE_ONCE(pass->awaited, get_pid(pid));
-	else if (!error)
-		error = attach_process(pass, pid);
-	put_pid(pid);
-	return error ? pmc_fail(&request->failure, error, PMC_REASON_TARGET) : 0;
+	request->process = find_get_pid(request->head.pid);
+	error = may_trace(request->process);
+	return error ? pmc_fail(&request->head.failure, error, PMC_REASON_TARGET) : 0;
+}
+
+/* The hooks must be in place, or a task could leave unseen. */
+int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_request *request)
+{
+	if (request->head.target == PMC_TARGET_EXEC)
+		WRITE_ONCE(pass->awaited, get_pid(request->process));
+	else if (attach_process(pass, request->process))
+		return pmc_fail(&request->head.failure, -ESRCH, PMC_REASON_TARGET);
+	return 0;
 }

@@ -6,7 +6,8 @@
 #include "cpu.h"
 
 int pmc_target_prepare(struct pmc_pass_state *pass);
-int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_pass_request *request);
+int pmc_target_find(struct pmc_request *request);
+int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_request *request);
 void pmc_target_forked(struct pmc_pass_state *pass, struct task_struct *child);
 void pmc_target_executed(struct pmc_pass_state *pass);
 void pmc_target_remove(struct pmc_pass_state *pass, const struct task_struct *task);

@@ -93,7 +93,8 @@ void pmc_task_switch(struct pmc_pass_state *pass, struct pmc_cpu *cpu, struct ta
 	int slot;
 
 	if (cpu->region_reads) {
-		if (unlikely(cpu->depth))
+		/* Ending copies of one mark can bring a parked task's depth round to 0. */
+		if (unlikely(cpu->depth || cpu->parked))
 			park(pass, cpu, prev);
 		pmc_cpu_new_token(cpu);
 	}

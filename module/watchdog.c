@@ -56,43 +56,45 @@ static bool is_the_sysctl(const struct dentry *dentry)
 	       !strcmp(dentry->d_parent->d_name.name, "kernel");
 }
 
-/* Returns what pmc_watchdog_resume() needs, NULL if no watchdog was running, or an ERR_PTR. */
-struct file *pmc_watchdog_pause(void)
+/*
+ * Returns the sysctl, NULL if the kernel has no watchdog, or an ERR_PTR. No lock may be held, as
+ * the caller's own mounts can make this wait for ever.
+ */
+struct file *pmc_watchdog_open(void)
 {
-	struct file *sysctl;
+	struct file *sysctl = ERR_PTR(-ENOENT);
 	struct path path;
-	int result;
+	int error;
 
 	if (!IS_ENABLED(CONFIG_LOCKUP_DETECTOR))
 		return NULL;
-	result = kern_path("/proc/sys/kernel/nmi_watchdog", 0, &path);
-	if (result)
-		return ERR_PTR(result);
+	error = kern_path("/proc/sys/kernel/nmi_watchdog", 0, &path);
+	if (error)
+		return ERR_PTR(error);
 	if (is_the_sysctl(path.dentry))
 		sysctl = dentry_open(&path, O_RDWR, current_cred());
-	else
-		sysctl = ERR_PTR(-ENOENT);
 	path_put(&path);
-	if (IS_ERR(sysctl))
-		return sysctl;
+	return sysctl;
+}
 
-	result = set_watchdog(sysctl, '1', '0');
-	if (result > 0)
-		return sysctl;
-	fput(sysctl);
-	return result ? ERR_PTR(result) : NULL;
+void pmc_watchdog_close(struct file *sysctl)
+{
+	if (!IS_ERR_OR_NULL(sysctl))
+		fput(sysctl);
+}
+
+/* Returns 1 if it was running, 0 if not, or an error. */
+int pmc_watchdog_pause(struct file *sysctl)
+{
+	return IS_ERR_OR_NULL(sysctl) ? PTR_ERR(sysctl) : set_watchdog(sysctl, '1', '0');
 }
 
 /* Call it with the counters released: a watchdog that finds them taken stays off, silently. */
 void pmc_watchdog_resume(struct file *sysctl)
 {
-	int result;
+	int result = set_watchdog(sysctl, '0', '1');
 
-	if (!sysctl)
-		return;
-	result = set_watchdog(sysctl, '0', '1');
 	if (result < 0)
 		pr_err("pmcctl: error %d restarting the NMI watchdog; set kernel.nmi_watchdog=1\n",
 		       result);
-	fput(sysctl);
 }

@@ -5,7 +5,9 @@
 
 struct file;
 
-struct file *pmc_watchdog_pause(void);
+struct file *pmc_watchdog_open(void);
+void pmc_watchdog_close(struct file *sysctl);
+int pmc_watchdog_pause(struct file *sysctl);
 void pmc_watchdog_resume(struct file *sysctl);
 
 #endif

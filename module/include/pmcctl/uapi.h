@@ -42,12 +42,13 @@ enum pmc_reason {
 	PMC_REASON_BITS, /* [EINVAL] bits @value of counter @index are not allowed on @cpu */
 	PMC_REASON_MSR_FAULT, /* [EIO] @msr faulted on @cpu; a write was of @value */
 	PMC_REASON_MSR_IGNORED, /* [EIO] @msr of @cpu did not keep @value */
-	PMC_REASON_PRIVILEGE, /* [EPERM] probes, prefetchers and FORCE need CAP_SYS_ADMIN */
+	PMC_REASON_PRIVILEGE, /* [EPERM] the request needs CAP_SYS_ADMIN */
 	PMC_REASON_LOCKDOWN, /* [EPERM] probes are refused under lockdown */
 	PMC_REASON_PROBE_UNKNOWN, /* [ENOENT] probe @index names no symbol */
 	PMC_REASON_PROBE_OWN, /* [EINVAL] probe @index is a function of pmcctl */
 	PMC_REASON_PROBE_REFUSED, /* [any] probe @index is not a function that is safe to probe */
 	PMC_REASON_TARGET, /* [ESRCH, EACCES] the process is gone, or may not be traced */
+	PMC_REASON_PROBES_OFF, /* [EOPNOTSUPP] kprobes or ftrace are missing, or switched off */
 };
 
 struct pmc_failure {
@@ -131,7 +132,7 @@ enum pmc_target {
 
 /*
  * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
- * starting the next. After a failure that was not a malformed request, no pass is running.
+ * starting the next. After a failure, the earlier pass may have ended.
  */
 struct pmc_pass_request {
 	__u32 flags; /* none yet */
@@ -141,7 +142,7 @@ struct pmc_pass_request {
 	__aligned_u64 programs; /* address of struct pmc_program[nr_programs] */
 	__aligned_u64 probes; /* address of char[nr_probes][PMC_NAME_SIZE] */
 	__u32 nr_probes;
-	__u32 max_regions; /* 0: 1,024; at most 65,536 */
+	__u32 max_regions; /* 0: 1,024; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
 	__u32 max_tasks; /* live counted tasks; 0: 8,192; at most 1,048,576 */
 	__u32 max_calls; /* calls in flight of each probe; 0: 1,024 or more; at most 65,536 */
 	__aligned_u64 reserved[2];
@@ -172,11 +173,13 @@ enum pmc_region_kind {
 	PMC_REGION_EMPTY = 0x100, /* added to a kind: its least counts are that kind's overhead */
 };
 
+#define PMC_REGION_LOST (1U << 0) /* the probed code was unloaded: later calls were not seen */
+
 struct pmc_region_info {
 	char name[PMC_NAME_SIZE];
 	char source[PMC_SOURCE_SIZE];
 	__u32 kind;
-	__u32 padding;
+	__u32 flags; /* PMC_REGION_LOST */
 	__aligned_u64 dropped;
 	__aligned_u64 missed; /* calls that a probe did not see */
 };

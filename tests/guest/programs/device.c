@@ -185,7 +185,7 @@ static void check_for_leaks(void)
 	for (__u32 i = 0; i < read.regions.length; i++) {
 		struct pmc_region_info *r = &results.regions[i];
 
-		require(is_zero(strchr(r->name, 0), r->source) && !r->padding &&
+		require(is_zero(strchr(r->name, 0), r->source) && !r->flags &&
 				is_zero(strchr(r->source, 0), &r->kind),
 			"names are padded");
 	}
