@@ -86,8 +86,8 @@ static void describe_regions(const struct collection *collection)
 		info.dropped = take_count(&slot->dropped, collection->reset);
 		if (slot->kind == PMC_REGION_PROBE)
 			pmc_probes_describe(collection->pass,
-							pool->first_ticket + slot_number(pool, i),
-							collection->reset, &info);
+					    pool->first_ticket + slot_number(pool, i),
+					    collection->reset, &info);
 		if (collection->readout)
 			collection->readout->regions[i] = info;
 	}

@@ -27,21 +27,22 @@ noinline void pmc_cost_probed(void)
 }
 
 /* The least of many tries is the one that met no interrupt. */
-#define LEAST(what, operation)                                  \
-	({                                                      \
-		unsigned long least = ULONG_MAX;                \
-		for (int i = 0; i < TRIES; i++) {               \
-			unsigned long before = truth(what);     \
-			operation;                              \
-			before = truth(what) - before;          \
-			least = min(least, before);             \
-		}                                               \
-		least;                                          \
+#define LEAST(what, operation)                              \
+	({                                                  \
+		unsigned long least = ULONG_MAX;            \
+		for (int i = 0; i < TRIES; i++) {           \
+			unsigned long before = truth(what); \
+			operation;                          \
+			before = truth(what) - before;      \
+			least = min(least, before);         \
+		}                                           \
+		least;                                      \
 	})
 
 #define COST(what, operation) (LEAST(what, operation) - LEAST(what, barrier()))
-#define SHOW(file, operation) \
-	seq_printf(file, "%ld %ld\n", COST(TRUE_INSTRUCTIONS, operation), COST(TRUE_LOADS, operation))
+#define SHOW(file, operation)                                             \
+	seq_printf(file, "%ld %ld\n", COST(TRUE_INSTRUCTIONS, operation), \
+		   COST(TRUE_LOADS, operation))
 
 static __always_inline void empty_region(struct pmc_mark *mark)
 {
@@ -107,8 +108,8 @@ static int show_perf(struct seq_file *file, void *data)
 			.pinned = 1,
 		};
 
-		events[count] = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL,
-								 NULL, NULL);
+		events[count] = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(),
+								 NULL, NULL, NULL);
 		error = PTR_ERR_OR_ZERO(events[count]);
 		if (error)
 			break;

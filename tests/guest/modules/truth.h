@@ -3,7 +3,13 @@
 #ifndef PMC_TEST_TRUTH_H
 #define PMC_TEST_TRUTH_H
 
-enum truth { TRUE_INSTRUCTIONS, TRUE_LOADS, TRUE_STORES, TRUE_MSR_ACCESSES, TRUE_RDPMCS };
+enum truth {
+	TRUE_INSTRUCTIONS,
+	TRUE_LOADS,
+	TRUE_STORES,
+	TRUE_MSR_ACCESSES,
+	TRUE_RDPMCS
+};
 
 static __always_inline unsigned long truth(enum truth what)
 {

@@ -66,7 +66,10 @@ static void *follow(void *line, unsigned long count)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	asm volatile("1: mov (%0), %0; dec %1; jnz 1b" : "+r"(line), "+r"(count) : : "cc", "memory");
+	asm volatile("1: mov (%0), %0; dec %1; jnz 1b"
+		     : "+r"(line), "+r"(count)
+		     :
+		     : "cc", "memory");
 	local_irq_restore(flags);
 	return line;
 }
@@ -77,7 +80,7 @@ int pmc_test_chase(unsigned long bytes)
 	unsigned long count = bytes / LINE;
 	struct {
 		void *next;
-	} __aligned(LINE) *lines;
+	} __aligned(LINE) * lines;
 	struct pmc_mark mark;
 	void *at;
 

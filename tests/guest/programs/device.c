@@ -30,7 +30,8 @@ static void expect(int file, unsigned long command, void *request, int expected,
 	int got = ioctl(file, command, request) < 0 ? errno : 0;
 
 	if (got != expected) {
-		printf("%s: got \"%s\", expected \"%s\"\n", what, strerror(got), strerror(expected));
+		printf("%s: got \"%s\", expected \"%s\"\n", what, strerror(got),
+		       strerror(expected));
 		failures++;
 	}
 }
@@ -206,7 +207,8 @@ static void refuse_any_request(void)
 
 	for (size_t i = 0; i < LENGTH(commands); i++) {
 		expect(device, commands[i], NULL, EFAULT, "a null request");
-		expect(device, commands[i] + (8 << _IOC_SIZESHIFT), &results, ENOTTY, "a longer one");
+		expect(device, commands[i] + (8 << _IOC_SIZESHIFT), &results, ENOTTY,
+		       "a longer one");
 	}
 	expect(device, PMC_IOCTL_OPEN, read_only, EFAULT, "a read-only request");
 	expect(device, PMC_IOCTL_HANDLE, &results, EINVAL, "a handle with an argument");
@@ -251,8 +253,8 @@ static __u64 read_live(void)
 			err(1, "read");
 		for (size_t i = 0; i < LENGTH(arrays); i++) {
 			arrays[i]->capacity = arrays[i]->length;
-			arrays[i]->address =
-				ADDRESS(calloc(arrays[i]->length, sizeof(struct pmc_region_counts)));
+			arrays[i]->address = ADDRESS(
+				calloc(arrays[i]->length, sizeof(struct pmc_region_counts)));
 		}
 	}
 	return read.memory_bytes;
