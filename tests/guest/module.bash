@@ -18,9 +18,10 @@ scenario() {
 	echo "echo $* >/proc/pmcctl_test"
 }
 
-# counting START_ARGUMENTS GUEST_TEXT: runs the text in a session, and leaves its record in $output.
+# counting START_ARGUMENTS GUEST_TEXT [STOP_ARGUMENTS]: runs the text in a session, and leaves
+# its record in $output.
 counting() {
-	run --separate-stderr -0 guest "set -e; pmcctl start $1 >&2; $2; pmcctl stop --json"
+	run --separate-stderr -0 guest "set -e; pmcctl start $1 >&2; $2; pmcctl stop --json ${3-}"
 }
 
 end_any_session() {
