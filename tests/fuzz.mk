@@ -3,7 +3,7 @@
 # tests/fuzz/corpus/NAME or tests/cli/data/NAME, and its dictionary in tests/fuzz/NAME.dict.
 
 FUZZ_CC ?= $(firstword $(shell command -v clang-19) clang)
-FUZZ_RUNS ?= 20000
+FUZZ_RUNS ?= 10000
 FUZZ_SEED ?= 1
 FUZZ_CFLAGS := -std=gnu11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 

@@ -232,15 +232,16 @@ lines() {
 @test "this machine's perf is read in each of its forms" {
 	perf stat -e page-faults true 2>/dev/null || skip 'perf cannot count here'
 	for form in '' '-x,' '-x;' -j; do
-		for options in '' '-r 2' '-I 10 --summary' -v; do
+		for options in '' '-r 2' '-I 100 --summary' -v; do
 			# shellcheck disable=SC2086 # several words
-			perf stat -e task-clock,page-faults $form $options sleep 0.03 2>log
+			perf stat -e page-faults,minor-faults $form $options sleep 0.15 2>log
 			cat log
 			gives 'map(.counts | map(.count > 0))' '[[true,true]]' <log
 		done
 	done
 	perf stat -x, -e page-faults true 2>log
-	counts "[[$(cut -d, -f1 log)]]" <log
+	faults=$(cut -d, -f1 log)
+	counts "[[$faults]]" <log
 }
 
 @test "our own output reads back, and stays emulated" {

@@ -31,8 +31,8 @@ static void parse_operand(struct side *side, const char *operand)
 						 strndup(operand, (size_t)(hash - operand)));
 }
 
-static int pick(struct side *side, const struct pmc_records *records, bool pool,
-		struct pmc_error *error)
+static int pick_runs(struct side *side, const struct pmc_records *records, bool pool,
+		     struct pmc_error *error)
 {
 	side->sample =
 		(struct pmc_sample){ (const struct pmc_record *const *)records->items, records->n };
@@ -64,7 +64,7 @@ static int load(struct side sides[2], const struct pmc_files *files, bool pool,
 			result = pmc_import_file(&sides[i].records, sides[i].path, &files->import,
 						 error);
 		if (!result)
-			result = pick(&sides[i], &sides[same ? 0 : i].records, pool, error);
+			result = pick_runs(&sides[i], &sides[same ? 0 : i].records, pool, error);
 	}
 	return result;
 }
@@ -120,7 +120,11 @@ static int run(int argc, char **argv)
 
 static const struct pmc_option options[] = {
 	{ "pool", KEY_POOL, NULL, "take the runs in each file as repeats of one measurement" },
-	PMC_OPTIONS_FILES,
+	PMC_OPTION_JSON,
+	PMC_OPTION_CSV,
+	PMC_OPTION_OUTPUT,
+	PMC_OPTION_FILES_PLOT,
+	PMC_OPTION_DECIMAL_MARK,
 	{ NULL },
 };
 

@@ -14,9 +14,9 @@ enum {
 };
 
 /* clang-format off */
-#define PMC_OPTIONS_FILES \
-	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_OUTPUT, \
-	{ "plot", PMC_KEY_FILES_PLOT, "FILE", "draw a figure: FILE.svg, FILE.pdf or FILE.png" }, \
+#define PMC_OPTION_FILES_PLOT \
+	{ "plot", PMC_KEY_FILES_PLOT, "FILE", "draw a figure: FILE.svg, FILE.pdf or FILE.png" }
+#define PMC_OPTION_DECIMAL_MARK \
 	{ "decimal-mark", PMC_KEY_FILES_DECIMAL_MARK, "MARK", "'.' or ',', for numbers like 1.234" }
 /* clang-format on */
 
@@ -28,7 +28,7 @@ struct pmc_files {
 	struct pmc_output output;
 };
 
-/* Takes one of PMC_OPTIONS_FILES or PMC_OPTION_*. Exits on wrong usage. */
+/* Takes any PMC_OPTION_*, of this file or of cli.h. Exits on wrong usage. */
 void pmc_files_option(struct pmc_files *files, int key);
 /* Opens the output and checks that a figure can be drawn. Exits on wrong usage. */
 int pmc_files_open(struct pmc_files *files, struct pmc_error *error);

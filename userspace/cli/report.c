@@ -47,8 +47,16 @@ static int run(int argc, char **argv)
 }
 
 static const struct pmc_option options[] = {
-	PMC_OPTIONS_FILES,   PMC_OPTION_SEPARATOR,	   PMC_OPTION_PER_CPU,
-	PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD, { NULL },
+	PMC_OPTION_JSON,
+	PMC_OPTION_CSV,
+	PMC_OPTION_OUTPUT,
+	PMC_OPTION_FILES_PLOT,
+	PMC_OPTION_DECIMAL_MARK,
+	PMC_OPTION_SEPARATOR,
+	PMC_OPTION_PER_CPU,
+	PMC_OPTION_PER_CORE,
+	PMC_OPTION_SUBTRACT_OVERHEAD,
+	{ NULL },
 };
 
 const struct pmc_command pmc_command_report = {

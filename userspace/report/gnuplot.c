@@ -87,9 +87,9 @@ static int spawn(FILE *script, FILE *out, FILE *messages, pid_t *pid)
 static int explain(FILE *messages, struct pmc_error *error)
 {
 	char line[256], last[sizeof(line)] = "it gave no reason";
+	bool readable = !fseek(messages, 0, SEEK_SET);
 
-	rewind(messages);
-	while (fgets(line, sizeof(line), messages)) {
+	while (readable && fgets(line, sizeof(line), messages)) {
 		line[strcspn(line, "\n")] = '\0';
 		if (line[strspn(line, " ")])
 			snprintf(last, sizeof(last), "%s", line + strspn(line, " "));
@@ -97,14 +97,14 @@ static int explain(FILE *messages, struct pmc_error *error)
 	return pmc_fail(error, -EIO, "gnuplot failed: %s", last);
 }
 
-static int run(FILE *script, FILE *out, struct pmc_error *error)
+static int run_script(FILE *script, FILE *out, struct pmc_error *error)
 {
 	FILE *messages = scratch_file();
 	int result, status = -1;
 	pid_t pid;
 
 	if (!messages || fflush(script) || ferror(script) || fseek(script, 0, SEEK_SET))
-		result = errno ? errno : EIO;
+		result = EIO;
 	else
 		result = spawn(script, out, messages, &pid);
 	if (result == ENOENT) {
@@ -123,13 +123,24 @@ static int run(FILE *script, FILE *out, struct pmc_error *error)
 	return result;
 }
 
+static int deliver(FILE *figure, struct pmc_output *output, struct pmc_error *error)
+{
+	bool readable = !fseek(figure, 0, SEEK_SET);
+	char block[1 << 14];
+
+	while (readable && !feof(figure)) {
+		fwrite(block, 1, fread(block, 1, sizeof(block), figure), output->file);
+		readable = !ferror(figure);
+	}
+	return readable ? pmc_output_commit(output, error) :
+			  pmc_fail(error, -EIO, "cannot read what gnuplot drew");
+}
+
 /* gnuplot does not notice a full disk, so the figure is collected first and written by us. */
 static int draw(FILE *script, const char *path, bool keep, struct pmc_error *error)
 {
 	FILE *figure = scratch_file();
 	struct pmc_output output = { 0 };
-	char block[1 << 14];
-	size_t length;
 	int result;
 
 	if (figure)
@@ -137,13 +148,9 @@ static int draw(FILE *script, const char *path, bool keep, struct pmc_error *err
 	else
 		result = pmc_fail(error, -EIO, "cannot make a figure: %s", strerror(errno));
 	if (!result)
-		result = run(script, figure, error);
-	if (!result && keep) {
-		rewind(figure);
-		while ((length = fread(block, 1, sizeof(block), figure)))
-			fwrite(block, 1, length, output.file);
-		result = pmc_output_commit(&output, error);
-	}
+		result = run_script(script, figure, error);
+	if (!result && keep)
+		result = deliver(figure, &output, error);
 	pmc_output_discard(&output);
 	if (figure)
 		fclose(figure);

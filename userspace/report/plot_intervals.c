@@ -41,7 +41,8 @@ static void trace(const struct pmc_count *count, struct curve *curve)
 			sum += (double)one.count;
 			usable++;
 		}
-		if (++seen % curve->merged && seen < total)
+		seen++;
+		if (seen % curve->merged && seen < total)
 			continue;
 		curve->x[curve->n] = one.time;
 		curve->y[curve->n++] = usable ? sum / (double)usable : NAN;

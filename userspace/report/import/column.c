@@ -38,7 +38,7 @@ int pmc_reading_of(struct pmc_importer *importer, const struct pmc_input_row *ro
 		return pmc_import_not_a_count(importer, row->value, row->event);
 	if (!pmc_number_scale(number, milliseconds ? 6 : 0, &reading->count))
 		return pmc_import_fail(importer, -EBADMSG, "'%.*s' is too large to be a count",
-				       PMC_QUOTE(row->value));
+				       pmc_span_quoted(row->value), row->value.at);
 	reading->status = row->share < 1 || number->rounded ? PMC_ESTIMATED : PMC_COUNTED;
 	return 0;
 }
@@ -67,7 +67,7 @@ static void describe(struct pmc_column *column, const struct pmc_input_row *row,
 		count->note = "a time, in nanoseconds";
 	else if (reading->is_quantity && !column->rows)
 		count->note = pmc_record_textf(column->record, "given in %.*s, which is no count",
-					       PMC_QUOTE(row->unit));
+					       pmc_span_quoted(row->unit), row->unit.at);
 	else if (pmc_span_is(row->value, "<not supported>") && !count->note)
 		count->note = "not supported on that machine";
 	if (reading->number.rounded && !reading->is_quantity)

@@ -26,7 +26,7 @@ int pmc_import_ambiguous(struct pmc_importer *importer, size_t line, struct pmc_
 {
 	pmc_import_blame(importer, line,
 			 "'%.*s' is ambiguous: its mark may group digits or start decimals",
-			 PMC_QUOTE(value));
+			 pmc_span_quoted(value), value.at);
 	pmc_error_fix(importer->error,
 		      "say which mark starts decimals: --decimal-mark=. or --decimal-mark=,");
 	return -EINVAL;
@@ -36,7 +36,7 @@ int pmc_import_not_a_count(struct pmc_importer *importer, struct pmc_span value,
 			   struct pmc_span event)
 {
 	pmc_import_blame(importer, importer->line, "'%.*s' is not a count of %.*s",
-			 PMC_QUOTE(value), PMC_QUOTE(event));
+			 pmc_span_quoted(value), value.at, pmc_span_quoted(event), event.at);
 	pmc_error_fix(importer->error, "restore the whole number, or remove the line");
 	return -EBADMSG;
 }

@@ -128,21 +128,22 @@ static void name_event(struct pmc_input_row *row, struct pmc_span counter, char 
 		row->unit = pmc_span_of("likwid's own unit");
 	if (on_core && !row->filtered)
 		return;
-	snprintf(name, size, "%.*s:%.*s", PMC_QUOTE(row->event), PMC_QUOTE(counter));
+	snprintf(name, size, "%.*s:%.*s", pmc_span_quoted(row->event), row->event.at,
+		 pmc_span_quoted(counter), counter.at);
 	row->event = pmc_span_of(name);
 }
 
-static int add_value(struct pmc_importer *importer, struct pmc_input_row *row, size_t column,
+static int add_value(struct pmc_importer *importer, struct pmc_input_row row, size_t column,
 		     struct pmc_span value)
 {
 	char place[24];
 
 	snprintf(place, sizeof(place), "%zu", column);
-	row->place = pmc_span_of(place);
-	row->value = value;
+	row.place = pmc_span_of(place);
+	row.value = value;
 	if (pmc_span_is(value, "-") || pmc_span_is(value, "nan") || pmc_span_is(value, "-nan"))
-		row->value = pmc_span_of("<not counted>");
-	return pmc_run_add(importer, row);
+		row.value = pmc_span_of("<not counted>");
+	return pmc_run_add(importer, &row);
 }
 
 static int read_values(struct pmc_importer *importer, struct pmc_span event,
@@ -176,7 +177,7 @@ static int read_values(struct pmc_importer *importer, struct pmc_span event,
 
 		if (likwid->cpus && n < likwid->n_cpus)
 			row.cpu = likwid->cpus[n];
-		result = add_value(importer, &row, n++, cell);
+		result = add_value(importer, row, n++, cell);
 		if (result < 0)
 			return result == -EBADMSG ? -EINVAL : result;
 		importer->facts.summary = is_stat || (likwid->cpus && likwid->is_stat);
@@ -185,7 +186,8 @@ static int read_values(struct pmc_importer *importer, struct pmc_span event,
 	}
 	if (likwid->cpus ? n != likwid->n_cpus : !n)
 		return pmc_import_fail(importer, -EINVAL, "%.*s has %zu values for %zu threads",
-				       PMC_QUOTE(event), n, likwid->cpus ? likwid->n_cpus : 1);
+				       pmc_span_quoted(event), event.at, n,
+				       likwid->cpus ? likwid->n_cpus : 1);
 	return 1;
 }
 

@@ -148,7 +148,7 @@ static int add_entry(struct pmc_importer *importer, struct pmc_record *record,
 		return 0;
 	if (!fits) {
 		pmc_import_blame(importer, entry->line, "'%.*s' is %s to be a count",
-				 PMC_QUOTE(entry->value),
+				 pmc_span_quoted(entry->value), entry->value.at,
 				 number->negative ? "too low" : "too large");
 		return -EINVAL;
 	}
@@ -205,7 +205,9 @@ static int end_run(struct pmc_importer *importer)
 	}
 	list->n = 0;
 	list->gap = 0;
-	json_object_clear(list->seen);
+	/* Clearing it would take as long as the longest list so far. */
+	json_decref(list->seen);
+	list->seen = json_object();
 	if (!result && best == PMC_NAME_EVENT)
 		return pmc_import_deliver(importer, record);
 	if (!result && record && list->weak.n <= PMC_IMPORT_MAX_RECORDS)

@@ -98,8 +98,9 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_input_row
 	read_percent(fields, &i, true, &row->spread, &row->marks);
 	if (i >= fields->n || (!fields->at[i].length && !fields->at[i + 1].length))
 		return 0;
-	if (!pmc_number_read(fields->at[i++], &runtime) ||
-	    !read_percent(fields, &i, false, &row->share, &row->marks) || row->share > 1)
+	if (!pmc_number_read(fields->at[i++], &runtime))
+		return -1;
+	if (!read_percent(fields, &i, false, &row->share, &row->marks) || row->share > 1)
 		return -1;
 	if (pmc_number_scale(&runtime, 0, &nanoseconds))
 		row->runtime = (double)nanoseconds;
@@ -164,7 +165,7 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	if (tail < 0)
 		return pmc_import_fail(importer, -EBADMSG,
 				       "%.*s is not followed by its run time and a percentage",
-				       PMC_QUOTE(row.event));
+				       pmc_span_quoted(row.event), row.event.at);
 	if (pmc_span_is(fields->at[0], "summary"))
 		return 1;
 	if (value && (row.unit.length || pmc_name_is_clock(row.event)) &&

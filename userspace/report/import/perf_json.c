@@ -62,7 +62,7 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 	    !read_real(object, "event-runtime", 1, &row.runtime))
 		return pmc_import_fail(importer, -EINVAL,
 				       "a time or a percentage of %.*s is not a number in range",
-				       PMC_QUOTE(row.event));
+				       pmc_span_quoted(row.event), row.event.at);
 	row.certain = true;
 	row.averaged = true;
 	return pmc_run_add(importer, &row);

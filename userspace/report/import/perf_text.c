@@ -104,6 +104,13 @@ static struct pmc_span take_value(const char *at)
 	return pmc_span_between(value.at, end);
 }
 
+static bool starts_value(struct pmc_span word)
+{
+	size_t sign = pmc_span_starts(word, "-");
+
+	return (word.length > sign && pmc_is_digit(word.at[sign])) || pmc_is_missing(word);
+}
+
 static const char *take_time(const char *at, struct pmc_input_row *row)
 {
 	struct pmc_span word = pmc_span_word(at);
@@ -195,7 +202,7 @@ static int read_row(struct pmc_importer *importer, const char *line)
 	const char *tail;
 
 	row.value = take_value(take_place(take_time(line, &row), &row));
-	if (!pmc_is_digit(row.value.at[row.value.at[0] == '-']) && !pmc_is_missing(row.value))
+	if (!starts_value(row.value))
 		return 0;
 	row.event = pmc_span_word(pmc_span_end(row.value));
 	aligned = row.event.at - pmc_span_end(row.value) > 1;
@@ -222,7 +229,8 @@ static int read_row(struct pmc_importer *importer, const char *line)
 		if (!pmc_number_read(row.value, &number) ||
 		    (number.has_decimals && !row.unit.length))
 			return 0;
-		row.certain = bracketed || row.time >= 0 || (framed && aligned);
+		row.certain = bracketed || row.time >= 0 ||
+			      (aligned && (framed || *pmc_skip_blanks(tail) == '#'));
 	}
 	return row.certain || kind > PMC_NAME_WORD ? pmc_run_add(importer, &row) : 0;
 }

@@ -174,12 +174,12 @@ int pmc_run_end(struct pmc_importer *importer)
 	return result;
 }
 
-static int begin(struct pmc_importer *importer, const struct pmc_input_row *row)
+static struct pmc_run *begin(struct pmc_importer *importer, const struct pmc_input_row *row)
 {
 	struct pmc_run *run = malloc(sizeof(*run));
 
 	if (!run)
-		return pmc_import_no_memory(importer);
+		return NULL;
 	*run = (struct pmc_run){
 		.tool = row->tool,
 		.time = row->time,
@@ -191,7 +191,7 @@ static int begin(struct pmc_importer *importer, const struct pmc_input_row *row)
 		.record_index = json_object(),
 	};
 	importer->run = run;
-	return 0;
+	return run;
 }
 
 static bool fits(const struct pmc_run *run, const struct pmc_input_row *row)
@@ -225,7 +225,7 @@ static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_input
 
 	snprintf(cgroup, sizeof(cgroup), "%.*s", (int)row->cgroup.length, row->cgroup.at);
 	position = find(run->record_index, cgroup);
-	if (position >= 0)
+	if (position >= 0 && run->records.items)
 		return run->records.items[position];
 	record = pmc_record_new();
 	if (!record || pmc_records_add(&run->records, record) ||
@@ -254,6 +254,9 @@ static long column_for(struct pmc_importer *importer, const struct pmc_input_row
 	if (position >= 0)
 		return position;
 	record = record_for(run, row);
+	if (run->records.n > PMC_IMPORT_MAX_RECORDS)
+		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d cgroups",
+				       PMC_IMPORT_MAX_RECORDS);
 	if (record && record->n_counts == PMC_IMPORT_MAX_EVENTS)
 		return pmc_import_fail(importer, -E2BIG,
 				       "more than the limit of %d events in a run",
@@ -305,13 +308,15 @@ static long place_row(struct pmc_importer *importer, const struct pmc_input_row 
 		result = pmc_run_end(importer);
 		position = -1;
 	}
-	if (!result && !importer->run)
-		result = begin(importer, row);
-	if (!result && position < 0)
-		position = result = add_slot(importer, row, key);
-	if (result < 0)
+	if (result)
 		return result;
-	run = importer->run;
+	run = importer->run ? importer->run : begin(importer, row);
+	if (!run)
+		return pmc_import_no_memory(importer);
+	if (position < 0)
+		position = add_slot(importer, row, key);
+	if (position < 0)
+		return position;
 	run->interval += row->time != run->time;
 	run->longest = fmax(run->longest, row->time - run->time);
 	run->time = row->time;
@@ -339,7 +344,8 @@ static void take_note(struct pmc_importer *importer, const struct pmc_input_row 
 		struct doubt *doubt = &run->doubts[number->doubt - 1];
 
 		doubt->line = importer->line;
-		snprintf(doubt->value, sizeof(doubt->value), "%.*s", PMC_QUOTE(row->value));
+		snprintf(doubt->value, sizeof(doubt->value), "%.*s", pmc_span_quoted(row->value),
+			 row->value.at);
 	}
 }
 
@@ -360,7 +366,7 @@ int pmc_run_add(struct pmc_importer *importer, const struct pmc_input_row *row)
 	if (result)
 		return result;
 	column = place_row(importer, row);
-	if (column < 0)
+	if (column < 0 || !importer->run)
 		return (int)column;
 	take_note(importer, row, &reading.number);
 	result = pmc_column_add(importer, &importer->run->columns[column], row, &reading);

@@ -14,9 +14,7 @@ struct pmc_span {
 	size_t length;
 };
 
-/* The arguments for "%.*s". Messages quote at most this much of the input. */
-#define PMC_QUOTE(span) pmc_span_quoted(span), (span).at
-
+/* The precision for "%.*s": messages quote at most this much of the input. */
 static inline int pmc_span_quoted(struct pmc_span span)
 {
 	return span.length < 80 ? (int)span.length : 80;

@@ -71,7 +71,7 @@ static const char *wide_encoding(const struct buffer *buffer)
 	return NULL;
 }
 
-static int convert(struct buffer *buffer, const char *encoding, struct pmc_error *error)
+static int to_utf8(struct buffer *buffer, const char *encoding, struct pmc_error *error)
 {
 	size_t in_left = buffer->length, out_left = buffer->length / 2 * 3;
 	iconv_t converter = iconv_open("UTF-8", encoding);
@@ -219,7 +219,7 @@ int pmc_text_read(FILE *file, char **text, struct pmc_error *error)
 	const char *encoding = result ? NULL : wide_encoding(&buffer);
 
 	if (encoding)
-		result = convert(&buffer, encoding, error);
+		result = to_utf8(&buffer, encoding, error);
 	if (result) {
 		free(buffer.bytes);
 		return result;
