@@ -21,7 +21,7 @@ static const struct terminal {
 	double scale;
 } terminals[] = {
 	{ ".svg", "svg", "", "dynamic font 'sans-serif,13'", 1 },
-	{ ".pdf", "pdfcairo", "in", "font 'sans,10' fontscale 0.5", 0.01 },
+	{ ".pdf", "pdfcairo", "in", "font 'sans,10' fontscale 0.65", 0.01 },
 	{ ".png", "pngcairo", "", "font 'sans,10' fontscale 2 linewidth 2 pointscale 2", 2 },
 };
 

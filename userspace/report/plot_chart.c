@@ -10,7 +10,7 @@
 /* In pixels. */
 #define CHART_WIDTH 560
 #define BARS_WIDTH 440 /* without their names */
-#define AXIS_HEIGHT 52
+#define AXIS_HEIGHT 68
 #define TITLE_HEIGHT 36
 #define NOTE_HEIGHT 22
 #define LINE_HEIGHT 20
@@ -75,7 +75,7 @@ static int height_of(const struct pmc_chart *chart)
 	size_t per_category = chart->kind == PMC_CHART_BARS ? 16 * chart->n_series + 14 : 30;
 	size_t body = chart->kind == PMC_CHART_LINES ? 260 : per_category * chart->n_points;
 
-	return (int)(95 + (body < 120 ? 120 : body) + LINE_HEIGHT * legend_rows(chart));
+	return (int)(110 + (body < 120 ? 120 : body) + LINE_HEIGHT * legend_rows(chart));
 }
 
 void pmc_chart_put_setting(FILE *script, const char *setting, const char *text)
@@ -139,7 +139,7 @@ static void put_chart(FILE *script, const struct pmc_chart *chart)
 {
 	fputs("set border 3 lc rgb '#555555'\nset tics nomirror out scale 0.5,0\n"
 	      "set grid back lt 1 lc rgb '#e4e4e4'\nset grid noxtics noytics\n"
-	      "set style fill solid 1 noborder\nset rmargin 4\n",
+	      "set style fill solid 1 noborder\nset rmargin 4\nset pointintervalbox 0\n",
 	      script);
 	pmc_chart_put_setting(script, "title", chart->title);
 	if (chart->kind == PMC_CHART_LINES)

@@ -65,6 +65,8 @@ void pmc_chart_put_lines(FILE *script, const struct pmc_chart *chart)
 		y.high < 1e4	 ? "%g" :
 		chart->y_log	 ? "%.0s%c" :
 				   "%.1s%c");
+	if (chart->n_marks)
+		fputs("set title offset 0,0.6\n", script);
 	if (chart->x_bytes)
 		put_byte_axis(script, x);
 	for (const struct pmc_chart_mark *mark = chart->marks;
