@@ -4,9 +4,10 @@
 
 NOBODY='setpriv --reuid=65534 --regid=65534 --clear-groups'
 DAEMON='setpriv --reuid=1 --regid=1 --clear-groups'
-# Guest text that returns once the module holds the counters, or once they are perf's again.
+# Guest text that returns once the last background job, a pmcctl stat, waits in ppoll() for the end
+# of its pass; and once the watchdog is back.
 # shellcheck disable=SC2016 # the guest expands it
-UNTIL_COUNTING='until [ $(($(rdmsr -u 0x186) >> 22 & 1)) = 1 ]; do sleep 0.05; done'
+UNTIL_COUNTING='while read -r call _ </proc/$!/syscall && [ $call != 271 ]; do sleep 0.05; done'
 UNTIL_WATCHDOG='until grep -qx 1 /proc/sys/kernel/nmi_watchdog; do sleep 0.05; done'
 
 # json FILTER: applies it to the last run's standard output.

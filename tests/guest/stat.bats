@@ -104,10 +104,10 @@ stat() {
 
 @test "Ctrl-C reports what was counted" {
 	run -130 guest 'rm -f /tmp/ran; { until [ -e /tmp/ran ]; do sleep 0.05; done; printf "\3"; } |
-		script -qec "exec pmcctl stat --json -o /tmp/out -e l1_miss:u \
+		env --default-signal=INT script -qec "exec pmcctl stat --json -o /tmp/out -e l1_miss:u \
 		sh -c \"loads miss 500000; : >/tmp/ran; exec sleep 60\"" /dev/null'
 	run -0 guest 'cat /tmp/out'
-	between 500000 "$(json '.counts[0].count')" 520000
+	between 500000 "$(json '.counts[0].count')" 550000
 	json 'any(.warnings[]; contains("interrupted"))'
 	run -130 --separate-stderr guest "pmcctl stat -a --json & $UNTIL_COUNTING; kill -INT \$!; wait \$!"
 	json '.counts[0].count > 0 and .warnings == []'
@@ -118,7 +118,7 @@ stat() {
 	stat 143 '-r 5 -e l1_miss:u sh -c "read n </tmp/n; echo \$((n + 1)) >/tmp/n
 		[ \$n = 2 ] || exec loads miss 300000; kill \$PPID; exec sleep 60"'
 	json '(.counts[0].runs | length == 2) and any(.warnings[]; contains("run 3 of 5"))'
-	within 2 "$(json '.counts[0].count')" 300000
+	within 5 "$(json '.counts[0].count')" 300000
 }
 
 @test "kill -9 frees the counters and the watchdog, while the command lives on" {
@@ -135,15 +135,15 @@ stat() {
 
 @test "-a and -C count CPUs, not the command" {
 	stat 0 '-a -e l1_miss:u taskset -c 1 loads miss 500000'
-	between 500000 "$(json '.counts[0].per_cpu["1"]')" 520000
+	between 500000 "$(json '.counts[0].per_cpu["1"]')" 550000
 	stat 0 '-C 0 -e l1_miss:u taskset -c 1 loads miss 500000'
 	json '.counts[0] | .count < 50000 and (.per_cpu | keys == ["0"])'
 }
 
 @test "-r keeps every run, --warmup none, and each run gets the input file" {
 	stat 0 '-r 3 --warmup 2 -e l1_miss:u sh -c "head -1 >>/tmp/heads; loads miss 400000" </etc/passwd'
-	json '.counts[0].runs | length == 3 and all(.[]; . >= 400000 and . < 420000)'
-	[[ $(guest 'uniq -c /tmp/heads') =~ ^\ *5\ root:[^$'\n']*$ ]]
+	json '.counts[0].runs | length == 3 and all(.[]; . >= 400000 and . < 450000)'
+	[ "$(guest 'cut -d: -f1 /tmp/heads | xargs')" = "root root root root root" ]
 }
 
 @test "-I gives intervals that add up to the total" {

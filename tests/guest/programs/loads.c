@@ -33,7 +33,7 @@
 static DEFINE_PMC_REGION(work);
 
 static unsigned long loads, bytes, calls;
-static bool move;
+static int cpus; /* to move between, or 0 */
 static pthread_barrier_t ready;
 
 /* With a multiplier of 4k + 1 and an odd increment, the walk visits every line before it repeats. */
@@ -67,7 +67,7 @@ static void *follow(void *at, unsigned long count)
 
 static void move_on(void)
 {
-	int cpu = (sched_getcpu() + 1) % (int)sysconf(_SC_NPROCESSORS_ONLN);
+	int cpu = (sched_getcpu() + 1) % cpus;
 	cpu_set_t set;
 
 	CPU_ZERO(&set);
@@ -79,7 +79,7 @@ static void move_on(void)
 
 static void *make_loads(void *at)
 {
-	if (!move)
+	if (!cpus)
 		return follow(at, loads);
 	for (int i = 0; i < MOVES; i++) {
 		at = follow(at, loads / MOVES);
@@ -148,7 +148,7 @@ int main(int argc, char **argv)
 		else if (key == 'w')
 			stop = true;
 		else if (key == 'm')
-			move = true;
+			cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
 		else
 			return 2;
 	}
