@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Naming whoever holds the PMU. */
-#include <glob.h>
+#include <dirent.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,22 +53,43 @@ static void describe_process(unsigned long pid, char *text, size_t size)
 	snprintf(text, size, "%s (process %lu)", name, pid);
 }
 
-bool pmc_find_perf_user(char *text, size_t size)
+static bool uses_perf(unsigned long pid)
 {
+	const struct dirent *entry;
 	bool found = false;
-	glob_t files;
+	char path[64];
+	DIR *files;
 
-	if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files))
+	snprintf(path, sizeof(path), "/proc/%lu/fd", pid);
+	files = opendir(path);
+	if (!files)
 		return false;
-	for (size_t i = 0; i < files.gl_pathc && !found; i++) {
+	while (!found && (entry = readdir(files))) {
 		char target[32] = "";
 
-		found = readlink(files.gl_pathv[i], target, sizeof(target) - 1) > 0 &&
+		/* NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): it is open. */
+		found = readlinkat(dirfd(files), entry->d_name, target, sizeof(target) - 1) > 0 &&
 			!strcmp(target, "anon_inode:[perf_event]");
-		if (found)
-			describe_process(strtoul(files.gl_pathv[i] + strlen("/proc/"), NULL, 10),
-					 text, size);
 	}
-	globfree(&files);
+	closedir(files);
+	return found;
+}
+
+bool pmc_find_perf_user(char *text, size_t size)
+{
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+	bool found = false;
+
+	if (!processes)
+		return false;
+	while (!found && (entry = readdir(processes))) {
+		unsigned long pid = strtoul(entry->d_name, NULL, 10);
+
+		found = pid && uses_perf(pid);
+		if (found)
+			describe_process(pid, text, size);
+	}
+	closedir(processes);
 	return found;
 }
