@@ -158,7 +158,8 @@ stat() {
 }
 
 @test "events that do not fit are counted in whole passes, as --dry-run says" {
-	run -0 guest "pmcctl stat --dry-run --json --per-pass 2 -e $SIX touch /tmp/dry && test ! -e /tmp/dry"
+	run -0 --separate-stderr guest "pmcctl stat --dry-run --json --per-pass 2 -e $SIX touch /tmp/dry &&
+		test ! -e /tmp/dry"
 	json '[.passes[] | length] == [2, 2, 2]'
 	stat 0 "--per-pass 2 -e $SIX sh -c 'echo >>/tmp/passes; exec loads miss 500000'"
 	[ "$(guest 'wc -l </tmp/passes')" = 3 ]

@@ -34,11 +34,10 @@ teardown() {
 }
 
 @test "one user can neither stop nor reset another's session, and root can" {
-	guest 'pmcctl stat true; sysctl -q kernel.nmi_watchdog=0'
 	guest "$NOBODY pmcctl start cycles"
 	refused 1 "another user: nobody" "root" "$DAEMON pmcctl stop"
 	refused 1 "another user" "--reset" "$DAEMON pmcctl read --reset"
-	guest "$DAEMON pmcctl read && pmcctl stop && sysctl -q kernel.nmi_watchdog=1"
+	guest "$DAEMON pmcctl read && pmcctl stop"
 }
 
 @test "a user counts their own command, but no other's process, and gets no privileged option" {
@@ -113,7 +112,7 @@ teardown() {
 	run -0 guest 'script -qec "pmcctl cache --stores --plot /tmp/c.svg loads miss 100000" /dev/null &&
 		grep -c "<svg" /tmp/c.svg'
 	[[ $output == *"pass 2 of"* && $output == *[Ss]tore* ]]
-	run -0 guest 'pmcctl cache --per-pass 2 --dry-run --json'
+	run -0 --separate-stderr guest 'pmcctl cache --per-pass 2 --dry-run --json'
 	json '[.passes[:3][] | . - ["instructions"] | sort] ==
 		[["l1_hit", "l1_miss"], ["l2_hit", "l2_miss"], ["l3_hit", "l3_miss"]]'
 }
