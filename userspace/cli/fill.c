@@ -113,7 +113,7 @@ static int add_region_row(const struct pmc_fill *fill, const struct pmc_region_c
 			overheads->least[info->kind & ~PMC_REGION_EMPTY][row->program][slot];
 		struct pmc_value value = {
 			.count = row->counts[slot].sum,
-			.status = status,
+			.status = info->flags & PMC_REGION_LOST ? PMC_INVALID : status,
 			.calls = row->calls,
 			.min = row->counts[slot].min,
 			.max = row->counts[slot].max,
@@ -123,6 +123,26 @@ static int add_region_row(const struct pmc_fill *fill, const struct pmc_region_c
 
 		err = pmc_record_add_in_region(fill->record, region,
 					       count_at(fill, row->program, slot), where, &value);
+	}
+	return err;
+}
+
+/* Also where the region has no calls, which would otherwise read as idle. */
+static int spoil_lost_probe(const struct pmc_fill *fill, struct pmc_record_region *region)
+{
+	struct pmc_where where = PMC_AT(fill->run, fill->pass, PMC_ALL);
+	struct pmc_value invalid = { .status = PMC_INVALID };
+	int err = 0;
+
+	pmc_record_warn(
+		fill->record,
+		"the counts of %s are invalid: its module was unloaded, and later calls were not seen",
+		region->name);
+	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
+		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
+			err = pmc_record_add_in_region(fill->record, region,
+						       count_at(fill, program, slot), where,
+						       &invalid);
 	}
 	return err;
 }
@@ -142,6 +162,8 @@ static int add_regions(const struct pmc_fill *fill)
 			err = pmc_record_add_calls(fill->record, region,
 						   PMC_AT(fill->run, fill->pass, PMC_ALL), 0,
 						   info->dropped, info->missed);
+		if (!err && region && info->flags & PMC_REGION_LOST)
+			err = spoil_lost_probe(fill, region);
 		if (region && info->missed)
 			pmc_record_warn(
 				fill->record,

@@ -32,7 +32,7 @@ static const struct {
 	[PMC_REASON_BITS] = { NULL, "leave out the modifier that sets them" },
 	[PMC_REASON_MSR_FAULT] = { NULL, "a hypervisor may hide it; otherwise " SEND_INFO },
 	[PMC_REASON_MSR_IGNORED] = { NULL, "a hypervisor may hide it; otherwise " SEND_INFO },
-	[PMC_REASON_PRIVILEGE] = { "--probe, --no-prefetch and --force need CAP_SYS_ADMIN",
+	[PMC_REASON_PRIVILEGE] = { "--probe, --no-prefetch, --force and --max-regions above 4096 need CAP_SYS_ADMIN",
 				   "run as root (sudo), or leave the option out" },
 	[PMC_REASON_LOCKDOWN] = { "probes are refused while the kernel is in lockdown",
 				  "use a region in a signed module, or boot without Secure Boot" },
@@ -41,6 +41,8 @@ static const struct {
 	[PMC_REASON_PROBE_OWN] = { NULL, "probe its caller" },
 	[PMC_REASON_PROBE_REFUSED] = { NULL, "probe its caller, or a function that it calls" },
 	[PMC_REASON_TARGET] = { NULL, "give a running process of your own, or run as root" },
+	[PMC_REASON_PROBES_OFF] = { "this kernel's probes are missing, or switched off",
+				    "write 1 to /proc/sys/kernel/ftrace_enabled and /sys/kernel/debug/kprobes/enabled" },
 };
 
 static void session_cause(struct pmc_device *device, struct pmc_error *error)
