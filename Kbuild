@@ -19,7 +19,7 @@ pmcctl_features := $(shell sed -n 's/^.ifdef PROBE_//p' $(src)/module/compat-pro
 
 quiet_cmd_pmcctl_features = PROBE   $@
       cmd_pmcctl_features = for feature in $(pmcctl_features); do \
-		if $(CC) $(c_flags) -Werror=implicit-function-declaration \
+		if $(CC) $(c_flags) -Wno-error -Werror=implicit-function-declaration \
 			-Werror=incompatible-pointer-types -DPROBE_$$feature -fsyntax-only $< \
 			2>/dev/null; then echo "$(pound)define PMC_HAVE_$$feature"; fi; \
 	done >$@

@@ -22,13 +22,14 @@ const size_t pmc_try = offsetof(struct task_struct, __state);
 #endif
 
 #ifdef PROBE_SWITCH_PREV_STATE
+#include <linux/mm.h>
 #include <trace/events/sched.h>
 void (*const pmc_try)(bool, struct task_struct *, struct task_struct *,
 		      unsigned int) = trace_sched_switch;
 #endif
 
 #ifdef PROBE_NEWTASK_U64
-#include <linux/sched.h>
+#include <linux/mm.h>
 #include <trace/events/task.h>
 void (*const pmc_try)(struct task_struct *, u64) = trace_task_newtask;
 #endif

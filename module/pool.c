@@ -3,6 +3,7 @@
  * The regions that a pass has seen. A region is known by its name, not its address, so the
  * results of a module outlive it, and all processes that run one program share their regions.
  */
+#include <linux/overflow.h>
 #include <linux/random.h>
 #include <linux/string.h>
 

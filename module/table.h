@@ -9,6 +9,7 @@
 #ifndef PMC_TABLE_H
 #define PMC_TABLE_H
 
+#include <linux/errno.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
 

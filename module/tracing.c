@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The scheduler's tracepoints. They are not exported, so they are found by name. */
-#include <linux/sched.h>
+#include <linux/mm.h>
 #include <linux/tracepoint.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>

@@ -18,10 +18,10 @@ scenario() {
 	echo "echo $* >/proc/pmcctl_test"
 }
 
-# counting START_ARGUMENTS GUEST_TEXT [STOP_ARGUMENTS]: runs the text in a session, and leaves
+# counting START_ARGUMENTS GUEST_TEXT: runs the text in a session, and leaves
 # its record in $output.
 counting() {
-	run --separate-stderr -0 guest "set -e; pmcctl start $1 >&2; $2; pmcctl stop --json ${3-}"
+	run --separate-stderr -0 guest "set -e; pmcctl start $1 >&2; $2; pmcctl stop --json"
 }
 
 end_any_session() {

@@ -40,11 +40,11 @@ teardown() {
 }
 
 @test "the overhead is what a region with nothing to do counts, and each CPU has its own rows" {
-	counting "$LOADS instructions" "taskset -c 1 sh -c '$(scenario process 50 100)'" --per-cpu
+	counting "$LOADS instructions" "taskset -c 1 sh -c '$(scenario process 50 100)'"
 	# Around its 100 loads the workload saves the interrupt flag, and returns.
 	between 100 "$(region process '.counts[0] | .min - .overhead')" 104
 	between 300 "$(region process '.counts[1] | .min - .overhead')" 330
-	[ "$(region process '.per_cpu | keys | join(",")')" = 1 ]
+	[ "$(region process '.counts[0].per_cpu | map_values(.calls) | tojson')" = '{"1":50}' ]
 }
 
 @test "a missing end is harmless, in its own task and after that task has gone" {
