@@ -6,6 +6,11 @@
 int (*const pmc_try)(u32 msr, u64 value) = wrmsrq_safe;
 #endif
 
+#ifdef PROBE_CPUID_API
+#include <asm/processor.h>
+#include <asm/cpuid/api.h>
+#endif
+
 #ifdef PROBE_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 typeof(hrtimer_setup) *const pmc_try = hrtimer_setup;

@@ -8,11 +8,12 @@
 #include <linux/sched.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
-#if __has_include(<asm/cpuid/api.h>)
-#include <asm/cpuid/api.h>
-#endif
 
 #include "compat-features.h"
+
+#ifdef PMC_HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 
 #ifndef PMC_HAVE_MSRQ
 #define rdmsrq_safe rdmsrl_safe

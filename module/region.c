@@ -18,7 +18,7 @@
 #include "region.h"
 #include "task.h"
 
-DEFINE_STATIC_KEY_FALSE(pmc_regions_on);
+struct static_key_false pmc_regions_on = STATIC_KEY_FALSE_INIT;
 EXPORT_SYMBOL_GPL(pmc_regions_on);
 
 struct pmc_pass_state __rcu *pmc_region_pass;

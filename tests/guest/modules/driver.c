@@ -66,6 +66,7 @@ static int __init test_init(void)
 
 	if (error)
 		return error;
+	pmc_test_scenarios_init();
 	error = pmc_test_contexts_init();
 	if (error)
 		goto no_contexts;

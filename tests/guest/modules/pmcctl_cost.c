@@ -19,9 +19,7 @@ static DEFINE_PMC_REGION(empty);
 static struct perf_event *events[EVENTS];
 static u64 readings[EVENTS];
 
-void pmc_cost_probed(void);
-
-noinline void pmc_cost_probed(void)
+static noinline void pmc_cost_probed(void)
 {
 	barrier();
 }

@@ -208,19 +208,18 @@ static int run_probed_hold(unsigned long ms)
 	return READ_ONCE(probed)(0, ms);
 }
 
-/* clang-format off */
-#define TEN(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7) f(n##8) f(n##9)
-#define HUNDRED(f, n) TEN(f, n##0) TEN(f, n##1) TEN(f, n##2) TEN(f, n##3) TEN(f, n##4) \
-	TEN(f, n##5) TEN(f, n##6) TEN(f, n##7) TEN(f, n##8) TEN(f, n##9)
-#define THOUSAND(f, n) HUNDRED(f, n##0) HUNDRED(f, n##1) HUNDRED(f, n##2) HUNDRED(f, n##3) \
-	HUNDRED(f, n##4) HUNDRED(f, n##5) HUNDRED(f, n##6) HUNDRED(f, n##7) HUNDRED(f, n##8) \
-	HUNDRED(f, n##9)
-#define DEFINE(name) static DEFINE_PMC_REGION(name);
-#define ADDRESS(name) &name,
+/* As a thousand DEFINE_PMC_REGION()s would make them. */
+static struct pmc_region many[1000];
+static char names[ARRAY_SIZE(many)][16];
 
-THOUSAND(DEFINE, many_)
-static struct pmc_region *const many[] = { THOUSAND(ADDRESS, many_) };
-/* clang-format on */
+void pmc_test_scenarios_init(void)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(many); i++) {
+		snprintf(names[i], sizeof(names[i]), "many_%03u", i);
+		many[i] = process;
+		many[i].name = names[i];
+	}
+}
 
 /* The amount is how many of a thousand regions to call, once each. */
 static int run_many(unsigned long count)
@@ -228,7 +227,7 @@ static int run_many(unsigned long count)
 	if (count > ARRAY_SIZE(many))
 		return -EINVAL;
 	for (unsigned long i = 0; i < count; i++)
-		count_loads(many[i], 10);
+		count_loads(&many[i], 10);
 	return 0;
 }
 

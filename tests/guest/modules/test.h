@@ -24,6 +24,7 @@ void pmc_test_thrasher_wake(void);
 void pmc_test_thrasher_wait(void);
 int pmc_test_chase(unsigned long bytes);
 
+void pmc_test_scenarios_init(void);
 int pmc_test_workload_init(void);
 void pmc_test_workload_exit(void);
 int pmc_test_contexts_init(void);

@@ -14,6 +14,10 @@
 #define THRASHED_BYTES SZ_1M
 #define CHASE_LOADS 200000
 
+struct line {
+	void *next;
+} __aligned(LINE);
+
 static DEFINE_PMC_REGION(chase);
 
 static struct task_struct *thrasher;
@@ -78,9 +82,7 @@ static void *follow(void *line, unsigned long count)
 int pmc_test_chase(unsigned long bytes)
 {
 	unsigned long count = bytes / LINE;
-	struct {
-		void *next;
-	} __aligned(LINE) * lines;
+	struct line *lines;
 	struct pmc_mark mark;
 	void *at;
 
