@@ -168,6 +168,7 @@ static int place_events(struct pmc_setup *setup, struct pmc_error *error)
 static void suggest_stat(const struct pmc_setup *setup, struct pmc_error *error)
 {
 	const struct pmc_meter_options *options = &setup->meter_options;
+	bool could_force = setup->meter && pmc_meter_enabled(setup->meter) && !options->force;
 	const char *rings = setup->plan_options.rings;
 	const char **words = NULL;
 	size_t count = 0;
@@ -192,8 +193,10 @@ static void suggest_stat(const struct pmc_setup *setup, struct pmc_error *error)
 	}
 	append(&words, &count, NULL);
 	line = pmc_shell_line((char *const *)words);
-	pmc_error_fix(error, "count them in passes: pmcctl stat --duration 1 %s",
-		      strlen(line) < sizeof(error->fix) - 64 ? line : "-a -e EVENTS");
+	pmc_error_fix(error, "%scount them in passes: pmcctl stat --duration 1 %s",
+		      could_force ? "--force takes over the counters that were left enabled; or " :
+				    "",
+		      strlen(line) < sizeof(error->fix) - 128 ? line : "-a -e EVENTS");
 	free(line);
 	free((void *)words);
 }

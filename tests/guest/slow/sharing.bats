@@ -48,6 +48,7 @@ teardown() {
 }
 
 @test "stop ends another program's session, which reports that" {
+	guest 'pmcctl unload && pmcctl load && chmod 666 /dev/pmcctl'
 	run -1 --separate-stderr guest "pmcctl stat -a --json & $UNTIL_COUNTING
 		pmcctl read; pmcctl stop; wait \$!"
 	json 'any(.warnings[]; contains("pmcctl stop"))'
@@ -79,7 +80,7 @@ teardown() {
 	guest 'wrmsr -a 0x187 0x4300c0'
 	run -0 --separate-stderr guest 'pmcctl stat --json -o - -e l1_hit,l1_miss,l2_hit,l2_miss true'
 	json '.passes == 2 and any(.warnings[]; endswith("left alone: counter 1"))'
-	refused 1 "" "--force" 'pmcctl start l1_hit l1_miss l2_hit l2_miss'
+	refused 1 "do not fit" "--force" 'pmcctl start l1_hit l1_miss l2_hit l2_miss'
 	run -0 --separate-stderr guest 'pmcctl start --force l1_hit l1_miss l2_hit l2_miss &&
 		pmcctl stop --json'
 	json 'any(.warnings[]; endswith("taken over: counter 1"))'
@@ -124,7 +125,7 @@ teardown() {
 	run -0 --separate-stderr guest 'pmcctl stat -a -x, --per-core -e instructions:u \
 		sh -c "taskset -c 0 loads hit 9000000; taskset -c 1 loads hit 9000000"'
 	[ "$(grep -c instructions:u <<<"$stderr")" = 2 ]
-	within 5 "$(grep -m1 instructions:u <<<"$stderr" | cut -d, -f3)" 54000000
+	within 5 "$(grep -m1 instructions:u <<<"$stderr" | cut -d, -f2)" 54000000
 }
 
 @test "on a hybrid, a moving task and its region are counted apart on each core type" {
