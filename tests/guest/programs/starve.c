@@ -78,7 +78,8 @@ int main(void)
 	pass.pid = getpid();
 	pass.probes = ADDRESS(probes);
 	pass.nr_probes = 1;
-	pass.max_regions = pass.max_tasks = 8;
+	pass.max_regions = 8;
+	pass.max_tasks = 8;
 	pass.max_calls = 2;
 	starve("pass", PMC_IOCTL_PASS, &pass, NULL);
 

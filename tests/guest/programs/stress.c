@@ -21,7 +21,7 @@
 #include "request.h"
 
 #define WORKERS 4
-#define OPERATIONS_PER_ROUND 2000
+#define OPERATIONS_PER_ROUND 10000
 #define EXTRA_ROUNDS 10
 
 /* Far from all else, so that a damaged address cannot make the kernel write to our own data. */
@@ -37,6 +37,7 @@ static struct tally {
 	unsigned long tried, succeeded;
 } *tallies;
 
+/* The workers share one open device, so that each can use the session that another started. */
 static int device = -1, handle = -1;
 
 static long below(long limit)
@@ -116,11 +117,17 @@ static bool start_pass(bool with_probes)
 	return !ioctl(device, PMC_IOCTL_PASS, &pass);
 }
 
-static bool stop(const char *unused)
+static bool stop(void)
 {
 	__u64 id = status().live.id;
 
 	return !ioctl(device, PMC_IOCTL_STOP, &id);
+}
+
+static void renew_handle(void)
+{
+	close(handle);
+	handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
 }
 
 /* Stops whatever session is live, and takes its place. */
@@ -131,11 +138,10 @@ static bool take_over(bool with_probes)
 
 	if (!below(3))
 		open = (struct pmc_open){ .cpus = ADDRESS(&cpus), .cpus_size = 1 };
-	stop(NULL);
+	stop();
 	if (ioctl(device, PMC_IOCTL_OPEN, &open))
 		return false;
-	close(handle);
-	handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
+	renew_handle();
 	return start_pass(with_probes);
 }
 
@@ -149,34 +155,38 @@ static bool next_pass(const char *unused)
 	return start_pass(false) || (take_over(false) && start_pass(false));
 }
 
+/* Those that end the shared session start another, or little else would succeed after them. */
 static bool detach(const char *unused)
 {
-	struct pmc_note note = { .address = ADDRESS(arena->note), .size = sizeof(arena->note) };
+	struct pmc_note note = { status().live.id, ADDRESS(arena->note), sizeof(arena->note) };
+	bool done =
+		!ioctl(device, PMC_IOCTL_DETACH, &note) && !ioctl(device, PMC_IOCTL_NOTE, &note);
 
-	if (!take_over(false))
-		return false;
-	note.id = status().live.id;
-	return !ioctl(device, PMC_IOCTL_DETACH, &note) && !ioctl(device, PMC_IOCTL_NOTE, &note);
+	take_over(false);
+	return done;
 }
 
-static bool reopen(const char *unused)
+static void reopen(void)
 {
 	close(device);
 	device = open("/dev/pmcctl", O_RDWR);
-	return device >= 0;
 }
 
 static bool kill_owner(const char *unused)
 {
 	pid_t child = fork();
+	bool done;
 
 	if (!child) {
-		reopen(NULL);
+		reopen();
 		take_over(below(2));
-		pause();
+		for (;;)
+			pause();
 	}
-	usleep(below(300000));
-	return child > 0 && !kill(child, SIGKILL) && waitpid(child, NULL, 0) == child;
+	usleep(below(2000000));
+	done = child > 0 && !kill(child, SIGKILL) && waitpid(child, NULL, 0) == child;
+	take_over(false);
+	return done;
 }
 
 static bool read_results(const char *reset)
@@ -197,8 +207,10 @@ static bool user_region(const char *unused)
 	char name[] = { 'a' + below(26), 0 };
 	struct pmc_call call = { .name = ADDRESS(name) };
 
-	if (ioctl(handle, PMC_IOCTL_BEGIN, &call))
+	if (ioctl(handle, PMC_IOCTL_BEGIN, &call)) {
+		renew_handle();
 		return false;
+	}
 	if (!below(8))
 		usleep(1);
 	if (!below(8))
@@ -239,7 +251,7 @@ static bool random_ioctl(const char *unused)
 	static const unsigned long commands[] = { PMC_IOCTL_READ,   PMC_IOCTL_OPEN,
 						  PMC_IOCTL_STATUS, PMC_IOCTL_NOTE,
 						  PMC_IOCTL_DETACH, PMC_IOCTL_PASS };
-	unsigned long command = commands[below(LENGTH(commands) - !!below(30))];
+	unsigned long command = commands[below(LENGTH(commands) - !!below(100))];
 	union {
 		struct pmc_pass_request pass;
 		struct pmc_read read;
@@ -267,12 +279,10 @@ static const struct kind {
 	bool (*run)(const char *argument);
 	const char *argument;
 } kinds[] = {
-	{ "session", 6, session },
-	{ "probe", 3, session, "with probes" },
-	{ "pass", 3, next_pass },
-	{ "detach", 2, detach },
-	{ "stop", 1, stop },
-	{ "close", 2, reopen },
+	{ "session", 2, session },
+	{ "probe", 2, session, "with probes" },
+	{ "pass", 2, next_pass },
+	{ "detach", 1, detach },
 	{ "kill", 1, kill_owner },
 	{ "read", 700, read_results },
 	{ "reset", 200, read_results, "reset" },
@@ -288,7 +298,7 @@ static const struct kind {
 	{ "user region", 900, user_region },
 	{ "fork storm", 3, fork_storm },
 	{ "hotplug", 1, hotplug, "/sys/devices/system/cpu/cpu1/online" },
-	{ "driver reload", 2, reload_driver, "pmcctl_test" },
+	{ "driver reload", 1, reload_driver, "pmcctl_test" },
 	{ "random ioctl", 1000, random_ioctl },
 };
 
@@ -315,16 +325,11 @@ static void run(size_t kind)
 /* A short run may draw no rare kind, so afterwards one worker tries those that have not succeeded. */
 static void work(int worker, long operations)
 {
-	reopen(NULL);
-	if (!worker)
-		run(0);
 	while (operations-- > 0)
 		run(pick_kind());
 	for (size_t kind = 0; !worker && kind < LENGTH(kinds); kind++) {
-		if (!tallies[kind].succeeded) {
-			run(0);
+		if (!tallies[kind].succeeded)
 			run(kind);
-		}
 	}
 	_exit(0);
 }
@@ -335,6 +340,9 @@ static void run_round(long operations)
 
 	if (!load("pmcctl", "") || !load("pmcctl_test", "busy=1"))
 		err(1, "loading the modules");
+	reopen();
+	if (!take_over(true))
+		err(1, "starting a session");
 	for (int worker = 0; worker < WORKERS; worker++) {
 		long seed = random();
 
@@ -346,10 +354,11 @@ static void run_round(long operations)
 	while (wait(&result) > 0)
 		if (result)
 			errx(1, "a worker ended with status %#x", result);
-	reopen(NULL);
-	stop(NULL);
+	stop();
 	close(device);
+	close(handle);
 	device = -1;
+	handle = -1;
 	unload("pmcctl_test");
 	if (!unload("pmcctl"))
 		err(1, "unloading pmcctl");
