@@ -139,7 +139,7 @@ static void put_chart(FILE *script, const struct pmc_chart *chart)
 {
 	fputs("set border 3 lc rgb '#555555'\nset tics nomirror out scale 0.5,0\n"
 	      "set grid back lt 1 lc rgb '#e4e4e4'\nset grid noxtics noytics\n"
-	      "set style fill solid 1 noborder\nset rmargin 4\nset pointintervalbox 0\n",
+	      "set style fill solid 1 noborder\nset rmargin 4\n",
 	      script);
 	pmc_chart_put_setting(script, "title", chart->title);
 	if (chart->kind == PMC_CHART_LINES)

@@ -87,10 +87,12 @@ void pmc_chart_put_lines(FILE *script, const struct pmc_chart *chart)
 			s ? ", " : "", s, n > 60 ? "lines" : "linespoints pt 7 ps 0.5",
 			s / PMC_CHART_COLOURS + 1, pmc_chart_colour(chart, s));
 		pmc_chart_put_legend(script, series);
+		/* In gnuplot 5.4, yerrorbars blank out the curve around each point. */
 		if (series->margin)
 			fprintf(script,
-				", $d%zu using 1:2:3 with yerrorbars pt -1 lc rgb '#%06x' notitle",
-				s, pmc_chart_colour(chart, s));
+				", $d%zu using 1:($2 - $3):(0):(2 * $3) %s lc rgb '#%06x' notitle",
+				s, "with vectors heads size screen 0.003,90 fixed",
+				pmc_chart_colour(chart, s));
 	}
 	fputc('\n', script);
 }
