@@ -69,17 +69,20 @@ teardown() {
 }
 
 @test "read gives the miss rate in every format, and --reset starts from zero" {
-	guest 'taskset -pc 0 $$; pmcctl start -C 1 0xd1:0x01:u 0xd1:0x08:u &&
-		taskset -c 1 loads hit 3000000 && taskset -c 1 loads miss 1000000'
-	run -0 guest 'pmcctl read --per-cpu'
-	[[ $output == *"CPU 1"* && $output == *L1_MISS* && $output == *"miss rate"* ]]
-	[[ $output == *[Ee]mulated* ]]
-	run -0 guest 'pmcctl read --csv'
-	[[ ${lines[0]} == scope,name,cpu,core_type,event,count,status* ]]
-	run -0 guest 'pmcctl read --json --reset'
+	# In one pinned shell: the start-up of another could run on the counted CPU.
+	run -0 --separate-stderr guest 'set -e; taskset -pc 0 $$ >&2
+		pmcctl start -C 1 0xd1:0x01:u 0xd1:0x08:u
+		taskset -c 1 loads hit 3000000; taskset -c 1 loads miss 1000000
+		pmcctl read --per-cpu >/tmp/table; pmcctl read --csv >/tmp/csv
+		pmcctl read --json --reset; pmcctl read --json >/tmp/after'
 	between 0.15 "$(json .metrics.l1_miss_rate)" 0.25
 	json '.counts[0].per_cpu | keys == ["1"]'
-	run -0 guest 'pmcctl read --json'
+	run -0 guest 'cat /tmp/table'
+	[[ $output == *"CPU 1"* && $output == *L1_MISS* && $output == *"miss rate"* ]]
+	[[ $output == *[Ee]mulated* ]]
+	run -0 guest 'cat /tmp/csv'
+	[[ ${lines[0]} == scope,name,cpu,core_type,event,count,status* ]]
+	run -0 guest 'cat /tmp/after'
 	between 0 "$(json '.counts[1].count')" 100000
 }
 
