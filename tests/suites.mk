@@ -24,7 +24,7 @@ test: test-programs
 
 test-ci: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
-	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
+	@STRESS_OPERATIONS=1000 tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
 		tests/guest/slow/kernels.bats tests/guest/slow/stress.bats \
 		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
 
