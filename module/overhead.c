@@ -10,7 +10,7 @@
 /* The least of these is the overhead: the first are cold, and some meet an interrupt. */
 #define TRIES 32
 
-static struct pmc_region empty_region;
+static struct pmc_region empty_region, outer_region;
 
 static noinline void run_empty_region(void)
 {
@@ -18,6 +18,17 @@ static noinline void run_empty_region(void)
 
 	pmc_region_begin(&empty_region, &mark);
 	pmc_region_end(&empty_region, &mark);
+}
+
+/* What this counts beyond an empty region is the whole cost of one. */
+static noinline void run_outer_region(void)
+{
+	struct pmc_mark outer PMC_UNINITIALIZED, inner PMC_UNINITIALIZED;
+
+	pmc_region_begin(&outer_region, &outer);
+	pmc_region_begin(&empty_region, &inner);
+	pmc_region_end(&empty_region, &inner);
+	pmc_region_end(&outer_region, &outer);
 }
 
 static void repeat_here(void *data)
@@ -55,5 +66,7 @@ void pmc_overhead_repeat(struct pmc_pass_state *pass, void (*empty)(void))
 void pmc_overhead_of_regions(struct pmc_pass_state *pass)
 {
 	empty_region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_KERNEL);
+	outer_region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_OUTER);
 	pmc_overhead_repeat(pass, run_empty_region);
+	pmc_overhead_repeat(pass, run_outer_region);
 }

@@ -9,7 +9,7 @@
 
 #include "pool.h"
 
-#define KINDS (PMC_REGION_USER + 1)
+#define KINDS (PMC_REGION_OUTER + 1)
 
 /* Under the session lock. */
 static u64 next_ticket = 1;

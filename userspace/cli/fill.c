@@ -7,10 +7,10 @@
 #include "cli/cli.h"
 #include "cli/fill.h"
 
-#define KINDS (PMC_REGION_USER + 1)
+#define KINDS (PMC_REGION_OUTER + 1)
 #define NO_OVERHEAD UINT64_MAX
 
-static const char *const kind_names[KINDS] = { "kernel", "probe", "user" };
+static const char *const kind_names[KINDS] = { "kernel", "probe", "user", "outer" };
 
 struct overheads {
 	uint64_t least[KINDS][PMC_MAX_CORE_TYPES][PMC_MAX_COUNTERS];

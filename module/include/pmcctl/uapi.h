@@ -170,6 +170,7 @@ enum pmc_region_kind {
 	PMC_REGION_KERNEL, /* @source is its module */
 	PMC_REGION_PROBE,
 	PMC_REGION_USER,
+	PMC_REGION_OUTER, /* only with EMPTY: a kernel region around nothing but an empty one */
 	PMC_REGION_EMPTY = 0x100, /* added to a kind: its least counts are that kind's overhead */
 };
 

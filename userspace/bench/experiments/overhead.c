@@ -12,6 +12,7 @@
 
 enum {
 	KERNEL_WINDOW,
+	KERNEL_WHOLE,
 	USER_WINDOW,
 	USER_WHOLE
 };
@@ -31,6 +32,7 @@ static void empty_regions(struct pmc_lines *lines, size_t n)
 static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
 	pmc_bench_add_row(bench, "kernel, window", NULL, 0, 1);
+	pmc_bench_add_row(bench, "kernel, whole", NULL, 0, 1);
 	pmc_bench_add_row(bench, "user, window", NULL, 0, 1);
 	pmc_bench_add_row(bench, "user, whole", empty_regions, PAIRS, 1);
 	return 0;
@@ -63,27 +65,41 @@ static void fill(struct pmc_bench *bench, struct pmc_bench_row *row, const char 
 	}
 }
 
+/* The module counts a region around an empty one. Less its own window, that is the whole. */
+static void fill_kernel_whole(struct pmc_bench *bench)
+{
+	const struct pmc_term *window = bench->rows[KERNEL_WINDOW].analysis.terms;
+	struct pmc_term *whole = bench->rows[KERNEL_WHOLE].analysis.terms;
+
+	fill(bench, &bench->rows[KERNEL_WHOLE], "overhead", "outer");
+	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
+		if (whole[role].count >= window[role].count)
+			whole[role].count -= window[role].count;
+		else
+			whole[role].status = PMC_NOT_MEASURED;
+	}
+}
+
 static void conclude(struct pmc_bench *bench)
 {
 	struct pmc_bench_row *rows = bench->rows;
-	double kernel, user, whole;
+	double kernel, kernel_whole, user, whole;
 
 	fill(bench, &rows[KERNEL_WINDOW], "overhead", "kernel");
+	fill_kernel_whole(bench);
 	fill(bench, &rows[USER_WINDOW], "overhead", "user");
 	fill(bench, &rows[USER_WHOLE], "user", rows[USER_WHOLE].name);
 	kernel = pmc_row_count(&rows[KERNEL_WINDOW], PMC_ROLE_CYCLES);
+	kernel_whole = pmc_row_count(&rows[KERNEL_WHOLE], PMC_ROLE_CYCLES);
 	user = pmc_row_count(&rows[USER_WINDOW], PMC_ROLE_CYCLES);
 	whole = pmc_row_count(&rows[USER_WHOLE], PMC_ROLE_CYCLES);
 	pmc_bench_claim(bench, user / kernel, 1, INFINITY, "cycles, user over kernel window");
 	pmc_bench_claim(bench, whole / user, 1, INFINITY, "cycles, user whole over window");
-	if (!isnan(kernel + user + whole))
+	if (!isnan(kernel + kernel_whole + user + whole))
 		pmc_bench_say(
 			bench, findings,
-			"A kernel region adds %.0f cycles to its own count, and a user region %.0f. A user region's begin and end take %.0f in all.",
-			kernel, user, whole);
-	pmc_bench_say(
-		bench, findings,
-		"The whole cost of a kernel region is not measured here. It is more than its window, since the bookkeeping is done outside that.");
+			"A kernel region adds %.0f cycles to its own count, and a user region %.0f. In all, begin and end take %.0f in the kernel and %.0f in a program.",
+			kernel, user, kernel_whole, whole);
 	if (bench->record->machine.emulated == PMC_YES)
 		pmc_bench_say(bench, findings, "Emulated cycles say nothing about time.");
 }
