@@ -129,13 +129,12 @@ teardown() {
 	between $((2 * N)) "${counts[1]}" $((10 * N))
 }
 
-@test "power-loss resets every CPU's registers in a suspend" {
+@test "power-loss resets the registers of a CPU that was offline" {
 	boot_without_watchdog --fault power-loss
 	run -0 guest 'wrmsr -a 0x187 0x4300c0; wrmsr -a 0x1a4 0xf
-		echo 0 >/sys/module/suspend/parameters/pm_test_delay
-		echo core >/sys/power/pm_test; echo mem >/sys/power/state
+		for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; done
 		rdmsr -a 0x187; rdmsr -a 0x1a4'
-	[ "${lines[*]}" = '0 0 0 0' ]
+	[ "${lines[*]}" = '4300c0 0 f 0' ]
 }
 
 @test "an unknown model counts, and no-prefetch-msr hides 0x1a4" {

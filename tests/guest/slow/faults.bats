@@ -40,14 +40,18 @@ teardown() {
 	diff <(echo "$before") <(guest registers)
 }
 
-@test "counts survive a suspend that loses the registers, and the gap is noted" {
+# The suspend turns back once tasks are frozen: the guest's files do not survive a deeper one.
+@test "counts survive a suspend, which is noted, and a CPU that loses its registers" {
 	guest_boot --fault power-loss
 	before=$(guest registers)
 	work='for cpu in 0 1; do taskset -c $cpu loads hit 20000000; done'
-	counting "--no-prefetch $HITS" "$work; echo core >/sys/power/pm_test
-		echo mem >/sys/power/state; $work; rdmsr -a 0x1a4 >&2"
+	counting "--no-prefetch $HITS" "$work; echo freezer >/sys/power/pm_test
+		echo 0 >/sys/module/suspend/parameters/pm_test_delay; echo mem >/sys/power/state
+		for state in 0 1; do echo \$state >/sys/devices/system/cpu/cpu1/online; done
+		$work; rdmsr -a 0x1a4 >&2"
 	for cpu in 0 1; do
-		within 2 "$(json ".counts[0].per_cpu[\"$cpu\"]")" 40000000
+		# The shell and its commands run there too.
+		between 40000000 "$(json ".counts[0].per_cpu[\"$cpu\"]")" 44000000
 	done
 	[[ $(json .warnings) == *suspend* && $stderr == *$'f\nf'* ]]
 	diff <(echo "$before") <(guest registers)
