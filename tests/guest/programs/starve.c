@@ -25,7 +25,7 @@ static long swap_countdown(int next)
 	return strtol(text, NULL, 10);
 }
 
-/* @undo follows a request that succeeded in spite of the failure, so that it can be made again. */
+/* @undo follows each try, as the request may have taken effect in spite of the failure. */
 static void starve(const char *name, unsigned long command, void *request, void (*undo)(void))
 {
 	int refused = 0;
@@ -46,7 +46,7 @@ static void starve(const char *name, unsigned long command, void *request, void 
 		if (result && result != ENOMEM && result != EFAULT)
 			errx(1, "%s: error %d at allocation %d", name, result, nth);
 		refused += !!result;
-		if (!result && undo)
+		if (undo)
 			undo();
 	}
 }

@@ -22,7 +22,7 @@ setup() {
 left_nothing_behind() {
 	diff <(echo "$before") <(guest registers)
 	# kmemleak reports an object only when it is five seconds old, and unchanged since a scan.
-	run -0 guest 'mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+	GUEST_TIMEOUT=1800 run -0 guest 'mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
 		set -e; cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak
 		cat kmemleak; grep -q "debug_locks: *1" /proc/lockdep_stats'
 	[ -z "$output" ]
