@@ -2,10 +2,11 @@
 /* Work whose counts are known in advance, and a neighbour whose counts must stay out of it. */
 #include <linux/completion.h>
 #include <linux/kthread.h>
-#include <linux/mutex.h>
+#include <linux/mm.h>
 #include <linux/random.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "test.h"
@@ -86,7 +87,8 @@ int pmc_test_chase(unsigned long bytes)
 	struct pmc_mark mark;
 	void *at;
 
-	lines = count ? vmalloc(bytes) : NULL;
+	/* Contiguous where it can be: scattered pages can overfill some sets of a cache. */
+	lines = count ? kvmalloc(bytes, GFP_KERNEL) : NULL;
 	if (!lines)
 		return -ENOMEM;
 	for (unsigned long i = 0; i < count; i++)
@@ -100,7 +102,7 @@ int pmc_test_chase(unsigned long bytes)
 	pmc_region_begin(&chase, &mark);
 	follow(at, CHASE_LOADS);
 	pmc_region_end(&chase, &mark);
-	vfree(lines);
+	kvfree(lines);
 	return 0;
 }
 

@@ -7,7 +7,7 @@
  *
  * Each thread of each process makes LOADS loads. "hit" reads one word again and again; "chase"
  * follows pointers through the lines of BYTES, a power of two, in a scattered order; "miss" is a
- * chase through 128 KiB, which no L1 holds. Setting a chase up takes stores, but no loads.
+ * chase through 64 KiB, twice the L1. Setting a chase up takes stores, but no loads.
  *
  * -r  does it CALLS times, each in the user region "work", after one lap that warms the caches
  * -w  stops the process (SIGSTOP) once its threads exist, and works when it is continued
@@ -27,7 +27,8 @@
 #include <pmcctl/region.h>
 
 #define LINE 64
-#define MISS_BYTES (128 << 10)
+#define MISS_BYTES (64 << 10)
+#define HUGE_PAGE (2UL << 20)
 #define MOVES 10
 
 static DEFINE_PMC_REGION(work);
@@ -36,12 +37,28 @@ static unsigned long loads, bytes, calls;
 static int cpus; /* to move between, or 0 */
 static pthread_barrier_t ready;
 
+/* Many scattered pages can overfill some sets of a cache that has room; a huge page cannot. */
+static char *allocate(unsigned long size)
+{
+	char *area;
+
+	if (size <= MISS_BYTES || size > HUGE_PAGE)
+		return mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	area = mmap(NULL, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		    0);
+	if (area == MAP_FAILED)
+		return area;
+	area += -(unsigned long)area % HUGE_PAGE;
+	madvise(area, HUGE_PAGE, MADV_HUGEPAGE);
+	return area;
+}
+
 /* With a multiplier of 4k + 1 and an odd increment, the walk visits every line before it repeats. */
 static void *make_chain(void)
 {
 	unsigned long size = bytes, mask = size / LINE - 1;
-	char *lines = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	char *lines = allocate(size);
 
 	if (lines == MAP_FAILED)
 		err(1, "mmap");
