@@ -134,7 +134,7 @@ start_guest() {
 	touch "$saved"
 	forget_old_machines
 
-	plugin+=$late_faults
+	plugin+=$late_faults,memory=$memory
 	launch "resume=$saved/registers" -incoming "file:$(escape "$saved")/memory"
 	echo "$EPOCHSECONDS $kernel $top" >&7
 	exec 6>&- 7>&- 8>&-

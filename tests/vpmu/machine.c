@@ -54,6 +54,8 @@ static bool parse(const char *argument)
 		pmc_machine.threads = strtoul(value, NULL, 10);
 	else if (g_str_has_prefix(argument, "sockets="))
 		pmc_machine.sockets = strtoul(value, NULL, 10);
+	else if (g_str_has_prefix(argument, "memory="))
+		pmc_machine.no_memory = !strcmp(value, "off");
 	else if (g_str_has_prefix(argument, "save=") || g_str_has_prefix(argument, "resume="))
 		state_path = g_strdup(value);
 	else

@@ -288,7 +288,7 @@ static void instrument(struct qemu_plugin_insn *insn)
 	else if (decode_clflush(code, (address & PAGE_MASK) + size, &operand))
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_clflush, QEMU_PLUGIN_CB_R_REGS,
 						       operand.packed);
-	else if (pmc_machine.up)
+	else if (pmc_machine.up && !pmc_machine.no_memory)
 		qemu_plugin_register_vcpu_mem_cb(insn, on_memory, QEMU_PLUGIN_CB_NO_REGS,
 						 QEMU_PLUGIN_MEM_RW, GINT_TO_POINTER(ring));
 }

@@ -144,6 +144,7 @@ struct machine {
 	const struct model *model;
 	unsigned int nr_cpus, threads, sockets, socket_bits, faults;
 	bool up; /* past the boot, which nothing counts */
+	bool no_memory; /* loads and stores go unseen, for speed */
 	uint64_t watching; /* CPUs with a memory event enabled; the caches stand still at 0 */
 	struct cpu cpus[MAX_CPUS];
 };
