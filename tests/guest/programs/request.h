@@ -16,6 +16,11 @@ struct results {
 	struct pmc_region_counts region_counts[8 * 64];
 };
 
+enum column {
+	LOADS,
+	INSTRUCTIONS
+};
+
 /* User-mode loads on general counter 0, and instructions on fixed counter 0. */
 static inline void make_program(struct pmc_program *program)
 {
@@ -39,12 +44,13 @@ static inline struct pmc_read make_read(__u64 id, struct results *results)
 	};
 }
 
-static inline __u64 total_loads(const struct pmc_read *read, const struct results *results)
+static inline __u64 total_of(enum column column, const struct pmc_read *read,
+			     const struct results *results)
 {
 	__u64 sum = 0;
 
 	for (__u32 i = 0; i < read->cpus.length; i++)
-		sum += results->cpus[i].counts[0];
+		sum += results->cpus[i].counts[column];
 	return sum;
 }
 

@@ -6,8 +6,8 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -15,14 +15,15 @@
 
 static int device, injector;
 
-/* Returns how many allocations were still to go before the failing one; 0 if it has come. */
-static long swap_countdown(int next)
+/* Returns whether the failure was still to come. If so, these two calls may be what it hits. */
+static bool cancel_failure(void)
 {
 	char text[32] = "";
+	bool to_come = pread(injector, text, sizeof(text) - 1, 0) < 0 || text[0] != '0';
 
-	if (pread(injector, text, sizeof(text) - 1, 0) < 0 || dprintf(injector, "%d", next) < 0)
+	if (write(injector, "0", 1) != 1 && errno != EFAULT)
 		err(1, "fail-nth");
-	return strtol(text, NULL, 10);
+	return to_come;
 }
 
 /* @undo follows each try, as the request may have taken effect in spite of the failure. */
@@ -37,7 +38,7 @@ static void starve(const char *name, unsigned long command, void *request, void 
 		if (write(injector, text, length) != length)
 			err(1, "fail-nth");
 		result = ioctl(device, command, request) < 0 ? errno : 0;
-		if (swap_countdown(0)) {
+		if (cancel_failure()) {
 			if (result || !refused)
 				errx(1, "%s: error %d after %d refusals", name, result, refused);
 			printf("%s: %d failures injected, %d refused\n", name, nth - 1, refused);
@@ -83,8 +84,9 @@ int main(void)
 	pass.max_calls = 2;
 	starve("pass", PMC_IOCTL_PASS, &pass, NULL);
 
+	/* Three instructions for each load. */
 	make_loads(100000);
 	read = make_read(session.session.id, &results);
 	starve("read", PMC_IOCTL_READ, &read, NULL);
-	return total_loads(&read, &results) < 100000;
+	return total_of(INSTRUCTIONS, &read, &results) < 300000;
 }

@@ -7,8 +7,9 @@
 load ../helpers
 load ../module
 
+# kmemleak's scan takes longer the more memory there is.
 setup_file() {
-	guest_boot --kernel debug
+	guest_boot --kernel debug --no-memory-events --append mem=384M
 }
 
 teardown_file() {
@@ -22,15 +23,14 @@ setup() {
 left_nothing_behind() {
 	diff <(echo "$before") <(guest registers)
 	# kmemleak reports an object only when it is five seconds old, and unchanged since a scan.
-	GUEST_TIMEOUT=1800 run -0 guest 'mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
-		set -e; cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak
+	GUEST_TIMEOUT=1800 run -0 guest 'set -e; cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak
 		cat kmemleak; grep -q "debug_locks: *1" /proc/lockdep_stats'
 	[ -z "$output" ]
 }
 
 @test "a mix of everything from several processes gives no report, no leak and no change" {
 	operations=${STRESS_OPERATIONS:-100000}
-	GUEST_TIMEOUT=7200 run -0 guest "stress ${STRESS_SEED:-1} $operations"
+	GUEST_TIMEOUT=3000 run -0 guest "stress ${STRESS_SEED:-1} $operations"
 	printf '# %s\n' "${lines[@]}" >&3
 	between "$operations" "${lines[-1]% *}" 1e9
 	left_nothing_behind
@@ -38,7 +38,6 @@ left_nothing_behind() {
 
 @test "each allocation of a session can fail, and nothing is lost or left changed" {
 	GUEST_TIMEOUT=1800 run -0 guest 'modprobe pmcctl
-		mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
 		cd /sys/kernel/debug/failslab; echo N >ignore-gfp-wait; echo 0 >verbose
 		starve && rmmod pmcctl'
 	printf '# %s\n' "${lines[@]}" >&3
