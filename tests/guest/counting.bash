@@ -10,11 +10,6 @@ DAEMON='setpriv --reuid=1 --regid=1 --clear-groups'
 UNTIL_COUNTING='while read -r call _ </proc/$!/syscall && [ $call != 271 ]; do sleep 0.05; done'
 UNTIL_WATCHDOG='until grep -qx 1 /proc/sys/kernel/nmi_watchdog; do sleep 0.05; done'
 
-# json FILTER: applies it to the last run's standard output.
-json() {
-	jq -er "$1" <<<"$output"
-}
-
 # perf_count EVENT: from the -x, lines on the last run's standard error.
 perf_count() {
 	awk -F, -v "event=$1" '$3 == event { print $1 }' <<<"$stderr"

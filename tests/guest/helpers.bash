@@ -29,6 +29,12 @@ guest_with_input() {
 	"$TOP/scripts/vm" --timeout "${GUEST_TIMEOUT:-180}" --in "$GUEST_DIR" -- bash -c "$*"
 }
 
+# json FILTER: applies it to the last run's standard output. It fails on false and null.
+# shellcheck disable=SC2154
+json() {
+	jq -er "$1" <<<"$output"
+}
+
 # holds CONDITION NUMBER...: an awk condition on a, b and c. Text such as "null" fails it.
 holds() {
 	local number

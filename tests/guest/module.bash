@@ -2,12 +2,6 @@
 # What the tests of the kernel module share. Load it after helpers.
 # shellcheck shell=bash
 
-# json FILTER: of the last run's standard output.
-# shellcheck disable=SC2154
-json() {
-	jq -r "$1" <<<"$output"
-}
-
 # region NAME FILTER
 region() {
 	json ".regions[] | select(.name == \"$1\") | $2"
