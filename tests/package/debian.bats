@@ -90,6 +90,21 @@ check_counting() {
 	on_system 'rmmod pmcctl_example; pmcctl unload'
 }
 
+# check_group RULES: the steps of docs/install.md, with udev running.
+check_group() {
+	local member='setpriv --reuid=nobody --regid=nogroup --groups=pmcctl'
+
+	on_system '/lib/systemd/systemd-udevd --daemon; pmcctl load; udevadm settle
+		[[ $(stat -c %a /dev/pmcctl) == 600 ]]'
+	on_system "groupadd --system pmcctl; cp $1 /etc/udev/rules.d/; udevadm control --reload
+		pmcctl unload && pmcctl load; udevadm settle"
+	run -0 --separate-stderr on_system "$member pmcctl stat --json -o - -e instructions true"
+	json '.counts[0].count > 1000'
+	run -1 on_system "${member/--groups=pmcctl/--clear-groups} pmcctl stat true"
+	[[ $output == *'/dev/pmcctl'* ]]
+	on_system 'udevadm control --exit; pmcctl unload'
+}
+
 # DKMS has signed the module with a key that this kernel has never seen.
 check_untrusted_key() {
 	guest 'echo 1 >/sys/module/module/parameters/sig_enforce'
@@ -129,6 +144,7 @@ check_packages() {
 	install_guest_kernel
 	build_example /usr
 	check_counting
+	check_group /usr/share/pmcctl/60-pmcctl.rules
 	check_untrusted_key
 
 	inside "$ROOT" 'apt-get -qq purge pmcctl pmcctl-dkms libpmcctl1 libpmcctl-dev'

@@ -12,6 +12,16 @@ teardown() {
 	guest_halt
 }
 
+# guest_in_memory PROGRAMS FIRST TEXT: runs FIRST, and then TEXT in a root that has only PROGRAMS.
+# The host's files do not come back after a suspend, so this is the guest's last command.
+guest_in_memory() {
+	guest "set -e; mkdir -p /tmp/root/{bin,dev,proc,sys}; cd /tmp/root
+		cp \$(type -P bash $1) bin
+		cp --parents \$(ldd bin/* 2>/dev/null | grep -o '[[:space:]]/[^ ]*' | sort -u) .
+		for d in dev proc sys; do mount --bind /\$d \$d; done
+		$2; exec chroot . bash -ec ${3@Q}"
+}
+
 @test "a write that faults, or does not stick, on the last CPU rolls every CPU back" {
 	for fault in write-fault write-ignored; do
 		guest_boot --smp 4 --fault $fault
@@ -40,21 +50,38 @@ teardown() {
 	diff <(echo "$before") <(guest registers)
 }
 
-# The suspend turns back once tasks are frozen: the guest's files do not survive a deeper one.
-@test "counts survive a suspend, which is noted, and a CPU that loses its registers" {
+@test "counts survive a CPU that loses its registers while it is offline" {
 	guest_boot --fault power-loss
 	before=$(guest registers)
-	work='for cpu in 0 1; do taskset -c $cpu loads hit 20000000; done'
-	counting "--no-prefetch $HITS" "$work; echo freezer >/sys/power/pm_test
-		echo 0 >/sys/module/suspend/parameters/pm_test_delay; echo mem >/sys/power/state
+	work='taskset -c 1 loads hit 20000000'
+	counting "--no-prefetch $HITS" "taskset -pc 0 \$\$ >&2; $work
 		for state in 0 1; do echo \$state >/sys/devices/system/cpu/cpu1/online; done
 		$work; rdmsr -a 0x1a4 >&2"
+	between 40000000 "$(json '.counts[0].per_cpu["1"]')" 44000000
+	[[ $stderr == *$'f\nf'* ]]
+	diff <(echo "$before") <(guest registers)
+}
+
+@test "counts survive a suspend in which every CPU loses its registers, and it is noted" {
+	guest_boot --fault power-loss
+	before=$(guest registers)
+	# An unused selector shows that the loss happened.
+	run --separate-stderr -0 guest_in_memory 'loads pmcctl rdmsr registers taskset' \
+		"wrmsr -a 0x189 0x1234; pmcctl start --no-prefetch $HITS" \
+		'work() { for cpu in 0 1; do taskset -c $cpu loads hit 20000000; done; }
+		work
+		echo 0 >/sys/module/suspend/parameters/pm_test_delay
+		echo core >/sys/power/pm_test; echo mem >/sys/power/state
+		work; rdmsr -a 0x189; rdmsr -a 0x1a4
+		record=$(pmcctl stop --json); registers; echo "$record"'
+	[ "${lines[*]:0:4}" = "0 0 f f" ]
+	diff <(echo "$before") <(printf '%s\n' "${lines[@]:4:10}")
+	output=${lines[*]:14}
 	for cpu in 0 1; do
 		# The shell and its commands run there too.
 		between 40000000 "$(json ".counts[0].per_cpu[\"$cpu\"]")" 44000000
 	done
-	[[ $(json .warnings) == *suspend* && $stderr == *$'f\nf'* ]]
-	diff <(echo "$before") <(guest registers)
+	[[ $(json .warnings) == *suspend* ]]
 }
 
 @test "a hole in the list of CPUs is fine" {

@@ -45,6 +45,7 @@ teardown() {
 	within 1 "$(json '.counts[0].count')" 500000
 	refused 1 "may not trace" "root" "$NOBODY pmcctl stat -p 1 --duration 1"
 	refused 1 "CAP_SYS_ADMIN" "root" "$NOBODY pmcctl stat --no-prefetch true"
+	refused 1 "CAP_SYS_ADMIN" "root" "$NOBODY pmcctl stat --max-regions 4097 true"
 }
 
 @test "stop ends another program's session, which reports that" {
