@@ -264,6 +264,37 @@ static void test_errata(void **state)
 	}
 }
 
+/* Five events that any of Broadwell's eight counters can count, if kernel mode counts too. */
+static void test_broadwell_rings_however_they_are_given(void **state)
+{
+	static const struct {
+		const char *text;
+		bool all_user; /* the option takes kernel mode from events that are already parsed */
+	} cases[] = {
+		{ "l1_fills:u,l2_all_rfo:u,llc_misses:u,llc_references:u,branches:u" },
+		{ "{l1_fills,l2_all_rfo,llc_misses}:u,{llc_references,branches}:u" },
+		{ "r410151,r41e224,r41412e,r414f2e,r4100c4" },
+		{ "l1_fills,l2_all_rfo,llc_misses,llc_references,branches", true },
+	};
+
+	machine = machine_named("broadwell");
+	machine.types[0].general = 0xff;
+	for (size_t i = 0; i < PMC_COUNT_OF(cases); i++) {
+		tidy(NULL);
+		list = events_of(&machine, cases[i].text);
+		for (size_t j = 0; cases[i].all_user && j < list.count; j++)
+			list.events[j].kernel = false;
+		assert_int_equal(pmc_plan_make(&plan, &machine, &list, NULL, &error), 0);
+		if (plan.count != 2)
+			fail_msg("%s takes %zu passes", cases[i].text, plan.count);
+		for (const struct pmc_plan_pass *pass = plan.passes; pass < plan.passes + 2; pass++)
+			for (size_t j = 0; j < pass->count; j++) {
+				assert_in_range(pass->on[0][j].index, 0, 3);
+				assert_int_equal(pass->on[0][j].selector & 0x30000, 0x10000);
+			}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -278,6 +309,7 @@ int main(void)
 		cmocka_unit_test(test_cache_plans),
 		cmocka_unit_test(test_cache_plan_of_every_core),
 		cmocka_unit_test(test_errata),
+		cmocka_unit_test(test_broadwell_rings_however_they_are_given),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, tidy);

@@ -178,10 +178,13 @@ uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t conf
 			counters &= constraints[i].counters;
 	if (config & PMC_SEL_IN_TX_CP)
 		counters &= 0x4;
+	return counters & pmc_constraint_rings(type, kernel);
+}
+
+uint32_t pmc_constraint_rings(const struct pmc_core_type *type, bool kernel)
+{
 	/* Broadwell's counters 4 to 7 stay at zero unless ring 0 counts. */
-	if (core & BROADWELL && !kernel)
-		counters &= 0xf;
-	return counters;
+	return pmc_core_bit(type) & BROADWELL && !kernel ? 0xf : UINT32_MAX;
 }
 
 const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config)

@@ -8,6 +8,9 @@
 /* The general counters of @type that count @config correctly; @kernel if ring 0 counts too. */
 uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t config, bool kernel);
 
+/* The part of that which depends on the rings alone, as a mask. */
+uint32_t pmc_constraint_rings(const struct pmc_core_type *type, bool kernel);
+
 /* Why no count of @config would mean anything, as "needs ..."; NULL for most. */
 const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config);
 

@@ -56,6 +56,9 @@ uint64_t pmc_place_choices(const struct pmc_problem *problem, size_t event, size
 
 	if (!encoding->present)
 		return 0;
+	/* --all-user takes kernel mode from an event after it was encoded. */
+	general &= pmc_constraint_rings(&problem->machine->types[type],
+					problem->list->events[event].kernel);
 	return (uint64_t)(fixed & ~problem->options.held_fixed[type]) << FIRST_FIXED | general;
 }
 
