@@ -14,7 +14,7 @@ static struct dump {
 	const char *vendor, *hypervisor;
 	uint32_t highest, signature, leaf7_edx, type;
 	struct pmc_cpuid pmu, counters;
-	uint32_t extension;
+	uint32_t extension, leaf7_ebx;
 } dump;
 
 static struct pmc_cpuid words(uint32_t eax, const char *text, bool vendor_order)
@@ -40,7 +40,7 @@ static struct pmc_cpuid answer(uint32_t leaf, uint32_t subleaf)
 	case 7:
 		if (subleaf)
 			return (struct pmc_cpuid){ dump.counters.eax ? 1U << 8 : 0 };
-		return (struct pmc_cpuid){ 1, 0, 0, dump.leaf7_edx };
+		return (struct pmc_cpuid){ 1, dump.leaf7_ebx, 0, dump.leaf7_edx };
 	case 0xa:
 		return dump.pmu;
 	case 0x1a:
@@ -284,6 +284,49 @@ static void test_cpu_lists(void **state)
 	pmc_cpu_list_free(&online);
 }
 
+static void test_raw_event_on_any_version_and_model(void **state)
+{
+	static const uint32_t signatures[] = { 0x6f6, 0xf06f0, 0x500f00 };
+
+	for (size_t i = 0; i < PMC_COUNT_OF(signatures); i++) {
+		for (uint32_t version = 2; version <= 255; version++) {
+			struct pmc_machine machine = describe((struct dump){
+				.signature = signatures[i],
+				.pmu = { 0x07300400 | version, 0, 0, 0x603 },
+			});
+			struct pmc_event_list list = events_of(&machine, "0xd1:0x08:u");
+			struct pmc_plan plan;
+
+			assert_int_equal(pmc_machine_check(&machine, NULL), 0);
+			assert_int_equal(pmc_plan_make(&plan, &machine, &list, NULL, NULL), 0);
+			assert_int_equal(plan.passes[0].on[0][0].selector, 0x108d1);
+			pmc_plan_free(&plan);
+			pmc_events_free(&list);
+		}
+	}
+}
+
+/* Haswell was sold with and without TSX, so the model does not tell. HLE is bit 4, RTM bit 11. */
+static void test_tsx_bits_follow_cpuid(void **state)
+{
+	static const char *const texts[] = { "r10000003c", "cpu/event=0x3c,in_tx=1/",
+					     "r20000003c" };
+	static const uint32_t features[] = { 0, 1U << 4, 1U << 11 };
+
+	for (size_t i = 0; i < PMC_COUNT_OF(features); i++) {
+		struct pmc_machine machine = describe(
+			(struct dump){ .signature = 0x306c3, .pmu = V3, .leaf7_ebx = features[i] });
+
+		for (size_t j = 0; j < PMC_COUNT_OF(texts); j++) {
+			struct pmc_event_list list = {};
+
+			assert_int_equal(pmc_events_parse(&list, &machine, texts[j], NULL),
+					 features[i] ? 0 : -EINVAL);
+			pmc_events_free(&list);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -295,6 +338,8 @@ int main(void)
 		cmocka_unit_test(test_this_machine),
 		cmocka_unit_test(test_by_name),
 		cmocka_unit_test(test_cpu_lists),
+		cmocka_unit_test(test_raw_event_on_any_version_and_model),
+		cmocka_unit_test(test_tsx_bits_follow_cpuid),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

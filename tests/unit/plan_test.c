@@ -295,6 +295,40 @@ static void test_broadwell_rings_however_they_are_given(void **state)
 	}
 }
 
+/* Intel's tables allow only counter 2 from Sandy Bridge to Broadwell. */
+static void test_confined_event_in_any_position(void **state)
+{
+	static const char *const cpus[] = { "sandybridge", "ivybridge", "haswell", "broadwell" };
+	static const char *const orders[] = {
+		"l1d_pend_miss.pending,l1_hit,l2_hit,l1_fills",
+		"l1_hit,l1d_pend_miss.pending,l2_hit,l1_fills",
+		"l1_hit,l2_hit,0x48:0x01,l1_fills",
+		"l1_hit,l2_hit,l1_fills,0x48:0x01",
+	};
+
+	for (size_t cpu = 0; cpu < PMC_COUNT_OF(cpus); cpu++) {
+		machine = machine_named(cpus[cpu]);
+		for (size_t i = 0; i < PMC_COUNT_OF(orders); i++) {
+			make_plan(orders[i], .single_pass = true);
+			assert_int_equal(SLOT(i).selector, 0x30148);
+			assert_int_equal(SLOT(i).index, 2);
+		}
+	}
+}
+
+static void test_sandy_bridge_ep_is_not_cleared_by_identities(void **state)
+{
+	static const char *const events[] = { "l3_hit", "l3_miss", "0xd2:0x02", NULL };
+
+	machine = machine_named("jaketown");
+	machine.smt = false;
+	for (size_t i = 0; i < PMC_COUNT_OF(events); i++) {
+		make_plan(events[i]);
+		assert_true(mentions(&plan.warnings, "BT241"));
+		assert_true(mentions(&plan.warnings, "even while identities hold"));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -310,6 +344,8 @@ int main(void)
 		cmocka_unit_test(test_cache_plan_of_every_core),
 		cmocka_unit_test(test_errata),
 		cmocka_unit_test(test_broadwell_rings_however_they_are_given),
+		cmocka_unit_test(test_confined_event_in_any_position),
+		cmocka_unit_test(test_sandy_bridge_ep_is_not_cleared_by_identities),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, tidy);
