@@ -62,6 +62,10 @@ enum pmc_key {
 #define PMC_OPTION_PER_CORE { "per-core", PMC_KEY_PER_CORE, NULL, "show sums of SMT siblings" }
 #define PMC_OPTION_SUBTRACT_OVERHEAD \
 	{ "subtract-overhead", PMC_KEY_SUBTRACT_OVERHEAD, NULL, "take the overhead off regions" }
+/* A table of the options that show a session's counts, which ends with the given entries. */
+#define PMC_COUNTS_OPTIONS(...) \
+	{ PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, \
+	  PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT, __VA_ARGS__ }
 /* clang-format on */
 
 /* Starts zeroed: a table, on the command's usual stream. */

@@ -13,6 +13,10 @@
 #define MILLISECOND 1000000
 #define YEAR 3.2e16
 
+static const struct pmc_option report_options[] = PMC_COUNTS_OPTIONS(
+	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" },
+	{ .more = pmc_setup_options });
+
 const struct pmc_option pmc_job_options[] = {
 	{ "pid", 'p', "PID", "count a running process, with all its threads" },
 	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },
@@ -23,15 +27,7 @@ const struct pmc_option pmc_job_options[] = {
 	{ "warmup", PMC_KEY_WARMUP, "N", "first run the command N times, uncounted" },
 	{ "per-pass", PMC_KEY_PER_PASS, "N", "use at most N general counters in a pass" },
 	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },
-	PMC_OPTION_PER_CPU,
-	PMC_OPTION_PER_CORE,
-	PMC_OPTION_SUBTRACT_OVERHEAD,
-	PMC_OPTION_JSON,
-	PMC_OPTION_CSV,
-	PMC_OPTION_SEPARATOR,
-	PMC_OPTION_OUTPUT,
-	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" },
-	{ .more = pmc_setup_options },
+	{ .more = report_options },
 };
 
 static int64_t parse_duration(const char *text)

@@ -156,16 +156,11 @@ static int run_stop(int argc, char **argv)
 	return run_reader(&(struct reader){ .stop = true }, argc, argv);
 }
 
-static const struct pmc_option options[] = {
+static const struct pmc_option stop_options[] = PMC_COUNTS_OPTIONS({});
+
+static const struct pmc_option read_options[] = {
 	{ "reset", KEY_RESET, NULL, "count from zero again after this read" },
-	PMC_OPTION_PER_CPU,
-	PMC_OPTION_PER_CORE,
-	PMC_OPTION_SUBTRACT_OVERHEAD,
-	PMC_OPTION_JSON,
-	PMC_OPTION_CSV,
-	PMC_OPTION_SEPARATOR,
-	PMC_OPTION_OUTPUT,
-	{},
+	{ .more = stop_options },
 };
 
 const struct pmc_command pmc_command_read = {
@@ -175,7 +170,7 @@ const struct pmc_command pmc_command_read = {
 	.details =
 		"After 'pmcctl stop' it shows the final totals, until the next 'pmcctl start'.\n",
 	.example = "pmcctl read --per-cpu",
-	.options = options,
+	.options = read_options,
 	.run = run_read,
 };
 
@@ -185,6 +180,6 @@ const struct pmc_command pmc_command_stop = {
 	.usage = "[OPTIONS]",
 	.details = "Only root can stop the session of another user.\n",
 	.example = "pmcctl stop --json -o result.json",
-	.options = options + 1, /* all but --reset */
+	.options = stop_options,
 	.run = run_stop,
 };
