@@ -116,14 +116,21 @@ const char *pmc_record_text(struct pmc_record *record, const char *text)
 	return text ? keep_text(record, strdup(text)) : NULL;
 }
 
+/* NULL if memory ran out. */
+static PMC_PRINTF(1, 0) char *format_text(const char *format, va_list args)
+{
+	char *text;
+
+	return vasprintf(&text, format, args) < 0 ? NULL : text;
+}
+
 const char *pmc_record_textf(struct pmc_record *record, const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = format_text(format, args);
 	va_end(args);
 	return keep_text(record, text);
 }
@@ -167,8 +174,7 @@ void pmc_record_warn(struct pmc_record *record, const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = format_text(format, args);
 	va_end(args);
 	if (text && index_find(record, WARNING, text, NULL) >= 0) {
 		free(text);
