@@ -158,8 +158,8 @@ static void test_passes(void **state)
 	assert_int_equal(try_plan("{" SIX_LOADS "," SIX_LOADS "," SIX_LOADS "}"), -E2BIG);
 	assert_int_equal(try_plan("{l1_hit,l1_miss},l2_hit,l2_miss,l3_hit", .single_pass = true),
 			 -E2BIG);
-	assert_explains(&error,
-			"pmcctl stat -e '{l1_hit,l1_miss},l2_hit,l2_miss,l3_hit' -- COMMAND");
+	assert_explains(&error, "need 2 passes");
+	assert_string_equal(error.fix, "");
 }
 
 static void test_hybrid_passes(void **state)

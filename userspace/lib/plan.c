@@ -102,21 +102,13 @@ int pmc_plan_bundles(const struct pmc_problem *problem, size_t events, struct pm
 	return 0;
 }
 
+/* The fix is the caller's to give, who knows the CPUs and the options that were asked for. */
 static int refuse_passes(const struct pmc_problem *problem, size_t passes, struct pmc_error *error)
 {
-	char events[400];
-	const char *quote;
-
 	pmc_error_set(error,
 		      "these %zu events do not fit the counters at once, but need %zu passes",
 		      problem->list->count, passes);
 	explain_counters(problem, error);
-	describe_events(events, sizeof(events), problem->list, 0, problem->list->count);
-	if (strlen(events) == sizeof(events) - 1 || strchr(events, '\''))
-		strcpy(events, "EVENTS");
-	quote = strpbrk(events, "{}\" ;&|<>()$`\\*?[#!~") ? "'" : "";
-	pmc_error_fix(error, "count fewer, or run the passes: pmcctl stat -e %s%s%s -- COMMAND",
-		      quote, events, quote);
 	return -E2BIG;
 }
 
