@@ -175,6 +175,39 @@ lines() {
 	lines "node7: 2 $MISS" | refused 'line 1: .*in front'
 }
 
+@test "a row in full-width characters is named, in every format" {
+	for unit in ｍｓｅｃ мсек; do
+		sed "s/msec/$unit/" "$data/same-perf.csv" | warns 'line 1 .* not read'
+		sed "s/msec/$unit/" "$data/same-perf.txt" | warns 'line 6 .* not read'
+	done
+	for row in "５，，$MISS，１０，１００．００" '5,µs,label,10,100.00' '５ ｃｙｃｌｅｓ'; do
+		lines "1,,$HIT,10,100.00" "$row" | warns 'line 2 .* not read'
+	done
+	sed 's/l1_miss/ｌ1_miss/' "$data/same-perf.txt" | warns 'line 9 .* not read'
+	sed 's/bus-cycles/&\n  5      größe/' "$data/same-perf.txt" | warns 'line 15 .* not read'
+	sed '2s/counter/ｃounter/' "$data/same-perf.jsonl" | warns 'line 2 .* not read'
+	sed 's/L1_MISS/Ｌ1_MISS/' "$data/same-likwid.csv" | warns 'line 7 .* not read'
+	sed 's/L1_MISS/Ｌ1_MISS/' "$data/same-papi.txt" | warns 'line 4 .* not read'
+	sed 's/100000/１00000/' "$data/same-papi.txt" | warns 'line 4 .* not read'
+	lines '1.50,ｍｓｅｃ,task-clock,10,100.00' | refused 'line 1: .*ASCII'
+}
+
+@test "each row that was not read is named, up to ten, and other text is not" {
+	lines "1,,$HIT,10,100.00" "2,,\"$MISS" | warns 'line 2 .* not read'
+	sed '2s/^/node7: /' "$data/same-perf.jsonl" | warns 'line 2 .* not read'
+	{ lines "1 $HIT" && seq -f "node%.0f: 2 $MISS" 12; } >many
+	gives '.[].warnings | map(capture("line (?<n>[0-9]+) seems").n | tonumber)' \
+		'[2,3,4,5,6,7,8,9,10,11]' <many
+	warns 'line 11 .* not listed' <many
+	for file in "$data"/same-*; do
+		echo "$file"
+		{
+			lines "➜ perf stat -r 5 -e $HIT,$MISS sleep 1" '１２ 件を処理（ＯＫ）' '3 Größen, 4 ms'
+			cat "$file"
+		} | gives '.[].warnings' '[]'
+	done
+}
+
 @test "perf -x may have any separator, any label and its early columns" {
 	for separator in '\t' '|' ' '; do
 		tr , "$separator" <"$data/same-perf.csv" | is_same

@@ -69,19 +69,6 @@ static bool is_further_metric(const char *line)
 	       strstr(line, "\"metric-value\"");
 }
 
-/* As in a row behind a host's name or a log's time stamp, where runs may be interleaved. */
-static bool hides_count(struct pmc_importer *importer, const char *line)
-{
-	struct pmc_span word = pmc_span_word(line), before = { 0 };
-	struct pmc_number number;
-
-	for (; word.length; before = word, word = pmc_span_word(pmc_span_end(word)))
-		if (before.length && pmc_number_read(before, &number) && !number.has_decimals &&
-		    pmc_name_kind(importer->names, word) == PMC_NAME_EVENT)
-			return true;
-	return false;
-}
-
 static int read_line(struct pmc_importer *importer, const char *line)
 {
 	int damaged = 0;
@@ -102,9 +89,7 @@ static int read_line(struct pmc_importer *importer, const char *line)
 	}
 	if (!is_further_metric(line))
 		importer->last_gap = importer->line;
-	if (!importer->unread && hides_count(importer, line))
-		importer->unread = importer->line;
-	return damaged;
+	return damaged ? damaged : pmc_unread_check(importer, line);
 }
 
 static int read_lines(struct pmc_importer *importer, char *text)
@@ -143,10 +128,11 @@ static int nothing_found(struct pmc_importer *importer)
 	struct pmc_error *error = importer->error;
 	const char *text = importer->text.at;
 
-	if (importer->unread) {
-		pmc_import_blame(importer, importer->unread,
-				 "a count has other text in front of it");
-		pmc_error_fix(error, "remove that text; if it names hosts, make a file for each");
+	if (importer->n_unread) {
+		pmc_import_blame(importer, importer->unread[0],
+				 "it seems to hold a count, but cannot be read");
+		pmc_error_fix(error, "write it in ASCII, with no text or empty column in front; %s",
+			      "if that text names hosts, make a file for each");
 		return -EINVAL;
 	}
 	if (!text[strspn(text, "\n")])
@@ -199,10 +185,8 @@ int pmc_import_stream(struct pmc_records *list, FILE *file, const char *name,
 		result = read_lines(&importer, text);
 	if (!result && !importer.records.n)
 		result = nothing_found(&importer);
-	for (size_t i = 0; !result && importer.unread && i < importer.records.n; i++)
-		pmc_record_warn(importer.records.items[i],
-				"line %zu seems to hold a count, but was not read",
-				importer.unread);
+	for (size_t i = 0; !result && i < importer.records.n; i++)
+		pmc_unread_warn(&importer, importer.records.items[i]);
 	if (!result && hand_over(list, &importer.records, name))
 		result = pmc_import_no_memory(&importer);
 	if (result) {

@@ -62,7 +62,7 @@ struct pmc_importer {
 	struct pmc_span text; /* the whole file, with a NUL after the current line */
 	size_t line; /* from 1 */
 	size_t last_gap; /* the last line that no format read */
-	size_t unread; /* the first such line that has a number before an event */
+	size_t unread[10], n_unread; /* the first such lines that seem to hold a count */
 	unsigned int decimal_mark; /* the user's, or 0 */
 	struct pmc_error *error;
 	json_t *names; /* for pmc_name_kind() */
@@ -85,6 +85,12 @@ int pmc_list_line(struct pmc_importer *importer, const char *line);
 /* JSON may go on for many lines. If it is read, *@end is where it stops. */
 int pmc_document_read(struct pmc_importer *importer, const char *start, const char **end);
 
+/* Keeps the number of the current line, which no format read, if it seems to hold a count. */
+int pmc_unread_check(struct pmc_importer *importer, const char *line);
+void pmc_unread_warn(const struct pmc_importer *importer, struct pmc_record *record);
+
+/* Whether @line has a run time and a percentage where perf stat -x writes them. */
+bool pmc_perf_csv_has_tail(const char *line);
 int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object);
 /* The units that perf prints between a value and its event. */
 bool pmc_perf_is_unit(struct pmc_span word);

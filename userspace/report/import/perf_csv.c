@@ -9,6 +9,7 @@
 
 #define MAX_FIELDS 32
 #define LAST_EVENT_FIELD 10
+#define SEPARATORS ";\t|,@!~^& "
 
 struct fields {
 	struct pmc_span at[MAX_FIELDS + 4]; /* empty past @n, so that looking ahead is safe */
@@ -200,12 +201,29 @@ static int read_fields(struct pmc_importer *importer, const struct fields *field
 	return 0;
 }
 
+bool pmc_perf_csv_has_tail(const char *line)
+{
+	struct fields fields;
+
+	/* Blanks, which come last, would find one in many a sentence. */
+	for (const char *separator = SEPARATORS; *separator != ' '; separator++) {
+		split(line, *separator, &fields);
+		for (size_t i = 3; i < fields.n; i++) {
+			struct pmc_input_row row = PMC_ROW("");
+
+			if (read_tail(&fields, i, &row) == 1 && row.runtime)
+				return true;
+		}
+	}
+	return false;
+}
+
 int pmc_perf_csv_line(struct pmc_importer *importer, const char *line)
 {
 	struct fields fields;
 	int damaged = 0;
 
-	for (const char *separator = ";\t|,@!~^& "; *separator; separator++) {
+	for (const char *separator = SEPARATORS; *separator; separator++) {
 		int result;
 
 		if (!strchr(line, *separator))
