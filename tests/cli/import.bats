@@ -239,6 +239,14 @@ lines() {
 	lines 'PAPI_L1_DCM: 5' 'PAPI_L1_DCA: 50' | gives '.[].metrics.l1_miss_rate' null
 }
 
+@test "an event that is listed twice has its note once" {
+	lines '9 L1-dcache-loads' '5 L1-dcache-stores' '6 L1-dcache-stores' '2 L1-dcache-stores:u' >twice
+	counts '[[9,5,6,2]]' <twice
+	run -0 pmcctl report twice twice
+	[ "$(grep -c '^  L1-dcache-stores: ' <<<"$output")" = 2 ]
+	[ "$(grep -c '^  L1-dcache-stores:u: ' <<<"$output")" = 2 ]
+}
+
 @test "nanoBench's means keep their rates, and cannot violate an identity" {
 	lines 'Core cycles: 4.00' "$HIT: 0.75" "$MISS: 0.25" 'MEM_LOAD_RETIRED.L2_HIT: 0.01' \
 		'MEM_LOAD_RETIRED.L2_MISS: 0.00' 'MEM_LOAD_RETIRED.L3_HIT: -0.01' >means

@@ -248,6 +248,7 @@ static void write_counts(struct pmc_page *page, const struct pmc_scope *scope, e
 /* With @all false, only those that say why a count is missing. */
 static void write_notes(struct pmc_page *page, bool all)
 {
+	json_t *written = json_object();
 	bool any = false;
 
 	for (size_t i = 0; i < page->record->n_counts; i++) {
@@ -260,11 +261,17 @@ static void write_notes(struct pmc_page *page, bool all)
 		snprintf(text, sizeof(text), "%.200s%s%.64s: %s", count->event,
 			 count->core_type ? " on " : "", count->core_type ? count->core_type : "",
 			 count->note ? count->note : "invalid");
+		/* An event may be listed more than once. */
+		if (json_object_get(written, text))
+			continue;
+		if (json_object_set_new_nocheck(written, text, json_true()))
+			page->out_of_memory = true;
 		if (!any)
 			fputc('\n', page->out);
 		any = true;
 		pmc_put_paragraph(page, "  ", text);
 	}
+	json_decref(written);
 }
 
 static void write_region_head(struct pmc_page *page, const struct pmc_scope *scope)
