@@ -178,6 +178,32 @@ texts() {
 	[ ! -e made ]
 }
 
+# Into the new directory $1, whatever has decimals.
+write_every_format() {
+	local format files=("$data"/same-{perf.txt,perf-french.txt,perf-cpus.csv,perf.jsonl,likwid.txt})
+
+	mkdir "$1"
+	for format in '' --csv --json; do
+		pmcctl report ${format:+"$format"} "${files[@]}" before.json >"$1/report$format"
+		pmcctl compare ${format:+"$format"} before.json after.json >"$1/compare$format"
+	done
+	pmcctl report -x, "${files[@]}" before.json >"$1/report-x"
+	pmcctl report --plot "$1/rates.svg" before.json >/dev/null
+	pmcctl report --plot "$1/intervals.svg" "$data/same-perf-cpus.csv" >/dev/null
+	pmcctl compare --plot "$1/change.svg" before.json after.json >/dev/null
+}
+
+@test "a locale with a decimal comma changes no output" {
+	needs_gnuplot
+	record '[41, 50, 63]' >after.json
+	LC_ALL=C write_every_format plain
+	localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
+	export LOCPATH=$PWD
+	[ "$(env LC_ALL=de_DE.UTF-8 printf %.1f 1)" = 1,0 ]
+	LC_ALL=de_DE.UTF-8 write_every_format comma
+	diff -r plain comma
+}
+
 @test "a figure that cannot be drawn is refused, and spoils no earlier one" {
 	run -2 pmcctl report --plot a.gif before.json
 	echo earlier >a.svg
