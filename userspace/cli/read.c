@@ -7,6 +7,7 @@
 
 #include "cli/cli.h"
 #include "cli/fill.h"
+#include "lib/text.h"
 #include "report/output.h"
 
 enum {
@@ -75,7 +76,12 @@ static int report(struct reader *reader, const struct pmc_session_info *session,
 	if (!err)
 		err = pmc_render(reader->output.file, reader->record, &reader->options.render,
 				 error);
-	return err ?: pmc_output_commit(&reader->output, error);
+	if (!err)
+		err = pmc_output_commit(&reader->output, error);
+	if (err && reader->reset)
+		pmc_text_append(error->cause, sizeof(error->cause),
+				"; the counts were reset all the same");
+	return err;
 }
 
 static int read_session(struct reader *reader, struct pmc_error *error)
