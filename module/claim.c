@@ -199,9 +199,11 @@ int pmc_claim_take(struct pmc_claim *claim, struct pmc_failure *failure)
 
 void pmc_claim_release(struct pmc_claim *claim)
 {
+	bool held = claim->counters;
+
 	unreserve(claim);
-	if (claim->paused_watchdog)
-		pmc_watchdog_resume(claim->watchdog);
+	if (held || claim->paused_watchdog)
+		pmc_watchdog_resume(claim->watchdog, claim->paused_watchdog);
 	claim->paused_watchdog = false;
 	pmc_watchdog_close(claim->watchdog);
 	claim->watchdog = NULL;

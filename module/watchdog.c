@@ -89,11 +89,17 @@ int pmc_watchdog_pause(struct file *sysctl)
 	return IS_ERR_OR_NULL(sysctl) ? PTR_ERR(sysctl) : set_watchdog(sysctl, '1', '0');
 }
 
-/* Call it with the counters released: a watchdog that finds them taken stays off, silently. */
-void pmc_watchdog_resume(struct file *sysctl)
+/*
+ * Call it with the counters released: a watchdog that finds them taken stays off, silently. So one
+ * that was switched on during the session has to be switched off and on again.
+ */
+void pmc_watchdog_resume(struct file *sysctl, bool paused)
 {
-	int result = set_watchdog(sysctl, '0', '1');
+	int result = pmc_watchdog_pause(sysctl);
 
+	if (!paused && result <= 0)
+		return;
+	result = set_watchdog(sysctl, '0', '1');
 	if (result < 0)
 		pr_err("pmcctl: error %d restarting the NMI watchdog; set kernel.nmi_watchdog=1\n",
 		       result);
