@@ -110,6 +110,9 @@ static noinline void empty_function(void)
 	barrier();
 }
 
+/* Called directly, it might be taken to have no effect. */
+static void (*call_empty)(void) = empty_function;
+
 /* Under the session lock. */
 static bool empty_probe_fired;
 
@@ -120,7 +123,17 @@ static int on_empty_entry(struct kretprobe_instance *instance, struct pt_regs *r
 }
 NOKPROBE_SYMBOL(on_empty_entry);
 
-/* This also finds out if kprobes or ftrace are switched off: probes would silently see nothing. */
+/* Probes silently see nothing while kprobes or ftrace are switched off. The empty one shows it. */
+void pmc_probes_verify(struct pmc_pass_state *pass)
+{
+	if (!pass->probes || !pass->probes[pass->nr_probes].registered)
+		return;
+	WRITE_ONCE(empty_probe_fired, false);
+	READ_ONCE(call_empty)();
+	for (u32 i = 0; !READ_ONCE(empty_probe_fired) && i < pass->nr_probes; i++)
+		pass->probes[i].lost = true;
+}
+
 static int measure_overhead(struct pmc_pass_state *pass, struct pmc_failure *failure)
 {
 	struct pmc_probe *probe = &pass->probes[pass->nr_probes];
@@ -133,7 +146,6 @@ static int measure_overhead(struct pmc_pass_state *pass, struct pmc_failure *fai
 	error = place(probe, 1) ?: enable_kretprobe(&probe->kretprobe);
 	if (!error)
 		pmc_overhead_repeat(pass, empty_function);
-	withdraw(probe);
 	if (error == -ENOMEM || empty_probe_fired)
 		return error;
 	return pmc_fail(failure, -EOPNOTSUPP, PMC_REASON_PROBES_OFF);
@@ -155,7 +167,7 @@ int pmc_probes_start(struct pmc_pass_state *pass, struct pmc_request *request)
 /* Gives each probe its slot, before other regions can fill the pool. */
 int pmc_probes_prepare(struct pmc_pass_state *pass, const struct pmc_request *request)
 {
-	/* One more, for the overhead. */
+	/* One more, of an empty function. */
 	pass->probes = pmc_pass_alloc(pass, (pass->nr_probes + 1) * sizeof(*pass->probes));
 	if (!pass->probes)
 		return -ENOMEM;
@@ -171,7 +183,8 @@ int pmc_probes_prepare(struct pmc_pass_state *pass, const struct pmc_request *re
 
 void pmc_probes_stop(struct pmc_pass_state *pass)
 {
-	for (u32 i = 0; pass->probes && i < pass->nr_probes; i++)
+	pmc_probes_verify(pass);
+	for (u32 i = 0; pass->probes && i <= pass->nr_probes; i++)
 		withdraw(&pass->probes[i]);
 }
 

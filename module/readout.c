@@ -9,6 +9,7 @@
 #include "pool.h"
 #include "probe.h"
 #include "readout.h"
+#include "session.h"
 
 struct collection {
 	struct pmc_pass_state *pass;
@@ -159,6 +160,7 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	if (error)
 		return error;
 
+	pmc_probes_verify(pass);
 	now = pass->stopped ? pass->stopped_ns : ktime_get_boottime_ns();
 	describe_regions(&collection);
 	request->elapsed_ns = now - pass->started_ns;
@@ -170,7 +172,8 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	request->suspends = pass->suspends;
 	if (reset) {
 		pass->started_ns = now;
-		pass->suspends = 0;
+		/* The sleep may be still to come. */
+		pass->suspends = pmc_suspended && !pass->stopped;
 	}
 	return 0;
 }
