@@ -107,6 +107,19 @@ static void inherit_shared(struct pmc_pass_state *pass, struct pmc_share *share)
 	}
 }
 
+/* A CPU that returns still knows what it found the first time. */
+static void find_shared(struct pmc_pass_state *pass, struct pmc_share *share)
+{
+	if (!share->knows_shared)
+		inherit_shared(pass, share);
+	for (unsigned int i = 0; i < share->edits.shared; i++) {
+		if (!share->knows_shared)
+			share->shared_as_found[i] = share->edits.edit[i].saved;
+		share->edits.edit[i].saved = share->shared_as_found[i];
+	}
+	share->knows_shared = true;
+}
+
 static void prepare_here(void *data)
 {
 	struct pmc_pass_state *pass = data;
@@ -115,7 +128,7 @@ static void prepare_here(void *data)
 	share->failure = (struct pmc_failure){ .cpu = smp_processor_id() };
 	share->error = prepare(pass, share);
 	if (!share->error)
-		inherit_shared(pass, share);
+		find_shared(pass, share);
 }
 
 static void start_regions_here(void *data)
@@ -195,6 +208,12 @@ static int first_error(struct pmc_pass_state *pass, const struct cpumask *cpus,
 	return error;
 }
 
+/* Before a CPU that comes or goes rewrites a shared register, and so hides a foreign write. */
+static void settle_here(void *unused)
+{
+	pmc_cpu_settle(this_cpu_ptr(&pmc_cpu));
+}
+
 /*
  * Arms those of @cpus that are online. Every one saves its registers before any is written,
  * because neighbours share some. With a @failure to fill in, none is written unless all could be
@@ -215,6 +234,7 @@ int pmc_cpus_arm(struct pmc_pass_state *pass, const struct cpumask *cpus,
 			share->took_part = true;
 		}
 	}
+	on_each_cpu_mask(pass->armed, settle_here, NULL, true);
 	on_each_cpu_mask(cpus, prepare_here, pass, true);
 	for_each_cpu_and(n, cpus, cpu_online_mask) {
 		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
@@ -264,6 +284,7 @@ static void reapply_here(void *data)
 void pmc_cpus_disarm(struct pmc_pass_state *pass, const struct cpumask *cpus)
 {
 	on_each_cpu_mask(cpus, finish_here, pass, true);
+	on_each_cpu_mask(pass->armed, settle_here, NULL, true);
 	WRITE_ONCE(pass->sharing_upset, true);
 	/* Lets a timer that has already looked at the flag finish. */
 	on_each_cpu_mask(pass->armed, reapply_here, pass, true);

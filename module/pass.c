@@ -153,6 +153,10 @@ static int start(struct pmc_pass_state *pass, bool with_regions, struct pmc_requ
 	cpus_read_lock();
 	pmc_running = pass;
 	error = pmc_cpus_arm(pass, pass->claim->cpus, &head->failure);
+	if (!error && cpumask_empty(pass->armed)) {
+		head->failure.cpu = cpumask_first(pass->claim->cpus);
+		error = pmc_fail(&head->failure, -ENXIO, PMC_REASON_CPU);
+	}
 	cpus_read_unlock();
 	pass->started_ns = ktime_get_boottime_ns();
 	if (error || !(with_regions || pass->nr_probes))

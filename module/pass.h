@@ -49,6 +49,8 @@ struct pmc_share {
 	int error;
 	struct pmc_failure failure;
 	struct pmc_edits edits;
+	bool knows_shared;
+	u64 shared_as_found[PMC_MOST_SHARED];
 	unsigned int row; /* in the readout under way */
 };
 

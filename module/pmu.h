@@ -29,9 +29,12 @@ struct pmc_edit {
 	bool counter; /* it changes by itself */
 };
 
+/* The prefetcher control and two offcore filters. */
+#define PMC_MOST_SHARED 3
+
 /* All that a program changes on one CPU, in the order of writing, and what was there before. */
 struct pmc_edits {
-	struct pmc_edit edit[3 + 2 * PMC_MAX_COUNTERS + 1];
+	struct pmc_edit edit[PMC_MOST_SHARED + 2 * PMC_MAX_COUNTERS + 1];
 	struct pmc_edit global;
 	u64 saved_overflows;
 	u64 reads[2];

@@ -42,6 +42,20 @@ static int on_offline(unsigned int n)
 	return 0;
 }
 
+/* No callback has told us of the CPUs that came or went meanwhile. */
+static void resume(struct pmc_pass_state *pass)
+{
+	unsigned int n;
+
+	for_each_cpu(n, pass->claim->cpus) {
+		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
+
+		if (share->took_part != cpu_online(n))
+			share->result.flags |= PMC_CPU_HOTPLUGGED;
+	}
+	pmc_cpus_arm(pass, pass->claim->cpus, NULL);
+}
+
 static void set_suspended(bool suspended)
 {
 	mutex_lock(&pmc_session_lock);
@@ -50,7 +64,7 @@ static void set_suspended(bool suspended)
 		pmc_cpus_disarm(pmc_running, pmc_running->claim->cpus);
 		pmc_running->suspends++;
 	} else if (pmc_running && !suspended && pmc_suspended) {
-		pmc_cpus_arm(pmc_running, pmc_running->claim->cpus, NULL);
+		resume(pmc_running);
 	}
 	pmc_suspended = suspended;
 	cpus_read_unlock();

@@ -9,6 +9,7 @@
 
 #define KINDS (PMC_REGION_OUTER + 1)
 #define NO_OVERHEAD UINT64_MAX
+#define OFFLINE "CPU %u was offline for a part of the time"
 
 static const char *const kind_names[KINDS] = { "kernel", "probe", "user", "outer" };
 
@@ -136,7 +137,7 @@ static int spoil_lost_probe(const struct pmc_fill *fill, struct pmc_record_regio
 
 	pmc_record_warn(
 		fill->record,
-		"the counts of %s are invalid: its module was unloaded, and later calls were not seen",
+		"the counts of %s are invalid: calls went unseen, because its module was unloaded, or kprobes or ftrace were switched off",
 		region->name);
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
 		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
@@ -201,6 +202,31 @@ static void warn_of_cpus(const struct pmc_fill *fill, uint32_t flag)
 	free(list.cpus);
 }
 
+static int compare_cpus(const void *a, const void *b)
+{
+	const struct pmc_cpu_counts *left = a, *right = b;
+
+	return (left->cpu > right->cpu) - (left->cpu < right->cpu);
+}
+
+/* The module flags only the CPUs that come or go during a pass. */
+static void warn_of_changes_between_passes(const struct pmc_fill *fill)
+{
+	const struct pmc_reading *reading = fill->reading;
+	size_t length = reading->head.cpus.length;
+
+	for (size_t i = 0; i < fill->cpus->count; i++) {
+		struct pmc_cpu_counts key = { .cpu = fill->cpus->cpus[i] };
+
+		if (!bsearch(&key, reading->cpus, length, sizeof(key), compare_cpus))
+			pmc_record_warn(fill->record, OFFLINE, key.cpu);
+	}
+	for (size_t i = 0; i < length; i++) {
+		if (pmc_cpu_list_find(fill->cpus, reading->cpus[i].cpu) < 0)
+			pmc_record_warn(fill->record, OFFLINE, reading->cpus[i].cpu);
+	}
+}
+
 static void add_warnings(const struct pmc_fill *fill)
 {
 	const struct pmc_read *head = &fill->reading->head;
@@ -210,6 +236,8 @@ static void add_warnings(const struct pmc_fill *fill)
 	warn_of_cpus(fill, PMC_CPU_JUMPED);
 	warn_of_cpus(fill, PMC_CPU_FAILED);
 	warn_of_cpus(fill, PMC_CPU_HOTPLUGGED);
+	if (fill->cpus)
+		warn_of_changes_between_passes(fill);
 	if (head->tasks_lost)
 		pmc_record_warn(
 			record,
@@ -275,13 +303,6 @@ int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error)
 	add_warnings(fill);
 	add_prefetchers(fill);
 	return explain(err ?: add_regions(fill), error);
-}
-
-static int compare_cpus(const void *a, const void *b)
-{
-	const struct pmc_cpu_counts *left = a, *right = b;
-
-	return (left->cpu > right->cpu) - (left->cpu < right->cpu);
 }
 
 static int add_interval(const struct pmc_fill *fill, const struct pmc_reading *before,

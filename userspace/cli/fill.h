@@ -26,6 +26,7 @@ struct pmc_fill {
 	struct pmc_record *record;
 	const struct pmc_layout *layout;
 	const struct pmc_reading *reading;
+	const struct pmc_cpu_list *cpus; /* the session's at its start, or NULL */
 	int run, pass;
 	bool show_overhead;
 };

@@ -247,6 +247,8 @@ static struct pmc_fill fill_of(const struct pmc_meter *meter, const struct pmc_r
 		.record = meter->record,
 		.layout = &meter->layouts[pass],
 		.reading = reading,
+		.cpus = meter->options.cpus.count ? &meter->options.cpus :
+						    &meter->pmu.machine->online,
 		.run = run,
 		.pass = (int)pass,
 		.show_overhead = meter->options.show_overhead,
