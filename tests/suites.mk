@@ -23,9 +23,9 @@ test: test-programs
 	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS)
 
 test-ci: test-programs
-	@scripts/setup $(OTHER_KERNELS)
-	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
-		tests/guest/slow/kernels.bats \
+	@scripts/setup $(OTHER_KERNELS) debug
+	@STRESS_OPERATIONS=5000 tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
+		tests/guest/slow/kernels.bats tests/guest/slow/stress.bats \
 		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
 
 test-all: test-programs
