@@ -97,7 +97,7 @@ msr_writes() {
 	done
 }
 
-# A suspend that turns back once tasks are frozen loses no register, so look at the writes.
+# This suspend turns back once tasks are frozen, so that the trace can still be read.
 @test "a suspend puts each CPU's selector back, and resuming programs it again" {
 	guest 'set -e; echo 0 >/proc/sys/kernel/nmi_watchdog; wrmsr -a 0x186 0x1234
 		echo freezer >/sys/power/pm_test; echo 0 >/sys/module/suspend/parameters/pm_test_delay
