@@ -37,7 +37,7 @@ struct pmc_plan_options {
 	unsigned int per_pass; /* the most general counters that a pass may use */
 	uint32_t held_general[PMC_MAX_TYPES]; /* counters that firmware or another tool holds */
 	uint32_t held_fixed[PMC_MAX_TYPES];
-	bool single_pass; /* for "start": -E2BIG, with a fix that names "stat", if one is too few */
+	bool single_pass; /* for "start": -E2BIG if one pass is too few; the caller gives the fix */
 	bool instructions_everywhere; /* repeat a listed "instructions" in each pass with room */
 	bool stores; /* pmc_plan_cache(): add the store estimates and the LLC split */
 	const char *rings; /* pmc_plan_cache(): "u", "k", or NULL for both */

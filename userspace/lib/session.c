@@ -142,6 +142,10 @@ static int begin(struct pmc_session *session, const struct pmc_cpu_list *cpus)
 		return err;
 	pmc_pmu_hold(&session->pmu, &options);
 	err = pmc_plan_make(&plan, &session->machine, &session->events, &options, error);
+	if (err == -E2BIG && !error->fix[0])
+		pmc_error_fix(
+			error,
+			"count fewer at once, and repeat the work in another session for the rest");
 	if (err)
 		return err;
 	if (!cpus->count) {

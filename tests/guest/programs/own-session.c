@@ -85,6 +85,7 @@ int main(void)
 	count_cpus();
 	EXPECT(!pmc_session_add(session, "l1_miss,l2_hit,l2_miss,l3_hit"));
 	EXPECT(pmc_session_start(session, NULL) == -E2BIG);
+	EXPECT(!!strstr(pmc_session_error(session), "count fewer"));
 	pmc_session_free(session);
 	return 0;
 }
