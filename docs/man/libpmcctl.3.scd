@@ -57,6 +57,9 @@ of _cpus_ counts everything on them; NULL counts this process and its children.
 A read or a stop brings the results up to date. Use a result's _count_ only if
 its _status_ is *PMC_RESULT_COUNTED*, and show the warnings with it.
 
+In a forked child, *pmc_session_free* frees only the child's copy, and the
+parent goes on counting.
+
 # RETURN VALUE
 
 Functions that return int give 0 or a negative errno. *pmc_session_error* then

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "lib/pmu.h"
 #include "lib/text.h"
@@ -49,6 +50,7 @@ int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 
 	pmu->machine = machine;
 	pmu->session = request.session;
+	pmu->taker = getpid();
 	pmu->force = force;
 	pmu->enabled = request.enabled;
 	pmu->dead = request.dead;
@@ -59,7 +61,7 @@ int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 void pmc_pmu_release(struct pmc_pmu *pmu)
 {
 	/* Closing alone would end the session too, but need not wait for the watchdog. */
-	if (pmu->session.id)
+	if (pmu->session.id && pmu->taker == getpid())
 		pmc_device_stop(&pmu->device, &pmu->session, NULL);
 	pmu->session.id = 0;
 	pmc_device_close(&pmu->device);

@@ -3,6 +3,8 @@
 #ifndef PMC_LIB_PMU_H
 #define PMC_LIB_PMU_H
 
+#include <sys/types.h>
+
 #include "lib/device.h"
 #include "lib/plan.h"
 
@@ -10,6 +12,7 @@ struct pmc_pmu {
 	struct pmc_device device;
 	const struct pmc_machine *machine;
 	struct pmc_session_info session; /* its id is 0 unless we have to stop it */
+	pid_t taker; /* the process that opened the session */
 	bool force;
 	bool in_use[PMC_MAX_TYPES]; /* the core types among the session's CPUs */
 	uint64_t enabled, dead; /* as in struct pmc_open */
@@ -22,7 +25,10 @@ void pmc_types_in_use(const struct pmc_machine *machine, const struct pmc_cpu_li
 /* Opens the session on @pmu->device, which must be open. */
 int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 		 const struct pmc_cpu_list *cpus, bool force, struct pmc_error *error);
-/* Returns when the registers and the watchdog are as they were. Closes the device. */
+/*
+ * Returns when the registers and the watchdog are as they were. Closes the device. In a forked
+ * child it only closes, and the session goes on.
+ */
 void pmc_pmu_release(struct pmc_pmu *pmu);
 
 /* Adds to @options the counters that a plan must avoid. */

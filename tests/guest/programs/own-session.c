@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <pmcctl/pmcctl.h>
 
@@ -74,6 +76,22 @@ static void count_cpus(void)
 	EXPECT(!pmc_session_stop(session) && counted(LOADS * 99 / 100, LOADS * 3 / 2));
 }
 
+static void free_in_child(void)
+{
+	int status = -1;
+	pid_t child;
+
+	EXPECT(!pmc_session_start(session, NULL));
+	child = fork();
+	if (!child) {
+		pmc_session_free(session);
+		_exit(0);
+	}
+	EXPECT(child > 0 && waitpid(child, &status, 0) == child && !status);
+	make_hits();
+	EXPECT(!pmc_session_stop(session) && counted(LOADS * 99 / 100, LOADS * 3 / 2));
+}
+
 int main(void)
 {
 	session = pmc_session_new();
@@ -82,6 +100,7 @@ int main(void)
 	EXPECT(pmc_session_add(session, "no_such_event") == -EINVAL);
 	EXPECT(!pmc_session_add(session, "l1_hit:u,instructions:u"));
 	count_self();
+	free_in_child();
 	count_cpus();
 	EXPECT(!pmc_session_add(session, "l1_miss,l2_hit,l2_miss,l3_hit"));
 	EXPECT(pmc_session_start(session, NULL) == -E2BIG);

@@ -119,7 +119,8 @@ const char *pmc_session_error(const struct pmc_session *session);
  * pmc_session_free() - stop a session if it is counting, and free it
  * @session: the session, or NULL
  *
- * Context: As pmc_session_new().
+ * Context: As pmc_session_new(), or in a forked child. There it frees only the child's copy, and
+ * the parent's session goes on counting.
  */
 void pmc_session_free(struct pmc_session *session);
 
