@@ -110,6 +110,8 @@ static int stop_session(struct reader *reader, struct pmc_error *error)
 	if (!(live->flags & PMC_SESSION_DETACHED)) {
 		pmc_describe_owner(live, owner, sizeof(owner));
 		pmc_note("stopped the session of %s; its own program has its counts", owner);
+		if (reader->options.path && strcmp(reader->options.path, "-") != 0)
+			pmc_warn("'%s' was not written", reader->options.path);
 		return 0;
 	}
 	err = report(reader, live, error);
