@@ -225,15 +225,23 @@ static int report(struct pmc_job *job, const struct pmc_record *record)
 {
 	const struct pmc_render_options *render = &job->output_options.render;
 	struct pmc_error error;
+	bool on_stderr = job->output.file == stderr;
 	int err;
 
 	pmc_progress_clear();
-	if (job->interval)
+	if (job->write_failed) {
+		error = job->write_error;
+		err = -EIO;
+	} else if (job->interval) {
 		err = pmc_render_rest(job->output.file, record, render, &job->stream, &error);
-	else
+	} else {
 		err = pmc_render(job->output.file, record, render, &error);
+	}
 	if (!err)
 		err = pmc_output_commit(&job->output, &error);
+	/* There is no other copy of the measurement. */
+	if (err && !on_stderr)
+		pmc_render(stderr, record, render, &(struct pmc_error){ 0 });
 	if (!err && job->plot)
 		err = pmc_plot_record(job->plot, record, &error);
 	if (err)

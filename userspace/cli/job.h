@@ -30,6 +30,8 @@ struct pmc_job {
 
 	struct pmc_output output;
 	struct pmc_stream stream;
+	bool write_failed;
+	struct pmc_error write_error;
 	struct pmc_watch watch;
 	int command_status; /* the first that was not 0, as a shell would give it */
 	bool incomplete; /* for another reason than a signal to us or to the command */

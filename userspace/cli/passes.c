@@ -106,18 +106,22 @@ static int warm_up(struct runner *runner)
 	return finish_command(runner, pmc_watch_wait(&job->watch, end_of_pass(job, pmc_now())));
 }
 
+/* A failed write is left in the job, for the final report to tell. */
 static int report_interval(struct runner *runner)
 {
 	struct pmc_job *job = runner->job;
 	const struct pmc_render_options *render = &job->output_options.render;
+	int err = pmc_meter_add_interval(runner->meter, runner->run,
+					 render->per_cpu || render->per_core, &runner->error);
 
 	pmc_progress_clear();
-	return pmc_meter_add_interval(runner->meter, runner->run, render->per_cpu || render->per_core, &runner->error) ?:
-		       pmc_render_interval(job->output.file, runner->record, render, &job->stream,
-					   &runner->error);
+	if (!err && !job->write_failed)
+		job->write_failed = pmc_render_interval(job->output.file, runner->record, render,
+							&job->stream, &job->write_error) != 0;
+	return err;
 }
 
-/* Leaves the final reading in the meter, and its interval still to be reported. */
+/* Leaves the final reading in the meter, and its interval to be reported unless that failed. */
 static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 {
 	struct pmc_job *job = runner->job;
@@ -141,6 +145,11 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 			err = report_interval(runner);
 			if (err)
 				return err;
+			if (job->write_failed) {
+				runner->cut = "an interval could not be written";
+				*wake = PMC_WAKE_INTERRUPT;
+				return 0;
+			}
 		}
 	}
 }
@@ -181,12 +190,14 @@ static int run_pass(struct runner *runner)
 {
 	enum pmc_wake wake;
 	int err = begin_pass(runner);
+	bool reported;
 
 	if (!err)
 		err = wait_and_read(runner, &wake);
+	reported = runner->cut;
 	if (!err)
 		err = finish_command(runner, wake);
-	if (!err && runner->job->interval)
+	if (!err && runner->job->interval && !reported)
 		err = report_interval(runner);
 	if (!err)
 		judge_end(runner, wake);

@@ -59,6 +59,19 @@ static int load_note(struct reader *reader, const struct pmc_session_info *sessi
 	return err;
 }
 
+static int write_report(struct reader *reader, struct pmc_error *error)
+{
+	const struct pmc_render_options *render = &reader->options.render;
+	int err = pmc_render(reader->output.file, reader->record, render, error);
+
+	if (!err)
+		err = pmc_output_commit(&reader->output, error);
+	/* Totals that were reset cannot be read again. */
+	if (err && reader->reset)
+		pmc_render(stderr, reader->record, render, &(struct pmc_error){ 0 });
+	return err;
+}
+
 static int report(struct reader *reader, const struct pmc_session_info *session,
 		  struct pmc_error *error)
 {
@@ -74,10 +87,7 @@ static int report(struct reader *reader, const struct pmc_session_info *session,
 	fill.record = reader->record;
 	err = pmc_fill_pass(&fill, error);
 	if (!err)
-		err = pmc_render(reader->output.file, reader->record, &reader->options.render,
-				 error);
-	if (!err)
-		err = pmc_output_commit(&reader->output, error);
+		err = write_report(reader, error);
 	if (err && reader->reset)
 		pmc_text_append(error->cause, sizeof(error->cause),
 				"; the counts were reset all the same");
