@@ -60,6 +60,10 @@ int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *err
 	sigaddset(&set, SIGTERM);
 	if (!is_ignored(SIGHUP))
 		sigaddset(&set, SIGHUP);
+	if (!is_ignored(SIGQUIT))
+		sigaddset(&set, SIGQUIT);
+	if (!is_ignored(SIGPIPE))
+		sigaddset(&set, SIGPIPE);
 	watch->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (watch->signals < 0)
 		return pmc_fail(error, -EIO, "cannot wait for signals: %s", strerror(errno));
@@ -80,15 +84,16 @@ static void take_signals(struct pmc_watch *watch)
 			continue;
 		if (!watch->interrupt)
 			watch->interrupt = number;
-		if (!watch->child)
+		/* After a failed write of our own, the writer ends the command. */
+		if (!watch->child || (number == SIGPIPE && (pid_t)info.ssi_pid == getpid()))
 			continue;
 		/*
 		 * A script's background jobs ignore SIGINT, and so does the command that inherits
-		 * that. Otherwise the terminal's Ctrl-C has reached the command already.
+		 * that. Otherwise the terminal's Ctrl-C or Ctrl-\ has reached the command already.
 		 */
 		if (is_ignored(number))
 			kill(watch->child, SIGTERM);
-		else if (number != SIGINT || info.ssi_code != SI_KERNEL)
+		else if ((number != SIGINT && number != SIGQUIT) || info.ssi_code != SI_KERNEL)
 			kill(watch->child, number);
 	}
 }

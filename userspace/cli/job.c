@@ -272,6 +272,9 @@ static int measure_and_report(struct pmc_job *job)
 	pmc_meter_close(job->setup.meter);
 	job->setup.meter = NULL;
 	pmc_watch_close(&job->watch);
+	/* As in "| head": the reader has all that it wants. */
+	if (!status && job->write_failed && job->watch.interrupt == SIGPIPE)
+		status = 128 + SIGPIPE;
 	if (!status)
 		status = report(job, record);
 	if (record)
