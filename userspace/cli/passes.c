@@ -2,12 +2,11 @@
 /* Running a job's warm-ups, runs and passes, and deciding what to keep when one is cut short. */
 #include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/input.h"
 #include "cli/job.h"
 
 #define EXIT_NOT_EXECUTABLE 126
@@ -21,34 +20,15 @@ struct runner {
 	struct pmc_record *record;
 	struct pmc_error error;
 	int handle; /* for the command's regions, or -1 */
-	off_t input; /* where the command's standard input starts, or -1 if it cannot be repeated */
+	struct pmc_input input;
 	int run;
 	size_t pass;
 	const char *cut; /* why the latest pass ended early, or NULL */
 };
 
-static void prepare_input(struct runner *runner)
-{
-	const struct pmc_job *job = runner->job;
-	struct stat file;
-	int waiting = 0;
-
-	runner->input = -1;
-	if (!job->command || (job->runs == 1 && !job->warmups && job->setup.plan.count == 1) ||
-	    fstat(STDIN_FILENO, &file))
-		return;
-	if (S_ISREG(file.st_mode))
-		runner->input = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	else if (S_ISFIFO(file.st_mode) && !ioctl(STDIN_FILENO, FIONREAD, &waiting) && waiting)
-		pmc_record_warn(
-			runner->record,
-			"the command ran several times, but a pipe gives its input only once; redirect from a file");
-}
-
 static int fork_command(struct runner *runner, int handle)
 {
-	if (runner->input >= 0)
-		lseek(STDIN_FILENO, runner->input, SEEK_SET);
+	pmc_input_rewind(&runner->input);
 	return pmc_child_fork(&runner->job->watch, runner->job->command, handle, &runner->error);
 }
 
@@ -293,8 +273,13 @@ int pmc_job_measure(struct pmc_job *job)
 		if (runner.handle < 0)
 			return pmc_print_error(&runner.error, PMC_EXIT_FAILED);
 	}
-	prepare_input(&runner);
+	pmc_input_open(&runner.input, job->command && (job->runs > 1 || job->warmups ||
+						       job->setup.plan.count > 1));
 	err = run_all(&runner);
+	if (pmc_input_close(&runner.input))
+		pmc_record_warn(
+			runner.record,
+			"the command ran several times, but a pipe gives its input only once; redirect from a file");
 	if (runner.handle >= 0)
 		close(runner.handle);
 	if (!err)
