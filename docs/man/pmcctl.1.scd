@@ -105,8 +105,9 @@ counts in user and kernel mode, unless it ends in *:u* or *:k*.
 ## How to count
 
 *--duration* _time_
-	End each pass after so long: 2, 1.5s, 200ms or 1m. For *check* and
-	*bench all*: about how many seconds the check may take.
+	End each pass after so long: 2, 1.5s, 200ms or 1m. A _program_ that
+	still runs is ended, with its descendants. For *check* and *bench all*:
+	about how many seconds the check may take.
 
 *-I*, *--interval-print* _milliseconds_
 	Also report each interval.

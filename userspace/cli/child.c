@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -13,11 +14,14 @@
 #include <unistd.h>
 
 #include "cli/child.h"
+#include "cli/family.h"
 #include "lib/handle.h"
 
 #define SECOND 1000000000LL
 /* How long a command may take to clean up after SIGTERM. */
 #define GRACE (2 * SECOND)
+/* How often to look, meanwhile, for descendants whose end sends us no signal. */
+#define LOOK_MS 100
 /* Above the descriptors that scripts choose by number. */
 #define HANDLE_FD 100
 
@@ -73,6 +77,31 @@ int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *err
 	return 0;
 }
 
+void pmc_watch_adopt(struct pmc_watch *watch)
+{
+	watch->adopts = !prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+}
+
+/* Returns whether the child was among the dead. */
+static bool reap(struct pmc_watch *watch)
+{
+	bool ended = false;
+
+	while (watch->adopts || watch->child) {
+		int status;
+		pid_t pid = waitpid(watch->adopts ? -1 : watch->child, &status, WNOHANG);
+
+		if (pid <= 0)
+			break;
+		if (pid == watch->child) {
+			watch->child = 0;
+			watch->status = status;
+			ended = true;
+		}
+	}
+	return ended;
+}
+
 static void take_signals(struct pmc_watch *watch)
 {
 	struct signalfd_siginfo info;
@@ -100,6 +129,8 @@ static void take_signals(struct pmc_watch *watch)
 
 void pmc_watch_close(struct pmc_watch *watch)
 {
+	if (watch->adopts)
+		prctl(PR_SET_CHILD_SUBREAPER, 0UL);
 	if (watch->process >= 0)
 		close(watch->process);
 	if (watch->signals < 0)
@@ -129,10 +160,8 @@ static enum pmc_wake wait_for(struct pmc_watch *watch, int process, int64_t dead
 			timeout = (struct timespec){ left / SECOND, left % SECOND };
 		ppoll(files, 2, deadline == PMC_NEVER ? NULL : &timeout, NULL);
 		take_signals(watch);
-		if (watch->child && waitpid(watch->child, &watch->status, WNOHANG) > 0) {
-			watch->child = 0;
+		if (reap(watch))
 			return PMC_WAKE_CHILD;
-		}
 		if (watch->interrupt && !watch->child)
 			return PMC_WAKE_INTERRUPT;
 		if (files[1].revents)
@@ -207,6 +236,23 @@ int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct p
 void pmc_child_release(struct pmc_watch *watch)
 {
 	send(watch->gate, "", 1, MSG_NOSIGNAL);
+}
+
+bool pmc_child_end_family(struct pmc_watch *watch)
+{
+	int64_t deadline = pmc_now() + GRACE;
+	struct pmc_family family;
+	int number = SIGTERM;
+
+	if (!watch->adopts || !pmc_family_find(&family, watch->child))
+		return false;
+	while (pmc_family_signal(&family, number)) {
+		poll(&(struct pollfd){ watch->signals, POLLIN }, 1, LOOK_MS);
+		take_signals(watch);
+		reap(watch);
+		number = pmc_now() < deadline ? 0 : SIGKILL;
+	}
+	return !family.out_of_reach;
 }
 
 int pmc_child_finish(struct pmc_watch *watch)

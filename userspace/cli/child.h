@@ -20,6 +20,7 @@ struct pmc_watch {
 	int interrupt; /* the first signal that asked us to end, or 0 */
 	pid_t child; /* 0 once it has ended */
 	int gate; /* holds the child before exec, and brings back the errno of a failed one */
+	bool adopts; /* the orphans of our children become ours */
 	int status; /* the ended child's, from waitpid() */
 };
 
@@ -32,6 +33,8 @@ enum pmc_wake {
 
 /* Takes over the signals that would end us. With a @process other than 0, watches that too. */
 int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *error);
+/* Call it before forking a child that pmc_child_end_family() may have to end. */
+void pmc_watch_adopt(struct pmc_watch *watch);
 /* A signal that came too late to matter is dropped, and the next one has its usual effect. */
 void pmc_watch_close(struct pmc_watch *watch);
 /* Nanoseconds, on the clock of deadlines. */
@@ -41,6 +44,8 @@ enum pmc_wake pmc_watch_wait(struct pmc_watch *watch, int64_t deadline);
 /* Forks a child that waits for its release. It inherits @handle for its regions, unless -1. */
 int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct pmc_error *error);
 void pmc_child_release(struct pmc_watch *watch);
+/* Ends the living child and its descendants, and waits. Returns false if some may be left. */
+bool pmc_child_end_family(struct pmc_watch *watch);
 /* Ends the child, if it lives, and waits for that. Returns the errno of a failed exec, or 0. */
 int pmc_child_finish(struct pmc_watch *watch);
 

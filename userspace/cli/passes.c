@@ -55,8 +55,13 @@ static void judge_exit(struct runner *runner)
 static int finish_command(struct runner *runner, enum pmc_wake wake)
 {
 	struct pmc_job *job = runner->job;
-	int reason = pmc_child_finish(&job->watch);
+	int reason;
 
+	/* What lived on would be counted in the later passes, or compete with them. */
+	if (wake == PMC_WAKE_TIME && job->watch.child && !pmc_child_end_family(&job->watch))
+		pmc_record_warn(runner->record,
+				"processes that the command started may have outlived --duration");
+	reason = pmc_child_finish(&job->watch);
 	if (reason) {
 		job->command_status = reason == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
 		return pmc_fail(&runner->error, -reason, "cannot run '%s': %s", job->command[0],
@@ -273,6 +278,8 @@ int pmc_job_measure(struct pmc_job *job)
 		if (runner.handle < 0)
 			return pmc_print_error(&runner.error, PMC_EXIT_FAILED);
 	}
+	if (job->command && job->duration)
+		pmc_watch_adopt(&job->watch);
 	pmc_input_open(&runner.input, job->command && (job->runs > 1 || job->warmups ||
 						       job->setup.plan.count > 1));
 	err = run_all(&runner);
