@@ -2,7 +2,7 @@
 /*
  * Two regions that add up the same matrix, along its rows and down its columns.
  *
- *	cc -O2 regions.c $(pkg-config --cflags --libs libpmcctl) -o regions
+ *	cc -O2 regions.c $(pkg-config --cflags --libs pmcctl) -o regions
  *	sudo pmcctl stat -e l1_hit:u,l1_miss:u -- ./regions
  */
 #include <stdio.h>

@@ -2,7 +2,7 @@
 /*
  * A program that counts its own loads.
  *
- *	cc -O2 session.c $(pkg-config --cflags --libs libpmcctl) -o session
+ *	cc -O2 session.c $(pkg-config --cflags --libs pmcctl) -o session
  *	sudo pmcctl load && sudo ./session
  */
 #include <inttypes.h>
