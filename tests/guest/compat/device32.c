@@ -45,7 +45,7 @@ static int run(void)
 	read = make_read(open.session.id, &results);
 	if (call(__NR_ioctl, device, PMC_IOCTL_READ, (long)&read))
 		return 5;
-	total = total_of(LOADS, &read, &results);
+	total = total_of(LOAD_COLUMN, &read, &results);
 	if (total < LOADS || total > LOADS + LOADS / 100)
 		return 6;
 	total = results.region_counts[read.region_counts.length - 1].counts[0].sum;

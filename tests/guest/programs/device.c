@@ -127,7 +127,7 @@ static void refuse_reads(void)
 	READ(ENOSPC, r.cpus.capacity = 1);
 	READ(0, r.flags = 0);
 	read.cpus.length = sysconf(_SC_NPROCESSORS_ONLN);
-	require(total_of(LOADS, &read, &results) >= 100000, "a refused reset loses nothing");
+	require(total_of(LOAD_COLUMN, &read, &results) >= 100000, "a refused reset loses nothing");
 }
 
 static void refuse_notes(void)

@@ -17,8 +17,8 @@ struct results {
 };
 
 enum column {
-	LOADS,
-	INSTRUCTIONS
+	LOAD_COLUMN,
+	INSTRUCTION_COLUMN
 };
 
 /* User-mode loads on general counter 0, and instructions on fixed counter 0. */

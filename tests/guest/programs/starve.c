@@ -88,5 +88,5 @@ int main(void)
 	make_loads(100000);
 	read = make_read(session.session.id, &results);
 	starve("read", PMC_IOCTL_READ, &read, NULL);
-	return total_of(INSTRUCTIONS, &read, &results) < 300000;
+	return total_of(INSTRUCTION_COLUMN, &read, &results) < 300000;
 }
