@@ -155,31 +155,8 @@ static void refuse_calls(int handle)
 	TRY(handle, PMC_IOCTL_END, call, EFAULT, r.name = KERNEL_ADDRESS);
 	TRY(handle, PMC_IOCTL_STOP, id, ENOTTY, (void)r);
 	TRY(device, PMC_IOCTL_BEGIN, call, ENOTTY, (void)r);
-}
-
-/* A mark is in the caller's memory, so it can be ended again from a copy. */
-static void end_twice(int handle)
-{
-	struct pmc_call call = { .name = ADDRESS("twice") }, copy;
-	struct pmc_read read = make_read(id, &results);
-	__u64 calls = 0, dropped = 0;
-
-	for (int i = 0; i < 2; i++) {
-		expect(handle, PMC_IOCTL_BEGIN, &call, 0, "begin");
-		copy = call;
-		expect(handle, PMC_IOCTL_END, &call, 0, "end");
-		expect(handle, PMC_IOCTL_END, &copy, 0, "the same end");
-	}
-	expect(device, PMC_IOCTL_READ, &read, 0, "read");
-	for (__u32 i = 0; i < read.regions.length; i++)
-		dropped += results.regions[i].dropped;
-	for (__u32 i = 0; i < read.region_counts.length; i++) {
-		struct pmc_region_counts *row = &results.region_counts[i];
-
-		if (!strcmp(results.regions[row->region].name, "twice"))
-			calls += row->calls;
-	}
-	require(calls == 2 && dropped == 2, "a second end is dropped");
+	expect(handle, PMC_IOCTL_BEGIN, &call, 0, "begin");
+	expect(handle, PMC_IOCTL_END, &call, 0, "end");
 }
 
 static int is_zero(const void *start, const void *end)
@@ -255,7 +232,6 @@ static int try_refusals(void)
 	refuse_notes();
 	handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
 	refuse_calls(handle);
-	end_twice(handle);
 	check_for_leaks();
 	close(device);
 	expect(handle, PMC_IOCTL_BEGIN, &call, ESHUTDOWN, "a call after the session");

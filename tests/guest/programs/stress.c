@@ -215,6 +215,11 @@ static bool user_region(const char *unused)
 		usleep(1);
 	if (!below(8))
 		((unsigned char *)&call)[below(sizeof(call))] ^= 1 << below(8);
+	if (!below(8)) {
+		struct pmc_call copy = call;
+
+		ioctl(handle, PMC_IOCTL_END, &copy);
+	}
 	return !ioctl(handle, PMC_IOCTL_END, &call);
 }
 
