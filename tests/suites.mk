@@ -7,6 +7,7 @@ OTHER_KERNELS = $(filter-out $(KERNEL),5.10 6.1 6.12 7.3 7.3-rt)
 HOST_TESTS = $(UNIT_TESTS) $(sort $(wildcard tests/cli/*.bats))
 GUEST_TESTS = $(sort $(wildcard tests/guest/*.bats))
 SLOW_TESTS = $(sort $(wildcard tests/guest/slow/*.bats)) $(sort $(wildcard tests/package/*.bats))
+MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
 KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats
 
@@ -31,7 +32,7 @@ test-ci: test-programs
 test-all: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) $(SLOW_TESTS) \
-		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(GUEST_TESTS))
+		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(MODULE_TESTS))
 
 demo: setup
 	@$(MAKE) --no-print-directory userspace

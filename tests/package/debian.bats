@@ -56,13 +56,18 @@ install_guest_kernel() {
 
 # on_system TEXT: runs TEXT in the guest, with the system as its root.
 on_system() {
-	guest "chroot /tmp/root env PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -ec ${1@Q}"
+	# udevadm does nothing where it finds itself in a chroot.
+	guest "chroot /tmp/root env PATH=/usr/local/bin:/usr/sbin:/usr/bin SYSTEMD_IGNORE_CHROOT=1 \
+		SYSTEMD_IN_CHROOT=0 bash -ec ${1@Q}"
 }
 
+# What the guest changes in the system stays in its memory.
 boot_system() {
 	guest_boot --kernel "$KERNEL"
-	guest "set -e; mkdir /tmp/root; mount --bind /run/host$ROOT /tmp/root
-		for d in dev proc sys tmp; do mount --bind /\$d /tmp/root/\$d; done"
+	guest "set -e; mkdir /tmp/{root,upper,work}
+		mount -t overlay -o lowerdir=/run/host$ROOT,upperdir=/tmp/upper,workdir=/tmp/work \
+			system /tmp/root
+		for d in dev proc run sys tmp; do mount --bind /\$d /tmp/root/\$d; done"
 }
 
 # build_example PREFIX: as a user would, from a copy of the installed one.
