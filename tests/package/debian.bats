@@ -148,6 +148,7 @@ check_packages() {
 
 	install_guest_kernel
 	build_example /usr
+	inside "$ROOT" 'apt-get -qq install passwd udev'
 	check_counting
 	check_group /usr/share/pmcctl/60-pmcctl.rules
 	check_untrusted_key
