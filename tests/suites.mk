@@ -7,6 +7,7 @@ OTHER_KERNELS = $(filter-out $(KERNEL),5.10 6.1 6.12 7.3 7.3-rt)
 HOST_TESTS = $(UNIT_TESTS) $(sort $(wildcard tests/cli/*.bats))
 GUEST_TESTS = $(sort $(wildcard tests/guest/*.bats))
 SLOW_TESTS = $(sort $(wildcard tests/guest/slow/*.bats)) $(sort $(wildcard tests/package/*.bats))
+STRESS_TEST = tests/guest/slow/stress.bats
 MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
 KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats
@@ -26,12 +27,13 @@ test: test-programs
 test-ci: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@STRESS_OPERATIONS=5000 tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
-		tests/guest/slow/kernels.bats tests/guest/slow/stress.bats \
+		tests/guest/slow/kernels.bats $(STRESS_TEST) \
 		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
 
 test-all: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
-	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) $(SLOW_TESTS) \
+	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(STRESS_TEST) $(GUEST_TESTS) \
+		$(filter-out $(STRESS_TEST),$(SLOW_TESTS)) \
 		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(MODULE_TESTS))
 
 demo: setup
