@@ -9,34 +9,40 @@
 
 #include "bench/topology.h"
 
-#define MAX_CPUS 8192 /* the largest NR_CPUS of x86-64 */
 #define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
 
 int pmc_allowed_cpus(struct pmc_cpu_list *allowed, const struct pmc_machine *machine,
 		     struct pmc_error *error)
 {
-	cpu_set_t set[MAX_CPUS / CPU_SETSIZE];
+	size_t size;
+	cpu_set_t *set = pmc_get_affinity(&size);
 
-	if (sched_getaffinity(0, sizeof(set), set))
+	if (!set)
 		return pmc_fail(error, -EIO, "cannot read the affinity mask: %s", strerror(errno));
 	allowed->count = 0;
 	allowed->cpus = calloc(machine->online.count, sizeof(*allowed->cpus));
-	if (!allowed->cpus)
-		return pmc_fail(error, -ENOMEM, "out of memory");
-	for (size_t i = 0; i < machine->online.count; i++)
-		if (CPU_ISSET_S(machine->online.cpus[i], sizeof(set), set))
+	for (size_t i = 0; allowed->cpus && i < machine->online.count; i++)
+		if (CPU_ISSET_S(machine->online.cpus[i], size, set))
 			allowed->cpus[allowed->count++] = machine->online.cpus[i];
-	return 0;
+	CPU_FREE(set);
+	return allowed->cpus ? 0 : pmc_fail(error, -ENOMEM, "out of memory");
 }
 
 int pmc_pin(unsigned int cpu, struct pmc_error *error)
 {
-	cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = { 0 };
+	size_t size = CPU_ALLOC_SIZE(cpu + 1);
+	cpu_set_t *set = CPU_ALLOC(cpu + 1);
+	int reason;
 
-	CPU_SET_S(cpu, sizeof(set), set);
-	if (!sched_setaffinity(0, sizeof(set), set))
+	if (!set)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	CPU_ZERO_S(size, set);
+	CPU_SET_S(cpu, size, set);
+	reason = sched_setaffinity(0, size, set) ? errno : 0;
+	CPU_FREE(set);
+	if (!reason)
 		return 0;
-	pmc_error_set(error, "cannot run on CPU %u: %s", cpu, strerror(errno));
+	pmc_error_set(error, "cannot run on CPU %u: %s", cpu, strerror(reason));
 	pmc_error_fix(error, "choose, with -C, a CPU that is online and in this process's cpuset");
 	return -ENXIO;
 }

@@ -3,6 +3,7 @@
 #ifndef PMC_LIB_CPU_H
 #define PMC_LIB_CPU_H
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,6 +26,8 @@ long pmc_cpu_list_find(const struct pmc_cpu_list *list, unsigned int cpu);
 /* "0,2-5" in a string to free(), or NULL without memory. */
 char *pmc_cpu_list_format(const struct pmc_cpu_list *list);
 void pmc_cpu_list_free(struct pmc_cpu_list *list);
+/* This thread's affinity, of @size bytes, to CPU_FREE(); or NULL. */
+cpu_set_t *pmc_get_affinity(size_t *size);
 
 struct pmc_model;
 

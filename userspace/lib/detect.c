@@ -128,7 +128,7 @@ static int visit_cpus(struct pmc_machine *machine, cpu_set_t *set, size_t size,
 }
 
 /* The kernel refuses a mask that is shorter than its own, and does not say how long that is. */
-static cpu_set_t *get_affinity(size_t *size)
+cpu_set_t *pmc_get_affinity(size_t *size)
 {
 	for (size_t cpus = CPU_SETSIZE; cpus <= 1 << 20; cpus *= 2) {
 		cpu_set_t *set = CPU_ALLOC(cpus);
@@ -144,7 +144,7 @@ static cpu_set_t *get_affinity(size_t *size)
 static int detect_hybrid(struct pmc_machine *machine, struct pmc_error *error)
 {
 	size_t size;
-	cpu_set_t *original = get_affinity(&size), *one = original ? malloc(size) : NULL;
+	cpu_set_t *original = pmc_get_affinity(&size), *one = original ? malloc(size) : NULL;
 	int err;
 
 	if (!one) {

@@ -174,8 +174,8 @@ enum pmc_region_kind {
 	PMC_REGION_EMPTY = 0x100, /* added to a kind: its least counts are that kind's overhead */
 };
 
-#define PMC_REGION_LOST \
-	(1U << 0) /* its code was unloaded, or probes switched off: calls went unseen */
+/* Calls went unseen: the probed code was unloaded, or probes were switched off. */
+#define PMC_REGION_LOST (1U << 0)
 
 struct pmc_region_info {
 	char name[PMC_NAME_SIZE];

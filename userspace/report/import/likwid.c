@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "report/import/importer.h"
+#include "report/series.h"
 
 #define TOOL "likwid-perfctr"
 
@@ -82,11 +83,15 @@ static int read_header(struct pmc_importer *importer, struct cells *cells)
 		return result;
 	likwid->has_counter = has_counter;
 	likwid->is_stat = pmc_span_is(cell, "Sum");
-	likwid->cpus = reallocarray(NULL, PMC_RECORD_MAX_CPUS, sizeof(*likwid->cpus));
 	importer->facts.part = likwid->part ? strdup(likwid->part) : NULL;
-	if (!likwid->cpus || (likwid->part && !importer->facts.part))
+	if (likwid->part && !importer->facts.part)
 		return pmc_import_no_memory(importer);
 	do {
+		int *cpus = pmc_grow(likwid->cpus, likwid->n_cpus, likwid->n_cpus + 1, sizeof(int));
+
+		if (!cpus)
+			return pmc_import_no_memory(importer);
+		likwid->cpus = cpus;
 		likwid->cpus[likwid->n_cpus++] = cpu_of(cell);
 		cell = next_cell(cells);
 	} while (cpu_of(cell) >= 0 && likwid->n_cpus < PMC_RECORD_MAX_CPUS);
