@@ -255,6 +255,11 @@ lines() {
 	warns 'times 100' <means
 }
 
+@test "a record opens again whatever time its source gave" {
+	sed 's/1.251000e+00/1.251000e+20/' "$data/same-likwid.csv" | pmcctl report --json - |
+		gives '.[0].elapsed / 1e17 | round' 1251
+}
+
 @test "likwid's regions are records, and a STAT table alone gives its sums" {
 	{ cat "$data/same-likwid.txt" && sed 's/Region sort/Region merge/' "$data/same-likwid.txt"; } |
 		gives 'map(.label | capture("Region (?<r>[a-z]*)").r)' '["sort","merge"]'

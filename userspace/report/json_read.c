@@ -101,7 +101,7 @@ static double read_real(struct pmc_reader *reader, const json_t *object, const c
 {
 	double number = json_number_value(pmc_read_typed(reader, object, key, JSON_REAL));
 
-	if (number < 0 || number > 1e15)
+	if (number < 0)
 		pmc_read_check(reader, key, -ERANGE);
 	return number;
 }
