@@ -197,6 +197,22 @@ static bool read_results(const char *reset)
 	return !ioctl(device, PMC_IOCTL_READ, &read);
 }
 
+/* Damaged requests are nearly all refused early. These fail with the pass half made. */
+static bool refused_pass(const char *unused)
+{
+	struct pmc_pass_request pass = some_pass(true);
+	bool refused;
+
+	if (below(2))
+		arena->program.counters[0].index = 31;
+	else
+		strcpy(arena->probes[pass.nr_probes - 1], "no_such_function");
+	refused = ioctl(device, PMC_IOCTL_PASS, &pass) && pass.failure.reason;
+	read_results(NULL);
+	next_pass(NULL);
+	return refused;
+}
+
 static bool scenario(const char *text)
 {
 	return write_file("/proc/pmcctl_test", text);
@@ -287,6 +303,7 @@ static const struct kind {
 	{ "session", 2, session },
 	{ "probe", 2, session, "with probes" },
 	{ "pass", 2, next_pass },
+	{ "refused pass", 1, refused_pass },
 	{ "detach", 1, detach },
 	{ "kill", 1, kill_owner },
 	{ "read", 700, read_results },
