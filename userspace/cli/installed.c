@@ -13,24 +13,6 @@
 /* The GUID is EFI_GLOBAL_VARIABLE of the UEFI specification. */
 #define SECURE_BOOT "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 
-bool pmc_read_line(const char *path, char *line, size_t size)
-{
-	FILE *file = fopen(path, "re");
-	bool found = file && fgets(line, (int)size, file);
-
-	if (file)
-		fclose(file);
-	line[found ? strcspn(line, "\n") : 0] = '\0';
-	return found;
-}
-
-static bool file_says(const char *path, const char *text)
-{
-	char line[16];
-
-	return pmc_read_line(path, line, sizeof(line)) && !strcmp(line, text);
-}
-
 static void copy_until(char *to, size_t size, const char *from, const char *ends)
 {
 	snprintf(to, size, "%.*s", (int)strcspn(from, ends), from);
@@ -60,9 +42,9 @@ static void find_rules(struct pmc_installed *installed)
 		copy_until(installed->lockdown, sizeof(installed->lockdown), mode + 1, "]");
 	installed->secure_boot = secure_boot();
 	installed->signatures_enforced =
-		file_says("/sys/module/module/parameters/sig_enforce", "Y") ||
+		pmc_file_says("/sys/module/module/parameters/sig_enforce", "Y") ||
 		(mode && strcmp(installed->lockdown, "none"));
-	installed->loading_disabled = file_says("/proc/sys/kernel/modules_disabled", "1");
+	installed->loading_disabled = pmc_file_says("/proc/sys/kernel/modules_disabled", "1");
 }
 
 static void describe_file(struct pmc_installed *installed, const struct kmod_module *module)
@@ -137,7 +119,7 @@ void pmc_installed_find(struct pmc_installed *installed)
 	snprintf(path, sizeof(path), MODULES "%s/build/Makefile", name.release);
 	installed->headers = !access(path, F_OK);
 	installed->dkms = !access("/var/lib/dkms/" PMC_MODULE_NAME, F_OK);
-	installed->loaded = file_says("/sys/module/" PMC_MODULE_NAME "/initstate", "live");
+	installed->loaded = pmc_file_says("/sys/module/" PMC_MODULE_NAME "/initstate", "live");
 	pmc_read_line("/sys/module/" PMC_MODULE_NAME "/version", installed->loaded_version,
 		      sizeof(installed->loaded_version));
 	find_rules(installed);

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "lib/error.h"
+#include "lib/sysfs.h"
 
 #define PMC_MODULE_NAME "pmcctl"
 
@@ -35,8 +36,6 @@ struct pmc_installed {
 
 /* Needs no privilege, and changes nothing. */
 void pmc_installed_find(struct pmc_installed *installed);
-/* The first line of a small file; false, and an empty @line, if it cannot be read. */
-bool pmc_read_line(const char *path, char *line, size_t size);
 
 /*
  * Each of these is 0 if its obstacle is absent. Otherwise it gives a negative errno, the cause and

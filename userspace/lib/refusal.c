@@ -2,14 +2,18 @@
 /* The cause and the fix for each reason that the module gives for refusing a request. */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/device.h"
+#include "lib/sysfs.h"
 #include "lib/text.h"
 
 #define PASS_PMU "in a virtual machine, turn on the virtual PMU (with KVM: -cpu host,pmu=on)"
 #define SEND_INFO "report this, with the output of 'pmcctl info'"
+#define WATCHDOG_STAYS "the NMI watchdog holds a counter and cannot be paused: "
+#define WATCHDOG_OFF "'sysctl kernel.nmi_watchdog=0'"
 
-/* A NULL cause is one that has details, and is written by detailed_cause(). */
+/* A NULL cause or fix is one that has details, and is written by detailed_cause(). */
 static const struct {
 	const char *cause, *fix;
 } reasons[] = {
@@ -21,7 +25,7 @@ static const struct {
 	[PMC_REASON_SESSION] = { NULL, "wait for it to end, or end it with 'pmcctl stop'" },
 	[PMC_REASON_PERF] = { NULL,
 			      "wait for it to end, or stop it; the two cannot count together" },
-	[PMC_REASON_WATCHDOG] = { NULL, "as root, run 'sysctl kernel.nmi_watchdog=0'" },
+	[PMC_REASON_WATCHDOG] = { NULL, NULL },
 	[PMC_REASON_ENABLED] = { NULL,
 				 "stop the tool that uses it; if none does, --force takes it over" },
 	[PMC_REASON_SUSPENDING] = { "the machine is being suspended",
@@ -65,6 +69,27 @@ static void perf_cause(struct pmc_error *error)
 			      "perf holds the counters, for another user or a virtual machine");
 }
 
+static void watchdog_cause(int code, struct pmc_error *error)
+{
+	if (code == -EACCES && pmc_file_says("/sys/fs/selinux/enforce", "1")) {
+		pmc_error_set(error, WATCHDOG_STAYS "SELinux denies the write to its sysctl");
+		pmc_error_fix(error, geteuid() ?
+					     "run as root (sudo), or have root run " WATCHDOG_OFF :
+					     "run " WATCHDOG_OFF " from an unconfined root shell");
+	} else if (code == -EROFS) {
+		pmc_error_set(error, WATCHDOG_STAYS "/proc/sys is read-only here");
+		pmc_error_fix(error, "outside the container, as root, run " WATCHDOG_OFF);
+	} else if (code == -ENOENT) {
+		pmc_error_set(error,
+			      WATCHDOG_STAYS "/proc/sys/kernel/nmi_watchdog is missing here");
+		pmc_error_fix(error, "mount proc on /proc, or have root run " WATCHDOG_OFF
+				     " where it is mounted");
+	} else {
+		pmc_error_set(error, WATCHDOG_STAYS "%s", strerror(-code));
+		pmc_error_fix(error, "as root, run " WATCHDOG_OFF);
+	}
+}
+
 static void detailed_cause(struct pmc_device *device, int code, const struct pmc_failure *failure,
 			   const char *const *probes, struct pmc_error *error)
 {
@@ -82,8 +107,7 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 		perf_cause(error);
 		break;
 	case PMC_REASON_WATCHDOG:
-		pmc_error_set(error, "the NMI watchdog holds a counter and cannot be paused: %s",
-			      strerror(-code));
+		watchdog_cause(code, error);
 		break;
 	case PMC_REASON_ENABLED:
 		pmc_error_set(error, "something else enabled a counter of CPU %u: MSR %#x is %#llx",
@@ -148,6 +172,7 @@ int pmc_explain_refusal(struct pmc_device *device, int code, const struct pmc_fa
 		pmc_error_set(error, "%s", reasons[reason].cause);
 	else
 		detailed_cause(device, code, failure, probes, error);
-	pmc_error_fix(error, "%s", reasons[reason].fix);
+	if (reasons[reason].fix)
+		pmc_error_fix(error, "%s", reasons[reason].fix);
 	return reason == PMC_REASON_NOT_COUNTING ? -ENODATA : code;
 }
