@@ -99,10 +99,19 @@ texts() {
 		CPUs .machine.cpu = "Xeon B"
 		SMT .machine.smt = false
 		prefetchers .machine.prefetchers = false
+		partly .machine += {prefetchers: null, prefetchers_partly: true}
 		encodings .counts[0].encoding = "0x06d1"
 		user .counts[].ring = "user"
 		emulation .emulated = true
 	END
+}
+
+@test "the prefetchers' register is compared where both sides have it" {
+	record '[5]' '.machine.prefetch_values = [{core_type: "cpu_atom", value: 4}]' >a
+	record '[5]' '.machine.prefetch_values = [{core_type: "cpu_atom", value: (4, 128)}]' >b
+	[ "$(pmcctl compare --json a a | jq -c .warnings)" = '[]' ]
+	[ "$(pmcctl compare --json a before.json | jq -c .warnings)" = '[]' ]
+	pmcctl compare --json a b | jq -r '.warnings[]' | grep 'cpu_atom: 0x4 in one.*0x4 and 0x80'
 }
 
 @test "a file with several runs needs a choice" {

@@ -177,6 +177,39 @@ static void unlike_passes_spoil_only_what_mixes_them(void **state)
 	assert_int_equal(pmc_test_analyse(WHOLE).same_work, PMC_IDENTITY_NOT_CHECKABLE);
 }
 
+static void a_cold_first_pass_is_told_from_varying_work(void **state)
+{
+#define I(counts) "instructions=" counts " "
+	static const struct {
+		const char *words;
+		bool cold;
+	} cases[] = {
+		{ I("90000") I("50000p1") I("50100p2"), true },
+		{ I("20000") I("50000p1") I("50100p2"), true },
+		{ I("90000") I("50000p1"), true },
+		{ I("50000") I("90000p1"), false },
+		{ I("90000") I("50000p1") I("70000p2"), false },
+		{ I("100000") I("97500p1") I("94500p2"), false },
+		{ I("50900") I("50000p1") I("50100p2"), false },
+		{ I("900") I("500p1") I("500p2"), false },
+		{ I("90000"), false },
+		{ I("90000!") I("50000p1") I("50000p2"), false },
+		{ I("50000") I("50000p1") "l1_miss=30000 l1_miss=11000p1", true },
+		{ I("90000") I("50000p1") "l2_miss=30000p1 l2_miss=11000p2", false },
+		{ "cycles=90000 cycles=50000p1", false },
+		{ "instructions@p=90000 instructions@p=0p1 instructions@e=0 instructions@e=90000p1",
+		  false },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		struct pmc_record *record = pmc_test_record(cases[i].words);
+
+		if (pmc_record_first_pass_cold(record) != cases[i].cold)
+			fail_msg("%s", cases[i].words);
+		pmc_record_free(record);
+	}
+}
+
 static void no_group_stands_for_two_busy_core_types(void **state)
 {
 	struct pmc_record *both = pmc_test_record("l1_hit@p=9 l1_miss@p=1 l1_hit@e=5");
@@ -281,6 +314,7 @@ int main(void)
 		cmocka_unit_test(doubtful_terms_are_not_derived),
 		cmocka_unit_test(an_identity_uses_the_pass_that_holds_it),
 		cmocka_unit_test(unlike_passes_spoil_only_what_mixes_them),
+		cmocka_unit_test(a_cold_first_pass_is_told_from_varying_work),
 		cmocka_unit_test(no_group_stands_for_two_busy_core_types),
 		cmocka_unit_test(scopes_select_cpus_cores_runs_and_regions),
 		cmocka_unit_test(a_region_counts_0_in_runs_that_never_enter_it),

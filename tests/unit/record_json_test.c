@@ -139,6 +139,86 @@ static void records_read_back_the_same(void **state)
 	assert_round_trip(pmc_test_record("cycles=9223372036854775807"));
 }
 
+static void the_cost_of_markers_is_saved(void **state)
+{
+	struct pmc_record *record = pmc_test_record("cycles=1r0 cycles=1r1 l1_hit=1r0 l1_hit=1r1");
+	struct pmc_record_region *region = pmc_record_get_region(record, "user", "outer");
+	struct pmc_value value = { 900, .calls = 3, .overhead = 20, .overhead_spread = 4 };
+	struct pmc_record *copy;
+	json_t *json;
+
+	for (int i = 0; i < 4; i++) {
+		value.inner_overhead = 10 * (i + 1);
+		value.inner_overhead_unknown = false;
+		pmc_record_add_in_region(record, region, record->counts[0], PMC_AT(i / 2, 0, i % 2),
+					 &value);
+		value.inner_overhead_unknown = i == 2;
+		pmc_record_add_in_region(record, region, record->counts[1], PMC_AT(i / 2, 0, i % 2),
+					 &value);
+	}
+	json = pmc_record_to_json(record);
+	assert_int_at(json, "regions.0.counts.0.overhead_spread", 4);
+	assert_int_at(json, "regions.0.counts.0.inner_overhead", 50);
+	assert_int_at(json, "regions.0.counts.0.runs.1.inner_overhead", 70);
+	assert_int_at(json, "regions.0.counts.0.per_cpu.1.inner_overhead", 30);
+	assert_null_at(json, "regions.0.counts.1.inner_overhead");
+	copy = parse(pmc_test_render(record, (struct pmc_render_options){ PMC_FORMAT_JSON }));
+	value = pmc_series_get(&copy->regions[0]->counts[0], PMC_AT(PMC_ALL, 0, 1));
+	assert_int_equal(value.overhead_spread, 4);
+	assert_int_equal(value.inner_overhead, 30);
+	assert_false(value.inner_overhead_unknown);
+	assert_true(
+		pmc_series_get(&copy->regions[0]->counts[1], PMC_OVERALL).inner_overhead_unknown);
+	json_decref(json);
+	pmc_record_free(copy);
+	pmc_record_free(record);
+}
+
+static void remarks_are_only_in_json_and_csv(void **state)
+{
+	struct pmc_record *record = pmc_test_record("cycles=1");
+	struct pmc_render_options options = { 0 };
+	json_t *json;
+
+	pmc_record_remark(record, "by the %s", "way");
+	pmc_record_warn(record, "look out");
+	json = pmc_record_to_json(record);
+	assert_text_at(json, "warnings.0", "by the way");
+	assert_text_at(json, "warnings.1", "look out");
+	assert_text_at(json, "remarks.0", "by the way");
+	assert_lacks(pmc_test_render(record, options), "by the way");
+	options.format = PMC_FORMAT_SEPARATED;
+	assert_lacks(pmc_test_render(record, options), "by the way");
+	options.format = PMC_FORMAT_CSV;
+	assert_has(pmc_test_render(record, options), "by the way | look out");
+	json_decref(json);
+	assert_round_trip(record);
+}
+
+static void prefetchers_may_be_partly_off(void **state)
+{
+	struct pmc_render_options options = { PMC_FORMAT_JSON };
+	struct pmc_record *record = pmc_test_record("cycles=1"), *copy;
+	json_t *json;
+
+	record->machine.prefetchers_partly = true;
+	pmc_record_add_prefetch_value(record, "cpu_core", 0x20);
+	pmc_record_add_prefetch_value(record, "cpu_atom", 4);
+	pmc_record_add_prefetch_value(record, "cpu_core", 0);
+	pmc_record_add_prefetch_value(record, "cpu_core", 0x20);
+	json = pmc_record_to_json(record);
+	assert_null_at(json, "machine.prefetchers");
+	assert_text_at(json, "machine.prefetch_values.0.core_type", "cpu_atom");
+	assert_int_at(json, "machine.prefetch_values.2.value", 0x20);
+	copy = parse(pmc_test_render(record, options));
+	assert_int_equal(copy->machine.n_prefetch_values, 3);
+	options.format = PMC_FORMAT_TABLE;
+	assert_has(pmc_test_render(copy, options), "prefetchers partly off");
+	json_decref(json);
+	pmc_record_free(copy);
+	pmc_record_free(record);
+}
+
 /* Whether all of @part is in @whole, which may have gained keys. */
 static bool includes(json_t *whole, json_t *part)
 {
@@ -259,6 +339,9 @@ int main(void)
 		cmocka_unit_test(what_is_not_known_is_null),
 		cmocka_unit_test(each_core_type_has_its_own_rates),
 		cmocka_unit_test(records_read_back_the_same),
+		cmocka_unit_test(the_cost_of_markers_is_saved),
+		cmocka_unit_test(remarks_are_only_in_json_and_csv),
+		cmocka_unit_test(prefetchers_may_be_partly_off),
 		cmocka_unit_test(format_1_opens_whole),
 		cmocka_unit_test(only_the_fixed_keys_are_needed_and_others_survive),
 		cmocka_unit_test(bad_records_are_refused_with_the_place),

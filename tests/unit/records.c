@@ -84,6 +84,7 @@ static void add_cell(struct pmc_record *record, struct pmc_count *count, struct 
 		.min = each - 1,
 		.max = each + 1,
 		.overhead = count->role == PMC_ROLE_INSTRUCTIONS ? 30 : 0,
+		.overhead_spread = count->role == PMC_ROLE_INSTRUCTIONS ? 2 : 0,
 	};
 
 	assert_int_equal(pmc_record_add(record, count, where, value, PMC_COUNTED), 0);

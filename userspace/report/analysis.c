@@ -114,18 +114,17 @@ static __int128 sum_of(const struct terms *terms, uint32_t set)
 	return sum;
 }
 
-static enum pmc_identity_verdict judge_spread(const struct work *work, enum pmc_role id)
+enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, double most,
+					   double loads)
 {
-	const struct role_values *role = &work->roles[id];
-	double gap = (double)(role->largest - role->smallest);
-	double loads = (double)work->result->terms[PMC_ROLE_ALL_LOADS].count;
+	double gap = most - least;
 
-	if (gap <= HOLDS_WITHIN * (double)role->largest)
+	if (gap <= HOLDS_WITHIN * most)
 		return PMC_IDENTITY_HOLDS;
-	if (gap <= VIOLATED_OVER * (double)role->largest || role->largest < ENOUGH_COUNTS)
+	if (gap <= VIOLATED_OVER * most || most < ENOUGH_COUNTS)
 		return PMC_IDENTITY_INCONCLUSIVE;
 	/* Rare misses vary between identical runs without moving any share of the loads. */
-	if (pmc_is_cache_role(id) && gap <= HOLDS_WITHIN * loads)
+	if (pmc_is_cache_role(role) && gap <= HOLDS_WITHIN * loads)
 		return PMC_IDENTITY_INCONCLUSIVE;
 	return PMC_IDENTITY_VIOLATED;
 }
@@ -139,12 +138,12 @@ static void compare_passes(struct work *work, bool small_counts)
 		enum pmc_identity_verdict verdict;
 		double spread;
 
-		/* Cycles measure time, not work. */
-		if (!role->repeated || id == PMC_ROLE_CYCLES || id == PMC_ROLE_REF_CYCLES ||
-		    !role->largest || (role->largest < ENOUGH_COUNTS) != small_counts)
+		if (!role->repeated || !pmc_measures_work(id) || !role->largest ||
+		    (role->largest < ENOUGH_COUNTS) != small_counts)
 			continue;
 		spread = (double)(role->largest - role->smallest) / (double)role->largest;
-		verdict = judge_spread(work, id);
+		verdict = pmc_judge_spread(id, (double)role->smallest, (double)role->largest,
+					   (double)result->terms[PMC_ROLE_ALL_LOADS].count);
 		if (verdict > result->same_work ||
 		    (verdict == result->same_work && spread > result->pass_spread)) {
 			result->same_work = verdict;

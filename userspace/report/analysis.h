@@ -112,6 +112,15 @@ void pmc_analyse(const struct pmc_record *record, const struct pmc_scope *scope,
 struct pmc_value pmc_scope_value(const struct pmc_record *record, const struct pmc_scope *scope,
 				 const struct pmc_count *count, int pass);
 
+/* Did passes that counted from @least to @most of @role, and about @loads loads, do the same? */
+enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, double most,
+					   double loads);
+/*
+ * For a record of one run: whether its first pass did other work than later passes that agree
+ * among themselves, or more than the only later one.
+ */
+bool pmc_record_first_pass_cold(const struct pmc_record *record);
+
 const char *pmc_metric_key(enum pmc_metric_id id); /* in JSON: "l1_miss_rate" */
 const char *pmc_metric_title(enum pmc_metric_id id); /* for people: "L1 miss rate" */
 bool pmc_metric_is_fraction(enum pmc_metric_id id); /* shown as a percentage */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* How each count and rate changed between two measurements, and whether that is more than noise. */
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/text.h"
 #include "report/compare.h"
 #include "report/import/import.h"
 #include "report/page.h"
@@ -144,6 +146,38 @@ static void check_fact(struct builder *builder, const char *what, const char *a,
 		warn(builder, "%s: %s in one measurement, %s in another", what, a, b);
 }
 
+static const char *prefetch_state(const struct pmc_record_machine *machine)
+{
+	return machine->prefetchers_partly ? "partly off" : on_or_off(machine->prefetchers);
+}
+
+/* NULL if @core_type has none. */
+static const char *prefetch_values(const struct pmc_record_machine *machine, const char *core_type,
+				   char *text, size_t size)
+{
+	*text = '\0';
+	for (size_t i = 0; i < machine->n_prefetch_values; i++)
+		if (pmc_same_text(machine->prefetch_values[i].core_type, core_type))
+			pmc_text_append(text, size, "%s0x%" PRIx64, *text ? " and " : "",
+					machine->prefetch_values[i].value);
+	return *text ? text : NULL;
+}
+
+static void check_prefetchers(struct builder *builder, const struct pmc_record_machine *a,
+			      const struct pmc_record_machine *b)
+{
+	check_fact(builder, "the prefetchers differ", prefetch_state(a), prefetch_state(b));
+	for (size_t i = 0; i < a->n_prefetch_values; i++) {
+		const char *core_type = a->prefetch_values[i].core_type;
+		char what[128], one[256], other[256];
+
+		snprintf(what, sizeof(what), "the prefetchers' control register differs%s%.64s",
+			 core_type ? " on " : "", core_type ?: "");
+		check_fact(builder, what, prefetch_values(a, core_type, one, sizeof(one)),
+			   prefetch_values(b, core_type, other, sizeof(other)));
+	}
+}
+
 static void check_machines(struct builder *builder, const struct pmc_record *first,
 			   const struct pmc_record *other)
 {
@@ -155,8 +189,7 @@ static void check_machines(struct builder *builder, const struct pmc_record *fir
 		check_fact(builder, "the microcode differs", a->microcode, b->microcode);
 	}
 	check_fact(builder, "SMT differs", on_or_off(a->smt), on_or_off(b->smt));
-	check_fact(builder, "the prefetchers differ", on_or_off(a->prefetchers),
-		   on_or_off(b->prefetchers));
+	check_prefetchers(builder, a, b);
 	check_fact(builder, "emulation differs", on_or_off(a->emulated), on_or_off(b->emulated));
 	if (fabs(first->pass_duration - other->pass_duration) >
 		    SAME_DURATION * first->pass_duration &&
@@ -170,7 +203,7 @@ static void check_sample(struct builder *builder, const struct pmc_sample *sampl
 
 	for (size_t i = 0; i < sample->n; i++) {
 		const struct pmc_record *record = sample->records[i];
-		json_t *warnings = pmc_collect_warnings(record);
+		json_t *warnings = pmc_collect_warnings(record, &(struct pmc_render_options){ 0 });
 
 		check_machines(builder, builder->before, record);
 		comparison->emulated |= record->machine.emulated == PMC_YES;

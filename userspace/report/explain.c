@@ -208,12 +208,16 @@ static void warn_about_analysis(struct sentences *to, const struct pmc_analysis 
 		    place, pmc_role_id(analysis->pass_witness), PERCENT(analysis->pass_spread));
 }
 
-json_t *pmc_collect_warnings(const struct pmc_record *record)
+json_t *pmc_collect_warnings(const struct pmc_record *record,
+			     const struct pmc_render_options *options)
 {
+	bool remarks = options->format == PMC_FORMAT_JSON || options->format == PMC_FORMAT_CSV;
 	struct sentences sentences = { json_array(), json_object() };
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n_groups = pmc_record_groups(record, groups);
 
+	for (size_t i = 0; remarks && i < record->n_remarks; i++)
+		say(&sentences, "%s", record->remarks[i]);
 	for (size_t i = 0; i < record->n_warnings; i++)
 		say(&sentences, "%s", record->warnings[i]);
 	for (size_t r = 0; r <= record->n_regions; r++) {

@@ -40,4 +40,10 @@ static inline bool pmc_is_cache_role(enum pmc_role role)
 	return role >= PMC_ROLE_L1_HIT;
 }
 
+/* Cycles measure time. */
+static inline bool pmc_measures_work(enum pmc_role role)
+{
+	return role != PMC_ROLE_NONE && role != PMC_ROLE_CYCLES && role != PMC_ROLE_REF_CYCLES;
+}
+
 #endif

@@ -116,6 +116,25 @@ static enum pmc_tristate read_tristate(struct pmc_reader *reader, const json_t *
 	return json_is_true(value) ? PMC_YES : PMC_NO;
 }
 
+static void read_prefetchers(struct pmc_reader *reader, const json_t *object)
+{
+	json_t *values = pmc_read_typed(reader, object, "prefetch_values", JSON_ARRAY), *one;
+	struct pmc_record *record = reader->record;
+	size_t i;
+
+	record->machine.prefetchers = read_tristate(reader, object, "prefetchers");
+	record->machine.prefetchers_partly =
+		read_tristate(reader, object, "prefetchers_partly") == PMC_YES;
+	json_array_foreach(values, i, one) {
+		const char *core_type = read_text(reader, one, "core_type");
+		uint64_t value = pmc_read_whole(reader, json_object_get(one, "value"),
+						"prefetch_values", INT64_MAX);
+
+		pmc_read_check(reader, "prefetch_values",
+			       pmc_record_add_prefetch_value(record, core_type, value));
+	}
+}
+
 static void read_machine(struct pmc_reader *reader, const json_t *object)
 {
 	struct pmc_record_machine *machine = &reader->record->machine;
@@ -129,7 +148,7 @@ static void read_machine(struct pmc_reader *reader, const json_t *object)
 	machine->microcode = read_text(reader, object, "microcode");
 	machine->kernel = read_text(reader, object, "kernel");
 	machine->smt = read_tristate(reader, object, "smt");
-	machine->prefetchers = read_tristate(reader, object, "prefetchers");
+	read_prefetchers(reader, object);
 	cores = pmc_read_typed(reader, object, "cores", JSON_OBJECT);
 	json_object_foreach(cores, key, core) {
 		int first = (int)pmc_read_whole(reader, core, "cores", PMC_RECORD_MAX_CPUS - 1);
@@ -321,24 +340,47 @@ static void read_format(struct pmc_reader *reader, const json_t *object)
 	}
 }
 
+/* "warnings" also lists the remarks. */
+static void read_warnings(struct pmc_reader *reader, const json_t *object)
+{
+	json_t *warnings = pmc_read_typed(reader, object, "warnings", JSON_ARRAY);
+	json_t *remarks = pmc_read_typed(reader, object, "remarks", JSON_ARRAY);
+	json_t *remarked = json_object(), *one;
+	size_t i;
+
+	json_array_foreach(remarks, i, one) {
+		const char *text = json_string_value(one);
+
+		if (!text)
+			pmc_read_refuse(reader, "remarks", "must hold strings");
+		else if (json_object_set_new(remarked, text, json_true()))
+			pmc_read_check(reader, "remarks", -ENOMEM);
+		else
+			pmc_record_remark(reader->record, "%s", text);
+	}
+	json_array_foreach(warnings, i, one) {
+		const char *text = json_string_value(one);
+
+		if (!text)
+			pmc_read_refuse(reader, "warnings", "must hold strings");
+		else if (!json_object_get(remarked, text))
+			pmc_record_warn(reader->record, "%s", text);
+	}
+	json_decref(remarked);
+}
+
 static void read_record(struct pmc_reader *reader, json_t *object)
 {
-	json_t *counts, *regions, *warnings, *one;
+	json_t *counts, *regions, *one;
 	size_t i;
 
 	read_format(reader, object);
 	read_description(reader, object);
 	counts = pmc_read_typed(reader, object, "counts", JSON_ARRAY);
 	regions = pmc_read_typed(reader, object, "regions", JSON_ARRAY);
-	warnings = pmc_read_typed(reader, object, "warnings", JSON_ARRAY);
 	if (!counts)
 		pmc_read_refuse(reader, "counts", "is missing");
-	json_array_foreach(warnings, i, one) {
-		if (json_is_string(one))
-			pmc_record_warn(reader->record, "%s", json_string_value(one));
-		else
-			pmc_read_refuse(reader, "warnings", "must hold strings");
-	}
+	read_warnings(reader, object);
 	read_extra(reader, object);
 	for (i = 0; i < json_array_size(counts) && !reader->err; i++) {
 		struct pmc_count *count;

@@ -45,6 +45,12 @@ static struct pmc_value read_value(const struct source *from, const json_t *obje
 		value.max = pmc_read_optional(reader, object, "max", INT64_MAX);
 		value.overhead = pmc_read_optional(reader, object, "overhead", INT64_MAX);
 		value.overhead_unknown = !json_is_number(json_object_get(object, "overhead"));
+		value.overhead_spread =
+			pmc_read_optional(reader, object, "overhead_spread", INT64_MAX);
+		value.inner_overhead =
+			pmc_read_optional(reader, object, "inner_overhead", INT64_MAX);
+		value.inner_overhead_unknown =
+			json_is_null(json_object_get(object, "inner_overhead"));
 	}
 	return value;
 }
@@ -130,7 +136,8 @@ static void read_pass(const struct source *from, const json_t *object)
 
 		/* What was saved is a mean, and what is kept is the sum over the runs. */
 		if (__builtin_mul_overflow(value.count, n_runs, &value.count) ||
-		    __builtin_mul_overflow(value.calls, n_runs, &value.calls))
+		    __builtin_mul_overflow(value.calls, n_runs, &value.calls) ||
+		    __builtin_mul_overflow(value.inner_overhead, n_runs, &value.inner_overhead))
 			pmc_read_check(reader, "per_cpu", -ERANGE);
 		if (reader->err)
 			return;

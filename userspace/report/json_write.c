@@ -56,6 +56,10 @@ static void set_value(struct pmc_page *page, json_t *object, struct pmc_value va
 	pmc_json_set(page, object, "max", integer_if(called, value.max));
 	pmc_json_set(page, object, "overhead",
 		     integer_if(called && !value.overhead_unknown, value.overhead));
+	pmc_json_set(page, object, "overhead_spread",
+		     integer_if(called && !value.overhead_unknown, value.overhead_spread));
+	pmc_json_set(page, object, "inner_overhead",
+		     integer_if(usable && !value.inner_overhead_unknown, value.inner_overhead));
 }
 
 /* The value of one CPU or run. */
@@ -257,17 +261,25 @@ static json_t *region_json(struct pmc_page *page, const struct pmc_record_region
 
 static json_t *machine_json(struct pmc_page *page, const struct pmc_record_machine *machine)
 {
-	json_t *cores = json_object();
+	json_t *cores = json_object(), *values = json_array();
+	bool known = machine->prefetchers_partly || machine->prefetchers != PMC_UNKNOWN;
 
 	for (size_t cpu = 0; cpu < machine->n_cores; cpu++)
 		if (machine->cores[cpu] >= 0)
 			set_by_cpu(page, cores, (int)cpu, json_integer(machine->cores[cpu]));
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "host",
+	for (size_t i = 0; i < machine->n_prefetch_values; i++)
+		pmc_json_append(page, values,
+				json_pack("{s:o, s:I}", "core_type",
+					  pmc_json_text(machine->prefetch_values[i].core_type),
+					  "value", (json_int_t)machine->prefetch_values[i].value));
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "host",
 			 pmc_json_text(machine->host), "cpu", pmc_json_text(machine->cpu), "model",
 			 pmc_json_text(machine->model), "microcode",
 			 pmc_json_text(machine->microcode), "kernel",
 			 pmc_json_text(machine->kernel), "smt", tristate(machine->smt),
-			 "prefetchers", tristate(machine->prefetchers), "cores", cores);
+			 "prefetchers", tristate(machine->prefetchers), "prefetchers_partly",
+			 known ? json_boolean(machine->prefetchers_partly) : json_null(),
+			 "prefetch_values", values, "cores", cores);
 }
 
 static json_t *time_json(time_t seconds)
@@ -334,12 +346,15 @@ json_t *pmc_page_json(struct pmc_page *page)
 {
 	const struct pmc_record *record = page->record;
 	json_t *object = record->saved ? saved_json(page) : measurements_json(page);
-	json_t *regions = json_object_get(object, "regions");
+	json_t *regions = json_object_get(object, "regions"), *remarks = json_array();
 
 	for (size_t i = 0; i < record->n_regions; i++)
 		pmc_json_add_analysis(page, json_array_get(regions, i), record->regions[i]);
 	pmc_json_add_analysis(page, object, NULL);
 	pmc_json_set(page, object, "warnings", json_incref(page->warnings));
+	for (size_t i = 0; i < record->n_remarks; i++)
+		pmc_json_append(page, remarks, pmc_json_text(record->remarks[i]));
+	pmc_json_set(page, object, "remarks", remarks);
 	if (record->extra && json_object_update_missing(object, record->extra))
 		page->out_of_memory = true;
 	return object;

@@ -61,8 +61,9 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, void *c
 
 /* explain.c: both return an array of strings, or NULL when memory runs out. */
 json_t *pmc_explain(const struct pmc_record *record, const struct pmc_analysis *analysis);
-/* The record's own, then what the analysis adds. */
-json_t *pmc_collect_warnings(const struct pmc_record *record);
+/* The record's own, then what the analysis adds; in JSON and CSV, the remarks come first. */
+json_t *pmc_collect_warnings(const struct pmc_record *record,
+			     const struct pmc_render_options *options);
 /* "cpu_atom, user mode", or "" for the usual group. */
 #define PMC_GROUP_NAME_SIZE 96
 char *pmc_group_name(char buffer[PMC_GROUP_NAME_SIZE], const struct pmc_count_group *group);

@@ -11,7 +11,8 @@
 enum index_kind {
 	COUNT = 'c',
 	REGION = 'r',
-	WARNING = 'w'
+	WARNING = 'w',
+	REMARK = 'm'
 };
 
 const char *pmc_status_name(enum pmc_status status)
@@ -66,8 +67,10 @@ void pmc_record_free(struct pmc_record *record)
 	free(record->counts);
 	free(record->regions);
 	free(record->warnings);
+	free(record->remarks);
 	free(record->texts);
 	free(record->machine.cores);
+	free(record->machine.prefetch_values);
 	json_decref(record->extra);
 	json_decref(record->saved);
 	json_decref(record->index);
@@ -166,29 +169,71 @@ static void index_add(struct pmc_record *record, enum index_kind kind, const cha
 	free(key);
 }
 
-void pmc_record_warn(struct pmc_record *record, const char *format, ...)
+/* Takes @text, and appends it to the @n of @list unless it is there. */
+static void add_sentence(struct pmc_record *record, enum index_kind kind, const char ***list,
+			 size_t *n, char *text)
 {
-	size_t n = record->n_warnings;
-	const char **warnings;
-	va_list args;
-	char *text;
+	const char **grown;
 
-	va_start(args, format);
-	text = format_text(format, args);
-	va_end(args);
-	if (text && index_find(record, WARNING, text, NULL) >= 0) {
+	if (text && index_find(record, kind, text, NULL) >= 0) {
 		free(text);
 		return;
 	}
-	warnings = pmc_grow(record->warnings, n, n + 1, sizeof(void *));
-	if (!warnings) {
+	grown = pmc_grow(*list, *n, *n + 1, sizeof(void *));
+	if (!grown) {
 		free(text);
 		record->out_of_memory = true;
 		return;
 	}
-	record->warnings = warnings;
-	warnings[n] = keep_text(record, text);
-	index_add(record, WARNING, warnings[n], NULL, record->n_warnings++);
+	*list = grown;
+	grown[*n] = keep_text(record, text);
+	index_add(record, kind, grown[*n], NULL, *n);
+	++*n;
+}
+
+void pmc_record_warn(struct pmc_record *record, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_sentence(record, WARNING, &record->warnings, &record->n_warnings,
+		     format_text(format, args));
+	va_end(args);
+}
+
+void pmc_record_remark(struct pmc_record *record, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_sentence(record, REMARK, &record->remarks, &record->n_remarks,
+		     format_text(format, args));
+	va_end(args);
+}
+
+int pmc_record_add_prefetch_value(struct pmc_record *record, const char *core_type, uint64_t value)
+{
+	struct pmc_prefetch_value *values = record->machine.prefetch_values;
+	size_t i, n = record->machine.n_prefetch_values;
+
+	for (i = 0; i < n; i++) {
+		int order = strcmp(values[i].core_type ?: "", core_type ?: "");
+
+		if (!order && values[i].value == value)
+			return 0;
+		if (order > 0 || (!order && values[i].value > value))
+			break;
+	}
+	if (n == PMC_RECORD_MAX_PREFETCH_VALUES || value > INT64_MAX)
+		return -ERANGE;
+	values = pmc_grow(values, n, n + 1, sizeof(*values));
+	if (!values)
+		return -ENOMEM;
+	memmove(values + i + 1, values + i, (n - i) * sizeof(*values));
+	values[i] = (struct pmc_prefetch_value){ pmc_record_text(record, core_type), value };
+	record->machine.prefetch_values = values;
+	record->machine.n_prefetch_values++;
+	return 0;
 }
 
 int pmc_record_set_core(struct pmc_record *record, int cpu, int first_sibling)

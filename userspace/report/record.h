@@ -59,7 +59,10 @@ struct pmc_value {
 	uint64_t count; /* in a region, the raw sum; meaningless unless pmc_usable() */
 	enum pmc_status status;
 	uint64_t calls, min, max, overhead; /* in a region only; the last three are for one call */
+	uint64_t overhead_spread; /* how far below @overhead the least empty call fell */
+	uint64_t inner_overhead; /* the part of @count that is the markers of inner regions */
 	bool overhead_unknown; /* no empty region was measured; @overhead is then 0 */
+	bool inner_overhead_unknown; /* there were inner calls whose cost was not measured */
 };
 
 static inline bool pmc_usable(enum pmc_status status)
@@ -122,6 +125,14 @@ struct pmc_record_region {
 	size_t n_counts;
 };
 
+#define PMC_RECORD_MAX_PREFETCH_VALUES 64
+
+/* What the prefetchers' control register held on some CPU of a core type. */
+struct pmc_prefetch_value {
+	const char *core_type; /* NULL unless the CPU is a hybrid */
+	uint64_t value;
+};
+
 /* Any string may be NULL: not known. */
 struct pmc_record_machine {
 	const char *host;
@@ -132,6 +143,9 @@ struct pmc_record_machine {
 	enum pmc_tristate smt, prefetchers, emulated;
 	int *cores; /* by CPU: its lowest-numbered sibling, or -1; see pmc_record_set_core() */
 	size_t n_cores;
+	bool prefetchers_partly; /* some were on and some off; @prefetchers is then PMC_UNKNOWN */
+	struct pmc_prefetch_value *prefetch_values; /* by core type, then ascending */
+	size_t n_prefetch_values;
 };
 
 struct pmc_record {
@@ -150,8 +164,8 @@ struct pmc_record {
 	int repeats; /* runs that another tool averaged and did not keep; else 0 */
 	struct pmc_count **counts; /* in the user's order */
 	struct pmc_record_region **regions;
-	const char **warnings;
-	size_t n_counts, n_regions, n_warnings;
+	const char **warnings, **remarks;
+	size_t n_counts, n_regions, n_warnings, n_remarks;
 	json_t *extra; /* an object, whose keys become top-level keys: "check", "bench" */
 
 	/* Private. */
@@ -179,7 +193,11 @@ const char *pmc_record_text(struct pmc_record *record, const char *text);
 const char *pmc_record_textf(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
 /* A warning that is already there is not repeated. */
 void pmc_record_warn(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
+/* A warning that does not bear on these numbers: only JSON and CSV show it. */
+void pmc_record_remark(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
 int pmc_record_set_core(struct pmc_record *record, int cpu, int first_sibling);
+/* A value that @core_type already has is not repeated. -ERANGE beyond the limit, or INT64_MAX. */
+int pmc_record_add_prefetch_value(struct pmc_record *record, const char *core_type, uint64_t value);
 
 /* Always appends. Both strings are copied; the count stays where it is. */
 struct pmc_count *pmc_record_add_count(struct pmc_record *record, const char *event,

@@ -64,7 +64,7 @@ static int check_options(const struct pmc_record *record, const struct pmc_rende
 static void open_record(struct pmc_page *page, const struct pmc_record *record)
 {
 	page->record = record;
-	page->warnings = pmc_collect_warnings(record);
+	page->warnings = pmc_collect_warnings(record, page->options);
 	page->out_of_memory |= record->out_of_memory || !page->warnings;
 }
 

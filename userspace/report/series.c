@@ -29,7 +29,9 @@ bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
 	if (!pmc_usable(term->status))
 		return true;
 	if (term->count > INT64_MAX - sum->count || term->calls > INT64_MAX - sum->calls ||
-	    (term->calls && (term->min | term->max | term->overhead) > INT64_MAX)) {
+	    term->inner_overhead > INT64_MAX - sum->inner_overhead ||
+	    (term->calls &&
+	     (term->min | term->max | term->overhead | term->overhead_spread) > INT64_MAX)) {
 		sum->status = PMC_INVALID;
 		return false;
 	}
@@ -41,12 +43,16 @@ bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
 		/* The smallest, so that subtracting it never takes away real work. */
 		if (!sum->calls || term->overhead < sum->overhead)
 			sum->overhead = term->overhead;
+		if (term->overhead_spread > sum->overhead_spread)
+			sum->overhead_spread = term->overhead_spread;
 		sum->overhead_unknown |= term->overhead_unknown;
 		if (sum->overhead_unknown)
 			sum->overhead = 0;
 	}
 	sum->count += term->count;
 	sum->calls += term->calls;
+	sum->inner_overhead += term->inner_overhead;
+	sum->inner_overhead_unknown |= term->inner_overhead_unknown;
 	return true;
 }
 
@@ -170,6 +176,7 @@ static struct pmc_value tally_get(const struct pmc_series *series, const struct 
 		uint64_t calls = (value.calls + n / 2) / n;
 
 		value.count = (value.count + n / 2) / n;
+		value.inner_overhead = (value.inner_overhead + n / 2) / n;
 		/* A region that ran at all must not read as idle. */
 		value.calls = calls ? calls : value.calls != 0;
 	}

@@ -35,6 +35,7 @@ static void write_conditions(struct pmc_page *page)
 		machine->model ? machine->model : machine->cpu,
 		machine->smt == PMC_YES ? "SMT on" : NULL,
 		machine->prefetchers == PMC_NO ? "prefetchers off" : NULL,
+		machine->prefetchers_partly ? "prefetchers partly off" : NULL,
 		passes,
 		runs,
 		elapsed,
