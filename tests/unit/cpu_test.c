@@ -69,6 +69,7 @@ static struct pmc_machine describe(struct dump values)
 #define V4 { 0x07300404, 0, 0, 0x603 }
 #define V5 { 0x08300805, 0, 0xf, 0x8604 }
 #define V5_COMMON { 0x07300805, 0, 0x7, 0x8603 }
+#define V5_SIX { 0x07300605, 0, 0x7, 0x8603 }
 #define V6 { 0x0d300806, 0, 0x7, 0x8603 }
 
 static void test_dumps(void **state)
@@ -133,6 +134,8 @@ static void test_dumps(void **state)
 		  0xff,
 		  0x7,
 		  48 },
+		/* Diamond Rapids has no offcore filters, and Intel lists no events for it. */
+		{ { .signature = 0x400f10, .pmu = V6 }, "", "", 0xff, 0x7, 48 },
 		/* A known model number does not vouch for a core that is not known. */
 		{ { .signature = 0xb06d1, HYBRID, 0x20000009, V6 }, "", "atom", 0xff, 0x7, 48 },
 		{ { .signature = 0xf06f0, .pmu = { 0x0d300c09, 0, 0x7, 0x8603 } },
@@ -153,6 +156,56 @@ static void test_dumps(void **state)
 		assert_int_equal(type->fixed, cases[i].fixed);
 		assert_int_equal(type->width, cases[i].width);
 		assert_int_equal(pmc_machine_check(&machine, NULL), 0);
+	}
+}
+
+static void test_counters_that_cpuid_does_not_list(void **state)
+{
+	static const struct {
+		struct dump dump;
+		uint32_t general, fixed;
+	} cases[] = {
+		/* A hypervisor's word is final. */
+		{ { NULL, "KVMKVMKVM", 0xa, 0x6f6, .pmu = { 0x07280202 } }, 0x3, 0 },
+		/* Only a hybrid's leaf 0xa leaves counters out. */
+		{ { NULL, "KVMKVMKVM", 0x20, 0x90672, 0, 0x40000001, V5_SIX }, 0x3f, 0x7 },
+		/* Leaf 0x23 is exact. */
+		{ { .signature = 0xb0671, HYBRID, 0x40000001, V5_SIX, { 0x3f, 0x7 } }, 0x3f, 0x7 },
+		{ { .signature = 0xa06a4, HYBRID, 0x40000002, V5_SIX }, 0x3f, 0x7 },
+		/* Two more would pass eight. */
+		{ { .signature = 0x90672, HYBRID, 0x40000001, V5_COMMON }, 0xff, 0x7 },
+		{ { .signature = 0x90672, HYBRID, 0x40000001 }, 0, 0 },
+	};
+
+	for (size_t i = 0; i < PMC_COUNT_OF(cases); i++) {
+		struct pmc_machine machine = describe(cases[i].dump);
+
+		assert_int_equal(machine.types[0].general, cases[i].general);
+		assert_int_equal(machine.types[0].fixed, cases[i].fixed);
+	}
+}
+
+static void test_prefetcher_bits(void **state)
+{
+	static const struct {
+		const char *cpu;
+		uint64_t all, certain;
+	} cases[] = {
+		{ "skylake", 0xf, 0xf },
+		{ "emeraldrapids", 0x2f, 0x2f },
+		{ "meteorlake_redwoodcove", 0xef, 0x2f },
+		{ "graniterapids", 0xef, 0x2f },
+		{ "lunarlake_lioncove", 0xef, 0x2f },
+		{ "arrowlake_lioncove", 0xef, 0x2f },
+		{ "pantherlake_cougarcove", 0xef, 0x2f },
+		{ "meteorlake_crestmont", 0x1ff, 0x1ff },
+	};
+
+	for (size_t i = 0; i < PMC_COUNT_OF(cases); i++) {
+		struct pmc_machine machine = machine_named(cases[i].cpu);
+
+		assert_int_equal(machine.types[0].prefetch_mask, cases[i].all);
+		assert_int_equal(machine.types[0].prefetch_core_mask, cases[i].certain);
 	}
 }
 
@@ -331,6 +384,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_dumps),
+		cmocka_unit_test(test_counters_that_cpuid_does_not_list),
+		cmocka_unit_test(test_prefetcher_bits),
 		cmocka_unit_test(test_second_umask_follows_cpuid),
 		cmocka_unit_test(test_absent_architectural_event),
 		cmocka_unit_test(test_refusals),

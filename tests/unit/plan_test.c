@@ -114,6 +114,42 @@ static void test_held_counters(void **state)
 	assert_int_equal(try_plan("ref-cycles", .held_fixed = { 0x6 }), -EBUSY);
 }
 
+/* KVM offers no fourth fixed counter. Intel lists a4:01 as TOPDOWN.SLOTS_P from Ice Lake on. */
+static void test_slots_without_their_fixed_counter(void **state)
+{
+	static const char *const cpus[] = { "icelakex", "sapphirerapids", "lunarlake_lioncove" };
+
+	for (size_t i = 0; i < PMC_COUNT_OF(cpus); i++) {
+		machine = machine_named(cpus[i]);
+		make_plan("slots");
+		assert_true(SLOT(0).fixed);
+		assert_int_equal(SLOT(0).index, 3);
+		assert_int_equal(list.events[0].on[0].config, 0x0400);
+		make_plan("slots", .held_fixed = { 0x8 });
+		assert_int_equal(SLOT(0).selector, 0x301a4);
+		machine.types[0].fixed = 0x7;
+		make_plan("slots:u");
+		assert_false(SLOT(0).fixed);
+		assert_int_equal(SLOT(0).selector, 0x101a4);
+	}
+}
+
+static void test_slow_events(void **state)
+{
+	machine = machine_named("skylake");
+	make_plan("l1_hit,0xd1:0x08,0x48:0x01:c=1,cycles,instructions");
+	assert_true(plan.passes[0].slow_events);
+	make_plan("{l1_hit,0x48:0x01},{l2_hit,l2_miss,l3_hit}");
+	assert_false(plan.passes[0].slow_events);
+	assert_true(plan.passes[1].slow_events);
+	machine = machine_named("meteorlake");
+	make_plan("slots,l3_miss");
+	assert_true(plan.passes[0].slow_events);
+	/* Only on the P-cores is this code known. */
+	make_plan("0x51:0x01");
+	assert_false(plan.passes[0].slow_events);
+}
+
 static void test_offcore_slots(void **state)
 {
 	static const struct {
@@ -337,6 +373,8 @@ int main(void)
 		cmocka_unit_test(test_broadwell_user_events),
 		cmocka_unit_test(test_tsx_counter_is_avoided),
 		cmocka_unit_test(test_held_counters),
+		cmocka_unit_test(test_slots_without_their_fixed_counter),
+		cmocka_unit_test(test_slow_events),
 		cmocka_unit_test(test_offcore_slots),
 		cmocka_unit_test(test_passes),
 		cmocka_unit_test(test_hybrid_passes),

@@ -204,5 +204,7 @@ uint64_t pmc_constraint_general_code(const struct pmc_core_type *type, int fixed
 	/* On older cores this code ticks with the bus or the crystal, far slower than the TSC. */
 	if (fixed == 2 && pmc_core_bit(type) & (GOLDEN_ON | ADL_E | CRESTMONT_ON | NVL_E))
 		return PMC_CODE(0x3c, 0x01);
+	if (fixed == 3 && pmc_core_bit(type) & (ICELAKE | GOLDEN_ON))
+		return PMC_CODE(0xa4, 0x01);
 	return 0;
 }

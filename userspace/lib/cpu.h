@@ -45,6 +45,7 @@ struct pmc_core_type {
 	uint32_t absent; /* a bit for each architectural event that CPUID 0xa EBX denies */
 	bool umask2, equal, tsx; /* selector bits 47:40, 36 and 33:32 exist */
 	uint64_t prefetch_mask; /* the bits of MSR 0x1a4 that stop prefetchers; 0 if not known */
+	uint64_t prefetch_core_mask; /* those of them that are certain to exist */
 };
 
 struct pmc_machine {

@@ -69,7 +69,7 @@ static uint32_t first_bits(unsigned int count)
 	return count < 32 ? (1U << count) - 1 : ~0U;
 }
 
-static void read_counters(struct pmc_core_type *type, struct pmc_cpuid pmu)
+static void read_counters(struct pmc_core_type *type, struct pmc_cpuid pmu, bool hypervisor)
 {
 	type->version = BITS(pmu.eax, 7, 0);
 	if (!type->version)
@@ -80,7 +80,23 @@ static void read_counters(struct pmc_core_type *type, struct pmc_cpuid pmu)
 	if (type->version < 2)
 		return;
 	type->fixed = first_bits(BITS(pmu.edx, 4, 0)) | (type->version >= 5 ? pmu.ecx : 0);
-	type->fixed_width = BITS(pmu.edx, 12, 5);
+	type->fixed_width = BITS(pmu.edx, 12, 5) ?: type->width;
+	/* Early Core 2 and Atom list fewer than they have (Linux, intel_pmu_init()). */
+	if (type->version < 5 && !hypervisor)
+		type->fixed |= 0x7;
+}
+
+/*
+ * While E-cores are on, leaf 0xa of Alder and Raptor Lake lists only what both core types have.
+ * With them off it can be complete although the hybrid flag stays (Linux, intel_pmu_init()).
+ */
+static void add_unlisted_counters(struct pmc_core_type *type)
+{
+	if (pmc_core_bit(type) != ADL_P || !type->general || type->general > 0x3f ||
+	    type->fixed > 0x7)
+		return;
+	type->general = type->general << 2 | 0x3;
+	type->fixed = type->fixed << 1 | 0x1;
 }
 
 static void read_extension(struct pmc_core_type *type, pmc_cpuid_fn *cpuid)
@@ -102,13 +118,15 @@ void pmc_cpuid_core_type(struct pmc_core_type *type, const struct pmc_machine *m
 {
 	uint32_t highest = cpuid(0, 0).eax, id;
 	struct pmc_cpuid features;
+	bool extended;
 
 	*type = (struct pmc_core_type){};
 	if (!is_intel(machine))
 		return;
 	features = basic(cpuid, highest, 7, 0);
-	read_counters(type, basic(cpuid, highest, 0xa, 0));
-	if (type->version && highest >= 0x23 && features.eax >= 1 && HAS(cpuid(7, 1).eax, 8))
+	read_counters(type, basic(cpuid, highest, 0xa, 0), machine->hypervisor);
+	extended = type->version && highest >= 0x23 && features.eax >= 1 && HAS(cpuid(7, 1).eax, 8);
+	if (extended)
 		read_extension(type, cpuid);
 	type->tsx = HAS(features.ebx, 4) || HAS(features.ebx, 11);
 
@@ -129,6 +147,8 @@ void pmc_cpuid_core_type(struct pmc_core_type *type, const struct pmc_machine *m
 		id = pmc_model_type_id(machine, "core");
 	}
 	pmc_model_apply(type, pmc_model_find(machine, id));
+	if (machine->hybrid && !extended)
+		add_unlisted_counters(type);
 }
 
 int pmc_machine_check(const struct pmc_machine *machine, struct pmc_error *error)

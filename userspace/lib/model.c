@@ -39,17 +39,17 @@ const struct pmc_model pmc_models[] = {
 	{ TGL, "tigerlake", "icl", 5, 0xff, 0xf, 0xf },
 	{ SPR, "sapphirerapids", "spr", 5, 0xff, 0xf, 0x2f },
 	{ EMR, "emeraldrapids", "spr", 5, 0xff, 0xf, 0x2f },
-	{ GNR, "graniterapids", "gnr", 5, 0xff, 0xf, 0x2f },
+	{ GNR, "graniterapids", "gnr", 5, 0xff, 0xf, 0xef },
 	{ ADL_P, "alderlake_goldencove", "adl_glc", 5, 0xff, 0xf, 0x2f },
 	{ ADL_E, "alderlake_gracemont", "adl_grt", 5, 0x3f, 0x7, 0x2d },
-	{ MTL_P, "meteorlake_redwoodcove", NULL, 5, 0xff, 0xf, 0x2f },
+	{ MTL_P, "meteorlake_redwoodcove", NULL, 5, 0xff, 0xf, 0xef },
 	{ MTL_E, "meteorlake_crestmont", NULL, 5, 0xff, 0x7, 0x1ff },
-	{ LNL_P, "lunarlake_lioncove", NULL, 6, 0x3ff, 0xf, 0x2f },
+	{ LNL_P, "lunarlake_lioncove", NULL, 6, 0x3ff, 0xf, 0xef },
 	{ LNL_E, "lunarlake_skymont", NULL, 6, 0xff, 0x77, 0x1ff },
-	{ ARL_P, "arrowlake_lioncove", NULL, 5, 0x3ff, 0xf, 0x2f },
+	{ ARL_P, "arrowlake_lioncove", NULL, 5, 0x3ff, 0xf, 0xef },
 	{ ARL_E, "arrowlake_skymont", NULL, 5, 0xff, 0x77, 0x1ff },
 	{ ARL_LP, "arrowlake_crestmont", NULL, 5, 0xff, 0x7, 0x1ff },
-	{ PTL_P, "pantherlake_cougarcove", NULL, 6, 0x3ff, 0xf, 0x2f },
+	{ PTL_P, "pantherlake_cougarcove", NULL, 6, 0x3ff, 0xf, 0xef },
 	{ PTL_E, "pantherlake_darkmont", NULL, 6, 0xff, 0x77, 0x1ff },
 	{ NVL_P, "novalake_coyotecove", NULL, 6, 0xff, 0xf, 0 },
 	{ NVL_E, "novalake_arcticwolf", NULL, 6, 0xff, 0x77, 0 },
@@ -65,7 +65,16 @@ const struct pmc_model pmc_models[] = {
 
 const size_t pmc_model_count = PMC_COUNT_OF(pmc_models);
 
-/* From perfmon's mapfile.csv. The first row that matches counts. */
+/*
+ * Bits 6 and 7 stop the LLC page and array-of-pointers prefetchers (CoreFreq, intel_reg.h). That
+ * every P-core from Redwood Cove on has both is not documented.
+ */
+#define DOUBTFUL_PREFETCHERS 0xc0ULL
+
+/*
+ * From perfmon's mapfile.csv, but for Bartlett Lake (0xd7), which has only Raptor Cove (Linux,
+ * asm/intel-family.h). The first row that matches counts.
+ */
 static const struct identity {
 	uint64_t core;
 	unsigned char family, models[6];
@@ -97,6 +106,7 @@ static const struct identity {
 		   { GNR, 6, { 0xad, 0xae } },
 		   { ADL_P, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PMC_P_CORE(1) },
 		   { ADL_E, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PMC_E_CORE(1) },
+		   { ADL_P, 6, { 0xd7 } },
 		   { ADL_E, 6, { 0xbe } },
 		   { MTL_P, 6, { 0xaa, 0xac, 0xb5 }, PMC_P_CORE(2) },
 		   { MTL_E, 6, { 0xaa, 0xac, 0xb5 }, PMC_E_CORE(2) },
@@ -164,6 +174,9 @@ void pmc_model_apply(struct pmc_core_type *type, const struct pmc_model *model)
 	type->model = model;
 	type->table = model ? model->table : NULL;
 	type->prefetch_mask = model ? model->prefetch_mask : 0;
+	type->prefetch_core_mask = type->prefetch_mask;
+	if (pmc_core_bit(type) & P_CORES)
+		type->prefetch_core_mask &= ~DOUBTFUL_PREFETCHERS;
 }
 
 static void add_named_type(struct pmc_machine *machine, const struct pmc_model *model)

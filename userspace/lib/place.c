@@ -184,6 +184,20 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_bu
 	return true;
 }
 
+static bool is_slow(const struct pmc_problem *problem, const struct pmc_plan_pass *pass)
+{
+	for (size_t type = 0; type < problem->machine->type_count; type++) {
+		for (size_t i = 0; i < pass->count; i++) {
+			const struct pmc_placement *at = &pass->on[type][i];
+
+			if (at->used && !at->fixed && !(at->selector & PMC_SEL_CMASK) &&
+			    !problem->list->events[pass->events[i]].on[type].role)
+				return false;
+		}
+	}
+	return true;
+}
+
 bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
 	       struct pmc_plan_pass *pass)
 {
@@ -195,6 +209,7 @@ bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundl
 	if (pass) {
 		pass->count = bundle->count;
 		memcpy(pass->events, bundle->events, sizeof(pass->events));
+		pass->slow_events = is_slow(problem, pass);
 	}
 	return true;
 }

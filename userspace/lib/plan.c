@@ -198,5 +198,6 @@ void pmc_plan_free(struct pmc_plan *plan)
 	free(plan->passes);
 	pmc_notes_free(&plan->notes);
 	pmc_notes_free(&plan->warnings);
+	pmc_notes_free(&plan->background);
 	*plan = (struct pmc_plan){};
 }

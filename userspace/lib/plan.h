@@ -22,6 +22,7 @@ struct pmc_plan_pass {
 	size_t count;
 	size_t events[PMC_PASS_EVENTS]; /* indexes into the event list, ascending */
 	struct pmc_placement on[PMC_MAX_TYPES][PMC_PASS_EVENTS]; /* [core type][as in @events] */
+	bool slow_events; /* none adds over about 12 a cycle, as the length of a queue could */
 };
 
 struct pmc_plan {
@@ -29,6 +30,7 @@ struct pmc_plan {
 	size_t count;
 	struct pmc_notes notes; /* like why a counter is left out */
 	struct pmc_notes warnings; /* errata that touch these events; belong in the record too */
+	struct pmc_notes background; /* errata not known to change these counts: record only */
 	bool smt_leak; /* counts leak between siblings, so only sums per core mean anything */
 };
 

@@ -24,7 +24,7 @@ struct job {
 	struct pmc_error *error;
 	uint64_t core;
 	const char *label; /* of the core */
-	bool by_role; /* so that either kind of counter will do */
+	bool by_role; /* or by a generic name, so that either kind of counter will do */
 	bool needs_msr; /* libpfm4 gave a value for an MSR that is no offcore filter */
 };
 
@@ -92,8 +92,8 @@ static bool complete(struct pmc_encoding *encoding, const struct pmc_core_type *
 		general = by_role ? pmc_constraint_general_code(type, fixed) : 0;
 		if (general)
 			general |= encoding->config & PMC_SEL_MODIFIERS;
-		/* As in perf, reference cycles keep the code of their fixed counter. */
-		if (general && (fixed != 2 || modified))
+		/* As in perf, reference cycles and slots keep the code of their fixed counter. */
+		if (general && (fixed < 2 || modified))
 			encoding->config = general;
 	}
 	encoding->counters = pmc_constraint_counters(type, general, kernel);
@@ -180,6 +180,7 @@ static int look_up(struct job *job)
 		const char *meaning = pmc_generic_meaning(name);
 
 		take_known(job->encoding, job->type, known);
+		job->by_role = true;
 		if (!meaning)
 			return 0;
 		return pmc_notes_add(&job->list->notes, "%s counts %s", known->name, meaning);
