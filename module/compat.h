@@ -3,6 +3,12 @@
 #ifndef PMC_COMPAT_H
 #define PMC_COMPAT_H
 
+#include <linux/version.h>
+
+#if KERNEL_VERSION(5, 10, 0) > LINUX_VERSION_CODE
+#error "pmcctl needs Linux 5.10 or later"
+#endif
+
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
 #include <linux/sched.h>
