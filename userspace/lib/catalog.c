@@ -170,10 +170,9 @@ static const struct pmc_known catalog[] = {
 	RFO(ICL | RKL, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3fffc00000),
 	READ(SERVERS, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x3fbfc00000),
 	RFO(SERVERS, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3f3fc00000),
-	READ(ADL_P | MTL_P | MTL_E | SRF | GRR, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS,
-	     0x3fbfc00000),
-	RFO(ADL_P | MTL_P | MTL_E | SRF | GRR, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS,
-	    0x3fbfc00000),
+	/* Intel lists none for Arrow Lake's E-cores, which get the filters that Linux gives them. */
+	READ(ADL_P | MTL_P | CRESTMONT, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x3fbfc00000),
+	RFO(ADL_P | MTL_P | CRESTMONT, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3fbfc00000),
 	READ(LNL_P | PTL_P, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x9e7fa000000),
 	RFO(LNL_P | PTL_P, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x9e7fa000000),
 	READ(ARL_P, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0xfe7f8000000),
@@ -181,8 +180,8 @@ static const struct pmc_known catalog[] = {
 	RFO(TREMONT, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x2184000000),
 	READ(ADL_E, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x3f84400000),
 	RFO(ADL_E, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x3f84400000),
-	READ(LNL_E | PTL_E, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x13fbfc00000),
-	RFO(LNL_E | PTL_E, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x13fbfc00000),
+	READ(SKYMONT | PTL_E, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x13fbfc00000),
+	RFO(SKYMONT | PTL_E, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x13fbfc00000),
 	READ(CWF, "OCR", "L3_MISS", PMC_ROLE_READ_L3_MISS, 0x33fbfc00000),
 	RFO(CWF, "OCR", "L3_MISS", PMC_ROLE_RFO_L3_MISS, 0x33fbfc00000),
 
@@ -194,9 +193,11 @@ static const struct pmc_known catalog[] = {
 	{}
 };
 
-#define HSW_TO_ICL (HASWELL | BROADWELL | SKYLAKE | ICELAKE)
+#define LIKE_SKYLAKE (SKYLAKE | (ICELAKE & ~ICX))
+#define LIKE_INTEL (ICX | GOLDEN | LION | ADL_E | CRESTMONT_ON)
+#define WITH_LLC (HASWELL | BROADWELL | LIKE_SKYLAKE | LIKE_INTEL)
 
-/* What perf programs, from the cache tables in Linux's arch/x86/events/intel/core.c. */
+/* What perf programs, from the cache tables in Linux 7.3's arch/x86/events/intel/core.c. */
 static const struct pmc_known generics[] = {
 	{ EVERY_CORE, "branches", PMC_CODE(0xc4, 0x00) },
 	{ EVERY_CORE, "branch-instructions", PMC_CODE(0xc4, 0x00) },
@@ -213,19 +214,19 @@ static const struct pmc_known generics[] = {
 	  PMC_CODE(0xd0, 0x82) },
 	{ P_CORES & ~GOLDEN_ON, "L1-dcache-load-misses", PMC_CODE(0x51, 0x01) },
 	{ GOLDEN_ON, "L1-dcache-load-misses", PMC_CODE(0x24, 0xe1) },
-	{ HSW_TO_ICL | GOLDEN | LION, "LLC-loads", .offcore = 0x10001 },
-	{ HSW_TO_ICL, "LLC-stores", .offcore = 0x10002 },
-	{ GOLDEN | LION, "LLC-stores", .offcore = 0x3f3ffc0002 },
+	{ WITH_LLC, "LLC-loads", .offcore = 0x10001 },
+	{ WITH_LLC & ~SERVERS, "LLC-stores", .offcore = 0x10002 },
+	{ SERVERS, "LLC-stores", .offcore = 0x3f3ffc0002 },
 	{ JKT | IVT, "LLC-load-misses", .offcore = 0x3fffc00081 },
 	{ JKT | IVT, "LLC-store-misses", .offcore = 0x3fffc00102 },
 	{ HASWELL, "LLC-load-misses", .offcore = 0x3fb8400001 },
 	{ HASWELL, "LLC-store-misses", .offcore = 0x3fb8400002 },
 	{ BROADWELL, "LLC-load-misses", .offcore = 0x1fbc000001 },
 	{ BROADWELL, "LLC-store-misses", .offcore = 0x1fbc000002 },
-	{ SKYLAKE | ICELAKE, "LLC-load-misses", .offcore = 0x3ffc020001 },
-	{ SKYLAKE | ICELAKE, "LLC-store-misses", .offcore = 0x3ffc020002 },
-	{ GOLDEN | LION, "LLC-load-misses", .offcore = 0x3fbfc00001 },
-	{ GOLDEN | LION, "LLC-store-misses", .offcore = 0x3f3fc00002 },
+	{ LIKE_SKYLAKE, "LLC-load-misses", .offcore = 0x3ffc020001 },
+	{ LIKE_SKYLAKE, "LLC-store-misses", .offcore = 0x3ffc020002 },
+	{ LIKE_INTEL, "LLC-load-misses", .role = PMC_ROLE_READ_L3_MISS },
+	{ LIKE_INTEL, "LLC-store-misses", .role = PMC_ROLE_RFO_L3_MISS },
 	{}
 };
 

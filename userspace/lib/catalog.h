@@ -21,7 +21,7 @@ const struct pmc_known *pmc_catalog_by_name(uint64_t core, const char *name);
 const struct pmc_known *pmc_catalog_by_role(uint64_t core, enum pmc_role role);
 const struct pmc_known *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore);
 
-/* The same for perf's generic names, whose rows have no role. */
+/* The same for perf's generic names, where a row with a role stands for that role's event. */
 const struct pmc_known *pmc_generic_next(uint64_t core, const struct pmc_known *previous);
 const struct pmc_known *pmc_generic_by_name(uint64_t core, const char *name);
 

@@ -13,7 +13,8 @@
 enum when {
 	ALWAYS,
 	WITH_CMASK,
-	WITHOUT_CMASK
+	WITHOUT_CMASK,
+	SHARES_UMASK_BIT
 };
 
 struct codes {
@@ -61,6 +62,7 @@ static const struct {
 	{ SANDY, UMASK(0xa3, 0x06), 0x4 },
 	{ SNB_TO_BDW, UMASK(0xa3, 0x08), 0x4 },
 	{ SNB_TO_BDW, UMASK(0xa3, 0x0c), 0x4 },
+	{ BROADWELL, UMASK_IF(0xa3, 0x08, SHARES_UMASK_BIT), 0x4 },
 	{ IVY | HASWELL | BROADWELL, UMASK_IF(0xb1, 0x01, WITH_CMASK), 0xf },
 	{ SNB_TO_BDW | SKYLAKE, EVENT(0xb7), 0xf },
 	{ SNB_TO_BDW | SKYLAKE, EVENT(0xbb), 0xf },
@@ -74,8 +76,10 @@ static const struct {
 	{ SNB_TO_BDW, UMASK(0xca, 0x1e), 0xf },
 	{ SNB_TO_BDW, EVENT(0xcd), 0x8 },
 
-	/* These are confined on every P-core so far, so an unknown core gets the same care. */
+	/* These are confined on every recent P-core, so an unknown core gets the same care. */
 	{ SNB_TO_BDW | SKYLAKE_ON | UNKNOWN_CORE, EVENTS(0xd0, 0xd4), 0xf },
+	{ ICELAKE | GOLDEN_ON | UNKNOWN_CORE, EVENTS(0xd5, 0xdf), 0xf },
+	{ ICELAKE | GOLDEN_ON | UNKNOWN_CORE, EVENT(0x20), 0xf },
 
 	{ SKYLAKE, UMASK(0xa3, 0x14), 0xf },
 	{ SKYLAKE, UMASK_IF(0xc0, 0x01, WITHOUT_CMASK), 0x2 },
@@ -87,35 +91,45 @@ static const struct {
 	{ ICELAKE, EVENT(0x32), 0xf },
 	{ ICELAKE, EVENTS(0x48, 0x56), 0xf },
 	{ ICELAKE, EVENTS(0x60, 0x8b), 0xf },
-	{ ICELAKE, EVENT(0xa8), 0xf },
-	{ ICELAKE, EVENTS(0xab, 0xb0), 0xf },
+	{ ICELAKE, UMASK(0xa3, 0x00), 0xf },
+	{ ICELAKE, UMASK_IF(0xa3, 0xeb, SHARES_UMASK_BIT), 0xf },
+	{ ICELAKE, EVENTS(0xa8, 0xb0), 0xf },
 	{ ICELAKE, EVENTS(0xb7, 0xbd), 0xf },
-	{ ICELAKE, EVENTS(0xd5, 0xe6), 0xf },
+	{ ICELAKE, EVENTS(0xe0, 0xe6), 0xf },
 	{ ICELAKE, EVENTS(0xef, 0xf4), 0xf },
-	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x01), 0xf },
-	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x02), 0xf },
-	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x05), 0xf },
-	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x06), 0xf },
-	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x08), 0xf },
-	{ ICELAKE | GOLDEN, UMASK(0xa3, 0x0c), 0xf },
 
 	{ GOLDEN, EVENTS(0x01, 0x2d), 0xf },
 	{ GOLDEN, EVENTS(0x2f, 0x3b), 0xf },
 	{ GOLDEN, EVENTS(0x3d, 0x8f), 0xf },
-	{ GOLDEN, EVENT(0xce), 0x1 },
-	{ GOLDEN, EVENTS(0xd5, 0xdf), 0xf },
+	{ GOLDEN, UMASK(0xa3, 0x01), 0xf },
+	{ GOLDEN, UMASK(0xa3, 0x02), 0xf },
+	{ GOLDEN, UMASK(0xa3, 0x05), 0xf },
+	{ GOLDEN, UMASK(0xa3, 0x06), 0xf },
+	{ GOLDEN, UMASK(0xa3, 0x08), 0xf },
+	{ GOLDEN, UMASK(0xa3, 0x0c), 0xf },
+	{ GOLDEN | NVL_P, EVENT(0xce), 0x1 },
 	{ GOLDEN_ON, UMASK(0xa4, 0x04), 0x1 },
 	{ GOLDEN_ON, UMASK(0xa4, 0x08), 0x1 },
 
-	{ LION, EVENT(0x20), 0xf },
 	{ LION, EVENT(0x48), 0x4 },
 	{ LION, EVENT(0x75), 0x4 },
+	{ LION, UMASK(0xa3, 0x08), 0x4 },
+	{ LION, UMASK(0xa3, 0x0c), 0x4 },
 	{ LION_ON, UMASK(0xa4, 0x10), 0x8 },
 	{ LION_ON, UMASK(0xb1, 0x01), 0x8 },
 	{ NVL_P, UMASK(0x46, 0x04), 0xf },
 	{ NVL_P, UMASK(0x46, 0x08), 0xf },
+	{ NVL_P, UMASK(0x47, 0x08), 0xf },
 	{ NVL_P, EVENT(0x48), 0xf },
 	{ NVL_P, EVENT(0x75), 0xf },
+	{ NVL_P, UMASK(0x76, 0x01), 0xf },
+	{ NVL_P, EVENT(0x79), 0xf },
+	{ NVL_P, UMASK_IF(0xb2, 0x03, SHARES_UMASK_BIT), 0xf },
+
+	{ NVL_E, UMASK(0x75, 0x01), 0x1 },
+	{ NVL_E, UMASK(0x75, 0x02), 0x2 },
+	{ NVL_E, UMASK(0xd3, 0x21), 0x1 },
+	{ NVL_E, UMASK(0xd3, 0x22), 0x1 },
 };
 
 #define LATENCY "needs PEBS sampling and the load-latency register (MSR 0x3f6)"
@@ -132,15 +146,16 @@ static const struct {
 	{ NHM_WSM, UMASK(0x0b, 0x10), LATENCY },
 	{ SNB_TO_BDW | SKYLAKE_ON, UMASK(0xcd, 0x01), LATENCY },
 	{ SNB_TO_BDW | SKYLAKE_ON, EVENT(0xcd), SAMPLING },
-	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x05), LATENCY },
+	{ ADL_E | CRESTMONT_ON | NVL_E, UMASK(0xd0, 0x05), LATENCY },
 	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x06), SAMPLING },
 	{ SKYLAKE_ON, EVENT(0xc6), FRONTEND },
 	{ GOLDEN_ON, UMASK(0xad, 0x40), FRONTEND },
 	{ GOLDEN_ON, UMASK(0xc2, 0x04), FRONTEND },
-	{ CRESTMONT_ON, UMASK(0x27, 0x01), SNOOP },
-	{ CRESTMONT_ON, UMASK(0x27, 0x02), SNOOP },
+	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x01), SNOOP },
+	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x02), SNOOP },
 	{ NVL_P, EVENT(0xd6), OFF_MODULE },
 	{ NVL_P, EVENT(0x2a), OFF_MODULE },
+	{ NVL_P, EVENT(0x4f), OFF_MODULE },
 	{ NVL_E, EVENT(0xb7), OFF_MODULE },
 	{ NVL_E, EVENT(0xd4), OFF_MODULE },
 	{ SANDY, UMASK(0xc0, 0x01), "needs every other counter to be idle" },
@@ -155,10 +170,13 @@ static const uint64_t architectural[] = {
 static bool matches(const struct codes *codes, uint64_t config)
 {
 	unsigned int event = config & PMC_SEL_EVENT;
+	int umask = (int)((config & PMC_SEL_UMASK) >> 8);
 
 	if (event < codes->first || event > codes->last)
 		return false;
-	if (codes->umask >= 0 && (config & PMC_SEL_UMASK) >> 8 != (uint64_t)codes->umask)
+	if (codes->when == SHARES_UMASK_BIT)
+		return umask & codes->umask;
+	if (codes->umask >= 0 && umask != codes->umask)
 		return false;
 	return codes->when == ALWAYS || (codes->when == WITH_CMASK) == !!(config & PMC_SEL_CMASK);
 }

@@ -34,7 +34,7 @@ static const struct generation {
 	{ SLM, B7_B7, 0x368005ffff, 0xffff },
 	{ GOLDMONT, B7_B7, 0x360005ffbf, 0xffff },
 	{ TREMONT, B7_B7, 0xff0ffffff9fff, 0xff0000000ffff },
-	{ ADL_E, B7_B7, 0x3fffffffff, 0xffff },
+	{ ADL_E, B7_B7, 0x3f03fffffffff, 0x3f0000000ffff },
 	{ CRESTMONT_ON, B7_B7, 0xff3ffffffffff, 0xff0000000ffff },
 	{ EVERY_CORE },
 };

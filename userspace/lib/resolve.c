@@ -179,7 +179,8 @@ static int look_up(struct job *job)
 	if (known) {
 		const char *meaning = pmc_generic_meaning(name);
 
-		take_known(job->encoding, job->type, known);
+		take_known(job->encoding, job->type,
+			   pmc_catalog_by_role(job->core, known->role) ?: known);
 		job->by_role = true;
 		if (!meaning)
 			return 0;

@@ -91,6 +91,8 @@ static const struct spelling {
 	{ PMC_ROLE_RFO_L3_MISS, { OFFCORE, "DEMAND_RFO", L3_MISS, ANY_SNOOP } },
 };
 
+#define PREFETCHES "without prefetched lines (up to Ivy Bridge, with prefetches into L3)"
+
 /* From the cache tables in Linux's arch/x86/events/intel/core.c. */
 static const struct {
 	const char *name, *meaning;
@@ -100,10 +102,9 @@ static const struct {
 	{ "L1-dcache-load-misses",
 	  "lines brought into L1 by loads, stores and prefetches (from Golden Cove on, demand reads that reach L2), not loads that missed" },
 	{ "LLC-loads", "demand reads that left the core, without prefetched lines" },
-	{ "LLC-load-misses", "demand reads that missed L3, without prefetched lines" },
+	{ "LLC-load-misses", "demand reads that missed L3, " PREFETCHES },
 	{ "LLC-stores", "demand reads for ownership that left the core, without prefetched lines" },
-	{ "LLC-store-misses",
-	  "demand reads for ownership that missed L3, without prefetched lines" },
+	{ "LLC-store-misses", "demand reads for ownership that missed L3, " PREFETCHES },
 	{ "cache-references",
 	  "loads, stores, code fetches and some prefetches that reached the last-level cache" },
 	{ "cache-misses",
