@@ -237,6 +237,107 @@ static void test_cache_plans(void **state)
 	assert_int_equal(try_plan(NULL), -ENOENT);
 }
 
+/* What happens when a session finds counters held. */
+static void test_cache_plan_made_again(void **state)
+{
+	struct pmc_plan_options options = { .held_general = { 0x8 }, .held_fixed = { 0x6 } };
+	size_t events, passes;
+
+	machine = machine_named("haswell");
+	assert_int_equal(plan_with(NULL, options), 0);
+	events = list.count;
+	passes = plan.count;
+	make_plan("{cycles,branches}");
+	for (int i = 0; i < 3; i++) {
+		pmc_plan_free(&plan);
+		assert_int_equal(pmc_plan_cache(&plan, &machine, &list, i ? &options : NULL, NULL),
+				 0);
+		assert_int_equal(list.count, 2 + events);
+	}
+	assert_string_equal(list.events[1].text, "branches");
+	assert_in_range(plan.count, passes, passes + 1);
+}
+
+static void assert_held_counters_are_left(const struct pmc_plan_options *options)
+{
+	for (const struct pmc_plan_pass *pass = plan.passes; pass < plan.passes + plan.count;
+	     pass++) {
+		for (size_t i = 0; i < pass->count; i++) {
+			const struct pmc_placement *at = &pass->on[0][i];
+			uint32_t left =
+				at->fixed ? machine.types[0].fixed & ~options->held_fixed[0] :
+					    machine.types[0].general & ~options->held_general[0];
+
+			assert_true(at->used && left >> at->index & 1);
+		}
+	}
+}
+
+static void test_instructions_and_cycles_without_fixed_counters(void **state)
+{
+	for (size_t i = 0; i < pmc_model_count; i++) {
+		machine = machine_named(pmc_models[i].table);
+		for (uint32_t held = 1; held <= 3; held++) {
+			struct pmc_plan_options options = { .held_fixed = { held } };
+
+			assert_int_equal(plan_with("{instructions,cycles}", options), 0);
+			assert_int_equal(SLOT(0).selector, held & 1 ? 0x300c0 : 0x30000);
+			assert_int_equal(SLOT(1).selector, held & 2 ? 0x3003c : 0x30000);
+			assert_held_counters_are_left(&options);
+			options.held_general[0] = 0x1;
+			assert_int_equal(
+				plan_with("instructions,cycles,branches,llc_misses", options), 0);
+			assert_held_counters_are_left(&options);
+		}
+	}
+}
+
+static bool share_a_pass(const char *first, const char *second)
+{
+	for (size_t i = 0; i < plan.count; i++) {
+		int found = 0;
+
+		for (size_t j = 0; j < plan.passes[i].count; j++) {
+			const char *text = list.events[plan.passes[i].events[j]].text;
+
+			found += !strcmp(text, first) || !strcmp(text, second);
+		}
+		if (found == 2)
+			return true;
+	}
+	return false;
+}
+
+static void test_instructions_do_not_part_hits_from_misses(void **state)
+{
+	machine = machine_named("skylake");
+	make_plan(NULL, .held_general = { 0xc }, .held_fixed = { 0x3 });
+	assert_true(share_a_pass("l1_hit", "l1_miss"));
+	assert_true(share_a_pass("l2_hit", "l2_miss"));
+	assert_true(share_a_pass("l3_hit", "l3_miss"));
+	machine = machine_named("silvermont");
+	make_plan(NULL, .held_fixed = { 0x1 });
+	assert_true(share_a_pass("l2_hit", "l2_miss"));
+}
+
+static void test_dead_counters_cannot_be_forced(void **state)
+{
+	static const char *const events[] = { "ref-cycles", NULL };
+
+	machine = machine_named("haswell");
+	for (size_t i = 0; i < PMC_COUNT_OF(events); i++) {
+		struct pmc_plan_options options = { .held_general = { 0xf },
+						    .held_fixed = { 0x4 } };
+
+		assert_int_equal(plan_with(events[i], options), -EBUSY);
+		assert_explains(&error, "--force");
+		options.held_are_dead = true;
+		assert_int_equal(plan_with(events[i], options), -EBUSY);
+		assert_null(strstr(error.fix, "--force"));
+		assert_null(strstr(error.cause, "firmware"));
+	}
+}
+
 static void assert_all_are_counted(void)
 {
 	bool counted[PMC_ROLE_COUNT] = {};
@@ -297,6 +398,41 @@ static void test_errata(void **state)
 		if (mentions(&plan.warnings, cases[i].words ?: "") != !!cases[i].words)
 			fail_msg("wrong warnings for %s on %s", cases[i].events, cases[i].cpu);
 		assert_int_equal(plan.smt_leak, cases[i].leak);
+	}
+}
+
+static void test_errata_in_the_background(void **state)
+{
+	static const struct {
+		const char *cpu, *events, *id;
+		bool warned;
+		struct pmc_plan_options options;
+	} cases[] = {
+		/* Linux answers these with a least sampling period. */
+		{ "haswell", "0xc0:0x00", "HSD11" },
+		{ "haswell", "0xc0:0x00", "HSD140", true },
+		{ "broadwell", "0xc0:0x01", "BDM55" },
+		{ "haswell", NULL, "HSD25", true },
+		{ "haswell", NULL, "HSD74" },
+		{ "haswell", NULL, "HSD76" },
+		{ "haswell", "l2_hit,l2_miss", "HSD76", true },
+		{ "haswell", "l2_hit,l2_miss,l1_miss:u", "HSD76", true },
+		{ "haswell", "0xd0:0x21,l2_miss,l1_miss", "HSD76", true },
+		{ "broadwell", NULL, "BDM35" },
+		{ "broadwell", NULL, "BDM100", true },
+		{ "meteorlake", "branches", "MTL012", false, { .idle = { false, true } } },
+		{ "meteorlake", "branches", "MTL012", true, { .idle = { true, false } } },
+		/* An event has the errata of the counter that it is given. */
+		{ "broadwell", "instructions", "BDM61", true, { .held_fixed = { 0x1 } } },
+		{ "nehalemep", "cycles", "AAK100", true, { .held_fixed = { 0x2 } } },
+	};
+
+	for (size_t i = 0; i < PMC_COUNT_OF(cases); i++) {
+		machine = machine_named(cases[i].cpu);
+		assert_int_equal(plan_with(cases[i].events, cases[i].options), 0);
+		if (mentions(&plan.warnings, cases[i].id) != cases[i].warned ||
+		    mentions(&plan.background, cases[i].id) == cases[i].warned)
+			fail_msg("%s is misplaced in case %zu", cases[i].id, i);
 	}
 }
 
@@ -380,7 +516,12 @@ int main(void)
 		cmocka_unit_test(test_hybrid_passes),
 		cmocka_unit_test(test_cache_plans),
 		cmocka_unit_test(test_cache_plan_of_every_core),
+		cmocka_unit_test(test_cache_plan_made_again),
+		cmocka_unit_test(test_instructions_and_cycles_without_fixed_counters),
+		cmocka_unit_test(test_instructions_do_not_part_hits_from_misses),
+		cmocka_unit_test(test_dead_counters_cannot_be_forced),
 		cmocka_unit_test(test_errata),
+		cmocka_unit_test(test_errata_in_the_background),
 		cmocka_unit_test(test_broadwell_rings_however_they_are_given),
 		cmocka_unit_test(test_confined_event_in_any_position),
 		cmocka_unit_test(test_sandy_bridge_ep_is_not_cleared_by_identities),

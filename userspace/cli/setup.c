@@ -7,6 +7,7 @@
 
 #include "cli/setup.h"
 #include "lib/device.h"
+#include "lib/pmu.h"
 #include "lib/text.h"
 
 enum {
@@ -157,7 +158,6 @@ static int place_events(struct pmc_setup *setup, struct pmc_error *error)
 	struct pmc_event_list *events = &setup->events;
 
 	pmc_plan_free(&setup->plan);
-	setup->plan = (struct pmc_plan){ 0 };
 	if (setup->cache)
 		return pmc_plan_cache(&setup->plan, &setup->machine, events, &setup->plan_options,
 				      error);
@@ -221,6 +221,15 @@ static int refuse_plan(const struct pmc_setup *setup, int err, struct pmc_error 
 			       err == -E2BIG || err == -EINVAL ? PMC_EXIT_USAGE : PMC_EXIT_FAILED);
 }
 
+static void mark_idle_types(struct pmc_setup *setup)
+{
+	bool in_use[PMC_MAX_TYPES];
+
+	pmc_types_in_use(&setup->machine, &setup->meter_options.cpus, in_use);
+	for (size_t type = 0; type < PMC_MAX_TYPES; type++)
+		setup->plan_options.idle[type] = !in_use[type];
+}
+
 int pmc_setup_plan(struct pmc_setup *setup)
 {
 	struct pmc_error error = { "out of memory" };
@@ -233,6 +242,7 @@ int pmc_setup_plan(struct pmc_setup *setup)
 		return pmc_print_error(&error, PMC_EXIT_USAGE);
 	if (pmc_machine_check(&setup->machine, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	mark_idle_types(setup);
 	err = read_events(setup, &error) ?: place_events(setup, &error);
 	return err ? refuse_plan(setup, err, &error) : PMC_EXIT_OK;
 }

@@ -23,6 +23,9 @@ enum kind {
 	SMT_LEAK, /* S. Eranian's "perf/x86: implement HT leak workaround", LKML, 2014 */
 	CAVEAT, /* no erratum: Intel's description of the event says so */
 	LISTED, /* would be on every report, as all count instructions; "pmcctl list" shows it */
+	SAMPLING, /* Linux answers it with a least period (hsw_limit_period, bdw_limit_period) */
+	COVERED, /* an erratum whose effect is known has all of its events */
+	L2_IDENTITY, /* of the three terms of "L1 miss = L2 hit + L2 miss", it touches only the hits */
 };
 
 #define MEMORY_EVENTS { ALL(0xd0), ALL(0xd1), ALL(0xd2), ALL(0xd3) }
@@ -55,15 +58,16 @@ static const struct erratum {
 	{ HASWELL, { "HSD25", "HSM26" }, L3_EVENTS, "may undercount, by up to 40%" },
 	{ HASWELL,
 	  { "HSD74" },
-	  { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ONE(0xd2, 0x08), ONE(0xd3, 0x01) } },
-	{ HASWELL, { "HSD76" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) } },
-	{ BROADWELL, { "BDM35" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) } },
+	  { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ONE(0xd2, 0x08), ONE(0xd3, 0x01) },
+	  .kind = COVERED },
+	{ HASWELL, { "HSD76" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = L2_IDENTITY },
+	{ BROADWELL, { "BDM35" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = L2_IDENTITY },
 	{ BROADWELL, { "BDM100" }, L3_EVENTS },
 	{ BROADWELL, { "BDE70" }, { ONE(0xd1, 0x20), ALL(0xd3) } },
 	{ SKYLAKE, { "SKL057" }, { ONE(0x2e, 0x41), ONE(0x2e, 0x4f) } },
 
-	{ HASWELL, { "HSD11", "HSD140" }, { ONE(0xc0, 0x00) } },
-	{ HASWELL, { "HSD140" }, { ONE(0xc0, 0x01) } },
+	{ HASWELL, { "HSD11" }, { ONE(0xc0, 0x00) }, .kind = SAMPLING },
+	{ HASWELL, { "HSD140" }, { ONE(0xc0, 0x00), ONE(0xc0, 0x01) } },
 	{ HASWELL, { "HSD140", "HSD143" }, { PMC_FIXED_CODE(0) }, .kind = LISTED },
 	{ HASWELL,
 	  { "HSD25" },
@@ -80,7 +84,7 @@ static const struct erratum {
 	{ HASWELL, { "HSD144" }, { ONE(0xb1, 0x01) } },
 	{ HASWELL, { "HSM63" }, { ALL(0x60), ONE(0xa3, 0x01), ONE(0xa3, 0x05) } },
 	{ HASWELL, { "HSM80" }, { ONE(0xa3, 0x05) } },
-	{ BROADWELL, { "BDM11", "BDM55" }, { ONE(0xc0, 0x01) } },
+	{ BROADWELL, { "BDM11", "BDM55" }, { ONE(0xc0, 0x01) }, .kind = SAMPLING },
 	{ BROADWELL, { "BDM30" }, { ONE(0xc1, 0x08), ONE(0xc1, 0x10) } },
 	{ BROADWELL, { "BDM61" }, { ONE(0xc0, 0x00) } },
 	{ BROADWELL, { "BDM69" }, { ALL(0x08), ALL(0x49), ALL(0x85), ALL(0xbc) } },
@@ -112,19 +116,20 @@ static const struct erratum {
 	{ GOLDMONT, {}, { ALL(0xd0), ALL(0xd1) }, "is documented only for use with PEBS", CAVEAT },
 };
 
+/* @fixed is the fixed counter that is used, or -1 for a general one with @selector. */
 static bool touches(const struct erratum *erratum, const struct pmc_core_type *type,
-		    const struct pmc_encoding *encoding)
+		    uint64_t selector, int fixed)
 {
-	unsigned int code = encoding->config & (PMC_SEL_EVENT | PMC_SEL_UMASK);
+	unsigned int code = selector & (PMC_SEL_EVENT | PMC_SEL_UMASK);
 
-	if (!encoding->present || !(erratum->cores & pmc_core_bit(type)))
+	if (!(erratum->cores & pmc_core_bit(type)))
 		return false;
-	if (encoding->fixed >= 0)
-		code = (unsigned int)PMC_FIXED_CODE(encoding->fixed);
+	if (fixed >= 0)
+		code = (unsigned int)PMC_FIXED_CODE(fixed);
 	for (size_t i = 0; i < PMC_COUNT_OF(erratum->codes) && erratum->codes[i]; i++) {
 		unsigned int listed = erratum->codes[i];
 
-		if (listed == ANY_GENERAL && encoding->fixed < 0)
+		if (listed == ANY_GENERAL && fixed < 0)
 			return true;
 		if (listed == code || listed == ALL(code & PMC_SEL_EVENT))
 			return true;
@@ -142,7 +147,10 @@ int pmc_errata_ids(struct pmc_notes *ids, const struct pmc_core_type *type,
 	int err = 0;
 
 	for (const struct erratum *row = errata; row < errata + PMC_COUNT_OF(errata); row++) {
-		if (!touches(row, type, encoding) || (row->kind == SMT_LEAK && !smt))
+		if (!(row->cores & pmc_core_bit(type)) || (row->kind == SMT_LEAK && !smt))
+			continue;
+		if (encoding &&
+		    (!encoding->present || !touches(row, type, encoding->config, encoding->fixed)))
 			continue;
 		for (size_t i = 0; !err && i < PMC_COUNT_OF(row->ids) && row->ids[i]; i++)
 			err = pmc_notes_add(ids, "%s", row->ids[i]);
@@ -150,38 +158,100 @@ int pmc_errata_ids(struct pmc_notes *ids, const struct pmc_core_type *type,
 	return err;
 }
 
-/* Names the first few events that @erratum touches, and returns how many there are in all. */
-static size_t name_events(char *text, size_t size, const struct erratum *erratum,
-			  const struct pmc_machine *machine, const struct pmc_event_list *list)
+/* An event has the errata of the counter that it was given, which may not be its first choice. */
+static bool touches_event(const struct erratum *erratum, const struct pmc_plan *plan,
+			  const struct pmc_machine *machine, size_t event, size_t type)
 {
-	size_t count = 0;
+	for (const struct pmc_plan_pass *pass = plan->passes; pass < plan->passes + plan->count;
+	     pass++) {
+		for (size_t i = 0; i < pass->count; i++) {
+			const struct pmc_placement *at = &pass->on[type][i];
 
-	*text = '\0';
-	for (const struct pmc_event *event = list->events; event < list->events + list->count;
-	     event++) {
-		bool touched = false;
-
-		for (size_t type = 0; type < machine->type_count; type++)
-			touched |= touches(erratum, &machine->types[type], &event->on[type]);
-		if (touched && ++count <= MOST_NAMES)
-			pmc_text_append(text, size, "%s%s", *text ? ", " : "", event->text);
+			if (pass->events[i] == event && at->used &&
+			    touches(erratum, &machine->types[type], at->selector,
+				    at->fixed ? (int)at->index : -1))
+				return true;
+		}
 	}
-	if (count > MOST_NAMES)
-		pmc_text_append(text, size, " and %zu more", count - MOST_NAMES);
-	return count;
+	return false;
 }
 
-static int warn(struct pmc_plan *plan, const struct erratum *erratum, const char *events)
+static bool is_counted_beside(const struct pmc_event_list *list, const struct pmc_event *event,
+			      size_t type, enum pmc_role role)
 {
+	for (const struct pmc_event *other = list->events; other < list->events + list->count;
+	     other++)
+		if (other->on[type].role == role && other->user == event->user &&
+		    other->kernel == event->kernel)
+			return true;
+	return false;
+}
+
+/* Why @erratum needs no warning for an event that it touches, or NULL. */
+static const char *excuse(const struct erratum *erratum, const struct pmc_problem *problem,
+			  const struct pmc_event *event, size_t type)
+{
+	if (problem->options.idle[type])
+		return "only on a type of core that is not counted";
+	if (erratum->kind == SAMPLING)
+		return "only when sampled, which pmcctl does not do";
+	if (erratum->kind == COVERED)
+		return "as another warning says";
+	if (erratum->kind == L2_IDENTITY && event->on[type].role == PMC_ROLE_L2_HIT &&
+	    is_counted_beside(problem->list, event, type, PMC_ROLE_L1_MISS) &&
+	    is_counted_beside(problem->list, event, type, PMC_ROLE_L2_MISS))
+		return "which the identity 'L1 miss = L2 hit + L2 miss' would show";
+	return NULL;
+}
+
+struct finding {
+	size_t count;
+	char events[256]; /* the first few */
+	const char *excuse; /* NULL unless every event has one */
+};
+
+static struct finding find(const struct erratum *erratum, const struct pmc_plan *plan,
+			   const struct pmc_problem *problem)
+{
+	struct finding found = {};
+	bool excused = true;
+
+	for (size_t i = 0; i < problem->list->count; i++) {
+		const struct pmc_event *event = &problem->list->events[i];
+		bool touched = false;
+
+		for (size_t type = 0; type < problem->machine->type_count; type++) {
+			if (!(erratum->cores & pmc_core_bit(&problem->machine->types[type])) ||
+			    !touches_event(erratum, plan, problem->machine, i, type))
+				continue;
+			touched = true;
+			found.excuse = excused ? excuse(erratum, problem, event, type) : NULL;
+			excused = found.excuse;
+		}
+		if (touched && ++found.count <= MOST_NAMES)
+			pmc_text_append(found.events, sizeof(found.events), "%s%s",
+					*found.events ? ", " : "", event->text);
+	}
+	if (found.count > MOST_NAMES)
+		pmc_text_append(found.events, sizeof(found.events), " and %zu more",
+				found.count - MOST_NAMES);
+	return found;
+}
+
+static int warn(struct pmc_plan *plan, const struct erratum *erratum, const struct finding *found)
+{
+	const char *events = found->events, *effect = erratum->effect ?: "may be miscounted";
 	char ids[32];
 
 	if (erratum->kind == CAVEAT)
-		return pmc_notes_add(&plan->notes, "on this core %s %s", events, erratum->effect);
+		return pmc_notes_add(&plan->notes, "on this core %s %s", events, effect);
 	snprintf(ids, sizeof(ids), "%s%s%s", erratum->ids[0], erratum->ids[1] ? "/" : "",
 		 erratum->ids[1] ?: "");
-	if (erratum->kind == WARN)
-		return pmc_notes_add(&plan->warnings, "erratum %s: %s %s", ids, events,
-				     erratum->effect ?: "may be miscounted");
+	if (found->excuse)
+		return pmc_notes_add(&plan->background, "erratum %s: %s %s, %s", ids, events,
+				     effect, found->excuse);
+	if (erratum->kind != SMT_LEAK)
+		return pmc_notes_add(&plan->warnings, "erratum %s: %s %s", ids, events, effect);
 	plan->smt_leak = true;
 	return pmc_notes_add(
 		&plan->warnings,
@@ -189,23 +259,19 @@ static int warn(struct pmc_plan *plan, const struct erratum *erratum, const char
 		ids, events);
 }
 
-int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_machine *machine,
-		    const struct pmc_event_list *list)
+int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_problem *problem)
 {
-	uint64_t cores = 0;
 	int err = 0;
 
-	for (size_t type = 0; type < machine->type_count; type++)
-		cores |= pmc_core_bit(&machine->types[type]);
 	for (const struct erratum *row = errata; !err && row < errata + PMC_COUNT_OF(errata);
 	     row++) {
-		char events[256];
+		struct finding found;
 
-		if (!(row->cores & cores) || row->kind == LISTED ||
-		    (row->kind == SMT_LEAK && !machine->smt))
+		if (row->kind == LISTED || (row->kind == SMT_LEAK && !problem->machine->smt))
 			continue;
-		if (name_events(events, sizeof(events), row, machine, list))
-			err = warn(plan, row, events);
+		found = find(row, plan, problem);
+		if (found.count)
+			err = warn(plan, row, &found);
 	}
 	return err;
 }

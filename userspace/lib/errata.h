@@ -3,14 +3,16 @@
 #ifndef PMC_LIB_ERRATA_H
 #define PMC_LIB_ERRATA_H
 
-#include "lib/plan.h"
+#include "lib/place.h"
 
-/* Appends the ID of each erratum that can touch @encoding; with @smt, those that need SMT too. */
+/*
+ * Appends the ID of each erratum that can touch @encoding or, if that is NULL, any event of @type.
+ * Those that need SMT are included only with @smt.
+ */
 int pmc_errata_ids(struct pmc_notes *ids, const struct pmc_core_type *type,
 		   const struct pmc_encoding *encoding, bool smt);
 
-/* Adds to @plan a warning for each erratum that touches @list on @machine as it is set up. */
-int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_machine *machine,
-		    const struct pmc_event_list *list);
+/* Adds each erratum that touches the passes of @plan to its warnings, notes or background. */
+int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_problem *problem);
 
 #endif

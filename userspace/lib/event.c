@@ -315,7 +315,7 @@ static int parse_file(struct parser *parser, const char *path)
 	return err;
 }
 
-static void truncate_events(struct pmc_event_list *list, size_t count)
+void pmc_events_truncate(struct pmc_event_list *list, size_t count)
 {
 	for (; list->count > count; list->count--) {
 		free(list->events[list->count - 1].text);
@@ -328,7 +328,7 @@ static int undo_on_failure(struct parser *parser, const struct pmc_event_list *b
 	if (err == -ENOMEM)
 		pmc_error_set(parser->error, "out of memory");
 	if (err) {
-		truncate_events(parser->list, before->count);
+		pmc_events_truncate(parser->list, before->count);
 		pmc_notes_truncate(&parser->list->notes, before->notes.count);
 		pmc_notes_truncate(&parser->list->warnings, before->warnings.count);
 		parser->list->groups = before->groups;
@@ -364,7 +364,7 @@ int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *m
 
 void pmc_events_free(struct pmc_event_list *list)
 {
-	truncate_events(list, 0);
+	pmc_events_truncate(list, 0);
 	free(list->events);
 	pmc_notes_free(&list->notes);
 	pmc_notes_free(&list->warnings);

@@ -26,6 +26,7 @@ struct pmc_event {
 	char *label; /* from name=, or NULL */
 	bool user, kernel; /* the rings that count; at least one */
 	unsigned int group; /* events with the same number, unless 0, share a pass */
+	bool for_cache; /* appended by pmc_plan_cache() */
 	/*
 	 * By index into the machine's types, and present on at least one. A raw code can have
 	 * another name and role on each, so counts of different core types are never added.
@@ -55,6 +56,8 @@ int pmc_events_parse(struct pmc_event_list *list, const struct pmc_machine *mach
  */
 int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *machine,
 			enum pmc_role role, const char *rings, struct pmc_error *error);
+/* Keeps only the first @count events. */
+void pmc_events_truncate(struct pmc_event_list *list, size_t count);
 void pmc_events_free(struct pmc_event_list *list);
 
 /* Fills @encoding with one core type's event for @role, and returns whether there is one. */

@@ -35,6 +35,9 @@ bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundl
 int pmc_pack(struct pmc_plan *plan, const struct pmc_problem *problem,
 	     const struct pmc_bundle *bundles, size_t count, const struct pmc_bundle *common);
 
+/* Explains that @events need a held counter, and returns -EBUSY. */
+int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
+			 struct pmc_error *error);
 /* Appends a bundle for each group and each other event among the first @events of the list. */
 int pmc_plan_bundles(const struct pmc_problem *problem, size_t events, struct pmc_bundle *bundles,
 		     size_t *count, struct pmc_error *error);

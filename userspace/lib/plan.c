@@ -54,6 +54,20 @@ static void explain_counters(const struct pmc_problem *problem, struct pmc_error
 	}
 }
 
+int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
+			 struct pmc_error *error)
+{
+	bool dead = problem->options.held_are_dead;
+
+	pmc_error_set(error, "%s needs a counter that %s", events,
+		      dead ? "does not count here" : "firmware or another tool holds");
+	explain_counters(problem, error);
+	pmc_error_fix(error, "%s",
+		      dead ? "split its group, or leave it out; 'pmcctl check' tries each counter" :
+			     "stop that tool, or take its counters over with --force");
+	return -EBUSY;
+}
+
 static int refuse_bundle(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
 			 size_t end, struct pmc_error *error)
 {
@@ -65,13 +79,8 @@ static int refuse_bundle(const struct pmc_problem *problem, const struct pmc_bun
 	unheld.options.per_pass = problem->options.per_pass;
 	unlimited.options.per_pass = 0;
 	describe_events(events, sizeof(events), problem->list, bundle->events[0], end);
-	if (whole && pmc_place(&unheld, bundle, NULL)) {
-		pmc_error_set(error, "%s needs a counter that firmware or another tool holds",
-			      events);
-		explain_counters(problem, error);
-		pmc_error_fix(error, "stop that tool, or take its counters over with --force");
-		return -EBUSY;
-	}
+	if (whole && pmc_place(&unheld, bundle, NULL))
+		return pmc_plan_refuse_held(problem, events, error);
 	if (whole && pmc_place(&unlimited, bundle, NULL)) {
 		pmc_error_set(error, "the group %s needs more general counters than --per-pass %u",
 			      events, problem->options.per_pass);
@@ -141,7 +150,7 @@ int pmc_plan_complete(struct pmc_plan *plan, const struct pmc_problem *problem,
 	if (!err)
 		err = note_counters(plan, problem);
 	if (!err)
-		err = pmc_errata_warn(plan, problem->machine, problem->list);
+		err = pmc_errata_warn(plan, problem);
 	if (err)
 		pmc_error_set(error, "out of memory");
 	else if (problem->options.single_pass && plan->count > 1)

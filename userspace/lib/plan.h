@@ -29,8 +29,8 @@ struct pmc_plan {
 	struct pmc_plan_pass *passes;
 	size_t count;
 	struct pmc_notes notes; /* like why a counter is left out */
-	struct pmc_notes warnings; /* errata that touch these events; belong in the record too */
-	struct pmc_notes background; /* errata not known to change these counts: record only */
+	struct pmc_notes warnings; /* errata that can change these counts; for the record too */
+	struct pmc_notes background; /* errata of these events that need no warning, and why not */
 	bool smt_leak; /* counts leak between siblings, so only sums per core mean anything */
 };
 
@@ -39,6 +39,8 @@ struct pmc_plan_options {
 	unsigned int per_pass; /* the most general counters that a pass may use */
 	uint32_t held_general[PMC_MAX_TYPES]; /* counters that firmware or another tool holds */
 	uint32_t held_fixed[PMC_MAX_TYPES];
+	bool held_are_dead; /* none of those counts, so --force would not help */
+	bool idle[PMC_MAX_TYPES]; /* core types with no CPU in the session */
 	bool single_pass; /* for "start": -E2BIG if one pass is too few; the caller gives the fix */
 	bool instructions_everywhere; /* repeat a listed "instructions" in each pass with room */
 	bool stores; /* pmc_plan_cache(): add the store estimates and the LLC split */
@@ -52,8 +54,9 @@ int pmc_plan_make(struct pmc_plan *plan, const struct pmc_machine *machine,
 
 /*
  * Appends the events of the cache report to @list, each once, and plans them, along with any that
- * were there. An event can be in several passes, so that an identity is checked within one.
- * Instructions are counted in every pass. -ENOENT if the core has no known load events.
+ * were there; those that an earlier call appended are replaced. An event can be in several passes,
+ * so that an identity is checked within one. Instructions are counted in every pass that has room.
+ * -ENOENT if the core has no known load events.
  */
 int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 		   struct pmc_event_list *list, const struct pmc_plan_options *options,

@@ -63,12 +63,17 @@ static bool fits(const struct chooser *chooser, const struct pmc_bundle *bundle)
 /* Returns the index of the role's event, which is added on first use, or a negative errno. */
 static int event_for(struct chooser *chooser, enum pmc_role role)
 {
-	if (!chooser->asked[role])
-		chooser->event_of[role] =
-			pmc_events_add_role(chooser->list, chooser->problem.machine, role,
-					    chooser->problem.options.rings, NULL);
+	int event;
+
+	if (chooser->asked[role])
+		return chooser->event_of[role];
+	event = pmc_events_add_role(chooser->list, chooser->problem.machine, role,
+				    chooser->problem.options.rings, NULL);
+	if (event >= 0)
+		chooser->list->events[event].for_cache = true;
 	chooser->asked[role] = true;
-	return chooser->event_of[role];
+	chooser->event_of[role] = event;
+	return event;
 }
 
 static int grant(struct chooser *chooser, const struct wish *wish)
@@ -101,14 +106,9 @@ static int add_leftovers(struct chooser *chooser, size_t first, struct pmc_error
 			placed |= pmc_bundle_has(&chooser->bundles[i], event);
 		if (placed)
 			continue;
-		if (!pmc_place(&chooser->problem, &alone, NULL)) {
-			pmc_error_set(error,
-				      "%s needs a counter that firmware or another tool holds",
-				      chooser->list->events[event].text);
-			pmc_error_fix(error,
-				      "stop that tool, or take its counters over with --force");
-			return -EBUSY;
-		}
+		if (!pmc_place(&chooser->problem, &alone, NULL))
+			return pmc_plan_refuse_held(&chooser->problem,
+						    chooser->list->events[event].text, error);
 		chooser->bundles[chooser->count++] = alone;
 	}
 	return 0;
@@ -122,18 +122,30 @@ static bool all_fit(const struct chooser *chooser)
 	return true;
 }
 
+/* Without their fixed counter, instructions could push a level's misses away from its hits. */
+static bool leaves_a_pair(const struct chooser *chooser, size_t instructions)
+{
+	const struct pmc_problem *problem = &chooser->problem;
+
+	for (size_t type = 0; type < problem->machine->type_count; type++) {
+		uint32_t general = problem->machine->types[type].general &
+				   ~problem->options.held_general[type];
+
+		if (!(pmc_place_choices(problem, instructions, type) >> 32) &&
+		    (chooser->pairs || __builtin_popcount(general) <= 2))
+			return false;
+	}
+	return true;
+}
+
 static int choose(struct chooser *chooser, struct pmc_error *error)
 {
 	const struct pmc_problem *problem = &chooser->problem;
 	size_t first = chooser->list->count;
 	int instructions = event_for(chooser, PMC_ROLE_INSTRUCTIONS);
 	int err = instructions < 0 && instructions != -ENOENT ? instructions : 0;
-	bool on_fixed = instructions >= 0;
 
-	for (size_t type = 0; on_fixed && type < problem->machine->type_count; type++)
-		on_fixed = pmc_place_choices(problem, (size_t)instructions, type) >> 32;
-	/* Without their fixed counter, instructions would push a pair's second event out. */
-	if (instructions >= 0 && (on_fixed || !chooser->pairs))
+	if (instructions >= 0 && leaves_a_pair(chooser, (size_t)instructions))
 		pmc_bundle_add(&chooser->common, (size_t)instructions);
 
 	for (size_t i = 0; !err && i < PMC_COUNT_OF(wishes); i++)
@@ -176,6 +188,8 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	*plan = (struct pmc_plan){};
 	if (err)
 		return err;
+	while (list->count && list->events[list->count - 1].for_cache)
+		pmc_events_truncate(list, list->count - 1);
 	if (options)
 		chooser.problem.options = *options;
 	chooser.pairs = chooser.problem.options.per_pass && chooser.problem.options.per_pass <= 2;

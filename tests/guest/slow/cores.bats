@@ -16,6 +16,10 @@ check_hybrid() {
 	known_counts 0 core
 	known_counts 1 atom
 
+	# Only the E-cores have errata of this event.
+	run -0 guest 'pmcctl start -C 0 branches && pmcctl stop'
+	[[ $output != *erratum* ]]
+
 	# A raw code is reported under each core type's own name.
 	measure 1 0xd1:0x40:u,l3_miss:u "loads miss $LOADS"
 	json '[.counts[0, 1] | .core_type, .name] ==
@@ -110,4 +114,8 @@ check_hybrid() {
 	within 10 "$(total cycles:u)" $((3 * LOADS))
 	run ! guest 'pmcctl stat -e ref-cycles true'
 	[[ $output == *firmware* ]]
+
+	# The plan is made again once the held counters are known.
+	run -0 --separate-stderr guest 'pmcctl cache --json -o - true'
+	json '[.counts[].event] | length == 11 and length == (unique | length)'
 }
