@@ -71,3 +71,15 @@ teardown_file() {
 	run -1 guest pmcctl start cycles
 	[[ $output == *'mokutil --import'* ]]
 }
+
+@test "info lists the core's errata, and says that a session pauses the watchdog" {
+	run -0 guest pmcctl info
+	[[ $output == *errata*HSD29*HSD74* && $output != *BDM* ]]
+	[[ $output == *'Watchdog  on; a session pauses it'* ]]
+	run -0 guest 'pmcctl info --json'
+	[ "$(jq '.pmu[0].errata | contains(["HSD29", "HSD74"])' <<<"$output")" = true ]
+	run -0 --separate-stderr guest 'ask() { pmcctl info --json; }
+		ask; pmcctl start cycles; ask; pmcctl stop >&2
+		cd /proc/sys/kernel; echo 0 >nmi_watchdog; ask; echo 1 >nmi_watchdog'
+	[ "$(jq -cs 'map(.kernel.sessions_pause_watchdog)' <<<"$output")" = '[true,true,false]' ]
+}

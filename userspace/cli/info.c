@@ -11,6 +11,7 @@
 #include "cli/installed.h"
 #include "lib/cpu.h"
 #include "lib/device.h"
+#include "lib/errata.h"
 #include "lib/text.h"
 
 static const struct {
@@ -48,6 +49,19 @@ static void add_obstacle(json_t *obstacles, const char *id, const struct pmc_err
 	json_array_append_new(obstacles, pmc_need(obstacle));
 }
 
+json_t *pmc_errata_json(const struct pmc_core_type *type, const struct pmc_encoding *encoding)
+{
+	json_t *errata = pmc_need(json_array());
+	struct pmc_notes ids = { 0 };
+
+	if (pmc_errata_ids(&ids, type, encoding, true))
+		pmc_need(NULL);
+	for (size_t i = 0; i < ids.count; i++)
+		json_array_append_new(errata, pmc_need(json_string(ids.lines[i])));
+	pmc_notes_free(&ids);
+	return errata;
+}
+
 static json_t *describe_type(const struct pmc_machine *machine, size_t index)
 {
 	const struct pmc_core_type *type = &machine->types[index];
@@ -60,11 +74,11 @@ static json_t *describe_type(const struct pmc_machine *machine, size_t index)
 		if (machine->type_of[i] == index)
 			list.cpus[list.count++] = machine->online.cpus[i];
 	cpus = pmc_need(pmc_cpu_list_format(&list));
-	json = json_pack("{s:o, s:s, s:o, s:i, s:i, s:i, s:i, s:o}", "core_type", text(type->name),
-			 "cpus", cpus, "events", text(type->table), "version", type->version,
-			 "general_counters", __builtin_popcount(type->general), "fixed_counters",
-			 __builtin_popcount(type->fixed), "width", type->width, "note",
-			 text(type->avoided_why));
+	json = json_pack("{s:o, s:s, s:o, s:i, s:i, s:i, s:i, s:o, s:o}", "core_type",
+			 text(type->name), "cpus", cpus, "events", text(type->table), "version",
+			 type->version, "general_counters", __builtin_popcount(type->general),
+			 "fixed_counters", __builtin_popcount(type->fixed), "width", type->width,
+			 "note", text(type->avoided_why), "errata", pmc_errata_json(type, NULL));
 	free(cpus);
 	pmc_cpu_list_free(&list);
 	return pmc_need(json);
@@ -83,15 +97,18 @@ static json_t *describe_cpu(const struct pmc_machine *machine)
 			 machine->smt, "hypervisor", text(machine->hypervisor_name));
 }
 
-static json_t *describe_kernel(const struct pmc_installed *installed)
+static json_t *describe_kernel(const struct pmc_installed *installed, const json_t *session)
 {
+	bool on, paused = json_is_true(json_object_get(session, "watchdog_paused"));
 	char watchdog[8];
 
 	pmc_read_line("/proc/sys/kernel/nmi_watchdog", watchdog, sizeof(watchdog));
-	return json_pack("{s:s, s:b, s:b, s:b, s:o, s:b}", "release", installed->kernel, "headers",
-			 installed->headers, "nmi_watchdog", !strcmp(watchdog, "1"), "secure_boot",
+	on = !strcmp(watchdog, "1");
+	return json_pack("{s:s, s:b, s:b, s:b, s:o, s:b, s:b}", "release", installed->kernel,
+			 "headers", installed->headers, "nmi_watchdog", on, "secure_boot",
 			 installed->secure_boot, "lockdown", text(installed->lockdown),
-			 "signatures_enforced", installed->signatures_enforced);
+			 "signatures_enforced", installed->signatures_enforced,
+			 "sessions_pause_watchdog", on || paused);
 }
 
 static json_t *describe_module(const struct pmc_installed *installed)
@@ -182,7 +199,7 @@ static json_t *gather(const struct pmc_machine *machine)
 	return pmc_need(
 		json_pack("{s:i, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "format", 1, "version",
 			  PMC_VERSION, "emulated", machine->emulated, "cpu", describe_cpu(machine),
-			  "pmu", pmus, "kernel", describe_kernel(&installed), "module",
+			  "pmu", pmus, "kernel", describe_kernel(&installed, session), "module",
 			  describe_module(&installed), "session", session, "obstacles", obstacles));
 }
 

@@ -4,6 +4,8 @@
 
 #include "cli/info.h"
 
+#define IDS_PER_LINE 9
+
 static const char *string(const json_t *object, const char *key, const char *fallback)
 {
 	const char *value = json_string_value(json_object_get(object, key));
@@ -38,6 +40,20 @@ static void print_cpu(FILE *out, const json_t *cpu, bool emulated)
 	fputc('\n', out);
 }
 
+static void print_errata(FILE *out, const json_t *errata)
+{
+	const json_t *id;
+	size_t i;
+
+	if (!json_array_size(errata))
+		return;
+	fputs("          errata ('pmcctl list' shows their events):", out);
+	json_array_foreach(errata, i, id)
+		fprintf(out, "%s%s", i % IDS_PER_LINE ? " " : "\n            ",
+			json_string_value(id));
+	fputc('\n', out);
+}
+
 static void print_pmu(FILE *out, const json_t *pmu)
 {
 	const char *type = string(pmu, "core_type", NULL), *events = string(pmu, "events", NULL);
@@ -55,6 +71,7 @@ static void print_pmu(FILE *out, const json_t *pmu)
 		fputs("          an unknown model: raw and architectural events only\n", out);
 	if (note)
 		fprintf(out, "          %s\n", note);
+	print_errata(out, json_object_get(pmu, "errata"));
 }
 
 static void print_kernel(FILE *out, const json_t *kernel, const json_t *session)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "lib/errata.h"
+#include "cli/info.h"
 #include "lib/model.h"
 #include "lib/names.h"
 #include "lib/pfm.h"
@@ -45,19 +45,6 @@ static json_t *counter_array(uint32_t counters)
 	return array;
 }
 
-static json_t *errata_array(const struct pmc_core_type *type, const struct pmc_encoding *encoding)
-{
-	json_t *array = json_array();
-	struct pmc_notes ids = {};
-
-	if (pmc_errata_ids(&ids, type, encoding, true))
-		pmc_need(NULL);
-	for (size_t i = 0; i < ids.count; i++)
-		json_array_append_new(array, json_string(ids.lines[i]));
-	pmc_notes_free(&ids);
-	return array;
-}
-
 static void add_rows(json_t *rows, const struct pmc_machine *machine, const struct pmc_event *event,
 		     bool typed)
 {
@@ -79,7 +66,7 @@ static void add_rows(json_t *rows, const struct pmc_machine *machine, const stru
 			encoding->fixed < 0 ? NULL : json_integer(encoding->fixed), "offcore_rsp",
 			encoding->offcore ? json_sprintf("%#" PRIx64, encoding->offcore) : NULL,
 			"short_name", encoding->role ? pmc_role_id(encoding->role) : NULL, "errata",
-			errata_array(&machine->types[i], encoding));
+			pmc_errata_json(&machine->types[i], encoding));
 		json_array_append_new(rows, pmc_need(row));
 	}
 	free(text);
