@@ -71,6 +71,7 @@ void pmc_pmu_hold(const struct pmc_pmu *pmu, struct pmc_plan_options *options)
 {
 	uint64_t held = pmu->dead | (pmu->force ? 0 : pmu->enabled);
 
+	options->held_are_dead = held == pmu->dead;
 	for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
 		options->held_general[type] |= (uint32_t)held;
 		options->held_fixed[type] |= (uint32_t)(held >> FIRST_FIXED);

@@ -120,7 +120,7 @@ static int prepare_results(struct pmc_session *session, const struct pmc_plan *p
 
 	if (make_rows(session, &plan->passes[0]) ||
 	    copy_notes(warnings, &session->events.warnings) ||
-	    copy_notes(warnings, &plan->warnings) ||
+	    copy_notes(warnings, &plan->warnings) || copy_notes(warnings, &plan->background) ||
 	    pmc_pmu_warnings(&session->pmu, plan, warnings) ||
 	    (session->machine.emulated && pmc_notes_add(warnings, "these counts are emulated")))
 		return pmc_fail(&session->error, -ENOMEM, "out of memory");
