@@ -121,7 +121,8 @@ static bool read_head(const struct fields *fields, size_t n, struct pmc_input_ro
 	if (n && (pmc_span_has(first, '.') || pmc_span_has(first, ',')) &&
 	    pmc_number_read_real(first, &row->time, NULL))
 		i++;
-	if (i < n && pmc_perf_place(fields->at[i], row, &has_size))
+	if (i < n &&
+	    (pmc_span_is(fields->at[i], "all") || pmc_perf_place(fields->at[i], row, &has_size)))
 		i++;
 	if (i < n && has_size && pmc_span_is_digits(fields->at[i]))
 		i++;
