@@ -219,6 +219,7 @@ static void describe_target(const struct pmc_job *job)
 		record->target = pmc_record_textf(record, "%s, while '%s' ran", record->target,
 						  record->command);
 	record->n_warmups = job->warmups;
+	record->n_planned_runs = job->runs;
 }
 
 static int report(struct pmc_job *job, const struct pmc_record *record)

@@ -12,7 +12,7 @@ static void write_head(struct pmc_page *page, bool first_record)
 		"scope,name,cpu,core_type,event,count,status,emulated,decoded,ring,",
 		"source,calls,dropped,missed,min,max,overhead,overhead_subtracted,",
 		"time,run,pass,runs,median,margin95,miss_rate,miss_rate_status,",
-		"record,host,note,warnings\n",
+		"record,host,note,warnings,mean,invalid_runs\n",
 	};
 
 	for (size_t i = 0; first_record && i < sizeof(columns) / sizeof(columns[0]); i++)
@@ -58,10 +58,10 @@ static void put_region_columns(FILE *out, const struct pmc_row *row)
 	totals = pmc_record_calls(row->scope->region, PMC_ALL);
 	put_text(out, row->scope->region->source);
 	put_number(out, usable, value->calls);
-	put_number(out, row->scope->cpu == PMC_ALL, totals.dropped);
-	put_number(out, row->scope->cpu == PMC_ALL, totals.missed);
-	put_number(out, usable && value->calls, value->min);
-	put_number(out, usable && value->calls, value->max);
+	put_number(out, row->scope->cpu == PMC_ALL && !totals.invalid, totals.dropped);
+	put_number(out, row->scope->cpu == PMC_ALL && !totals.invalid, totals.missed);
+	put_number(out, usable && value->calls && !value->range_unknown, value->min);
+	put_number(out, usable && value->calls && !value->range_unknown, value->max);
 	put_number(out, usable && value->calls && !value->overhead_unknown, value->overhead);
 	put_text(out, row->scope->subtract_overhead && !value->overhead_unknown ? "true" : "false");
 }
@@ -114,6 +114,8 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, void *co
 		fputs(",,,", out);
 	if (row->stats.n > 1)
 		fprintf(out, ",%zu,%.1f,%.1f", row->stats.n, row->stats.median, row->stats.margin);
+	else if (row->stats.n)
+		fputs(",1,,", out);
 	else
 		fputs(",,,", out);
 	if (row->level)
@@ -129,6 +131,10 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, void *co
 		put_warnings(page);
 		*warned = true;
 	}
+	fputc(',', out);
+	if (pmc_usable(row->value.status) && row->value.calls)
+		fprintf(out, "%.16g", row->value.mean);
+	put_number(out, !row->interval, record->n_invalid_runs);
 	fputc('\n', out);
 }
 

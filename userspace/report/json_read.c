@@ -159,6 +159,19 @@ static void read_machine(struct pmc_reader *reader, const json_t *object)
 	reader->place[0] = '\0';
 }
 
+static void read_invalid_runs(struct pmc_reader *reader, const json_t *object)
+{
+	static const char key[] = "invalid_runs";
+	json_t *runs = pmc_read_typed(reader, object, key, JSON_ARRAY), *run;
+	size_t i;
+
+	json_array_foreach(runs, i, run) {
+		int number = (int)pmc_read_whole(reader, run, key, PMC_RECORD_MAX_RUNS);
+
+		pmc_read_check(reader, key, pmc_record_invalidate_run(reader->record, number - 1));
+	}
+}
+
 static void read_description(struct pmc_reader *reader, const json_t *object)
 {
 	struct pmc_record *record = reader->record;
@@ -182,6 +195,7 @@ static void read_description(struct pmc_reader *reader, const json_t *object)
 	/* Only checked: the runs that count are those whose values are there. */
 	pmc_read_optional(reader, object, "runs", PMC_RECORD_MAX_RUNS);
 	record->n_runs = 1;
+	read_invalid_runs(reader, object);
 	read_machine(reader, pmc_read_typed(reader, object, "machine", JSON_OBJECT));
 }
 
@@ -246,9 +260,15 @@ static struct pmc_count *match_count(struct pmc_reader *reader, const json_t *ob
 static void read_calls(struct pmc_reader *reader, const json_t *object, const char *key,
 		       struct pmc_series *series)
 {
-	struct pmc_value value = { pmc_read_optional(reader, object, key, INT64_MAX) };
+	json_t *runs = pmc_read_typed(reader, object, "runs", JSON_ARRAY);
 
-	pmc_read_check(reader, key, pmc_series_add_run(series, 0, 0, &value));
+	series->record = reader->record;
+	for (size_t i = 0; !reader->err && (!i || i < json_array_size(runs)); i++) {
+		const json_t *one = json_array_get(runs, i) ?: object;
+		struct pmc_value value = { pmc_read_optional(reader, one, key, INT64_MAX) };
+
+		pmc_read_check(reader, key, pmc_series_add_run(series, 0, (int)i, &value));
+	}
 }
 
 static void check_size(struct pmc_reader *reader, size_t n_regions)

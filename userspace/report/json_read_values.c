@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Reading one event's values, by pass, run, CPU and interval, from a saved record. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,11 @@ static struct pmc_value read_value(const struct source *from, const json_t *obje
 		value.max = pmc_read_optional(reader, object, "max", INT64_MAX);
 		value.overhead = pmc_read_optional(reader, object, "overhead", INT64_MAX);
 		value.overhead_unknown = !json_is_number(json_object_get(object, "overhead"));
+		value.overhead_rest = json_number_value(
+			pmc_read_typed(reader, object, "overhead_rest", JSON_REAL));
+		if (fabs(value.overhead_rest) > 0.5 || pmc_overhead_of(&value) < 0)
+			pmc_read_check(reader, "overhead_rest", -ERANGE);
+		value.overhead_is_least = !json_object_get(object, "overhead_spread");
 		value.overhead_spread =
 			pmc_read_optional(reader, object, "overhead_spread", INT64_MAX);
 		value.inner_overhead =
@@ -78,12 +84,10 @@ static struct pmc_value read_part(const struct source *from, const json_t *part,
 	return value;
 }
 
-/* Returns the number of runs that were measured. */
-static uint64_t read_runs(const struct source *from, const json_t *runs, int pass,
-			  struct pmc_value whole)
+static void read_runs(const struct source *from, const json_t *runs, int pass,
+		      struct pmc_value whole)
 {
 	struct pmc_reader *reader = from->reader;
-	uint64_t measured = 0;
 	struct pmc_value mean;
 	json_t *part;
 	size_t i;
@@ -91,20 +95,51 @@ static uint64_t read_runs(const struct source *from, const json_t *runs, int pas
 	json_array_foreach(runs, i, part) {
 		struct pmc_value value = read_part(from, part, "runs", whole.status);
 
-		measured += value.status != PMC_NOT_MEASURED;
 		if (!reader->err)
 			pmc_read_check(reader, "runs",
 				       pmc_series_add_run(from->series, pass, (int)i, &value));
 	}
 	if (reader->err)
-		return 0;
+		return;
 	if ((int)i > reader->record->n_runs)
 		reader->record->n_runs = (int)i;
 	mean = pmc_series_get(from->series, PMC_AT(PMC_ALL, pass, PMC_ALL));
 	if (mean.status != whole.status ||
 	    (pmc_usable(mean.status) && llabs((long long)(mean.count - whole.count)) > 1))
 		pmc_read_refuse(reader, "runs", "do not agree with their mean and status");
-	return measured;
+}
+
+/* Turns a CPU's saved @mean into its sum over @runs: @total, unless the mean says otherwise. */
+static struct pmc_value sum_of_runs(const struct source *from, struct pmc_value mean,
+				    const json_t *total, uint32_t runs)
+{
+	static const char key[] = "per_cpu_totals";
+	struct pmc_reader *reader = from->reader;
+	struct pmc_value sum = mean, found;
+
+	if (runs < 2 || !pmc_usable(mean.status))
+		return mean;
+	if (total) {
+		sum.runs = runs;
+		sum.count = pmc_read_whole(reader,
+					   from->in_region ? json_object_get(total, "sum") : total,
+					   key, INT64_MAX);
+		sum.calls = pmc_read_optional(reader, total, "calls", INT64_MAX);
+		sum.inner_overhead = pmc_read_optional(reader, total, "inner_overhead", INT64_MAX);
+		found = pmc_value_mean(sum);
+		if (found.count == mean.count && found.calls == mean.calls)
+			return sum;
+	}
+	if (__builtin_mul_overflow(mean.count, runs, &sum.count) ||
+	    __builtin_mul_overflow(mean.calls, runs, &sum.calls) ||
+	    __builtin_mul_overflow(mean.inner_overhead, runs, &sum.inner_overhead))
+		pmc_read_check(reader, "per_cpu", -ERANGE);
+	/* The calls were rounded, but their mean lay between the least and the most. */
+	if (sum.calls && mean.max)
+		sum.calls = (uint64_t)fmaxl(sum.calls, roundl((long double)sum.count / mean.max));
+	if (sum.calls && mean.min && sum.count >= mean.min)
+		sum.calls = (uint64_t)fminl(sum.calls, roundl((long double)sum.count / mean.min));
+	return sum;
 }
 
 static void read_pass(const struct source *from, const json_t *object)
@@ -113,9 +148,10 @@ static void read_pass(const struct source *from, const json_t *object)
 	uint64_t number = pmc_read_optional(reader, object, "pass", PMC_RECORD_MAX_PASSES);
 	json_t *runs = pmc_read_typed(reader, object, "runs", JSON_ARRAY);
 	json_t *cpus = pmc_read_typed(reader, object, "per_cpu", JSON_OBJECT), *part;
+	json_t *totals = pmc_read_typed(reader, object, "per_cpu_totals", JSON_OBJECT);
 	struct pmc_value whole = read_value(from, object, read_status(from, object));
 	int pass = number ? (int)number - 1 : 0;
-	uint64_t n_runs = 1;
+	uint32_t n_runs;
 	const char *key;
 
 	if (from->series->n_passes && pass <= from->series->passes[from->series->n_passes - 1].pass)
@@ -126,19 +162,16 @@ static void read_pass(const struct source *from, const json_t *object)
 	if (pass >= reader->record->n_passes)
 		reader->record->n_passes = pass + 1;
 	if (json_array_size(runs))
-		n_runs = read_runs(from, runs, pass, whole);
+		read_runs(from, runs, pass, whole);
 	else
 		pmc_read_check(reader, "count", pmc_series_add_run(from->series, pass, 0, &whole));
+	n_runs = pmc_series_sum(from->series, PMC_AT(PMC_ALL, pass, PMC_ALL)).runs;
 
 	json_object_foreach(cpus, key, part) {
 		struct pmc_value value = read_part(from, part, "per_cpu", whole.status);
 		int cpu = pmc_read_cpu(reader, key, "per_cpu");
 
-		/* What was saved is a mean, and what is kept is the sum over the runs. */
-		if (__builtin_mul_overflow(value.count, n_runs, &value.count) ||
-		    __builtin_mul_overflow(value.calls, n_runs, &value.calls) ||
-		    __builtin_mul_overflow(value.inner_overhead, n_runs, &value.inner_overhead))
-			pmc_read_check(reader, "per_cpu", -ERANGE);
+		value = sum_of_runs(from, value, json_object_get(totals, key), n_runs);
 		if (reader->err)
 			return;
 		pmc_read_check(reader, "per_cpu",
@@ -154,6 +187,7 @@ void pmc_read_series(struct pmc_reader *reader, const json_t *object, const stru
 	struct pmc_value stated, found;
 	size_t i;
 
+	series->record = reader->record;
 	if (!json_array_size(passes)) {
 		read_pass(&from, object);
 		return;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "report/page.h"
+#include "report/series.h"
 
 void pmc_json_set(struct pmc_page *page, json_t *object, const char *key, json_t *value)
 {
@@ -50,12 +51,13 @@ static void set_value(struct pmc_page *page, json_t *object, struct pmc_value va
 	}
 	pmc_json_set(page, object, "calls", integer_if(usable, value.calls));
 	pmc_json_set(page, object, "sum", integer_if(usable, value.count));
-	pmc_json_set(page, object, "mean",
-		     called ? json_real((double)value.count / (double)value.calls) : json_null());
+	pmc_json_set(page, object, "mean", called ? json_real(value.mean) : json_null());
 	pmc_json_set(page, object, "min", integer_if(called, value.min));
 	pmc_json_set(page, object, "max", integer_if(called, value.max));
 	pmc_json_set(page, object, "overhead",
 		     integer_if(called && !value.overhead_unknown, value.overhead));
+	if (called && value.overhead_rest != 0)
+		pmc_json_set(page, object, "overhead_rest", json_real(value.overhead_rest));
 	pmc_json_set(page, object, "overhead_spread",
 		     integer_if(called && !value.overhead_unknown, value.overhead_spread));
 	pmc_json_set(page, object, "inner_overhead",
@@ -82,6 +84,27 @@ static void set_by_cpu(struct pmc_page *page, json_t *object, int cpu, json_t *v
 	pmc_json_set(page, object, key, value);
 }
 
+/* A CPU has no value for each run, so its rounded mean alone would lose the total. */
+static json_t *cpu_totals_json(struct pmc_page *page, const struct pmc_series *series,
+			       const struct pmc_tally *tally, int pass, bool in_region)
+{
+	json_t *cpus = json_object();
+
+	for (size_t i = 0; i < tally->n_cpus; i++) {
+		int cpu = tally->cpus[i].cpu;
+		struct pmc_value sum = pmc_series_sum(series, PMC_AT(PMC_ALL, pass, cpu));
+
+		if (!pmc_usable(sum.status))
+			continue;
+		set_by_cpu(page, cpus, cpu,
+			   in_region ? json_pack("{s:I, s:I, s:I}", "calls", (json_int_t)sum.calls,
+						 "sum", (json_int_t)sum.count, "inner_overhead",
+						 (json_int_t)sum.inner_overhead) :
+				       integer_if(true, sum.count));
+	}
+	return cpus;
+}
+
 static void set_pass(struct pmc_page *page, json_t *object, const struct pmc_series *series,
 		     const struct pmc_tally *tally, int pass, bool in_region)
 {
@@ -100,6 +123,8 @@ static void set_pass(struct pmc_page *page, json_t *object, const struct pmc_ser
 	pmc_json_set(page, object, "per_cpu", cpus);
 	if (page->record->n_runs < 2 || !tally)
 		return;
+	pmc_json_set(page, object, "per_cpu_totals",
+		     cpu_totals_json(page, series, tally, pass, in_region));
 	runs = json_array();
 	for (int run = 0; run < page->record->n_runs; run++) {
 		value = pmc_series_get(series, PMC_AT(run, pass, PMC_ALL));
@@ -225,9 +250,9 @@ static void set_calls(struct pmc_page *page, json_t *object, const struct pmc_re
 {
 	struct pmc_call_totals totals = pmc_record_calls(region, run);
 
-	pmc_json_set(page, object, "calls", integer_if(true, totals.calls));
-	pmc_json_set(page, object, "dropped", integer_if(true, totals.dropped));
-	pmc_json_set(page, object, "missed", integer_if(true, totals.missed));
+	pmc_json_set(page, object, "calls", integer_if(!totals.invalid, totals.calls));
+	pmc_json_set(page, object, "dropped", integer_if(!totals.invalid, totals.dropped));
+	pmc_json_set(page, object, "missed", integer_if(!totals.invalid, totals.missed));
 }
 
 static json_t *region_json(struct pmc_page *page, const struct pmc_record_region *region)
@@ -293,6 +318,16 @@ static json_t *time_json(time_t seconds)
 	return json_string(text);
 }
 
+static json_t *invalid_runs_json(struct pmc_page *page)
+{
+	json_t *runs = json_array();
+
+	for (int run = 0; run < page->record->n_runs; run++)
+		if (pmc_record_run_invalid(page->record, run))
+			pmc_json_append(page, runs, json_integer(run + 1));
+	return runs;
+}
+
 static json_t *measurements_json(struct pmc_page *page)
 {
 	const struct pmc_record *record = page->record;
@@ -315,6 +350,7 @@ static json_t *measurements_json(struct pmc_page *page)
 		{ "passes", json_integer(record->n_passes ? record->n_passes : 1) },
 		{ "pass_duration", real_if_set(record->pass_duration) },
 		{ "runs", json_integer(record->n_runs ? record->n_runs : 1) },
+		{ "invalid_runs", invalid_runs_json(page) },
 		{ "warmups", json_integer(record->n_warmups) },
 		{ "repeats", integer_if(record->repeats > 0, record->repeats) },
 	};

@@ -19,6 +19,7 @@ struct pmc_page {
 	const struct pmc_record *record;
 	const struct pmc_render_options *options;
 	json_t *warnings; /* from pmc_collect_warnings(); NULL while intervals are streamed */
+	unsigned int columns; /* of -x: from pmc_separated_columns(), for all the records */
 	bool streamed; /* the heading and the earlier intervals are already out */
 	bool out_of_memory;
 };
@@ -80,6 +81,9 @@ json_t *pmc_json_stats(const struct pmc_stats *stats);
 /* Sets the keys that come from analysing @region, or the whole record, in its @object. */
 void pmc_json_add_analysis(struct pmc_page *page, json_t *object,
 			   const struct pmc_record_region *region);
+
+/* separated.c: the optional columns that @record needs, or may yet if it is being @streamed. */
+unsigned int pmc_separated_columns(const struct pmc_record *record, bool streamed);
 
 /* One for each format but JSON: what goes before the rows, the intervals, and the rest. */
 struct pmc_renderer {

@@ -69,6 +69,7 @@ void pmc_record_free(struct pmc_record *record)
 	free(record->warnings);
 	free(record->remarks);
 	free(record->texts);
+	free(record->invalid_runs);
 	free(record->machine.cores);
 	free(record->machine.prefetch_values);
 	json_decref(record->extra);
@@ -306,6 +307,26 @@ struct pmc_record_region *pmc_record_get_region(struct pmc_record *record, const
 	return region;
 }
 
+int pmc_record_invalidate_run(struct pmc_record *record, int run)
+{
+	bool *runs;
+
+	if (run < 0 || run >= PMC_RECORD_MAX_RUNS)
+		return -ERANGE;
+	runs = pmc_grow(record->invalid_runs, record->invalid_runs_length, (size_t)run + 1,
+			sizeof(*runs));
+	if (!runs)
+		return -ENOMEM;
+	record->invalid_runs = runs;
+	while (record->invalid_runs_length <= (size_t)run)
+		runs[record->invalid_runs_length++] = false;
+	record->n_invalid_runs += !runs[run];
+	runs[run] = true;
+	if (run >= record->n_runs)
+		record->n_runs = run + 1;
+	return 0;
+}
+
 static int add_value(struct pmc_record *record, struct pmc_series *series, struct pmc_where where,
 		     const struct pmc_value *value)
 {
@@ -313,8 +334,9 @@ static int add_value(struct pmc_record *record, struct pmc_series *series, struc
 
 	if (where.cpu < PMC_ALL || where.cpu >= PMC_RECORD_MAX_CPUS)
 		return -ERANGE;
+	series->record = record;
 	err = pmc_series_add_run(series, where.pass, where.run, value);
-	if (!err && where.cpu != PMC_ALL)
+	if (!err && where.cpu != PMC_ALL && !pmc_record_run_invalid(record, where.run))
 		err = pmc_series_add_cpu(series, where.pass, where.cpu, value);
 	if (err)
 		return err;
@@ -340,7 +362,7 @@ int pmc_record_add_calls(struct pmc_record *record, struct pmc_record_region *re
 
 	where.cpu = PMC_ALL;
 	for (size_t i = 0; !err && i < sizeof(values) / sizeof(values[0]); i++) {
-		series[i]->all_runs = &record->n_runs;
+		series[i]->idle_is_zero = true;
 		err = add_value(record, series[i], where, &(struct pmc_value){ values[i] });
 	}
 	return err;
@@ -357,7 +379,7 @@ int pmc_record_add_in_region(struct pmc_record *record, struct pmc_record_region
 	series = pmc_record_open_series(region, count);
 	if (!series)
 		return -ENOMEM;
-	series->all_runs = &record->n_runs;
+	series->idle_is_zero = true;
 	return add_value(record, series, where, value);
 }
 
@@ -417,5 +439,5 @@ bool pmc_record_has_invalid(const struct pmc_record *record)
 			if (pmc_series_get(&region->counts[k], PMC_OVERALL).status == PMC_INVALID)
 				return true;
 	}
-	return false;
+	return record->n_invalid_runs;
 }

@@ -59,10 +59,17 @@ struct pmc_value {
 	uint64_t count; /* in a region, the raw sum; meaningless unless pmc_usable() */
 	enum pmc_status status;
 	uint64_t calls, min, max, overhead; /* in a region only; the last three are for one call */
-	uint64_t overhead_spread; /* how far below @overhead the least empty call fell */
+	uint64_t overhead_spread; /* how far empty calls differ from @overhead */
 	uint64_t inner_overhead; /* the part of @count that is the markers of inner regions */
 	bool overhead_unknown; /* no empty region was measured; @overhead is then 0 */
 	bool inner_overhead_unknown; /* there were inner calls whose cost was not measured */
+
+	/* A producer leaves the rest 0. */
+	bool overhead_is_least; /* saved as each event's own minimum, with no spread */
+	bool range_unknown; /* @min and @max mean nothing */
+	uint32_t runs; /* how many runs are behind it */
+	double overhead_rest; /* what rounding took from @overhead, which is a mean over calls */
+	double mean; /* of one call, from the totals, since @count and @calls are rounded */
 };
 
 static inline bool pmc_usable(enum pmc_status status)
@@ -87,7 +94,8 @@ struct pmc_tally {
 struct pmc_series {
 	struct pmc_tally *passes; /* ascending */
 	size_t n_passes;
-	const int *all_runs; /* if set, a run without a value counted 0, as an idle region does */
+	const struct pmc_record *record;
+	bool idle_is_zero; /* a run without a value counted 0, as an idle region does */
 };
 
 struct pmc_interval {
@@ -160,6 +168,8 @@ struct pmc_record {
 	double elapsed; /* seconds of counting, over all passes and runs; 0 if not known */
 	double pass_duration; /* seconds, if the passes ran one after another for a time; else 0 */
 	int n_passes, n_runs; /* raised as values are added */
+	int n_planned_runs; /* set before intervals are streamed, whose columns depend on it */
+	int n_invalid_runs; /* of @n_runs; see pmc_record_invalidate_run() */
 	int n_warmups;
 	int repeats; /* runs that another tool averaged and did not keep; else 0 */
 	struct pmc_count **counts; /* in the user's order */
@@ -171,6 +181,8 @@ struct pmc_record {
 	/* Private. */
 	json_t *saved; /* what it was read from, so that unknown keys survive */
 	json_t *index; /* finds counts, regions and warnings by name */
+	bool *invalid_runs; /* by run, up to the last invalid one */
+	size_t invalid_runs_length;
 	char **texts;
 	size_t n_texts;
 	bool out_of_memory; /* some text or warning was lost, so rendering fails */
@@ -210,6 +222,20 @@ struct pmc_record_region *pmc_record_get_region(struct pmc_record *record, const
 						const char *name);
 
 /*
+ * Leaves @run out of every mean, spread and rate, which the other runs still give; if there are
+ * none, the counts are invalid. Every format says so, and the caller warns of the cause. Call it
+ * before adding any of the run's values, and then add them as usual: whatever their status, they
+ * read as invalid. Intervals are not affected. A value that is added as PMC_INVALID to any other
+ * run makes its count invalid as a whole.
+ */
+int pmc_record_invalidate_run(struct pmc_record *record, int run);
+
+static inline bool pmc_record_run_invalid(const struct pmc_record *record, int run)
+{
+	return (size_t)run < record->invalid_runs_length && record->invalid_runs[run];
+}
+
+/*
  * These add to what is already at @where. They give -ERANGE for a place beyond the limits above,
  * or a sum beyond INT64_MAX, which JSON readers could not hold. Add each value once: for its CPU
  * or for PMC_ALL, not both.
@@ -242,6 +268,7 @@ static inline struct pmc_value pmc_count_total(const struct pmc_count *count)
 struct pmc_call_totals {
 	uint64_t calls; /* in the first pass */
 	uint64_t dropped, missed; /* in the worst pass, and never rounded down to 0 */
+	bool invalid; /* the run is, or all are; the rest is then 0 */
 };
 
 /* For one run, or with PMC_ALL their mean. */
@@ -249,7 +276,7 @@ struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, 
 
 /* Sums the rows of the interval that starts at row *@next, and moves *@next past them. */
 struct pmc_interval pmc_count_next_interval(const struct pmc_count *count, size_t *next);
-/* Whether any count is invalid, in a region or outside: exit status 3. */
+/* Whether any count or run is invalid, in a region or outside: exit status 3. */
 bool pmc_record_has_invalid(const struct pmc_record *record);
 const char *pmc_status_name(enum pmc_status status);
 

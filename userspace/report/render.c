@@ -116,6 +116,7 @@ int pmc_render_rest(FILE *out, const struct pmc_record *record,
 		return err;
 	begin(&job, out, options);
 	job.page.streamed = stream && stream->started;
+	job.page.columns = pmc_separated_columns(record, job.page.streamed);
 	write_record(&job.page, record, true);
 	if (options->format == PMC_FORMAT_JSON)
 		fputc('\n', job.page.out);
@@ -141,6 +142,8 @@ int pmc_render_records(FILE *out, const struct pmc_records *list,
 			return err;
 	}
 	begin(&job, out, options);
+	for (size_t i = 0; i < list->n; i++)
+		job.page.columns |= pmc_separated_columns(list->items[i], false);
 	/* One record at a time, so that only one is ever in memory twice. */
 	fputs(json ? "[" : "", job.page.out);
 	for (size_t i = 0; i < list->n && !job.page.out_of_memory; i++) {
@@ -165,6 +168,7 @@ int pmc_render_interval(FILE *out, const struct pmc_record *record,
 	begin(&job, out, options);
 	job.page.record = record;
 	job.page.streamed = true;
+	job.page.columns = pmc_separated_columns(record, true);
 	if (!stream->started)
 		renderer->head(&job.page, true);
 	stream->started = true;

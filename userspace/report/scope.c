@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Which counts may be combined, and their values on one CPU, core, run or region. */
+#include <math.h>
 #include <string.h>
 
 #include "report/formulas.h"
@@ -50,11 +51,11 @@ int pmc_record_core(const struct pmc_record *record, int cpu)
 									    cpu;
 }
 
-struct pmc_value pmc_scope_value(const struct pmc_record *record, const struct pmc_scope *scope,
-				 const struct pmc_count *count, int pass)
+struct pmc_value pmc_scope_sum(const struct pmc_record *record, const struct pmc_scope *scope,
+			       const struct pmc_count *count, int pass)
 {
 	const struct pmc_series *series = pmc_record_series(scope->region, count);
-	struct pmc_value value = pmc_series_get(series, PMC_AT(scope->run, pass, scope->cpu));
+	struct pmc_value sum = pmc_series_sum(series, PMC_AT(scope->run, pass, scope->cpu));
 
 	if (scope->whole_core && scope->cpu != PMC_ALL) {
 		int core = pmc_record_core(record, scope->cpu);
@@ -64,18 +65,36 @@ struct pmc_value pmc_scope_value(const struct pmc_record *record, const struct p
 
 			if (cpu == scope->cpu || record->machine.cores[cpu] != core)
 				continue;
-			sibling = pmc_series_get(series, PMC_AT(scope->run, pass, cpu));
-			pmc_value_add(&value, &sibling);
+			sibling = pmc_series_sum(series, PMC_AT(scope->run, pass, cpu));
+			pmc_value_add(&sum, &sibling);
 		}
 	}
-	if (scope->subtract_overhead && value.calls) {
-		bool exceeds = value.overhead > value.count / value.calls;
+	return sum;
+}
 
-		value.count = exceeds ? 0 : value.count - value.overhead * value.calls;
-		value.min = value.min > value.overhead ? value.min - value.overhead : 0;
-		value.max = value.max > value.overhead ? value.max - value.overhead : 0;
-	}
-	return value;
+static uint64_t less(uint64_t count, long double part)
+{
+	return (uint64_t)roundl(fmaxl(count - part, 0));
+}
+
+struct pmc_value pmc_scope_net(const struct pmc_scope *scope, struct pmc_value sum)
+{
+	long double each = pmc_overhead_of(&sum), inner = sum.inner_overhead;
+
+	if (!scope->subtract_overhead || !sum.calls || sum.overhead_unknown)
+		return sum;
+	sum.count = less(sum.count, each * sum.calls + inner);
+	/* Which calls the inner regions were in is not known. */
+	sum.range_unknown = sum.inner_overhead && sum.min != sum.max;
+	sum.min = less(sum.min, each + inner / sum.calls);
+	sum.max = less(sum.max, each + inner / sum.calls);
+	return sum;
+}
+
+struct pmc_value pmc_scope_value(const struct pmc_record *record, const struct pmc_scope *scope,
+				 const struct pmc_count *count, int pass)
+{
+	return pmc_value_mean(pmc_scope_net(scope, pmc_scope_sum(record, scope, count, pass)));
 }
 
 bool pmc_scope_has_cache_events(const struct pmc_record *record, const struct pmc_scope *scope,
@@ -87,7 +106,7 @@ bool pmc_scope_has_cache_events(const struct pmc_record *record, const struct pm
 
 		if (!pmc_is_cache_role(count->role) || !pmc_count_in_group(count, &scope->group))
 			continue;
-		value = pmc_scope_value(record, scope, count, PMC_ALL);
+		value = pmc_scope_sum(record, scope, count, PMC_ALL);
 		if (value.status == PMC_INVALID ||
 		    (pmc_usable(value.status) && (value.count || !busy)))
 			return true;

@@ -10,6 +10,11 @@ struct pmc_cpu_marks {
 };
 
 bool pmc_count_in_group(const struct pmc_count *count, const struct pmc_count_group *group);
+/* As pmc_scope_value(), but summed over the runs, and with the overhead still in it. */
+struct pmc_value pmc_scope_sum(const struct pmc_record *record, const struct pmc_scope *scope,
+			       const struct pmc_count *count, int pass);
+/* @sum less its own and its inner regions' markers, if @scope asks for that. */
+struct pmc_value pmc_scope_net(const struct pmc_scope *scope, struct pmc_value sum);
 /* Whether any cache event of @scope has a value; with @busy, one above 0. */
 bool pmc_scope_has_cache_events(const struct pmc_record *record, const struct pmc_scope *scope,
 				bool busy);

@@ -9,6 +9,41 @@
 
 #include "report/page.h"
 
+/* Each is in every row of the output, or in none. */
+enum {
+	TIME_COLUMN = 1,
+	CPU_COLUMN = 2, /* if the options ask for it */
+	SPREAD_COLUMN = 4,
+};
+
+static bool has_cpus(const struct pmc_series *series)
+{
+	for (size_t i = 0; i < series->n_passes; i++)
+		if (series->passes[i].n_cpus)
+			return true;
+	return false;
+}
+
+unsigned int pmc_separated_columns(const struct pmc_record *record, bool streamed)
+{
+	unsigned int columns = streamed ? TIME_COLUMN | CPU_COLUMN : 0;
+
+	if (record->n_runs > 1 || record->n_planned_runs > 1 || record->repeats > 1)
+		columns |= SPREAD_COLUMN;
+	if (!record->tool)
+		columns |= CPU_COLUMN;
+	for (size_t i = 0; i < record->n_counts; i++) {
+		columns |= record->counts[i]->n_intervals ? TIME_COLUMN : 0;
+		columns |= has_cpus(&record->counts[i]->values) ? CPU_COLUMN : 0;
+	}
+	return columns;
+}
+
+static bool by_cpu(const struct pmc_page *page)
+{
+	return page->columns & CPU_COLUMN && (page->options->per_cpu || page->options->per_core);
+}
+
 static const char *separator_of(const struct pmc_page *page)
 {
 	const char *separator = page->options->separator;
@@ -47,7 +82,7 @@ static void put_event(struct pmc_page *page, const struct pmc_row *row)
 static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
 {
 	const char *separator = separator_of(page);
-	char remarks[PMC_REMARKS_SIZE] = "", calls[64] = "";
+	char remarks[PMC_REMARKS_SIZE] = "", calls[64] = "", runs[32] = "";
 	const char *const words[] = {
 		row->level ? pmc_metric_key(row->level->rate) : "",
 		row->level ? pmc_metric_remarks(remarks, &row->rate) : "",
@@ -55,6 +90,7 @@ static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
 			pmc_status_name(row->value.status) :
 			"",
 		calls,
+		runs,
 		row->scope->subtract_overhead && !row->value.overhead_unknown ?
 			"overhead_subtracted" :
 			"",
@@ -65,6 +101,9 @@ static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
 	if (row->scope->region && pmc_usable(row->value.status))
 		snprintf(calls, sizeof(calls), "calls=%" PRIu64 " dropped=%" PRIu64,
 			 row->value.calls, pmc_record_calls(row->scope->region, PMC_ALL).dropped);
+	if (page->record->n_invalid_runs && !row->interval)
+		snprintf(runs, sizeof(runs), "runs=%d/%d",
+			 page->record->n_runs - page->record->n_invalid_runs, page->record->n_runs);
 	for (size_t i = 0; i < sizeof(words) / sizeof(words[0]); i++) {
 		if (!*words[i])
 			continue;
@@ -74,21 +113,31 @@ static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
 	}
 }
 
+/* 0 if it is not known. */
+static double pass_seconds(const struct pmc_record *record)
+{
+	if (record->n_invalid_runs)
+		return record->pass_duration;
+	return record->elapsed / fmax(record->n_runs, 1) / fmax(record->n_passes, 1);
+}
+
 static void write_row(struct pmc_page *page, const struct pmc_row *row, void *context)
 {
 	const struct pmc_record *record = page->record;
 	const char *separator = separator_of(page);
-	const bool *has_intervals = context;
+	double seconds = pass_seconds(record);
 	double share = row->count->share > 0 ? row->count->share : 1;
 	FILE *out = page->out;
 
 	if (row->interval)
 		fprintf(out, "%.9f%s", row->interval->time, separator);
-	else if (*has_intervals)
+	else if (page->columns & TIME_COLUMN)
 		fprintf(out, "summary%s", separator);
 	if (row->scope->cpu != PMC_ALL)
 		fprintf(out, "%s%d%s", row->scope->whole_core ? "CORE" : "CPU", row->scope->cpu,
 			separator);
+	else if (by_cpu(page))
+		fprintf(out, "all%s", separator);
 	if (pmc_usable(row->value.status))
 		fprintf(out, "%" PRIu64, row->value.count);
 	else
@@ -96,7 +145,7 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, void *co
 	fprintf(out, "%s%s", separator, separator);
 	put_event(page, row);
 	fputs(separator, out);
-	if (record->n_runs > 1 || record->repeats > 1) {
+	if (page->columns & SPREAD_COLUMN) {
 		/* As in perf: the standard error of the mean, relative to it. */
 		if (row->stats.n > 1 && row->stats.mean > 0)
 			fprintf(out, "%.2f%%",
@@ -106,10 +155,8 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, void *co
 			fprintf(out, "%.2f%%", 100 * row->count->spread);
 		fputs(separator, out);
 	}
-	if (record->elapsed > 0 && !row->interval && !row->scope->region)
-		fprintf(out, "%.0f",
-			1e9 * share * record->elapsed / fmax(record->n_runs, 1) /
-				fmax(record->n_passes, 1));
+	if (seconds > 0 && !row->interval && !row->scope->region)
+		fprintf(out, "%.0f", 1e9 * share * seconds);
 	fprintf(out, "%s%.2f%s", separator, pmc_usable(row->value.status) ? 100 * share : 0,
 		separator);
 	if (row->level)
@@ -131,32 +178,40 @@ static void write_head(struct pmc_page *page, bool first_record)
 
 static void write_intervals(struct pmc_page *page)
 {
-	bool has_intervals = true;
+	pmc_each_interval_row(page, write_row, NULL);
+}
 
-	pmc_each_interval_row(page, write_row, &has_intervals);
+/* The rows of CPUs replace a total, unless it has none or they would hide that it is invalid. */
+static void write_total(struct pmc_page *page, const struct pmc_row *row, void *context)
+{
+	const struct pmc_series *series = pmc_record_series(row->scope->region, row->count);
+	bool shown = false;
+
+	for (size_t p = 0; by_cpu(page) && p < series->n_passes; p++) {
+		for (size_t i = 0; i < series->passes[p].n_cpus; i++) {
+			const struct pmc_value *part = &series->passes[p].cpus[i].value;
+
+			shown |= row->value.status == PMC_INVALID ?
+					 part->status == PMC_INVALID :
+					 !row->scope->region || part->calls;
+		}
+	}
+	if (!shown)
+		write_row(page, row, NULL);
 }
 
 static void write_body(struct pmc_page *page)
 {
 	const struct pmc_record *record = page->record;
-	bool has_intervals = false;
 	json_t *warning;
 	size_t i;
 
-	for (i = 0; i < record->n_counts; i++)
-		has_intervals |= record->counts[i]->n_intervals > 0;
 	for (i = 0; i <= record->n_regions; i++) {
 		struct pmc_scope scope = pmc_page_scope(page, i ? record->regions[i - 1] : NULL);
-		struct pmc_cpu_marks marks;
-		struct pmc_scope first = scope;
 
-		/* The CPU column is in every row or in none, so its rows replace the totals. */
-		pmc_scope_mark_cpus(record, &scope, &marks);
-		if ((page->options->per_cpu || page->options->per_core) &&
-		    pmc_scope_next_cpu(&first, &marks))
-			pmc_each_cpu_row(page, &scope, write_row, &has_intervals);
-		else
-			pmc_each_row(page, &scope, write_row, &has_intervals);
+		if (by_cpu(page))
+			pmc_each_cpu_row(page, &scope, write_row, NULL);
+		pmc_each_row(page, &scope, write_total, NULL);
 	}
 	json_array_foreach(page->warnings, i, warning) {
 		fputs("# warning: ", page->out);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* One event's values by pass, run and CPU, and the sums and means over them. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "report/series.h"
 
 static const struct pmc_value nothing = { .status = PMC_NOT_MEASURED };
+static const struct pmc_value invalid = { .status = PMC_INVALID };
 
 static size_t capacity_for(size_t n)
 {
@@ -18,6 +20,26 @@ void *pmc_grow(void *items, size_t used, size_t wanted, size_t size)
 	if (wanted <= capacity_for(used))
 		return items;
 	return reallocarray(items, capacity_for(wanted), size);
+}
+
+/*
+ * Weighted by calls. Where the events' overheads add up in each term they then do in the sum, as
+ * they would not if each event took its own minimum.
+ */
+static void add_overhead(struct pmc_value *sum, const struct pmc_value *term)
+{
+	long double mean =
+		(pmc_overhead_of(sum) * sum->calls + pmc_overhead_of(term) * term->calls) /
+		(sum->calls + term->calls);
+
+	sum->overhead_unknown |= term->overhead_unknown;
+	sum->overhead_is_least |= term->overhead_is_least;
+	if (sum->overhead_unknown)
+		mean = 0;
+	sum->overhead = (uint64_t)fminl(roundl(mean), INT64_MAX);
+	sum->overhead_rest = (double)(mean - sum->overhead);
+	if (term->overhead_spread > sum->overhead_spread)
+		sum->overhead_spread = term->overhead_spread;
 }
 
 bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
@@ -40,15 +62,10 @@ bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
 			sum->min = term->min;
 		if (term->max > sum->max)
 			sum->max = term->max;
-		/* The smallest, so that subtracting it never takes away real work. */
-		if (!sum->calls || term->overhead < sum->overhead)
-			sum->overhead = term->overhead;
-		if (term->overhead_spread > sum->overhead_spread)
-			sum->overhead_spread = term->overhead_spread;
-		sum->overhead_unknown |= term->overhead_unknown;
-		if (sum->overhead_unknown)
-			sum->overhead = 0;
+		add_overhead(sum, term);
 	}
+	if (term->runs > sum->runs)
+		sum->runs = term->runs;
 	sum->count += term->count;
 	sum->calls += term->calls;
 	sum->inner_overhead += term->inner_overhead;
@@ -100,6 +117,8 @@ int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struc
 	tally = open_tally(series, pass);
 	if (!tally)
 		return -ENOMEM;
+	if (pmc_record_run_invalid(series->record, run))
+		return 0;
 	runs = pmc_grow(tally->runs, tally->n_runs, (size_t)run + 1, sizeof(*runs));
 	if (!runs)
 		return -ENOMEM;
@@ -146,20 +165,24 @@ void pmc_series_free(struct pmc_series *series)
 	free(series->passes);
 }
 
-static struct pmc_value tally_get(const struct pmc_series *series, const struct pmc_tally *tally,
+static struct pmc_value tally_sum(const struct pmc_series *series, const struct pmc_tally *tally,
 				  struct pmc_where where)
 {
+	const struct pmc_record *record = series->record;
 	struct pmc_value value = nothing;
-	size_t i, n;
+	size_t i;
 
 	if (where.run != PMC_ALL) {
 		if (where.cpu != PMC_ALL)
 			return nothing;
+		if (pmc_record_run_invalid(record, where.run))
+			return invalid;
 		if ((size_t)where.run < tally->n_runs)
 			value = tally->runs[where.run];
-		if (value.status == PMC_NOT_MEASURED && series->all_runs &&
-		    where.run < *series->all_runs)
+		if (value.status == PMC_NOT_MEASURED && series->idle_is_zero &&
+		    where.run < record->n_runs)
 			value.status = PMC_COUNTED;
+		value.runs = 1;
 		return value;
 	}
 	if (where.cpu == PMC_ALL) {
@@ -171,19 +194,16 @@ static struct pmc_value tally_get(const struct pmc_series *series, const struct 
 			return nothing;
 		value = tally->cpus[i].value;
 	}
-	n = series->all_runs ? (size_t)*series->all_runs : tally->n_measured;
-	if (n > 1) {
-		uint64_t calls = (value.calls + n / 2) / n;
-
-		value.count = (value.count + n / 2) / n;
-		value.inner_overhead = (value.inner_overhead + n / 2) / n;
-		/* A region that ran at all must not read as idle. */
-		value.calls = calls ? calls : value.calls != 0;
-	}
+	value.runs = series->idle_is_zero ? (uint32_t)(record->n_runs - record->n_invalid_runs) :
+					    (uint32_t)tally->n_measured;
+	if (!value.runs && record->n_invalid_runs)
+		return invalid;
+	if (value.status == PMC_NOT_MEASURED && series->idle_is_zero)
+		value.status = PMC_COUNTED;
 	return value;
 }
 
-struct pmc_value pmc_series_get(const struct pmc_series *series, struct pmc_where where)
+struct pmc_value pmc_series_sum(const struct pmc_series *series, struct pmc_where where)
 {
 	struct pmc_value first = nothing;
 	size_t i;
@@ -193,10 +213,10 @@ struct pmc_value pmc_series_get(const struct pmc_series *series, struct pmc_wher
 				where.pass);
 		if (i == series->n_passes || series->passes[i].pass != where.pass)
 			return nothing;
-		return tally_get(series, &series->passes[i], where);
+		return tally_sum(series, &series->passes[i], where);
 	}
 	for (i = 0; i < series->n_passes; i++) {
-		struct pmc_value value = tally_get(series, &series->passes[i], where);
+		struct pmc_value value = tally_sum(series, &series->passes[i], where);
 
 		if (value.status == PMC_INVALID)
 			return value;
@@ -204,6 +224,26 @@ struct pmc_value pmc_series_get(const struct pmc_series *series, struct pmc_wher
 			first = value;
 	}
 	return first;
+}
+
+struct pmc_value pmc_value_mean(struct pmc_value sum)
+{
+	uint64_t n = sum.runs, calls;
+
+	sum.mean = sum.calls ? (double)sum.count / (double)sum.calls : 0;
+	if (n < 2)
+		return sum;
+	calls = (sum.calls + n / 2) / n;
+	sum.count = (sum.count + n / 2) / n;
+	sum.inner_overhead = (sum.inner_overhead + n / 2) / n;
+	/* A region that ran at all must not read as idle. */
+	sum.calls = calls ? calls : sum.calls != 0;
+	return sum;
+}
+
+struct pmc_value pmc_series_get(const struct pmc_series *series, struct pmc_where where)
+{
+	return pmc_value_mean(pmc_series_sum(series, where));
 }
 
 struct pmc_series *pmc_record_open_series(struct pmc_record_region *region,
@@ -235,11 +275,10 @@ static uint64_t worst_pass(const struct pmc_series *series, int run)
 	uint64_t worst = 0;
 
 	for (size_t i = 0; i < series->n_passes; i++) {
-		const struct pmc_tally *tally = &series->passes[i];
-		uint64_t n = tally_get(series, tally, PMC_AT(run, PMC_ALL, PMC_ALL)).count;
+		struct pmc_value sum =
+			tally_sum(series, &series->passes[i], PMC_AT(run, PMC_ALL, PMC_ALL));
+		uint64_t n = pmc_value_mean(sum).count ?: sum.count != 0;
 
-		for (size_t r = 0; !n && run == PMC_ALL && r < tally->n_runs; r++)
-			n = tally->runs[r].count != 0;
 		if (n > worst)
 			worst = n;
 	}
@@ -248,10 +287,11 @@ static uint64_t worst_pass(const struct pmc_series *series, int run)
 
 struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, int run)
 {
-	uint64_t calls = pmc_series_get(&region->calls, PMC_AT(run, PMC_ALL, PMC_ALL)).count;
+	struct pmc_value calls = pmc_series_get(&region->calls, PMC_AT(run, PMC_ALL, PMC_ALL));
 
 	return (struct pmc_call_totals){
-		.calls = calls ? calls : worst_pass(&region->calls, run),
+		.invalid = calls.status == PMC_INVALID,
+		.calls = calls.count ?: worst_pass(&region->calls, run),
 		.dropped = worst_pass(&region->dropped, run),
 		.missed = worst_pass(&region->missed, run),
 	};

@@ -40,6 +40,7 @@ static void write_conditions(struct pmc_page *page)
 		runs,
 		elapsed,
 	};
+	int good = record->n_runs - record->n_invalid_runs;
 	bool any = false;
 
 	if (record->n_passes > 1 && record->pass_duration > 0)
@@ -47,7 +48,12 @@ static void write_conditions(struct pmc_page *page)
 			 record->n_passes, record->pass_duration);
 	else if (record->n_passes > 1)
 		snprintf(passes, sizeof(passes), "%d passes", record->n_passes);
-	if (record->n_runs > 1 || record->repeats > 1)
+	if (record->n_invalid_runs && !good)
+		snprintf(runs, sizeof(runs), "no valid run");
+	else if (record->n_invalid_runs)
+		snprintf(runs, sizeof(runs), "mean of %d run%s, without %d invalid", good,
+			 good == 1 ? "" : "s", record->n_invalid_runs);
+	else if (record->n_runs > 1 || record->repeats > 1)
 		snprintf(runs, sizeof(runs), "mean of %d runs",
 			 record->n_runs > 1 ? record->n_runs : record->repeats);
 	/* A heading above streamed intervals is written before the time is known. */
@@ -92,7 +98,7 @@ static void write_interval(struct pmc_page *page, const struct pmc_row *row, voi
 	FILE *out = page->out;
 
 	fprintf(out, "  %10.3f s", row->interval->time);
-	if (page->record->n_runs > 1 || row->interval->run)
+	if (page->record->n_runs > 1 || page->record->n_planned_runs > 1 || row->interval->run)
 		fprintf(out, "  run %d", row->interval->run + 1);
 	if (page->record->n_passes > 1 || row->interval->pass)
 		fprintf(out, "  pass %d", row->interval->pass + 1);
@@ -173,9 +179,11 @@ static void fill_region_cells(struct pmc_grid *grid, const struct pmc_row *row)
 		pmc_grid_count(grid, CALLS, value->calls, PMC_COUNTED);
 	if (!value->calls)
 		return;
-	pmc_grid_textf(grid, MEAN, "%.2f", (double)value->count / (double)value->calls);
-	pmc_grid_count(grid, MIN, value->min, PMC_COUNTED);
-	pmc_grid_count(grid, MAX, value->max, PMC_COUNTED);
+	pmc_grid_textf(grid, MEAN, "%.2f", value->mean);
+	if (!value->range_unknown) {
+		pmc_grid_count(grid, MIN, value->min, PMC_COUNTED);
+		pmc_grid_count(grid, MAX, value->max, PMC_COUNTED);
+	}
 	pmc_grid_count(grid, OVERHEAD, value->overhead,
 		       value->overhead_unknown ? PMC_NOT_MEASURED : PMC_COUNTED);
 }
@@ -285,6 +293,10 @@ static void write_region_head(struct pmc_page *page, const struct pmc_scope *sco
 	pmc_put_text(out, scope->region->name);
 	fputs(" (", out);
 	pmc_put_text(out, scope->region->source);
+	if (totals.invalid) {
+		fputs("): invalid\n", out);
+		return;
+	}
 	fprintf(out, "): %s call%s", pmc_format_count(number, totals.calls),
 		totals.calls == 1 ? "" : "s");
 	fprintf(out, ", %s dropped", pmc_format_count(number, totals.dropped));
