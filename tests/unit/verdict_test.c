@@ -107,6 +107,42 @@ static void page_walks_and_prefetchers_pass(void **state)
 	assert_passes();
 }
 
+/* The LLC events count the prefetch in the demand's place, so they confirm nothing. */
+static void prefetch_flushed_lines(double share)
+{
+	serve(PMC_KNOWN_MEMORY, 0, share / 2, share / 2, 1 - share);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_READ_L3_MISS, 1 - share);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_LLC_REFERENCES, 1);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_LLC_MISSES, 1);
+}
+
+static void prefetched_flushed_lines_are_inconclusive(void **state)
+{
+	for (int tenths = 4; tenths <= 10; tenths++) {
+		evidence.prefetchers = tenths % 2;
+		prefetch_flushed_lines(tenths / 10.0);
+		assert_int_equal(roles_that(PMC_FAIL), 0);
+		assert_int_equal(verdict_on(PMC_ROLE_L3_MISS), PMC_INCONCLUSIVE);
+		/* As on E-cores. */
+		evidence.samples[PMC_KNOWN_MEMORY][PMC_ROLE_L3_MISS].measured = false;
+		assert_int_equal(roles_that(PMC_FAIL), 0);
+	}
+}
+
+static void prefetching_excuses_no_lost_or_doubled_load(void **state)
+{
+	prefetch_flushed_lines(0.3);
+	scale(PMC_ROLE_L3_MISS, 0.6);
+	assert_int_equal(roles_that(PMC_FAIL), 1 << PMC_ROLE_L3_MISS);
+	ideal(state);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_L3_HIT, 1);
+	assert_int_equal(roles_that(PMC_FAIL), 1 << PMC_ROLE_L3_HIT);
+	ideal(state);
+	set(PMC_KNOWN_MEMORY, PMC_ROLE_L2_HIT, 1);
+	evidence.samples[PMC_KNOWN_MEMORY][PMC_ROLE_L3_MISS].measured = false;
+	assert_int_equal(roles_that(PMC_FAIL), 1 << PMC_ROLE_L2_HIT);
+}
+
 static void a_core_without_l3_or_fill_events_passes(void **state)
 {
 	evidence.geometry.size[PMC_L3] = 0;
@@ -253,6 +289,8 @@ int main(void)
 		cmocka_unit_test_setup(replacement_that_is_not_lru_passes, ideal),
 		cmocka_unit_test_setup(colliding_pages_and_a_victim_l3_pass, ideal),
 		cmocka_unit_test_setup(page_walks_and_prefetchers_pass, ideal),
+		cmocka_unit_test_setup(prefetched_flushed_lines_are_inconclusive, ideal),
+		cmocka_unit_test_setup(prefetching_excuses_no_lost_or_doubled_load, ideal),
 		cmocka_unit_test_setup(a_core_without_l3_or_fill_events_passes, ideal),
 		cmocka_unit_test_setup(a_neighbour_that_owns_the_cache_is_inconclusive, ideal),
 		cmocka_unit_test_setup(a_larger_cache_than_cpuid_says_is_inconclusive, ideal),

@@ -115,7 +115,18 @@ static enum pmc_role witness(const struct pmc_geometry *geometry, enum pmc_depth
 	return cache >= pmc_last_cache(geometry) ? PMC_ROLE_LLC_MISSES : PMC_ROLE_LLC_REFERENCES;
 }
 
-static struct displacement displacement(const struct pmc_evidence *evidence, enum pmc_depth level)
+/* The share of the flushed lines that the load events did not see coming from memory. */
+static double not_from_memory(const struct pmc_evidence *evidence)
+{
+	double beyond_l2 = share(evidence, PMC_MEMORY, PMC_ROLE_L2_MISS, 0);
+	double l3_hits = share(evidence, PMC_MEMORY, PMC_ROLE_L3_HIT, 0);
+
+	return 1 - share(evidence, PMC_MEMORY, PMC_ROLE_L3_MISS, MAX(beyond_l2 - l3_hits, 0));
+}
+
+/* @unconfirmed: take the load events' word for how many flushed lines were prefetched. */
+static struct displacement displacement(const struct pmc_evidence *evidence, enum pmc_depth level,
+					bool unconfirmed)
 {
 	static const enum pmc_role hits[] = { PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT };
 	const struct pmc_geometry *geometry = &evidence->geometry;
@@ -125,6 +136,8 @@ static struct displacement displacement(const struct pmc_evidence *evidence, enu
 		double unseen = 1 - share(evidence, level, witness(geometry, level - 1), 1);
 		size_t bytes = pmc_working_set(geometry, level);
 
+		if (unconfirmed && level == PMC_MEMORY)
+			unseen = MAX(unseen, not_from_memory(evidence));
 		moved.nearer = share(evidence, level, PMC_ROLE_FB_HIT, 0);
 		for (enum pmc_depth nearer = PMC_L1; nearer < level; nearer++)
 			moved.nearer += share(evidence, level, hits[nearer], 0);
@@ -209,9 +222,9 @@ static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_s
 }
 
 static void judge_class(const struct pmc_evidence *evidence, enum pmc_depth level,
-			enum pmc_role role, struct pmc_judgement *judgement)
+			enum pmc_role role, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	struct displacement moved = displacement(evidence, level);
+	struct displacement moved = displacement(evidence, level, unconfirmed);
 	bool further = classes[role] & FROM(level + 1);
 
 	if (classes[role] & AT(level)) {
@@ -239,10 +252,10 @@ static enum pmc_depth level_of(enum pmc_known pattern)
 }
 
 static void judge_other(const struct pmc_evidence *evidence, const struct expectation *row,
-			struct pmc_judgement *judgement)
+			bool unconfirmed, struct pmc_judgement *judgement)
 {
 	const struct pmc_sample *sample = &evidence->samples[row->pattern][row->role];
-	struct displacement moved = displacement(evidence, level_of(row->pattern));
+	struct displacement moved = displacement(evidence, level_of(row->pattern), unconfirmed);
 
 	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
 		  evidence->prefetchers);
@@ -254,20 +267,40 @@ static void judge_other(const struct pmc_evidence *evidence, const struct expect
 		decide_displaced(judgement, sample, &moved);
 }
 
-bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern,
-		     enum pmc_role role, struct pmc_judgement *judgement)
+static bool judge(const struct pmc_evidence *evidence, enum pmc_known pattern, enum pmc_role role,
+		  bool unconfirmed, struct pmc_judgement *judgement)
 {
 	if (classes[role] && pattern <= PMC_KNOWN_MEMORY) {
-		judge_class(evidence, level_of(pattern), role, judgement);
+		judge_class(evidence, level_of(pattern), role, unconfirmed, judgement);
 		return true;
 	}
 	for (size_t i = 0; i < sizeof(expectations) / sizeof(expectations[0]); i++) {
 		if (expectations[i].role == role && expectations[i].pattern == pattern) {
-			judge_other(evidence, &expectations[i], judgement);
+			judge_other(evidence, &expectations[i], unconfirmed, judgement);
 			return true;
 		}
 	}
 	return false;
+}
+
+/*
+ * No event confirms a prefetch of a flushed line, since those that count traffic count it in the
+ * demand's place. So what a prefetcher would explain can neither pass nor fail.
+ */
+bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern,
+		     enum pmc_role role, struct pmc_judgement *judgement)
+{
+	struct pmc_judgement lenient;
+
+	if (!judge(evidence, pattern, role, false, judgement))
+		return false;
+	if (judgement->verdict == PMC_FAIL && judge(evidence, pattern, role, true, &lenient) &&
+	    lenient.verdict != PMC_FAIL) {
+		judgement->verdict = PMC_INCONCLUSIVE;
+		judgement->why =
+			"loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong";
+	}
+	return true;
 }
 
 void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool kernel,
