@@ -65,6 +65,34 @@ static void working_sets_have_margin_on_both_sides(void **state)
 		pmc_working_set(&(struct pmc_geometry){ { 32 * K, 2 * M, 6 * M } }, PMC_L3), 0);
 }
 
+static struct pmc_geometry completed(const char *core, struct pmc_geometry geometry)
+{
+	struct pmc_machine machine;
+
+	assert_int_equal(pmc_machine_by_name(&machine, core, NULL), 0);
+	pmc_geometry_complete(&geometry, &machine.types[0]);
+	pmc_machine_free(&machine);
+	return geometry;
+}
+
+static void sets_fit_lion_coves_inner_l1_and_overflow_both(void **state)
+{
+	static const char *const cores[] = { "lunarlake_lioncove", "arrowlake_lioncove",
+					     "pantherlake_cougarcove" };
+	const struct pmc_geometry listed = { { 48 * K, 2560 * K, 12 * M } };
+	struct pmc_geometry geometry;
+
+	for (size_t i = 0; i < PMC_COUNT_OF(cores); i++) {
+		geometry = completed(cores[i], listed);
+		assert_int_equal(pmc_capacity(&geometry, PMC_L1), (48 + 192) * K);
+		assert_int_equal(pmc_capacity(&geometry, PMC_L2), 2560 * K);
+		assert_in_range(pmc_working_set(&geometry, PMC_L1), 1, 24 * K);
+		assert_in_range(pmc_working_set(&geometry, PMC_L2), 3 * 240 * K, 1280 * K);
+	}
+	geometry = completed("lunarlake_skymont", listed);
+	assert_int_equal(pmc_capacity(&geometry, PMC_L1), 48 * K);
+}
+
 static void a_chase_visits_every_line_in_no_order(void **state)
 {
 	static const size_t counts[] = { 1, 2, 64, 96, 1536, 4096, 81920 };
@@ -143,6 +171,7 @@ int main(void)
 		cmocka_unit_test(leaf_4_gives_the_data_caches),
 		cmocka_unit_test(implausible_caches_are_refused),
 		cmocka_unit_test(working_sets_have_margin_on_both_sides),
+		cmocka_unit_test(sets_fit_lion_coves_inner_l1_and_overflow_both),
 		cmocka_unit_test(a_chase_visits_every_line_in_no_order),
 		cmocka_unit_test(stores_reach_each_line_and_spare_the_links),
 		cmocka_unit_test(visitors_go_as_far_as_they_can),

@@ -40,7 +40,7 @@ int pmc_check_init(struct pmc_check *check, const struct pmc_machine *machine,
 				machine->types[type].name);
 			continue;
 		}
-		err = pmc_known_init(&check->cores[type], cpu, error);
+		err = pmc_known_init(&check->cores[type], cpu, &machine->types[type], error);
 		if (err)
 			return err;
 		check->checked[type] = true;

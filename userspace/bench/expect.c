@@ -142,7 +142,7 @@ static struct displacement displacement(const struct pmc_evidence *evidence, enu
 		for (enum pmc_depth nearer = PMC_L1; nearer < level; nearer++)
 			moved.nearer += share(evidence, level, hits[nearer], 0);
 		if (bytes)
-			moved.room = (double)geometry->size[level - 1] / (double)bytes;
+			moved.room = (double)pmc_capacity(geometry, level - 1) / (double)bytes;
 		else if (evidence->prefetchers)
 			moved.room = PREFETCHED;
 		moved.room = MAX(moved.room, MIN(moved.nearer, unseen));

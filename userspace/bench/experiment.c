@@ -20,7 +20,7 @@ int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experim
 		   const struct pmc_machine *machine, const struct pmc_bench_options *options,
 		   struct pmc_error *error)
 {
-	int type = pmc_machine_type_of(machine, options->cpu);
+	int type = pmc_machine_type_of(machine, options->cpu), err;
 
 	*bench = (struct pmc_bench){ .experiment = experiment, .options = *options };
 	if (type < 0)
@@ -29,9 +29,9 @@ int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experim
 	for (size_t i = 0; i < PMC_PREDICTION_SENTENCES && experiment->prediction[i]; i++)
 		pmc_text_append(bench->prediction, sizeof(bench->prediction), "%s%s", i ? " " : "",
 				experiment->prediction[i]);
-	return pmc_pin(options->cpu, error)			  ?:
-		       pmc_geometry_read(&bench->geometry, error) ?:
-								    experiment->setup(bench, error);
+	err = pmc_pin(options->cpu, error);
+	err = err ?: pmc_geometry_read(&bench->geometry, &machine->types[type], error);
+	return err ?: experiment->setup(bench, error);
 }
 
 int pmc_bench_run(void *context, struct pmc_error *error)

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "bench/geometry.h"
+#include "lib/model.h"
 
 #define CACHE_LEAF 4
 #define MAX_SUBLEAVES 16
@@ -33,6 +34,16 @@ bool pmc_geometry_add(struct pmc_geometry *geometry, uint32_t eax, uint32_t ebx,
 	return true;
 }
 
+/*
+ * Lion and Cougar Cove list 48 KiB and have 192 KiB behind it (InstLatx64's dumps), and L1_HIT
+ * counts both. Coyote Cove has the events of both levels, so it is taken to be the same.
+ */
+void pmc_geometry_complete(struct pmc_geometry *geometry, const struct pmc_core_type *type)
+{
+	if (pmc_core_bit(type) & (LION | NVL_P))
+		geometry->unlisted_l1 = 4 * geometry->size[PMC_L1];
+}
+
 int pmc_geometry_check(const struct pmc_geometry *geometry, struct pmc_error *error)
 {
 	const size_t *size = geometry->size;
@@ -45,7 +56,8 @@ int pmc_geometry_check(const struct pmc_geometry *geometry, struct pmc_error *er
 	return -ENODEV;
 }
 
-int pmc_geometry_read(struct pmc_geometry *geometry, struct pmc_error *error)
+int pmc_geometry_read(struct pmc_geometry *geometry, const struct pmc_core_type *type,
+		      struct pmc_error *error)
 {
 	unsigned int eax, ebx, ecx, edx;
 
@@ -54,7 +66,13 @@ int pmc_geometry_read(struct pmc_geometry *geometry, struct pmc_error *error)
 		if (!__get_cpuid_count(CACHE_LEAF, i, &eax, &ebx, &ecx, &edx) ||
 		    !pmc_geometry_add(geometry, eax, ebx, ecx))
 			break;
+	pmc_geometry_complete(geometry, type);
 	return pmc_geometry_check(geometry, error);
+}
+
+size_t pmc_capacity(const struct pmc_geometry *geometry, enum pmc_depth level)
+{
+	return geometry->size[level] + (level == PMC_L1 ? geometry->unlisted_l1 : 0);
 }
 
 enum pmc_depth pmc_last_cache(const struct pmc_geometry *geometry)
@@ -76,8 +94,7 @@ size_t pmc_working_set(const struct pmc_geometry *geometry, enum pmc_depth level
 	case PMC_L1:
 		return size[PMC_L1] / 8;
 	case PMC_L2:
-		/* A quarter of L2 also overflows the 192 KiB that Lion Cove counts as L1. */
-		bytes = MAX(3 * size[PMC_L1], size[PMC_L2] / 4);
+		bytes = MAX(3 * pmc_capacity(geometry, PMC_L1), size[PMC_L2] / 4);
 		break;
 	case PMC_L3:
 		/* Sized from L2, since a core has only a share of a server's huge L3. */
@@ -87,7 +104,7 @@ size_t pmc_working_set(const struct pmc_geometry *geometry, enum pmc_depth level
 		return 0;
 	}
 	bytes = MIN(bytes, size[level] / 2);
-	return bytes >= 2 * size[level - 1] ? bytes : 0;
+	return bytes >= 2 * pmc_capacity(geometry, level - 1) ? bytes : 0;
 }
 
 const char *pmc_depth_name(enum pmc_depth level)

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/error.h"
+#include "lib/cpu.h"
 
 #define PMC_LINE 64UL
 #define PMC_KIB 1024UL
@@ -22,16 +22,22 @@ enum pmc_depth {
 };
 
 struct pmc_geometry {
-	size_t size[PMC_MEMORY]; /* in bytes, by level; 0 for an L3 that this core lacks */
+	size_t size[PMC_MEMORY]; /* in bytes, by level, from CPUID; 0 for an L3 that it lacks */
+	size_t unlisted_l1; /* an outer level of L1 that CPUID leaves out */
 };
 
 /* Adds the cache that one subleaf of CPUID leaf 4 describes. False at the end of the list. */
 bool pmc_geometry_add(struct pmc_geometry *geometry, uint32_t eax, uint32_t ebx, uint32_t ecx);
+/* Adds what CPUID does not say of a core of @type. */
+void pmc_geometry_complete(struct pmc_geometry *geometry, const struct pmc_core_type *type);
 /* -ENODEV unless the patterns can be sized for @geometry. */
 int pmc_geometry_check(const struct pmc_geometry *geometry, struct pmc_error *error);
-/* Of the CPU that the caller is pinned to. */
-int pmc_geometry_read(struct pmc_geometry *geometry, struct pmc_error *error);
+/* Of the CPU that the caller is pinned to, which is of @type. */
+int pmc_geometry_read(struct pmc_geometry *geometry, const struct pmc_core_type *type,
+		      struct pmc_error *error);
 
+/* All that the events count as @level, which a set must exceed to overflow it. */
+size_t pmc_capacity(const struct pmc_geometry *geometry, enum pmc_depth level);
 enum pmc_depth pmc_last_cache(const struct pmc_geometry *geometry);
 /* Bytes that fit the cache at @level and overflow the one before it; 0 if no size does both. */
 size_t pmc_working_set(const struct pmc_geometry *geometry, enum pmc_depth level);

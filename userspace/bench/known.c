@@ -26,12 +26,13 @@ static void add_trial(struct pmc_known_core *core, enum pmc_known known, pmc_pat
 	};
 }
 
-int pmc_known_init(struct pmc_known_core *core, unsigned int cpu, struct pmc_error *error)
+int pmc_known_init(struct pmc_known_core *core, unsigned int cpu, const struct pmc_core_type *type,
+		   struct pmc_error *error)
 {
 	int err;
 
 	*core = (struct pmc_known_core){ .cpu = cpu };
-	err = pmc_pin(cpu, error) ?: pmc_geometry_read(&core->geometry, error);
+	err = pmc_pin(cpu, error) ?: pmc_geometry_read(&core->geometry, type, error);
 	if (err)
 		return err;
 	for (enum pmc_depth level = PMC_L1; level < PMC_DEPTHS; level++) {

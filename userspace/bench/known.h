@@ -17,7 +17,8 @@ struct pmc_known_core {
 };
 
 /* Pins the caller to @cpu and sizes the patterns for its caches. Free @core even on failure. */
-int pmc_known_init(struct pmc_known_core *core, unsigned int cpu, struct pmc_error *error);
+int pmc_known_init(struct pmc_known_core *core, unsigned int cpu, const struct pmc_core_type *type,
+		   struct pmc_error *error);
 void pmc_known_free(struct pmc_known_core *core);
 
 /* The work of one pass on the core at @context: every pattern, or only the L1 chase. */

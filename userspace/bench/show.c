@@ -68,9 +68,12 @@ void pmc_show_cpu(struct pmc_page *page, unsigned int cpu, const char *core_type
 	fprintf(page->out, "CPU %u", cpu);
 	if (core_type)
 		fprintf(page->out, " (%s)", core_type);
-	for (enum pmc_depth level = PMC_L1; level <= pmc_last_cache(geometry); level++)
+	for (enum pmc_depth level = PMC_L1; level <= pmc_last_cache(geometry); level++) {
 		fprintf(page->out, "%s %s %s", level == PMC_L1 ? ":" : ",", pmc_depth_name(level),
 			pmc_format_size(size, geometry->size[level]));
+		if (level == PMC_L1 && geometry->unlisted_l1)
+			fprintf(page->out, " + %s", pmc_format_size(size, geometry->unlisted_l1));
+	}
 	fputc('\n', page->out);
 }
 
@@ -104,9 +107,9 @@ json_t *pmc_show_cpu_json(unsigned int cpu, const char *core_type,
 {
 	const size_t *size = geometry->size;
 
-	return json_pack("{s:i, s:s?, s:[I,I,I]}", "cpu", cpu, "core_type", core_type,
+	return json_pack("{s:i, s:s?, s:[I,I,I], s:I}", "cpu", cpu, "core_type", core_type,
 			 "cache_bytes", (json_int_t)size[PMC_L1], (json_int_t)size[PMC_L2],
-			 (json_int_t)size[PMC_L3]);
+			 (json_int_t)size[PMC_L3], "unlisted_l1_bytes", (json_int_t)geometry->unlisted_l1);
 }
 
 json_t *pmc_show_real(double value)

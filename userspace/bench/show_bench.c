@@ -300,6 +300,6 @@ int pmc_plot_bench(const char *path, const struct pmc_bench *bench, struct pmc_e
 	     level++)
 		marks[chart.n_marks++] =
 			(struct pmc_chart_mark){ pmc_depth_name(level),
-						 (double)bench->geometry.size[level] };
+						 (double)pmc_capacity(&bench->geometry, level) };
 	return pmc_plot_figure(path, &figure, error);
 }

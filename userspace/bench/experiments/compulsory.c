@@ -16,7 +16,8 @@ enum {
 
 static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
-	size_t l1_lines = bench->geometry.size[PMC_L1] / PMC_LINE, count = l1_lines / 4;
+	size_t count = bench->geometry.size[PMC_L1] / PMC_LINE / 4;
+	size_t l1_lines = pmc_capacity(&bench->geometry, PMC_L1) / PMC_LINE;
 	int err = pmc_lines_map(&bench->lines[BUFFER], count, PMC_SPARSE, error) ?:
 			  pmc_lines_map(&bench->lines[EVICTOR], 2 * l1_lines, PMC_LINE, error);
 

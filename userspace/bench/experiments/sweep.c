@@ -72,24 +72,25 @@ static double step_of(const struct pmc_bench *bench, enum pmc_depth level)
 			return step;
 		step = bench->rows[i].x;
 	}
-	return step > 2 * (double)bench->geometry.size[level] ? step : NAN;
+	return step > 2 * (double)pmc_capacity(&bench->geometry, level) ? step : NAN;
 }
 
 static void conclude(struct pmc_bench *bench)
 {
 	for (enum pmc_depth level = PMC_L1; level <= pmc_last_cache(&bench->geometry); level++) {
-		double size = (double)bench->geometry.size[level], step = step_of(bench, level);
+		size_t size = pmc_capacity(&bench->geometry, level);
+		double step = step_of(bench, level);
 		char stated[PMC_SIZE_TEXT], found[PMC_SIZE_TEXT];
 
 		/* Sizes double, and a set that just fits already loses lines to conflicts. */
-		pmc_bench_claim(bench, step / size, 0.25, 2, "the step of %s, over its size",
+		pmc_bench_claim(bench, step / (double)size, 0.25, 2, "the step of %s, over its size",
 				pmc_depth_name(level));
 		if (step > 0)
 			pmc_bench_say(
 				bench, findings,
-				"Up to %s, most loads get no further than %s; CPUID gives it %s.",
+				"Up to %s, most loads get no further than %s, whose size is given as %s.",
 				pmc_format_size(found, (size_t)step), pmc_depth_name(level),
-				pmc_format_size(stated, bench->geometry.size[level]));
+				pmc_format_size(stated, size));
 	}
 }
 
