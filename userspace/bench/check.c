@@ -213,10 +213,12 @@ static void judge_event(struct pmc_check *check, const struct pmc_evidence *evid
 		row.sample = evidence->samples[pattern][row.role];
 		if (!count)
 			row.judgement.why = "this core has no such event";
-		else if (!check->cores[type].trials[pattern].pattern)
-			row.judgement.why = "no working set fits that cache and not the one before";
-		else
+		else if (check->cores[type].trials[pattern].pattern)
 			doubt_missing(&row.judgement);
+		else if (pattern != PMC_KNOWN_L2 && !evidence->geometry.size[PMC_L3])
+			row.judgement.why = "this core has no L3";
+		else
+			row.judgement.why = "that cache is under four times the size of the one before";
 		check->rows[check->n_rows++] = row;
 		if (!count)
 			return;

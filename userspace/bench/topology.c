@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/geometry.h"
 #include "bench/topology.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
@@ -47,12 +48,28 @@ int pmc_pin(unsigned int cpu, struct pmc_error *error)
 	return -ENXIO;
 }
 
+static bool has_l3(unsigned int cpu, const struct pmc_core_type *type)
+{
+	struct pmc_geometry geometry;
+
+	return !pmc_pin(cpu, NULL) && !pmc_geometry_read(&geometry, type, NULL) &&
+	       geometry.size[PMC_L3];
+}
+
+/* Meteor Lake's two cores without an L3 come last, and have the type of the other E-cores. */
 int pmc_choose_cpu(const struct pmc_machine *machine, const struct pmc_cpu_list *cpus, size_t type)
 {
-	for (size_t i = cpus->count; i--;)
-		if (pmc_machine_type_of(machine, cpus->cpus[i]) == (int)type)
+	int last = -1;
+
+	for (size_t i = cpus->count; i--;) {
+		if (pmc_machine_type_of(machine, cpus->cpus[i]) != (int)type)
+			continue;
+		if (has_l3(cpus->cpus[i], &machine->types[type]))
 			return (int)cpus->cpus[i];
-	return -1;
+		if (last < 0)
+			last = (int)cpus->cpus[i];
+	}
+	return last;
 }
 
 static int node_of(unsigned int cpu)

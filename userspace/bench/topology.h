@@ -16,7 +16,10 @@ int pmc_allowed_cpus(struct pmc_cpu_list *allowed, const struct pmc_machine *mac
 		     struct pmc_error *error);
 /* Moves the calling thread to @cpu, and keeps it there. */
 int pmc_pin(unsigned int cpu, struct pmc_error *error);
-/* The last of @cpus with this core type, since CPU 0 takes the most interrupts; or -1. */
+/*
+ * The last of @cpus with this core type, since CPU 0 takes the most interrupts, and one that has
+ * an L3 if any does; or -1. It may leave the caller pinned to any of them.
+ */
 int pmc_choose_cpu(const struct pmc_machine *machine, const struct pmc_cpu_list *cpus, size_t type);
 
 struct pmc_place pmc_place_of(unsigned int cpu);
