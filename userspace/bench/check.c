@@ -218,7 +218,8 @@ static void judge_event(struct pmc_check *check, const struct pmc_evidence *evid
 		else if (pattern != PMC_KNOWN_L2 && !evidence->geometry.size[PMC_L3])
 			row.judgement.why = "this core has no L3";
 		else
-			row.judgement.why = "that cache is under four times the size of the one before";
+			row.judgement.why =
+				"that cache is under four times the size of the one before";
 		check->rows[check->n_rows++] = row;
 		if (!count)
 			return;

@@ -109,7 +109,8 @@ json_t *pmc_show_cpu_json(unsigned int cpu, const char *core_type,
 
 	return json_pack("{s:i, s:s?, s:[I,I,I], s:I}", "cpu", cpu, "core_type", core_type,
 			 "cache_bytes", (json_int_t)size[PMC_L1], (json_int_t)size[PMC_L2],
-			 (json_int_t)size[PMC_L3], "unlisted_l1_bytes", (json_int_t)geometry->unlisted_l1);
+			 (json_int_t)size[PMC_L3], "unlisted_l1_bytes",
+			 (json_int_t)geometry->unlisted_l1);
 }
 
 json_t *pmc_show_real(double value)

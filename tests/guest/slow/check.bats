@@ -126,6 +126,15 @@ fails_on() {
 	within 1 "$(count written all_loads)" 100000
 }
 
+@test "the sweep keeps within the memory limit of a cgroup above its own" {
+	guest_boot
+	guest 'mkdir /tmp/cg && mount -t cgroup2 none /tmp/cg && cd /tmp/cg &&
+		echo +memory >cgroup.subtree_control && mkdir -p a/b && echo 24M >a/memory.max'
+	measure 0 'echo $$ >/tmp/cg/a/b/cgroup.procs && pmcctl bench sweep --max-size 32'
+	is '.bench[0].rows[-1].name' '4 MiB'
+	[[ $(get '.bench[0].setting[]') == *"stops at 4 MiB"*"cgroup's memory limit"* ]]
+}
+
 @test "bench all writes one record, which report reads back" {
 	guest_boot
 	guest 'cd /tmp && pmcctl bench all --json -o pmcctl-%h.json'

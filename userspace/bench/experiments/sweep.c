@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "bench/experiment.h"
+#include "bench/memory.h"
 
 #define SMALLEST (4 * PMC_KIB)
 /* Enough loads for the identities to be judged; of a larger set, this many are a fair sample. */
@@ -14,6 +15,7 @@
 static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
 	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+	size_t allowed = pmc_memory_limit("/proc/self/cgroup", "/proc/self/mounts");
 	size_t cache = bench->geometry.size[pmc_last_cache(&bench->geometry)];
 	/* Sizes double, so the last is at least three times the cache. */
 	size_t limit = bench->options.max_size ?: 6 * cache - 1, bytes;
@@ -23,11 +25,11 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 		size_t loads = MIN(MAX(bytes / PMC_LINE, LEAST_LOADS), MOST_LOADS);
 		struct pmc_bench_row *row;
 
-		if (bytes > memory / 4) {
-			pmc_bench_say(
-				bench, setting,
-				"The sweep stops at %s: it takes at most a quarter of memory.",
-				pmc_format_size(text, bytes / 2));
+		if (bytes > SMALLEST && bytes > MIN(memory, allowed) / 4) {
+			pmc_bench_say(bench, setting,
+				      "The sweep stops at %s: it takes at most a quarter of %s.",
+				      pmc_format_size(text, bytes / 2),
+				      allowed < memory ? "its cgroup's memory limit" : "memory");
 			break;
 		}
 		row = pmc_bench_add_row(bench, pmc_format_size(text, bytes), pmc_chase, loads,
@@ -83,8 +85,8 @@ static void conclude(struct pmc_bench *bench)
 		char stated[PMC_SIZE_TEXT], found[PMC_SIZE_TEXT];
 
 		/* Sizes double, and a set that just fits already loses lines to conflicts. */
-		pmc_bench_claim(bench, step / (double)size, 0.25, 2, "the step of %s, over its size",
-				pmc_depth_name(level));
+		pmc_bench_claim(bench, step / (double)size, 0.25, 2,
+				"the step of %s, over its size", pmc_depth_name(level));
 		if (step > 0)
 			pmc_bench_say(
 				bench, findings,
