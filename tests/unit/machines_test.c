@@ -16,7 +16,7 @@ static size_t leaf_count;
 static void read_leaves(char *text)
 {
 	leaf_count = 0;
-	for (char *word = strtok(text, " \n"); word; word = strtok(NULL, " \n")) {
+	for (char *word = strtok(text, "\n "); word; word = strtok(NULL, "\n ")) {
 		uint32_t values[6] = {};
 
 		for (size_t i = 0; *word && i < PMC_COUNT_OF(values); i++)
