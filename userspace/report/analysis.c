@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Applying the formulas to one group of counts, and judging how far the results can be trusted. */
 #include <math.h>
-#include <string.h>
 
-#include "report/formulas.h"
-#include "report/scope.h"
+#include "report/terms.h"
 
 /*
  * Residuals on real machines run from 0.02% in one pass, through 2% when multiplexed, to 13% and
@@ -15,104 +13,18 @@
 #define VIOLATED_OVER 0.05
 #define VIOLATED_OVER_IF_NOISY 0.5
 
-/* Terms are looked for together in this many passes; later ones count as cross-pass. */
-#define SEARCHED_PASSES 64
-
-struct role_values {
-	uint64_t passes; /* which of @by_pass are set */
-	uint64_t by_pass[SEARCHED_PASSES];
-	uint64_t smallest, largest; /* over the passes */
-	bool repeated;
-};
+#define LOAD_ROLES ((PMC_TERM(ALL_LOADS) << 1) - PMC_TERM(L1_HIT))
 
 struct work {
+	struct pmc_terms terms;
 	struct pmc_analysis *result;
-	struct role_values roles[PMC_ROLE_COUNT];
-	uint32_t measured, derived, invalid, scaled, cross_pass, suspect; /* sets of roles */
+	/* Sets of roles. */
+	uint32_t suspect; /* in a violated identity */
+	uint32_t blurred; /* too little of them is left to tell from the overhead */
 	uint32_t derived_from_loads;
+	/* By role: the most by which the overhead itself fails an identity. */
+	long double misfit[PMC_ROLE_COUNT];
 };
-
-/* Some roles' values, from one pass if any has them all. Sums can pass 64 bits. */
-struct terms {
-	__int128 value[PMC_ROLE_COUNT];
-	bool cross_pass;
-};
-
-static enum pmc_role take_role(uint32_t *set)
-{
-	enum pmc_role role = __builtin_ctz(*set);
-
-	*set &= *set - 1;
-	return role;
-}
-
-static void gather_count(struct work *work, const struct pmc_record *record,
-			 const struct pmc_count *count)
-{
-	const struct pmc_scope *scope = &work->result->scope;
-	const struct pmc_series *series = pmc_record_series(scope->region, count);
-	struct pmc_value value = pmc_scope_value(record, scope, count, PMC_ALL);
-	struct role_values *role = &work->roles[count->role];
-	uint32_t bit = 1U << count->role;
-
-	if (value.status == PMC_INVALID)
-		work->invalid |= bit;
-	if (!pmc_usable(value.status) || (work->derived & bit))
-		return;
-	if (value.status == PMC_DERIVED && (work->measured & bit))
-		return;
-	if (!(work->measured & bit))
-		work->result->terms[count->role] = (struct pmc_term){ value.count, value.status };
-	if (value.status == PMC_ESTIMATED)
-		work->scaled |= bit;
-	if (value.status == PMC_DERIVED)
-		work->derived |= bit;
-	else
-		work->measured |= bit;
-
-	for (size_t i = 0; i < series->n_passes; i++) {
-		int pass = series->passes[i].pass;
-		uint64_t pass_bit = pass < SEARCHED_PASSES ? 1ULL << pass : 0;
-
-		value = pmc_scope_value(record, scope, count, pass);
-		if (!pmc_usable(value.status) || (role->passes & pass_bit))
-			continue;
-		role->repeated = role->smallest <= role->largest;
-		if (value.count < role->smallest)
-			role->smallest = value.count;
-		if (value.count > role->largest)
-			role->largest = value.count;
-		if (pass_bit)
-			role->by_pass[pass] = value.count;
-		role->passes |= pass_bit;
-	}
-}
-
-static void select_terms(const struct work *work, uint32_t set, struct terms *terms)
-{
-	uint64_t common = UINT64_MAX;
-
-	for (uint32_t rest = set; rest;)
-		common &= work->roles[take_role(&rest)].passes;
-	terms->cross_pass = (!common && (set & (set - 1))) || (set & work->cross_pass);
-	for (uint32_t rest = set; rest;) {
-		enum pmc_role role = take_role(&rest);
-
-		if (common)
-			terms->value[role] = work->roles[role].by_pass[__builtin_ctzll(common)];
-		else
-			terms->value[role] = work->result->terms[role].count;
-	}
-}
-
-static __int128 sum_of(const struct terms *terms, uint32_t set)
-{
-	__int128 sum = 0;
-
-	while (set)
-		sum += terms->value[take_role(&set)];
-	return sum;
-}
 
 enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, double most,
 					   double loads)
@@ -129,21 +41,31 @@ enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, dou
 	return PMC_IDENTITY_VIOLATED;
 }
 
+bool pmc_calls_differ(const struct pmc_analysis *analysis)
+{
+	return analysis->most_calls - analysis->least_calls > HOLDS_WITHIN * analysis->most_calls;
+}
+
 static void compare_passes(struct work *work, bool small_counts)
 {
 	struct pmc_analysis *result = work->result;
+	double evidence = work->terms.evidence;
+	double loads = (double)result->terms[PMC_ROLE_ALL_LOADS].count;
 
 	for (enum pmc_role id = PMC_ROLE_INSTRUCTIONS; id < PMC_ROLE_COUNT; id++) {
-		const struct role_values *role = &work->roles[id];
+		const struct pmc_role_values *role = &work->terms.roles[id];
+		double least = (double)role->smallest.net, most = (double)role->largest.net;
 		enum pmc_identity_verdict verdict;
 		double spread;
 
-		if (!role->repeated || !pmc_measures_work(id) || !role->largest ||
-		    (role->largest < ENOUGH_COUNTS) != small_counts)
+		if (role->n < 2 || !pmc_measures_work(id) || most == 0 ||
+		    (most * evidence < ENOUGH_COUNTS) != small_counts)
 			continue;
-		spread = (double)(role->largest - role->smallest) / (double)role->largest;
-		verdict = pmc_judge_spread(id, (double)role->smallest, (double)role->largest,
-					   (double)result->terms[PMC_ROLE_ALL_LOADS].count);
+		spread = (most - least) / most;
+		verdict = pmc_judge_spread(id, least * evidence, most * evidence, loads * evidence);
+		if (verdict == PMC_IDENTITY_VIOLATED &&
+		    most - least <= role->smallest.doubt + role->largest.doubt)
+			verdict = PMC_IDENTITY_INCONCLUSIVE;
 		if (verdict > result->same_work ||
 		    (verdict == result->same_work && spread > result->pass_spread)) {
 			result->same_work = verdict;
@@ -153,9 +75,73 @@ static void compare_passes(struct work *work, bool small_counts)
 	}
 }
 
+static bool within_overhead(struct pmc_amount amount)
+{
+	return amount.net <= amount.doubt && amount.raw + amount.doubt > amount.net;
+}
+
+/* Marks @spoiled if the roles of @set, which measure the region's length, are mere overhead. */
+static void check_length(struct work *work, uint32_t set, uint32_t spoiled)
+{
+	struct pmc_selection selection;
+	struct pmc_amount sum;
+
+	if (set & ~work->terms.measured)
+		return;
+	pmc_terms_select(&work->terms, set, &selection);
+	sum = pmc_terms_sum(&selection, set, 0);
+	if (within_overhead(sum) && sum.raw > 0)
+		work->blurred |= spoiled;
+}
+
 static uint32_t roles_of(const struct pmc_equation *equation)
 {
 	return 1U << equation->left | equation->right;
+}
+
+static double relative_to_larger(long double left, long double right)
+{
+	return left == right ? 0 : (double)((left - right) / fmaxl(left, right));
+}
+
+/* Where the raw counts of a pass add up and the net ones do not, the overhead is to blame. */
+static void check_overhead(struct work *work, const struct pmc_equation *equation)
+{
+	uint32_t set = roles_of(equation);
+	struct pmc_selection selection;
+	struct pmc_amount left, right;
+	long double misfit;
+
+	if (set & ~work->terms.measured)
+		return;
+	pmc_terms_select(&work->terms, set, &selection);
+	left = selection.value[equation->left];
+	right = pmc_terms_sum(&selection, equation->right, 0);
+	if (selection.cross_pass || fabs(relative_to_larger(left.raw, right.raw)) > VIOLATED_OVER)
+		return;
+	misfit = fabsl((left.raw - left.net) - (right.raw - right.net));
+	if (equation->left == PMC_ROLE_ALL_LOADS && misfit > HOLDS_WITHIN * left.net)
+		work->blurred |= LOAD_ROLES;
+	while (set) {
+		enum pmc_role role = pmc_take_role(&set);
+
+		work->misfit[role] = fmaxl(work->misfit[role], misfit);
+	}
+}
+
+static void check_subtraction(struct work *work)
+{
+	check_length(work, PMC_TERM(INSTRUCTIONS), UINT32_MAX);
+	check_length(work, PMC_TERM(ALL_LOADS), LOAD_ROLES);
+	check_length(work, PMC_TERM(L1_HIT) | PMC_TERM(L1_MISS), LOAD_ROLES);
+	for (size_t id = 0; id < PMC_IDENTITIES; id++)
+		check_overhead(work, &pmc_equations[id]);
+	work->result->too_short = work->blurred;
+}
+
+static bool too_few(const struct work *work, long double left, long double right)
+{
+	return fmaxl(left, right) * work->terms.evidence < ENOUGH_COUNTS;
 }
 
 static void check_identity(struct work *work, enum pmc_identity_id id)
@@ -163,146 +149,195 @@ static void check_identity(struct work *work, enum pmc_identity_id id)
 	const struct pmc_equation *equation = &pmc_equations[id];
 	struct pmc_identity *identity = &work->result->identities[id];
 	uint32_t set = roles_of(equation);
-	__int128 left, right, larger;
-	struct terms terms;
+	struct pmc_selection selection;
+	struct pmc_amount left, right;
 	double limit;
 
-	if (set & ~work->measured)
+	if (set & ~work->terms.measured)
 		return;
-	select_terms(work, set, &terms);
-	left = sum_of(&terms, 1U << equation->left);
-	right = sum_of(&terms, equation->right);
-	larger = left > right ? left : right;
-	identity->residual = left - right < INT64_MIN ? INT64_MIN : (int64_t)(left - right);
-	identity->relative = larger ? (double)(left - right) / (double)larger : 0;
-	identity->too_few = larger < ENOUGH_COUNTS;
-	identity->scaled = set & work->scaled;
-	identity->cross_pass = terms.cross_pass;
+	pmc_terms_select(&work->terms, set, &selection);
+	left = selection.value[equation->left];
+	right = pmc_terms_sum(&selection, equation->right, 0);
+	identity->residual = llroundl(fminl(fmaxl(left.net - right.net, INT64_MIN), INT64_MAX));
+	identity->relative = relative_to_larger(left.net, right.net);
+	identity->too_few = too_few(work, left.net, right.net);
+	identity->too_short = set & work->blurred;
+	identity->scaled = set & work->terms.scaled;
+	identity->cross_pass = selection.cross_pass;
 
 	limit = identity->scaled || identity->cross_pass ? VIOLATED_OVER_IF_NOISY : VIOLATED_OVER;
 	/* Passes that did different work say nothing against the counters. */
 	if (identity->cross_pass && work->result->same_work == PMC_IDENTITY_VIOLATED)
 		limit = INFINITY;
 	identity->verdict = PMC_IDENTITY_INCONCLUSIVE;
-	if (identity->too_few)
-		return;
-	if (fabs(identity->relative) <= HOLDS_WITHIN) {
+	if (!identity->too_few && !identity->too_short &&
+	    fabs(identity->relative) <= HOLDS_WITHIN) {
 		identity->verdict = PMC_IDENTITY_HOLDS;
-	} else if (fabs(identity->relative) > limit) {
+	} else if (!too_few(work, left.raw, right.raw) &&
+		   fabs(relative_to_larger(left.raw, right.raw)) > limit) {
+		/* Only what the counters themselves said can speak against them. */
 		identity->verdict = PMC_IDENTITY_VIOLATED;
 		work->suspect |= set;
 	}
 }
 
+/* Whether @difference, taken from @whole, may be only what its terms disagree by. */
+static bool is_noise(const struct work *work, bool cross_pass, bool scaled, long double difference,
+		     long double whole)
+{
+	if (cross_pass && work->result->same_work == PMC_IDENTITY_VIOLATED)
+		return true;
+	return (cross_pass || scaled) && difference < VIOLATED_OVER * whole;
+}
+
 /* Supplies an identity's one missing term, if it is among @wanted and the rest were measured. */
 static void derive(struct work *work, const struct pmc_equation *equation, uint32_t wanted)
 {
-	uint32_t set = roles_of(equation), missing = set & ~work->measured, known = set & ~missing;
+	struct pmc_terms *terms = &work->terms;
+	uint32_t set = roles_of(equation), missing = set & ~terms->measured, known = set & ~missing;
 	uint32_t left = 1U << equation->left;
-	struct terms terms;
-	__int128 value;
+	struct pmc_selection selection;
+	struct pmc_amount value;
+	enum pmc_role role;
 
 	if (__builtin_popcount(missing) != 1 || !(missing & wanted) ||
-	    (missing & (work->derived | work->invalid)))
+	    (missing & (terms->derived | terms->invalid)) || (known & work->blurred))
 		return;
-	select_terms(work, known, &terms);
-	value = sum_of(&terms, known & equation->right);
-	if (missing != left) {
-		__int128 whole = sum_of(&terms, left);
-		bool noisy = terms.cross_pass || (known & work->scaled);
-
-		value = whole - value;
-		/* A small difference between noisy counts is only their noise. */
-		if (noisy && (double)value < VIOLATED_OVER * (double)whole)
+	pmc_terms_select(terms, known, &selection);
+	if (missing == left) {
+		value = pmc_terms_sum(&selection, known, 0);
+	} else {
+		value = pmc_terms_sum(&selection, left, known & ~left);
+		if (is_noise(work, selection.cross_pass, known & terms->scaled, value.net,
+			     selection.value[equation->left].net))
 			return;
 	}
-	if (value < 0 || value > INT64_MAX)
+	/* Means of runs are inexact in their last bits. */
+	if (fabsl(value.net) < 1e-9L)
+		value.net = 0;
+	if (value.net < 0 || value.net > INT64_MAX)
 		return;
-	work->result->terms[__builtin_ctz(missing)] =
-		(struct pmc_term){ (uint64_t)value, PMC_DERIVED };
-	work->derived |= missing;
-	work->scaled |= known & work->scaled ? missing : 0;
+	role = __builtin_ctz(missing);
+	work->result->terms[role] = (struct pmc_term){ (uint64_t)roundl(value.net), PMC_DERIVED };
+	terms->derived |= missing;
+	terms->scaled |= known & terms->scaled ? missing : 0;
+	terms->cross_pass |= selection.cross_pass ? missing : 0;
+	terms->unsubtracted |= known & terms->unsubtracted ? missing : 0;
 	work->suspect |= known & work->suspect ? missing : 0;
-	work->cross_pass |= terms.cross_pass ? missing : 0;
 	work->derived_from_loads |= set & PMC_TERM(ALL_LOADS) ? missing : 0;
 	/* From here on it is a term of the pass that it was worked out in. */
-	for (int pass = 0; pass < SEARCHED_PASSES && !terms.cross_pass; pass++) {
-		struct role_values *role = &work->roles[__builtin_ctz(missing)];
-		bool has_all = true;
-
-		for (uint32_t rest = known; rest;)
-			has_all &= work->roles[take_role(&rest)].passes >> pass & 1;
-		if (has_all) {
-			role->passes = 1ULL << pass;
-			role->by_pass[pass] = (uint64_t)value;
-			break;
-		}
+	terms->roles[role].first = value;
+	if (selection.pass >= 0) {
+		terms->roles[role].passes = 1ULL << selection.pass;
+		terms->by_pass[role][selection.pass] = value;
 	}
+}
+
+static bool overhead_spoils(const struct work *work, const struct pmc_formula *formula,
+			    struct pmc_amount top, struct pmc_amount bottom)
+{
+	uint32_t set = formula->plus | formula->minus | formula->over;
+
+	if (set & work->blurred)
+		return true;
+	/* A long region may have nothing at some level, and so no rate there. */
+	if (within_overhead(bottom) || bottom.net == 0)
+		return false;
+	while (set)
+		if (work->misfit[pmc_take_role(&set)] > HOLDS_WITHIN * bottom.net)
+			return true;
+	return fabsl(top.net) < top.doubt && top.doubt > VIOLATED_OVER * bottom.net;
 }
 
 static struct pmc_metric evaluate(const struct work *work, const struct pmc_formula *formula)
 {
+	const struct pmc_terms *terms = &work->terms;
+	const struct pmc_analysis *result = work->result;
 	uint32_t set = formula->plus | formula->minus | formula->over;
-	uint32_t missing = set & ~(work->measured | work->derived);
+	uint32_t missing = set & ~(terms->measured | terms->derived);
+	struct pmc_amount top, bottom = { result->scope.per_call ? result->calls : 1 };
 	struct pmc_metric metric = { .status = PMC_NOT_MEASURED };
-	struct terms terms;
+	struct pmc_selection selection;
 
 	if (missing) {
-		if (!(missing & ~work->invalid))
+		if (!(missing & ~terms->invalid))
 			metric.status = PMC_INVALID;
 		return metric;
 	}
-	select_terms(work, set, &terms);
-	metric.numerator = (double)(sum_of(&terms, formula->plus) - sum_of(&terms, formula->minus));
-	metric.denominator = formula->over ? (double)sum_of(&terms, formula->over) : 1;
-	if (metric.denominator == 0 || (!formula->over && metric.numerator < 0))
+	pmc_terms_select(terms, set, &selection);
+	top = pmc_terms_sum(&selection, formula->plus, formula->minus);
+	if (formula->over)
+		bottom = pmc_terms_sum(&selection, formula->over, 0);
+	metric.numerator = (double)top.net;
+	metric.denominator = (double)bottom.net;
+	if (formula->over && overhead_spoils(work, formula, top, bottom))
+		metric.withheld = PMC_WITHHELD_TOO_SHORT;
+	if (metric.withheld || bottom.net <= bottom.doubt || (!formula->over && top.net < 0))
 		return metric;
-	metric.value =
-		(formula->scale ? formula->scale : 1) * metric.numerator / metric.denominator;
-	metric.scaled = set & work->scaled;
+	metric.value = (formula->scale ?: 1) * metric.numerator / metric.denominator;
+	metric.cross_pass = selection.cross_pass;
+	metric.untrustworthy = (set & work->suspect) ||
+			       (metric.cross_pass && result->same_work == PMC_IDENTITY_VIOLATED) ||
+			       (set & terms->unsubtracted && set & ~terms->unsubtracted);
+	if (!formula->scale && metric.value > 1 + HOLDS_WITHIN) {
+		metric.withheld = PMC_WITHHELD_TOO_MANY;
+		return metric;
+	}
+	if (!formula->scale)
+		metric.value = fmin(metric.value, 1);
+	metric.scaled = (set & terms->scaled) ||
+			(pmc_calls_differ(result) && (metric.cross_pass || !formula->over));
 	metric.status = metric.scaled ? PMC_ESTIMATED : PMC_COUNTED;
-	if (set & work->derived)
+	if (set & terms->derived)
 		metric.status = PMC_DERIVED;
-	metric.cross_pass = terms.cross_pass;
-	metric.untrustworthy =
-		(set & work->suspect) ||
-		(terms.cross_pass && work->result->same_work == PMC_IDENTITY_VIOLATED);
 	return metric;
 }
 
 /*
- * A term that was derived from all loads leaves none unclassified by construction, so it cannot
- * be used here. Without the deeper levels, L1 misses stand in for them.
+ * Only what is missing within a pass is unclassified, never what passes disagree by. Unless one
+ * pass has every class, L1 misses stand in for the deeper levels, whose own passes may add what
+ * they lose. A term that was derived from all loads leaves none by construction.
  */
 static struct pmc_metric unclassified(const struct work *work)
 {
+	static const struct pmc_metric none = { .status = PMC_NOT_MEASURED };
 	struct pmc_formula formula = pmc_formulas[PMC_SERVED_UNCLASSIFIED];
-	uint32_t known = (work->measured | work->derived) & ~work->derived_from_loads;
+	struct pmc_metric whole = evaluate(work, &formula), metric;
+	uint32_t known = (work->terms.measured | work->terms.derived) & ~work->derived_from_loads;
 
-	if (formula.minus & ~known)
-		formula.minus = pmc_equations[PMC_IDENTITY_LOADS].right;
-	if ((formula.plus | formula.minus) & work->derived_from_loads)
-		return (struct pmc_metric){ .status = PMC_NOT_MEASURED };
-	return evaluate(work, &formula);
+	if (work->derived_from_loads & formula.plus)
+		return none;
+	if (!(formula.minus & ~known) && !whole.cross_pass)
+		return whole;
+	formula.minus = pmc_equations[PMC_IDENTITY_LOADS].right;
+	metric = evaluate(work, &formula);
+	if (formula.minus & work->derived_from_loads || metric.cross_pass)
+		return none;
+	if (!pmc_usable(metric.status) || !whole.cross_pass ||
+	    work->result->same_work == PMC_IDENTITY_VIOLATED)
+		return metric;
+	for (size_t id = PMC_IDENTITY_L1_MISS; id <= PMC_IDENTITY_L2_MISS; id++) {
+		const struct pmc_identity *identity = &work->result->identities[id];
+
+		if (identity->cross_pass)
+			continue;
+		metric.numerator += (double)identity->residual;
+		metric.untrustworthy |= identity->verdict == PMC_IDENTITY_VIOLATED;
+	}
+	metric.value = fmin(metric.numerator / metric.denominator, 1);
+	return metric;
 }
 
 void pmc_analyse(const struct pmc_record *record, const struct pmc_scope *scope,
 		 struct pmc_analysis *analysis)
 {
-	struct work work = { .result = analysis };
+	struct pmc_amount by_pass[PMC_ROLE_COUNT][PMC_SEARCHED_PASSES];
+	struct work work = { { .result = analysis, .by_pass = by_pass }, analysis };
 
 	*analysis = (struct pmc_analysis){ .scope = *scope };
-	for (size_t role = 0; role < PMC_ROLE_COUNT; role++) {
-		analysis->terms[role].status = PMC_NOT_MEASURED;
-		work.roles[role].smallest = UINT64_MAX;
-	}
-	for (size_t i = 0; i < record->n_counts; i++)
-		if (record->counts[i]->role && pmc_count_in_group(record->counts[i], &scope->group))
-			gather_count(&work, record, record->counts[i]);
-	work.invalid &= ~(work.measured | work.derived);
-	for (uint32_t rest = work.invalid; rest;)
-		analysis->terms[take_role(&rest)].status = PMC_INVALID;
-
+	pmc_terms_gather(&work.terms, record);
+	if (scope->region && scope->subtract_overhead)
+		check_subtraction(&work);
 	compare_passes(&work, false);
 	if (analysis->same_work == PMC_IDENTITY_NOT_CHECKABLE)
 		compare_passes(&work, true);

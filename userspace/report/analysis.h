@@ -20,6 +20,7 @@ struct pmc_scope {
 	int run; /* or PMC_ALL; not together with @cpu */
 	bool whole_core; /* @cpu and its siblings */
 	bool subtract_overhead;
+	bool per_call; /* of the metrics that are numbers of events */
 };
 
 #define PMC_SCOPE(of) ((struct pmc_scope){ .group = (of), .cpu = PMC_ALL, .run = PMC_ALL })
@@ -50,13 +51,21 @@ enum pmc_metric_id {
 	PMC_METRICS
 };
 
+/* Why a metric whose terms were all measured has no value. */
+enum pmc_withheld {
+	PMC_NOT_WITHHELD,
+	PMC_WITHHELD_TOO_SHORT, /* it cannot be told from the overhead */
+	PMC_WITHHELD_TOO_MANY, /* it would be a share above 100% */
+};
+
 struct pmc_metric {
 	double value; /* meaningless unless pmc_usable(); rates are fractions */
 	double numerator, denominator; /* for a miss rate: misses, and hits + misses */
 	enum pmc_status status; /* the worst of its terms, but derived wins over estimated */
-	bool scaled; /* another tool estimated one of its terms */
+	bool scaled; /* another tool estimated a term, or a term was scaled to other calls */
 	bool untrustworthy; /* it rests on a violated identity */
 	bool cross_pass; /* its terms come from different passes */
+	enum pmc_withheld withheld; /* the status is then PMC_NOT_MEASURED */
 };
 
 enum pmc_identity_id {
@@ -79,7 +88,7 @@ struct pmc_identity {
 	enum pmc_identity_verdict verdict;
 	int64_t residual; /* left minus right; this and the rest only if it is checkable */
 	double relative; /* the residual as a fraction of the larger side */
-	bool too_few, scaled, cross_pass;
+	bool too_few, too_short, scaled, cross_pass;
 };
 
 struct pmc_term {
@@ -96,6 +105,9 @@ struct pmc_analysis {
 	enum pmc_identity_verdict same_work;
 	double pass_spread; /* the largest (max - min) / max */
 	enum pmc_role pass_witness; /* the event that showed it */
+	/* In a region, every term is scaled to @calls: those of the first pass that had any. */
+	double calls, least_calls, most_calls;
+	bool too_short; /* to be told from the overhead that was subtracted */
 };
 
 /* The groups that have an event with a role, in order of appearance. Returns how many. */
@@ -112,12 +124,14 @@ void pmc_analyse(const struct pmc_record *record, const struct pmc_scope *scope,
 struct pmc_value pmc_scope_value(const struct pmc_record *record, const struct pmc_scope *scope,
 				 const struct pmc_count *count, int pass);
 
+/* Whether the passes entered the region so unequally that it must be said. */
+bool pmc_calls_differ(const struct pmc_analysis *analysis);
 /* Did passes that counted from @least to @most of @role, and about @loads loads, do the same? */
 enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, double most,
 					   double loads);
 /*
- * For a record of one run: whether its first pass did other work than later passes that agree
- * among themselves, or more than the only later one.
+ * Whether the first pass of the first run did other work than later passes that agree among
+ * themselves, or more than the only later one.
  */
 bool pmc_record_first_pass_cold(const struct pmc_record *record);
 

@@ -56,17 +56,18 @@ static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum 
 	const struct pmc_metric *metric = &view->analysis.metrics[id];
 	char number[PMC_NUMBER_SIZE], whole[PMC_NUMBER_SIZE];
 
-	if (!pmc_usable(metric->status))
+	if (!pmc_usable(metric->status) && !metric->withheld)
 		return;
 	pmc_grid_row(grid);
 	pmc_grid_text(grid, 0, group);
 	pmc_grid_text(grid, 1, pmc_metric_title(id));
 	fill_value(grid, 2, view, id);
 	if (id >= PMC_LLC_MISS_RATE)
-		pmc_grid_textf(grid, 4, "%s of %s %s",
-			       pmc_format_count(number, (uint64_t)metric->numerator),
-			       pmc_format_count(whole, (uint64_t)fmin(metric->denominator, 1e19)),
-			       pmc_formulas[id].meaning);
+		pmc_grid_textf(
+			grid, 4, "%s of %s %s",
+			pmc_format_count(number, (uint64_t)round(metric->numerator)),
+			pmc_format_count(whole, (uint64_t)fmin(round(metric->denominator), 1e19)),
+			pmc_formulas[id].meaning);
 	else
 		pmc_grid_text(grid, 4, pmc_formulas[id].meaning);
 	fill_remarks(grid, 5, metric);
@@ -130,8 +131,8 @@ static void write_levels(const struct view *view)
 		if (pmc_usable(rate.status)) {
 			/* Show the counts of the pass that gave the rate. */
 			if (rate.denominator < 0x1p53) {
-				misses.count = (uint64_t)rate.numerator;
-				hits.count = (uint64_t)(rate.denominator - rate.numerator);
+				misses.count = (uint64_t)round(rate.numerator);
+				hits.count = (uint64_t)round(rate.denominator - rate.numerator);
 			}
 		} else {
 			rate.scaled =
@@ -161,14 +162,17 @@ static void add_share(struct pmc_grid *grid, const struct view *view, enum pmc_m
 
 	pmc_grid_row(grid);
 	pmc_grid_text(grid, 0, name);
-	if (!pmc_usable(share->status)) {
+	if (!pmc_usable(share->status) && !share->withheld) {
 		pmc_grid_count(grid, 1, 0, share->status);
 		return;
 	}
-	pmc_grid_textf(grid, 1, "%s%s", share->numerator < 0 ? "-" : "",
-		       pmc_format_count(number, (uint64_t)fmin(fabs(share->numerator), 1e19)));
+	pmc_grid_textf(
+		grid, 1, "%s%s", share->numerator <= -0.5 ? "-" : "",
+		pmc_format_count(number, (uint64_t)fmin(round(fabs(share->numerator)), 1e19)));
 	fill_value(grid, 2, view, id);
 	pmc_grid_text(grid, 4, pmc_metric_remarks(remarks, share));
+	if (share->withheld)
+		return;
 	pmc_grid_textf(grid, 5, "%.*s", (int)round(fmin(fmax(share->value, 0), 1) * BAR_WIDTH),
 		       BAR);
 }
@@ -182,10 +186,12 @@ static void write_shares(const struct view *view)
 	struct pmc_grid grid;
 
 	for (enum pmc_metric_id id = PMC_SERVED_L1; id <= PMC_SERVED_MEMORY; id++) {
-		any |= pmc_usable(metrics[id].status);
-		deep |= id >= PMC_SERVED_L2 && pmc_usable(metrics[id].status);
+		bool counted = pmc_usable(metrics[id].status) || metrics[id].withheld;
+
+		any |= counted;
+		deep |= id >= PMC_SERVED_L2 && counted;
 	}
-	if (!any || !loads->count)
+	if (!any || !loads->count || view->analysis.too_short)
 		return;
 	pmc_grid_open(&grid, view->page, titles);
 	for (enum pmc_metric_id id = PMC_SERVED_L1; id <= PMC_SERVED_UNCLASSIFIED; id++) {
@@ -223,6 +229,8 @@ static const char *reason_for(const struct pmc_identity *identity)
 {
 	if (identity->verdict != PMC_IDENTITY_INCONCLUSIVE)
 		return "";
+	if (identity->too_short)
+		return ": too short";
 	if (identity->too_few)
 		return ": few counts";
 	if (identity->scaled)
@@ -269,7 +277,11 @@ static void write_same_work(const struct view *view)
 
 	if (view->page->record->n_passes < 2)
 		return;
-	fputs("  Same work in every pass: ", out);
+	if (analysis->least_calls != analysis->most_calls)
+		fprintf(out, "  Calls in a pass: %.9g to %.9g; all counts are scaled to %.9g\n",
+			analysis->least_calls, analysis->most_calls, analysis->calls);
+	fprintf(out, "  Same work in every %s: ",
+		pmc_calls_differ(analysis) ? "pass, by the call" : "pass");
 	if (analysis->same_work == PMC_IDENTITY_NOT_CHECKABLE)
 		fputs("unknown (no event was counted in two passes)\n", out);
 	else

@@ -16,7 +16,7 @@ static double total_in(const struct pmc_record *record, enum pmc_role role, enum
 
 		if (count->role != role || count->mode != mode)
 			continue;
-		value = pmc_series_get(&count->values, PMC_AT(PMC_ALL, pass, PMC_ALL));
+		value = pmc_series_get(&count->values, PMC_AT(0, pass, PMC_ALL));
 		if (pmc_usable(value.status))
 			total = (isnan(total) ? 0 : total) + (double)value.count;
 	}

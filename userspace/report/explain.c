@@ -10,6 +10,7 @@
 #define FEW_EVENTS 1000 /* start-up noise alone gives this many */
 #define NOTABLE_SHARE 0.05
 #define NOTABLE_RATIO 2
+#define MOST_PLANNED_PASSES 64 /* a file with more must not make the search for a cold one slow */
 
 struct sentences {
 	json_t *list;
@@ -97,7 +98,10 @@ static void explain_fills(struct sentences *to, const struct pmc_analysis *analy
 	const struct pmc_term *fills = &analysis->terms[PMC_ROLE_L1_FILLS];
 	const struct pmc_term *misses = &analysis->terms[PMC_ROLE_L1_MISS];
 
-	if (!pmc_usable(fills->status) || !pmc_usable(misses->status))
+	if (!pmc_usable(fills->status) || !pmc_usable(misses->status) || analysis->too_short)
+		return;
+	if (analysis->metrics[PMC_FILLS_PER_L1_MISS].cross_pass &&
+	    analysis->same_work == PMC_IDENTITY_VIOLATED)
 		return;
 	if (fills->count >= FEW_EVENTS && fills->count / NOTABLE_RATIO > misses->count)
 		say(to,
@@ -119,9 +123,7 @@ static void explain_unclassified(struct sentences *to, const struct pmc_analysis
 	if (!pmc_usable(share->status) || fabs(share->value) < NOTABLE_SHARE ||
 	    fabs(share->numerator) < FEW_EVENTS)
 		return;
-	if (!share->untrustworthy && (share->scaled || share->cross_pass))
-		return;
-	if (share->cross_pass && analysis->same_work == PMC_IDENTITY_VIOLATED)
+	if (!share->untrustworthy && (share->scaled || analysis->scope.subtract_overhead))
 		return;
 	if (share->value > 0)
 		say(to,
@@ -187,25 +189,124 @@ char *pmc_metric_remarks(char buffer[PMC_REMARKS_SIZE], const struct pmc_metric 
 	return buffer;
 }
 
-static void warn_about_analysis(struct sentences *to, const struct pmc_analysis *analysis)
-{
-	const struct pmc_record_region *region = analysis->scope.region;
-	char group[PMC_GROUP_NAME_SIZE], place[256], violated[128] = "", *end = violated;
+/*
+ * A saved record lists the analysis's warnings among its own. They are known by their endings, so
+ * that they can be worked out afresh; an ending that was ever saved must stay here.
+ */
+enum ending {
+	VIOLATED,
+	UNLIKE_WORK,
+	UNLIKE_CALLS,
+	COLD,
+	TOO_SHORT,
+	NOT_SUBTRACTED,
+	INVALID_RUNS,
+	ENDINGS
+};
 
-	pmc_group_name(group, &analysis->scope.group);
-	snprintf(place, sizeof(place), "%s%.128s%s%s%s", region ? "region " : "",
+static const char *const endings[ENDINGS] = {
+	[VIOLATED] = "so the rates that rest on them are untrustworthy",
+	[UNLIKE_WORK] = "so figures that mix passes are untrustworthy",
+	[UNLIKE_CALLS] = "so figures that mix passes are estimated by the call",
+	[COLD] = "--warmup 1 runs the command once before counting",
+	[TOO_SHORT] = "so rates are left out; measure more work in each call",
+	[NOT_SUBTRACTED] = "so it was not subtracted",
+	[INVALID_RUNS] = "left out of every mean, spread and rate",
+};
+
+bool pmc_is_analysis_warning(const char *text)
+{
+	size_t length = strlen(text);
+
+	for (size_t i = 0; i < ENDINGS; i++)
+		if (length >= strlen(endings[i]) &&
+		    !strcmp(text + length - strlen(endings[i]), endings[i]))
+			return true;
+	return false;
+}
+
+#define PLACE_SIZE 256
+
+static char *place_of(char place[PLACE_SIZE], const struct pmc_scope *scope)
+{
+	const struct pmc_record_region *region = scope->region;
+	char group[PMC_GROUP_NAME_SIZE];
+
+	pmc_group_name(group, &scope->group);
+	snprintf(place, PLACE_SIZE, "%s%.128s%s%s%s", region ? "region " : "",
 		 region ? region->name : "", region ? ": " : "", group, *group ? ": " : "");
+	return place;
+}
+
+/* Returns whether the passes did different work. */
+static bool warn_about_scope(struct sentences *to, const struct pmc_record *record,
+			     const struct pmc_scope *scope)
+{
+	char place[PLACE_SIZE], violated[128] = "", *end = violated;
+	struct pmc_analysis analysis;
+
+	pmc_analyse(record, scope, &analysis);
+	place_of(place, scope);
 	for (size_t id = 0; id < PMC_IDENTITIES; id++)
-		if (analysis->identities[id].verdict == PMC_IDENTITY_VIOLATED)
+		if (analysis.identities[id].verdict == PMC_IDENTITY_VIOLATED)
 			end = stpcpy(stpcpy(end, *violated ? ", " : ""), pmc_identity_key(id));
 	if (*violated)
-		say(to,
-		    "%sthe counts do not add up (violated: %s), so the rates that rest on them are untrustworthy",
-		    place, violated);
-	if (analysis->same_work == PMC_IDENTITY_VIOLATED)
-		say(to,
-		    "%sthe passes did different work (%s differs by %s), so figures that mix passes are untrustworthy",
-		    place, pmc_role_id(analysis->pass_witness), PERCENT(analysis->pass_spread));
+		say(to, "%sthe counts do not add up (violated: %s), %s", place, violated,
+		    endings[VIOLATED]);
+	if (analysis.too_short)
+		say(to, "%sit is too short to tell from the overhead, %s", place,
+		    endings[TOO_SHORT]);
+	if (pmc_calls_differ(&analysis))
+		say(to, "%sthe passes had from %.9g to %.9g calls, %s", place, analysis.least_calls,
+		    analysis.most_calls, endings[UNLIKE_CALLS]);
+	if (analysis.same_work != PMC_IDENTITY_VIOLATED)
+		return false;
+	say(to, "%sthe passes did different work (%s differs by %s), %s", place,
+	    pmc_role_id(analysis.pass_witness), PERCENT(analysis.pass_spread),
+	    endings[UNLIKE_WORK]);
+	return true;
+}
+
+static void warn_of_unknown_overhead(struct sentences *to, const struct pmc_record *record,
+				     const struct pmc_record_region *region)
+{
+	for (size_t i = 0; i < region->n_counts; i++) {
+		struct pmc_value value = pmc_series_get(&region->counts[i], PMC_OVERALL);
+		const char *what = NULL;
+
+		/* Such records do not say whether one region ran inside another. */
+		if (value.inner_overhead_unknown ||
+		    (value.overhead_is_least && record->n_regions > 1))
+			what = "the overhead of any inner regions";
+		if (value.overhead_unknown)
+			what = "its overhead";
+		if (what && value.calls && pmc_usable(value.status))
+			say(to, "region %.128s: %s was not measured, %s", region->name, what,
+			    endings[NOT_SUBTRACTED]);
+	}
+}
+
+static void warn_of_invalid_runs(struct sentences *to, const struct pmc_record *record)
+{
+	int first = 0;
+
+	while (!pmc_record_run_invalid(record, first))
+		first++;
+	if (record->n_invalid_runs == 1)
+		say(to, "run %d of %d is invalid, and %s", first + 1, record->n_runs,
+		    endings[INVALID_RUNS]);
+	else
+		say(to, "%d of %d runs are invalid, and %s", record->n_invalid_runs, record->n_runs,
+		    endings[INVALID_RUNS]);
+}
+
+/* "cache" has already run a cold pass again, so a warm-up would not help there. */
+static bool warm_up_would_help(const struct pmc_record *record,
+			       const struct pmc_render_options *options)
+{
+	return options->view != PMC_VIEW_CACHE && record->command && !record->n_warmups &&
+	       !record->pass_duration && record->n_passes <= MOST_PLANNED_PASSES &&
+	       pmc_record_first_pass_cold(record);
 }
 
 json_t *pmc_collect_warnings(const struct pmc_record *record,
@@ -215,20 +316,32 @@ json_t *pmc_collect_warnings(const struct pmc_record *record,
 	struct sentences sentences = { json_array(), json_object() };
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n_groups = pmc_record_groups(record, groups);
+	bool unlike = false;
 
 	for (size_t i = 0; remarks && i < record->n_remarks; i++)
 		say(&sentences, "%s", record->remarks[i]);
 	for (size_t i = 0; i < record->n_warnings; i++)
 		say(&sentences, "%s", record->warnings[i]);
+	if (record->n_invalid_runs && record->n_runs > 1)
+		warn_of_invalid_runs(&sentences, record);
 	for (size_t r = 0; r <= record->n_regions; r++) {
+		const struct pmc_record_region *region = r ? record->regions[r - 1] : NULL;
+		bool net = region && options->subtract_overhead;
+
+		if (net)
+			warn_of_unknown_overhead(&sentences, record, region);
 		for (size_t g = 0; g < n_groups; g++) {
 			struct pmc_scope scope = PMC_SCOPE(groups[g]);
-			struct pmc_analysis analysis;
 
-			scope.region = r ? record->regions[r - 1] : NULL;
-			pmc_analyse(record, &scope, &analysis);
-			warn_about_analysis(&sentences, &analysis);
+			scope.region = region;
+			/* JSON holds both analyses. */
+			if (net && options->format == PMC_FORMAT_JSON)
+				warn_about_scope(&sentences, record, &scope);
+			scope.subtract_overhead = net;
+			unlike |= warn_about_scope(&sentences, record, &scope);
 		}
 	}
+	if (unlike && warm_up_would_help(record, options))
+		say(&sentences, "the first pass seems to have run cold; %s", endings[COLD]);
 	return finish(&sentences);
 }

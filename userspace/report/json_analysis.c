@@ -1,6 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The keys of a record that come from its analysis. They are worked out again on every write. */
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "lib/text.h"
 #include "report/page.h"
+
+/* Those of the record, a region, a group, a CPU or a core. */
+static const char *const analysis_keys[] = {
+	"metrics",
+	"derived",
+	"estimated",
+	"untrustworthy",
+	"metric_stats",
+	"checks",
+	"same_work",
+	"notes",
+	"too_short",
+	"groups",
+	"cpus",
+	"cores",
+	"overhead_subtracted",
+};
 
 static json_t *group_json(const struct pmc_count_group *group)
 {
@@ -73,14 +95,25 @@ static void set_metric_stats(struct pmc_page *page, json_t *object,
 	pmc_json_set(page, object, "metric_stats", all);
 }
 
-static json_t *same_work_json(const struct pmc_analysis *analysis)
+static json_t *calls_json(double calls)
+{
+	return calls == floor(calls) && calls <= 0x1p53 ? json_integer((json_int_t)calls) :
+							  json_real(calls);
+}
+
+static json_t *same_work_json(struct pmc_page *page, const struct pmc_analysis *analysis)
 {
 	bool known = analysis->same_work != PMC_IDENTITY_NOT_CHECKABLE;
+	json_t *object = json_pack("{s:s, s:o, s:s?}", "verdict",
+				   pmc_identity_verdict_name(analysis->same_work), "spread",
+				   known ? json_real(analysis->pass_spread) : json_null(), "role",
+				   known ? pmc_role_id(analysis->pass_witness) : NULL);
 
-	return json_pack("{s:s, s:o, s:s?}", "verdict",
-			 pmc_identity_verdict_name(analysis->same_work), "spread",
-			 known ? json_real(analysis->pass_spread) : json_null(), "role",
-			 known ? pmc_role_id(analysis->pass_witness) : NULL);
+	if (analysis->scope.region)
+		pmc_json_set(page, object, "calls",
+			     json_pack("[o, o]", calls_json(analysis->least_calls),
+				       calls_json(analysis->most_calls)));
+	return object;
 }
 
 static void set_group(struct pmc_page *page, json_t *object, const struct pmc_scope *scope)
@@ -96,7 +129,9 @@ static void set_group(struct pmc_page *page, json_t *object, const struct pmc_sc
 	add_checks(page, checks, &analysis);
 	pmc_json_set(page, object, "checks", checks);
 	if (record->n_passes > 1)
-		pmc_json_set(page, object, "same_work", same_work_json(&analysis));
+		pmc_json_set(page, object, "same_work", same_work_json(page, &analysis));
+	if (scope->subtract_overhead)
+		pmc_json_set(page, object, "too_short", json_boolean(analysis.too_short));
 	pmc_json_set(page, object, "notes", pmc_explain(record, &analysis));
 }
 
@@ -191,6 +226,28 @@ static bool same_item(const json_t *fresh, const json_t *saved)
 	       same_key(fresh, saved, "core_type") && same_key(fresh, saved, "ring");
 }
 
+/* Whether this version would have written @key if it applied. */
+static bool is_known_key(const char *key)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(analysis_keys); i++)
+		if (!strcmp(key, analysis_keys[i]))
+			return true;
+	for (size_t id = 0; id < PMC_METRICS; id++)
+		if (!strcmp(key, pmc_metric_key(id)))
+			return true;
+	return isdigit((unsigned char)*key) || pmc_role_from_id(key);
+}
+
+static bool is_unknown_check(const json_t *item)
+{
+	const char *id = json_string_value(json_object_get(item, "id"));
+
+	for (size_t i = 0; id && i < PMC_IDENTITIES; i++)
+		if (!strcmp(id, pmc_identity_key(i)))
+			return false;
+	return id;
+}
+
 /* Carries over from @saved the keys, and the checks, that this version does not know. */
 static void keep_unknown(struct pmc_page *page, json_t *fresh, json_t *saved)
 {
@@ -202,7 +259,7 @@ static void keep_unknown(struct pmc_page *page, json_t *fresh, json_t *saved)
 		json_object_foreach(saved, key, value) {
 			if (json_object_get(fresh, key))
 				keep_unknown(page, json_object_get(fresh, key), value);
-			else
+			else if (!is_known_key(key))
 				pmc_json_set(page, fresh, key, json_incref(value));
 		}
 	} else if (json_is_object(json_array_get(fresh, 0))) {
@@ -212,7 +269,7 @@ static void keep_unknown(struct pmc_page *page, json_t *fresh, json_t *saved)
 				k++;
 			if (k < known)
 				keep_unknown(page, json_array_get(fresh, k), value);
-			else
+			else if (is_unknown_check(value))
 				pmc_json_append(page, fresh, json_incref(value));
 		}
 	}
@@ -226,14 +283,19 @@ void pmc_json_add_analysis(struct pmc_page *page, json_t *object,
 	const char *key;
 
 	set_analysis(page, fresh, &scope);
-	if (page->options->per_cpu)
+	/* What an earlier analysis covered, this one does too. */
+	if (page->options->per_cpu || json_object_get(object, "cpus"))
 		pmc_json_set(page, fresh, "cpus", cpus_json(page, &scope, false));
-	if (page->options->per_core)
+	if (page->options->per_core || json_object_get(object, "cores"))
 		pmc_json_set(page, fresh, "cores", cpus_json(page, &scope, true));
-	if (region && page->options->subtract_overhead) {
+	if (region &&
+	    (page->options->subtract_overhead || json_object_get(object, "overhead_subtracted"))) {
 		scope.subtract_overhead = true;
 		pmc_json_set(page, fresh, "overhead_subtracted", part_json(page, &scope));
 	}
+	for (size_t i = 0; i < PMC_COUNT_OF(analysis_keys); i++)
+		if (!json_object_get(fresh, analysis_keys[i]))
+			json_object_del(object, analysis_keys[i]);
 	json_object_foreach(fresh, key, value) {
 		keep_unknown(page, value, json_object_get(object, key));
 		pmc_json_set(page, object, key, json_incref(value));

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "report/json_read.h"
-#include "report/scope.h"
+#include "report/page.h"
 
 /* Reports visit every event of every region in every run, however few of them the file lists. */
 #define MAX_CELLS 20000000
@@ -239,22 +239,14 @@ static struct pmc_count *add_count(struct pmc_reader *reader, const json_t *obje
 	return count;
 }
 
-/* The same event may have been typed twice, so its position is tried before its name. */
 static struct pmc_count *match_count(struct pmc_reader *reader, const json_t *object,
 				     size_t position)
 {
-	const struct pmc_record *record = reader->record;
 	const char *event = require_text(reader, object, "event");
 	const char *core_type = read_text(reader, object, "core_type");
-	struct pmc_count *count = pmc_record_find_count(record, event, core_type);
 
-	if (!count)
-		return add_count(reader, object);
-	if (position < record->n_counts &&
-	    pmc_record_find_count(record, record->counts[position]->event,
-				  record->counts[position]->core_type) == count)
-		return record->counts[position];
-	return count;
+	return pmc_record_match_count(reader->record, event, core_type, position) ?:
+		       add_count(reader, object);
 }
 
 static void read_calls(struct pmc_reader *reader, const json_t *object, const char *key,
@@ -360,7 +352,7 @@ static void read_format(struct pmc_reader *reader, const json_t *object)
 	}
 }
 
-/* "warnings" also lists the remarks. */
+/* "warnings" also lists the remarks, and what an earlier analysis found. */
 static void read_warnings(struct pmc_reader *reader, const json_t *object)
 {
 	json_t *warnings = pmc_read_typed(reader, object, "warnings", JSON_ARRAY);
@@ -383,7 +375,7 @@ static void read_warnings(struct pmc_reader *reader, const json_t *object)
 
 		if (!text)
 			pmc_read_refuse(reader, "warnings", "must hold strings");
-		else if (!json_object_get(remarked, text))
+		else if (!json_object_get(remarked, text) && !pmc_is_analysis_warning(text))
 			pmc_record_warn(reader->record, "%s", text);
 	}
 	json_decref(remarked);

@@ -366,14 +366,63 @@ static json_t *measurements_json(struct pmc_page *page)
 	return object;
 }
 
-/* What was read is written back as it was. Only the objects that gain an analysis are copied. */
+/* A copy of a count's @saved values, with the means and statistics of @fresh. */
+static json_t *refreshed(struct pmc_page *page, json_t *saved, const json_t *fresh)
+{
+	json_t *copy, *value;
+	const char *key;
+	size_t i;
+
+	if (!fresh || !(json_is_object(saved) || json_is_array(saved)))
+		return json_incref(saved);
+	copy = json_copy(saved);
+	json_array_foreach(saved, i, value)
+		page->out_of_memory |= json_array_set_new(
+			copy, i, refreshed(page, value, json_array_get(fresh, i)));
+	json_object_foreach(saved, key, value)
+		pmc_json_set(page, copy, key, refreshed(page, value, json_object_get(fresh, key)));
+	if (!json_is_object(saved))
+		return copy;
+	if (json_object_get(fresh, "mean"))
+		pmc_json_set(page, copy, "mean", json_incref(json_object_get(fresh, "mean")));
+	if (json_object_get(fresh, "stats"))
+		pmc_json_set(page, copy, "stats", json_incref(json_object_get(fresh, "stats")));
+	else if (json_object_get(fresh, "status"))
+		json_object_del(copy, "stats");
+	return copy;
+}
+
+/* A copy of @saved, which is the record or its @region. */
+static json_t *saved_part(struct pmc_page *page, json_t *saved,
+			  const struct pmc_record_region *region)
+{
+	json_t *object = json_copy(saved), *counts = json_array(), *one;
+	size_t i;
+
+	json_array_foreach(json_object_get(saved, "counts"), i, one) {
+		const struct pmc_count *count = pmc_record_match_count(
+			page->record, json_string_value(json_object_get(one, "event")),
+			json_string_value(json_object_get(one, "core_type")), i);
+		json_t *fresh = json_object();
+
+		if (count)
+			set_series(page, fresh, region, count);
+		pmc_json_append(page, counts, refreshed(page, one, fresh));
+		json_decref(fresh);
+	}
+	pmc_json_set(page, object, "counts", counts);
+	return object;
+}
+
+/* What was measured is written back as it was read. */
 static json_t *saved_json(struct pmc_page *page)
 {
-	json_t *object = json_copy(page->record->saved), *regions = json_array(), *region;
+	json_t *object = saved_part(page, page->record->saved, NULL);
+	json_t *regions = json_array(), *region;
 	size_t i;
 
 	json_array_foreach(json_object_get(object, "regions"), i, region)
-		pmc_json_append(page, regions, json_copy(region));
+		pmc_json_append(page, regions, saved_part(page, region, page->record->regions[i]));
 	pmc_json_set(page, object, "regions", regions);
 	return object;
 }

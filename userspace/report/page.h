@@ -65,6 +65,8 @@ json_t *pmc_explain(const struct pmc_record *record, const struct pmc_analysis *
 /* The record's own, then what the analysis adds; in JSON and CSV, the remarks come first. */
 json_t *pmc_collect_warnings(const struct pmc_record *record,
 			     const struct pmc_render_options *options);
+/* Whether @text is one that the analysis adds. */
+bool pmc_is_analysis_warning(const char *text);
 /* "cpu_atom, user mode", or "" for the usual group. */
 #define PMC_GROUP_NAME_SIZE 96
 char *pmc_group_name(char buffer[PMC_GROUP_NAME_SIZE], const struct pmc_count_group *group);

@@ -284,6 +284,17 @@ struct pmc_count *pmc_record_find_count(const struct pmc_record *record, const c
 	return i < 0 ? NULL : record->counts[i];
 }
 
+struct pmc_count *pmc_record_match_count(const struct pmc_record *record, const char *event,
+					 const char *core_type, size_t position)
+{
+	struct pmc_count *count = pmc_record_find_count(record, event, core_type);
+	struct pmc_count *placed = position < record->n_counts ? record->counts[position] : NULL;
+
+	if (placed && pmc_record_find_count(record, placed->event, placed->core_type) == count)
+		return placed;
+	return count;
+}
+
 struct pmc_record_region *pmc_record_get_region(struct pmc_record *record, const char *source,
 						const char *name)
 {

@@ -217,6 +217,9 @@ struct pmc_count *pmc_record_add_count(struct pmc_record *record, const char *ev
 /* The first with this text and core type, or NULL; in constant time. */
 struct pmc_count *pmc_record_find_count(const struct pmc_record *record, const char *event,
 					const char *core_type);
+/* The same, but the one at @position if that fits, since an event may have been typed twice. */
+struct pmc_count *pmc_record_match_count(const struct pmc_record *record, const char *event,
+					 const char *core_type, size_t position);
 /* Finds the region in constant time, or appends it. */
 struct pmc_record_region *pmc_record_get_region(struct pmc_record *record, const char *source,
 						const char *name);
