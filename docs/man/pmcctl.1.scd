@@ -48,6 +48,7 @@ or emulated says so in every format.
 
 *compare* _before_ _after_
 	Show how each count and rate changed. _file_#2 is the second run in a file.
+	Regions are compared by the call.
 
 *list* [_pattern_ | _event_]...
 	Show events with their encodings, counters and errata.
@@ -160,7 +161,8 @@ output is left alone. Otherwise it goes to standard output.
 	Show each CPU, or the sums of SMT siblings.
 
 *--subtract-overhead*
-	Take what an empty region counts off each call of a region.
+	Take a typical empty call, and the markers of inner regions, off each call
+	of a region. A region that is too short to tell from those gets no rates.
 
 *--plot* _file_
 	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png.

@@ -128,7 +128,7 @@ texts() {
 	region='.regions = [{source: "m", name: "rx", calls: 10, counts: [{event: "l1_miss", calls: 10, sum: SUM}]}]'
 	record '[5]' "${region/SUM/640}" >a
 	record '[5]' "${region/SUM/320}" >b
-	change l1_miss 'select(.region == "rx") | .change' -320 a b
+	change l1_miss 'select(.region == "rx" and .per == null) | .change' -320 a b
 	pmcctl compare a before.json | grep 'region rx was measured only before'
 }
 
@@ -137,7 +137,7 @@ texts() {
 	run -3 pmcctl compare odd odd
 	[[ $output == *emulated*invalid* ]]
 	run -3 --separate-stderr pmcctl compare --csv odd odd
-	[[ ${lines[0]} == *,emulated && ${lines[1]} == *,invalid,invalid,*,true ]]
+	[[ ${lines[0]} == *,emulated,* && ${lines[1]} == *,invalid,invalid,false,true,* ]]
 	run -3 pmcctl compare --json odd odd
 	jq -e '.emulated and .changes[0].before == null' <<<"$output"
 }

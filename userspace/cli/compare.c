@@ -65,6 +65,7 @@ static int load(struct side sides[2], const struct pmc_files *files, bool pool,
 						 error);
 		if (!result)
 			result = pick_runs(&sides[i], &sides[same ? 0 : i].records, pool, error);
+		sides[i].sample.subtract_overhead = files->options.render.subtract_overhead;
 	}
 	return result;
 }
@@ -120,6 +121,7 @@ static int run(int argc, char **argv)
 
 static const struct pmc_option options[] = {
 	{ "pool", KEY_POOL, NULL, "take the runs in each file as repeats of one measurement" },
+	PMC_OPTION_SUBTRACT_OVERHEAD,
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
 	PMC_OPTION_OUTPUT,
@@ -135,7 +137,8 @@ const struct pmc_command pmc_command_compare = {
 	.details =
 		"BEFORE and AFTER are any files that 'pmcctl report' reads; FILE#2 is the second\n"
 		"run in FILE. If both were measured with repeats (-r), each change comes with its\n"
-		"95% interval, and is 'no clear difference' when that includes 0.\n",
+		"95% interval, and is 'no clear difference' when that includes 0.\n"
+		"Regions are compared by the call.\n",
 	.example = "pmcctl compare before.json after.json\n"
 		   "pmcctl compare --plot change.pdf 'perf.txt#1' 'perf.txt#2'",
 	.options = options,

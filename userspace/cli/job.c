@@ -244,7 +244,7 @@ static int report(struct pmc_job *job, const struct pmc_record *record)
 	if (err && !on_stderr)
 		pmc_render(stderr, record, render, &(struct pmc_error){ 0 });
 	if (!err && job->plot)
-		err = pmc_plot_record(job->plot, record, &error);
+		err = pmc_plot_record(job->plot, record, render->subtract_overhead, &error);
 	if (err)
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	if (pmc_record_has_invalid(record))

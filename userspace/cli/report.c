@@ -15,7 +15,8 @@ static int write_report(struct pmc_files *files, const struct pmc_records *recor
 	if (!result)
 		result = pmc_output_commit(&files->output, error);
 	if (!result && files->plot)
-		result = pmc_plot_records(files->plot, records, error);
+		result = pmc_plot_records(files->plot, records,
+					  files->options.render.subtract_overhead, error);
 	return result;
 }
 

@@ -41,27 +41,40 @@ static const char *const ring_names[] = {
 static void judge(struct pmc_change *change)
 {
 	const struct pmc_estimate *a = &change->before, *b = &change->after;
-	double va = a->error * a->error, vb = b->error * b->error;
+	double va = a->error * a->error, vb = b->error * b->error, margin = 0;
 
 	change->difference = b->value - a->value;
 	change->relative = a->value > 0 ? change->difference / a->value : NAN;
-	change->margin = NAN;
+	change->low = change->high = NAN;
 	if (isnan(change->difference))
 		return;
 	change->verdict = PMC_CHANGE_NO_REPEATS;
 	if (!a->freedom || !b->freedom)
 		return;
-	change->margin = 0;
 	if (va + vb > 0) {
 		double freedom =
 			(va + vb) * (va + vb) / (va * va / a->freedom + vb * vb / b->freedom);
 
-		change->margin = pmc_stats_t95(fmax(freedom, 1)) * sqrt(va + vb);
+		margin = pmc_stats_t95(fmax(freedom, 1)) * sqrt(va + vb);
 	}
-	if (fabs(change->difference) <= change->margin)
+	change->low = change->difference - margin;
+	change->high = change->difference + margin;
+	/* Only unclassified loads can be fewer than none. */
+	if (change->kind != PMC_CHANGE_METRIC || change->metric != PMC_SERVED_UNCLASSIFIED)
+		change->low = fmax(change->low, 0 - a->value);
+	if (pmc_change_is_fraction(change))
+		change->high = fmin(change->high, 1 - a->value);
+	if (fabs(change->difference) <= margin)
 		change->verdict = PMC_CHANGE_UNCLEAR;
 	else
 		change->verdict = change->difference < 0 ? PMC_CHANGE_LOWER : PMC_CHANGE_HIGHER;
+}
+
+bool pmc_change_is_sum(const struct pmc_change *change)
+{
+	if (!change->region || change->per_call || change->kind == PMC_CHANGE_CALLS)
+		return false;
+	return change->kind == PMC_CHANGE_COUNT || !pmc_formulas[change->metric].over;
 }
 
 static void add_change(struct builder *builder, struct pmc_change change)
@@ -199,11 +212,13 @@ static void check_machines(struct builder *builder, const struct pmc_record *fir
 
 static void check_sample(struct builder *builder, const struct pmc_sample *sample, const char *side)
 {
+	const struct pmc_render_options options = { .subtract_overhead =
+							    sample->subtract_overhead };
 	struct pmc_comparison *comparison = builder->comparison;
 
 	for (size_t i = 0; i < sample->n; i++) {
 		const struct pmc_record *record = sample->records[i];
-		json_t *warnings = pmc_collect_warnings(record, &(struct pmc_render_options){ 0 });
+		json_t *warnings = pmc_collect_warnings(record, &options);
 
 		check_machines(builder, builder->before, record);
 		comparison->emulated |= record->machine.emulated == PMC_YES;
@@ -236,23 +251,26 @@ static struct pmc_count_group partner_of(const struct builder *builder,
 }
 
 static void add_metrics(struct builder *builder, const struct pmc_record_region *before,
-			const struct pmc_record_region *after, struct pmc_count_group group)
+			const struct pmc_record_region *after, struct pmc_count_group group,
+			bool per_call)
 {
 	struct pmc_estimate a[PMC_METRICS], b[PMC_METRICS];
 
-	pmc_estimate_metrics(&builder->comparison->before, before, group, a);
-	pmc_estimate_metrics(&builder->comparison->after, after, partner_of(builder, group), b);
+	pmc_estimate_metrics(&builder->comparison->before, before, group, per_call, a);
+	pmc_estimate_metrics(&builder->comparison->after, after, partner_of(builder, group),
+			     per_call, b);
 	for (int id = 0; id < PMC_METRICS; id++)
-		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED)
+		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED &&
+		    !(per_call && pmc_formulas[id].over))
 			add_change(builder,
-				   (struct pmc_change){ NULL, id, before, group, a[id], b[id] });
+				   (struct pmc_change){ PMC_CHANGE_METRIC, NULL, id, before, group,
+							a[id], b[id], per_call });
 }
 
-static void add_scope(struct builder *builder, const struct pmc_record_region *before,
-		      const struct pmc_record_region *after)
+static void add_counts(struct builder *builder, const struct pmc_record_region *before,
+		       const struct pmc_record_region *after, bool per_call)
 {
-	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
-	size_t n_groups = pmc_record_groups(builder->before, groups);
+	const struct pmc_comparison *comparison = builder->comparison;
 
 	for (size_t i = 0; i < builder->n_pairs; i++) {
 		const struct pair *pair = &builder->pairs[i];
@@ -261,18 +279,43 @@ static void add_scope(struct builder *builder, const struct pmc_record_region *b
 			.event = count->event,
 			.region = before,
 			.group = { count->core_type, count->mode },
-			.before = pmc_estimate_count(&builder->comparison->before, before,
-						     pair->before),
-			.after =
-				pmc_estimate_count(&builder->comparison->after, after, pair->after),
+			.before = pmc_estimate_count(&comparison->before, before, pair->before,
+						     per_call),
+			.after = pmc_estimate_count(&comparison->after, after, pair->after,
+						    per_call),
+			.per_call = per_call,
 		};
 
 		if (!before || change.before.status != PMC_NOT_MEASURED ||
 		    change.after.status != PMC_NOT_MEASURED)
 			add_change(builder, change);
 	}
-	for (size_t i = 0; i < n_groups; i++)
-		add_metrics(builder, before, after, groups[i]);
+}
+
+static void add_scope(struct builder *builder, const struct pmc_record_region *before,
+		      const struct pmc_record_region *after)
+{
+	const struct pmc_comparison *comparison = builder->comparison;
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n_groups = pmc_record_groups(builder->before, groups);
+
+	add_counts(builder, before, after, false);
+	if (before) {
+		struct pmc_change calls = {
+			.kind = PMC_CHANGE_CALLS,
+			.region = before,
+			.before = pmc_estimate_calls(&comparison->before, before),
+			.after = pmc_estimate_calls(&comparison->after, after),
+		};
+
+		add_change(builder, calls);
+		add_counts(builder, before, after, true);
+	}
+	for (size_t i = 0; i < n_groups; i++) {
+		add_metrics(builder, before, after, groups[i], false);
+		if (before)
+			add_metrics(builder, before, after, groups[i], true);
+	}
 }
 
 static const struct pmc_record_region *find_region(const struct pmc_record *record,
@@ -290,19 +333,11 @@ static void add_regions(struct builder *builder)
 	for (size_t i = 0; i < builder->before->n_regions; i++) {
 		const struct pmc_record_region *a = builder->before->regions[i];
 		const struct pmc_record_region *b = find_region(builder->after, a);
-		unsigned long long calls_before, calls_after;
 
-		if (!b) {
+		if (b)
+			add_scope(builder, a, b);
+		else
 			warn(builder, "region %s was measured only before", a->name);
-			continue;
-		}
-		calls_before = pmc_series_get(&a->calls, PMC_OVERALL).count;
-		calls_after = pmc_series_get(&b->calls, PMC_OVERALL).count;
-		if (calls_before != calls_after)
-			warn(builder,
-			     "region %s had %llu calls before and %llu after; its counts are sums",
-			     a->name, calls_before, calls_after);
-		add_scope(builder, a, b);
 	}
 	for (size_t i = 0; i < builder->after->n_regions; i++)
 		if (!find_region(builder->before, builder->after->regions[i]))

@@ -15,16 +15,24 @@ enum pmc_change_verdict {
 	PMC_CHANGE_HIGHER,
 };
 
+enum pmc_change_kind {
+	PMC_CHANGE_COUNT,
+	PMC_CHANGE_CALLS, /* of a region */
+	PMC_CHANGE_METRIC,
+};
+
 /* Its strings belong to the records. */
 struct pmc_change {
-	const char *event; /* NULL for a metric */
+	enum pmc_change_kind kind;
+	const char *event; /* for a count; else NULL */
 	enum pmc_metric_id metric;
 	const struct pmc_record_region *region; /* NULL: the whole record */
 	struct pmc_count_group group;
 	struct pmc_estimate before, after;
-	double difference; /* after minus before; like the next two, NAN if there is none */
+	bool per_call;
+	double difference; /* after minus before; like the next three, NAN if there is none */
 	double relative; /* as a fraction of before */
-	double margin; /* the difference's 95% interval is difference +- margin */
+	double low, high; /* its 95% interval, as far as the values can go */
 	enum pmc_change_verdict verdict;
 };
 
@@ -45,6 +53,13 @@ void pmc_comparison_free(struct pmc_comparison *comparison);
 /* A table, JSON or CSV. CSV has no place for the warnings: the caller shows them. */
 int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
 			  enum pmc_format format, struct pmc_error *error);
+static inline bool pmc_change_is_fraction(const struct pmc_change *change)
+{
+	return change->kind == PMC_CHANGE_METRIC && pmc_metric_is_fraction(change->metric);
+}
+
+/* A region's sum, which tables and figures leave out: it mixes how many calls with how large. */
+bool pmc_change_is_sum(const struct pmc_change *change);
 /* The event or the metric's title, with its core type and rings where the name lacks them. */
 void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size);
 

@@ -38,8 +38,12 @@ void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size)
 		if (group.core_type && strstr(change->event, group.core_type))
 			group.core_type = NULL;
 	}
-	snprintf(buffer, size, "%s",
-		 change->event ? change->event : pmc_metric_title(change->metric));
+	if (change->kind == PMC_CHANGE_METRIC)
+		snprintf(buffer, size, "%s", pmc_metric_title(change->metric));
+	else
+		snprintf(buffer, size, "%s", change->event ?: "calls");
+	if (change->per_call)
+		pmc_text_append(buffer, size, " per call");
 	if (*pmc_group_name(name, &group))
 		pmc_text_append(buffer, size, " (%s)", name);
 }
@@ -55,7 +59,7 @@ static void put_value(struct pmc_grid *grid, int column, const struct pmc_change
 	struct pmc_metric metric = { .value = estimate->value, .status = estimate->status };
 	bool usable = pmc_usable(estimate->status);
 
-	if (!change->event)
+	if (change->kind == PMC_CHANGE_METRIC && !change->per_call)
 		pmc_grid_metric(grid, column, change->metric, &metric);
 	else if (usable && estimate->value < 100 && estimate->value != floor(estimate->value))
 		pmc_grid_textf(grid, column, "%.4g", estimate->value);
@@ -73,11 +77,11 @@ static int places_for(double value)
 /* Rates change by percentage points; the rest by a share of what they were, unless that was 0. */
 static void put_change(struct pmc_grid *grid, const struct pmc_change *change)
 {
-	double factor = 1, value, margin;
+	double factor = 1, value, low, high;
 	const char *unit = "";
 	int places;
 
-	if (!change->event && pmc_metric_is_fraction(change->metric)) {
+	if (pmc_change_is_fraction(change)) {
 		factor = 100;
 		unit = " pp";
 	} else if (!isnan(change->relative)) {
@@ -85,12 +89,12 @@ static void put_change(struct pmc_grid *grid, const struct pmc_change *change)
 		unit = "%";
 	}
 	value = change->difference * factor;
-	margin = change->margin * factor;
-	places = places_for(fmax(fabs(value), margin));
+	low = change->low * factor;
+	high = change->high * factor;
+	places = places_for(fmax(fabs(value), (high - low) / 2));
 	pmc_grid_textf(grid, CHANGE, "%+.*f%s", places, value, unit);
-	if (!isnan(margin))
-		pmc_grid_textf(grid, INTERVAL, "%+.*f to %+.*f", places, value - margin, places,
-			       value + margin);
+	if (!isnan(low))
+		pmc_grid_textf(grid, INTERVAL, "%+.*f to %+.*f", places, low, places, high);
 }
 
 static void put_row(struct pmc_grid *grid, const struct pmc_change *change)
@@ -125,7 +129,7 @@ static size_t runs_of(const struct pmc_sample *sample)
 
 	if (sample->n > 1)
 		return sample->n;
-	return (size_t)fmax(fmax(record->n_runs, record->repeats), 1);
+	return (size_t)fmax(fmax(record->n_runs - record->n_invalid_runs, record->repeats), 1);
 }
 
 static void put_side(FILE *out, const char *lead, const struct pmc_sample *sample)
@@ -151,7 +155,8 @@ static void put_side(FILE *out, const char *lead, const struct pmc_sample *sampl
 static size_t put_section(struct pmc_page *page, const struct pmc_comparison *comparison, size_t i)
 {
 	const struct pmc_change *first = &comparison->changes[i];
-	const char *const titles[] = { first->event ? "<event" : "<rate",
+	bool rates = first->kind == PMC_CHANGE_METRIC;
+	const char *const titles[] = { rates ? "<rate" : "<event",
 				       ">before",
 				       ">after",
 				       ">change",
@@ -166,13 +171,15 @@ static size_t put_section(struct pmc_page *page, const struct pmc_comparison *co
 		pmc_put_text(page->out, first->region->name);
 		fputs(" (", page->out);
 		pmc_put_text(page->out, first->region->source);
-		fputs(")\n", page->out);
+		fputs(comparison->before.subtract_overhead ? "); overhead subtracted\n" : ")\n",
+		      page->out);
 	}
 	pmc_grid_open(&grid, page, titles);
 	for (; i < comparison->n_changes && comparison->changes[i].region == first->region &&
-	       !comparison->changes[i].event == !first->event;
+	       (comparison->changes[i].kind == PMC_CHANGE_METRIC) == rates;
 	     i++)
-		put_row(&grid, &comparison->changes[i]);
+		if (!pmc_change_is_sum(&comparison->changes[i]))
+			put_row(&grid, &comparison->changes[i]);
 	pmc_grid_close(&grid);
 	return i;
 }
@@ -189,7 +196,7 @@ static void write_table(struct pmc_page *page, const struct pmc_comparison *comp
 		const struct pmc_change *change = &comparison->changes[i];
 
 		judged |= change->verdict > PMC_CHANGE_NO_REPEATS;
-		points |= !change->event && pmc_metric_is_fraction(change->metric);
+		points |= pmc_change_is_fraction(change);
 	}
 	if (points || !judged || comparison->warnings.count)
 		fputc('\n', page->out);
@@ -211,41 +218,9 @@ static json_t *real_or_null(double value)
 /* A whole count stays an integer. */
 static json_t *amount(const struct pmc_change *change, double value)
 {
-	if (change->event && fabs(value) <= 0x1p53 && value == floor(value))
+	if (change->kind != PMC_CHANGE_METRIC && fabs(value) <= 0x1p53 && value == floor(value))
 		return json_integer((json_int_t)value);
 	return real_or_null(value);
-}
-
-/* CSV has the same keys as columns, in this order. */
-static json_t *change_json(struct pmc_page *page, const struct pmc_change *change)
-{
-	const struct pmc_record_region *region = change->region;
-	const struct {
-		const char *key;
-		json_t *value;
-	} members[] = {
-		{ "source", pmc_json_text(region ? region->source : NULL) },
-		{ "region", pmc_json_text(region ? region->name : NULL) },
-		{ "core_type", pmc_json_text(change->group.core_type) },
-		{ "ring", json_string(pmc_mode_name(change->group.mode)) },
-		{ "event", pmc_json_text(change->event) },
-		{ "metric", pmc_json_text(change->event ? NULL : pmc_metric_key(change->metric)) },
-		{ "before", amount(change, change->before.value) },
-		{ "after", amount(change, change->after.value) },
-		{ "change", amount(change, change->difference) },
-		{ "relative", real_or_null(change->relative) },
-		{ "low", real_or_null(change->difference - change->margin) },
-		{ "high", real_or_null(change->difference + change->margin) },
-		{ "verdict", json_string(verdicts[change->verdict].key) },
-		{ "before_status", json_string(pmc_status_name(change->before.status)) },
-		{ "after_status", json_string(pmc_status_name(change->after.status)) },
-		{ "untrustworthy", json_boolean(is_untrustworthy(change)) },
-	};
-	json_t *object = json_object();
-
-	for (size_t i = 0; i < PMC_COUNT_OF(members); i++)
-		pmc_json_set(page, object, members[i].key, members[i].value);
-	return object;
 }
 
 /* As in a record: null where only another tool could know. */
@@ -259,6 +234,50 @@ static json_t *emulated_json(const struct pmc_comparison *comparison)
 		       json_null();
 }
 
+static const char *metric_key(const struct pmc_change *change)
+{
+	if (change->kind == PMC_CHANGE_METRIC)
+		return pmc_metric_key(change->metric);
+	return change->kind == PMC_CHANGE_CALLS ? "calls" : NULL;
+}
+
+/* CSV has the same keys as columns, in this order. */
+static json_t *change_json(struct pmc_page *page, const struct pmc_comparison *comparison,
+			   const struct pmc_change *change)
+{
+	const struct pmc_record_region *region = change->region;
+	const struct {
+		const char *key;
+		json_t *value;
+	} members[] = {
+		{ "source", pmc_json_text(region ? region->source : NULL) },
+		{ "region", pmc_json_text(region ? region->name : NULL) },
+		{ "core_type", pmc_json_text(change->group.core_type) },
+		{ "ring", json_string(pmc_mode_name(change->group.mode)) },
+		{ "event", pmc_json_text(change->event) },
+		{ "metric", pmc_json_text(metric_key(change)) },
+		{ "before", amount(change, change->before.value) },
+		{ "after", amount(change, change->after.value) },
+		{ "change", amount(change, change->difference) },
+		{ "relative", real_or_null(change->relative) },
+		{ "low", real_or_null(change->low) },
+		{ "high", real_or_null(change->high) },
+		{ "verdict", json_string(verdicts[change->verdict].key) },
+		{ "before_status", json_string(pmc_status_name(change->before.status)) },
+		{ "after_status", json_string(pmc_status_name(change->after.status)) },
+		{ "untrustworthy", json_boolean(is_untrustworthy(change)) },
+		{ "emulated", emulated_json(comparison) },
+		{ "per", pmc_json_text(change->per_call ? "call" : NULL) },
+		{ "overhead_subtracted",
+		  json_boolean(region && comparison->before.subtract_overhead) },
+	};
+	json_t *object = json_object();
+
+	for (size_t i = 0; i < PMC_COUNT_OF(members); i++)
+		pmc_json_set(page, object, members[i].key, members[i].value);
+	return object;
+}
+
 static int write_json(struct pmc_page *page, const struct pmc_comparison *comparison,
 		      struct pmc_error *error)
 {
@@ -266,7 +285,8 @@ static int write_json(struct pmc_page *page, const struct pmc_comparison *compar
 	int result = 0;
 
 	for (size_t i = 0; i < comparison->n_changes; i++)
-		pmc_json_append(page, changes, change_json(page, &comparison->changes[i]));
+		pmc_json_append(page, changes,
+				change_json(page, comparison, &comparison->changes[i]));
 	for (size_t i = 0; i < comparison->warnings.count; i++)
 		pmc_json_append(page, warnings, pmc_json_text(comparison->warnings.lines[i]));
 	pmc_json_set(page, object, "before", pmc_json_text(label_of(&comparison->before)));
@@ -293,20 +313,17 @@ static void put_field(FILE *out, const json_t *value)
 static void write_csv(struct pmc_page *page, const struct pmc_comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->n_changes; i++) {
-		json_t *object = change_json(page, &comparison->changes[i]), *value;
+		json_t *object = change_json(page, comparison, &comparison->changes[i]), *value;
+		size_t column = 0, n = json_object_size(object);
 		const char *key;
 
-		if (!i) {
+		if (!i)
 			json_object_foreach(object, key, value)
-				fprintf(page->out, "%s,", key);
-			fputs("emulated\n", page->out);
-		}
+				fprintf(page->out, "%s%c", key, ++column % n ? ',' : '\n');
 		json_object_foreach(object, key, value) {
 			put_field(page->out, value);
-			fputc(',', page->out);
+			fputc(++column % n ? ',' : '\n', page->out);
 		}
-		put_field(page->out, emulated_json(comparison));
-		fputc('\n', page->out);
 		json_decref(object);
 	}
 }

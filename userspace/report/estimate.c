@@ -120,13 +120,72 @@ static struct pmc_estimate count_in(const struct pmc_record *record, const struc
 	return estimate;
 }
 
+/* The mean of all calls. Its error is that of a ratio, in which a run weighs as its calls do. */
+static struct pmc_estimate call_in(const struct pmc_record *record, const struct pmc_scope *scope,
+				   const struct pmc_count *count)
+{
+	struct pmc_value all = pmc_scope_value(record, scope, count, PMC_ALL);
+	struct pmc_estimate estimate = { all.mean, all.status };
+	double n = 0, calls = 0, squares = 0;
+	struct pmc_scope one = *scope;
+
+	if (pmc_usable(all.status) && !all.calls)
+		estimate.status = PMC_NOT_MEASURED;
+	for (one.run = 0; one.run < record->n_runs; one.run++) {
+		struct pmc_value run = pmc_scope_value(record, &one, count, PMC_ALL);
+
+		if (!pmc_usable(run.status) || !run.calls)
+			continue;
+		n++;
+		calls += (double)run.calls;
+		squares += pow((run.mean - all.mean) * (double)run.calls, 2);
+	}
+	if (n > 1) {
+		estimate.freedom = n - 1;
+		estimate.error = sqrt(squares * n / (n - 1)) / calls;
+	}
+	return estimate;
+}
+
+static struct pmc_estimate calls_in(const struct pmc_record *record,
+				    const struct pmc_record_region *region)
+{
+	struct pool pool = { .first.status = PMC_INVALID };
+
+	for (int run = 0; run < record->n_runs; run++) {
+		struct pmc_value calls =
+			pmc_series_get(&region->calls, PMC_AT(run, PMC_ALL, PMC_ALL));
+
+		if (pmc_usable(calls.status))
+			pool_add(&pool, &(struct pmc_estimate){ (double)calls.count });
+	}
+	return pool_result(&pool);
+}
+
+struct pmc_estimate pmc_estimate_calls(const struct pmc_sample *sample,
+				       const struct pmc_record_region *region)
+{
+	struct pool pool = { 0 };
+	struct pmc_scope scope;
+
+	for (size_t i = 0; i < sample->n; i++) {
+		struct pmc_estimate one = { .status = PMC_NOT_MEASURED };
+
+		if (scope_in(sample->records[i], sample->records[0], region, &scope))
+			one = calls_in(sample->records[i], scope.region);
+		pool_add(&pool, &one);
+	}
+	return pool_result(&pool);
+}
+
 struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
 				       const struct pmc_record_region *region,
-				       const struct pmc_count *count)
+				       const struct pmc_count *count, bool per_call)
 {
 	struct pmc_scope scope = PMC_SCOPE((struct pmc_count_group){ 0 });
 	struct pool pool = { 0 };
 
+	scope.subtract_overhead = region && sample->subtract_overhead;
 	for (size_t i = 0; i < sample->n; i++) {
 		const struct pmc_record *record = sample->records[i];
 		struct pmc_estimate one = { .status = PMC_NOT_MEASURED };
@@ -140,7 +199,7 @@ struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
 		     !pmc_same_text(own->core_type, count->core_type)))
 			own = pmc_record_find_count(record, count->event, count->core_type);
 		if (own && scope_in(record, sample->records[0], region, &scope))
-			one = count_in(record, &scope, own);
+			one = (per_call ? call_in : count_in)(record, &scope, own);
 		pool_add(&pool, &one);
 	}
 	return pool_result(&pool);
@@ -186,11 +245,14 @@ static void metrics_in(const struct pmc_record *record, const struct pmc_scope *
 }
 
 void pmc_estimate_metrics(const struct pmc_sample *sample, const struct pmc_record_region *region,
-			  struct pmc_count_group group, struct pmc_estimate estimates[PMC_METRICS])
+			  struct pmc_count_group group, bool per_call,
+			  struct pmc_estimate estimates[PMC_METRICS])
 {
 	struct pmc_scope scope = PMC_SCOPE(group);
 	struct pool pools[PMC_METRICS] = { 0 };
 
+	scope.subtract_overhead = region && sample->subtract_overhead;
+	scope.per_call = per_call;
 	for (size_t i = 0; i < sample->n; i++) {
 		for (int id = 0; id < PMC_METRICS; id++)
 			estimates[id] = (struct pmc_estimate){ .status = PMC_NOT_MEASURED };

@@ -9,6 +9,7 @@
 struct pmc_sample {
 	const struct pmc_record *const *records;
 	size_t n;
+	bool subtract_overhead; /* from its regions */
 };
 
 struct pmc_estimate {
@@ -19,12 +20,18 @@ struct pmc_estimate {
 	double freedom; /* its degrees of freedom; 0 without repeats, and so without @error */
 };
 
-/* @count and @region belong to the sample's first record. A NULL @region is the whole record. */
+/*
+ * @count and @region belong to the sample's first record. A NULL @region is the whole record.
+ * @per_call asks for one call of a region, not for their sum.
+ */
 struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
 				       const struct pmc_record_region *region,
-				       const struct pmc_count *count);
+				       const struct pmc_count *count, bool per_call);
+struct pmc_estimate pmc_estimate_calls(const struct pmc_sample *sample,
+				       const struct pmc_record_region *region);
 void pmc_estimate_metrics(const struct pmc_sample *sample, const struct pmc_record_region *region,
-			  struct pmc_count_group group, struct pmc_estimate estimates[PMC_METRICS]);
+			  struct pmc_count_group group, bool per_call,
+			  struct pmc_estimate estimates[PMC_METRICS]);
 /* Half the width of the 95% interval, or NAN. */
 double pmc_estimate_margin(const struct pmc_estimate *estimate);
 

@@ -23,6 +23,7 @@ struct subject {
 struct subjects {
 	struct subject items[PMC_DRAFT_BARS + 1]; /* one too many, so that the figure says so */
 	size_t n;
+	bool subtract_overhead;
 };
 
 static void add_part(char *name, const char *part)
@@ -48,7 +49,8 @@ static void add_subject(struct subjects *subjects, const struct pmc_record *reco
 
 	if (subjects->n == PMC_COUNT_OF(subjects->items))
 		return;
-	pmc_estimate_metrics(&(struct pmc_sample){ &record, 1 }, region, group, metrics);
+	pmc_estimate_metrics(&(struct pmc_sample){ &record, 1, subjects->subtract_overhead },
+			     region, group, false, metrics);
 	for (size_t i = 0; i < PMC_LEVELS; i++) {
 		subject->rates[i] = metrics[pmc_levels[i].rate];
 		measured |= pmc_usable(subject->rates[i].status);
@@ -126,8 +128,8 @@ static void add_counts(struct pmc_draft *draft, const struct pmc_sample *all)
 
 		for (size_t i = 0; i < record->n_counts && !draft->cut; i++) {
 			const struct pmc_count *count = record->counts[i];
-			struct pmc_estimate estimate =
-				pmc_estimate_count(&(struct pmc_sample){ &record, 1 }, NULL, count);
+			struct pmc_estimate estimate = pmc_estimate_count(
+				&(struct pmc_sample){ &record, 1 }, NULL, count, false);
 			char name[PMC_DRAFT_TEXT] = "";
 
 			add_part(name, all->n > 1 ? label_of(record) : NULL);
@@ -146,6 +148,14 @@ static const char *title_of(const struct pmc_record *record)
 				 label_of(record);
 }
 
+static void note_conditions(struct pmc_draft *draft, const struct pmc_sample *sample)
+{
+	for (size_t i = 0; i < sample->n; i++) {
+		draft->invalid_runs |= sample->records[i]->n_invalid_runs > 0;
+		draft->subtracted |= sample->subtract_overhead && sample->records[i]->n_regions;
+	}
+}
+
 static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_error *error)
 {
 	struct subjects *subjects = calloc(1, sizeof(*subjects));
@@ -156,12 +166,14 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 		free(draft);
 		return pmc_fail(error, -ENOMEM, "out of memory");
 	}
+	subjects->subtract_overhead = all->subtract_overhead;
 	if (all->n == 1)
 		add_part(draft->title, title_of(all->records[0]));
 	for (size_t i = 0; i < all->n; i++) {
 		find_subjects(subjects, all->records[i], all->n > 1);
 		draft->emulated |= all->records[i]->machine.emulated == PMC_YES;
 	}
+	note_conditions(draft, all);
 	if (subjects->n == 1)
 		add_one(draft, &subjects->items[0]);
 	else if (subjects->n)
@@ -175,14 +187,17 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 	return pmc_draft_finish(draft, path, error);
 }
 
-int pmc_plot_record(const char *path, const struct pmc_record *record, struct pmc_error *error)
+int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
+		    struct pmc_error *error)
 {
-	return plot_all(path, &(struct pmc_sample){ &record, 1 }, error);
+	return plot_all(path, &(struct pmc_sample){ &record, 1, subtract_overhead }, error);
 }
 
-int pmc_plot_records(const char *path, const struct pmc_records *list, struct pmc_error *error)
+int pmc_plot_records(const char *path, const struct pmc_records *list, bool subtract_overhead,
+		     struct pmc_error *error)
 {
-	struct pmc_sample all = { (const struct pmc_record *const *)list->items, list->n };
+	struct pmc_sample all = { (const struct pmc_record *const *)list->items, list->n,
+				  subtract_overhead };
 
 	return plot_all(path, &all, error);
 }
@@ -208,7 +223,7 @@ static void add_rate_changes(struct pmc_draft *draft, const struct pmc_compariso
 		const struct pmc_change *change = &comparison->changes[i];
 		const struct pmc_estimate both[] = { change->before, change->after };
 
-		if (change->event || change->metric > PMC_L3_MISS_RATE)
+		if (change->kind != PMC_CHANGE_METRIC || change->metric > PMC_L3_MISS_RATE)
 			continue;
 		name_change(change, name);
 		pmc_draft_bars(draft, name, both);
@@ -223,6 +238,7 @@ static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparis
 	size_t n = 0;
 
 	begin_percent(draft, PMC_CHART_BARS, "Change in counts", "(after - before) / before");
+	draft->charts[draft->n_charts - 1].y_least = -1;
 	pmc_draft_series(draft, NULL);
 	for (size_t i = 0; i < comparison->n_changes; i++) {
 		const struct pmc_change *change = &comparison->changes[i];
@@ -230,13 +246,14 @@ static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparis
 		struct pmc_estimate relative = { change->relative,
 						 before > after ? before : after };
 
-		if (!change->event || isnan(change->relative))
+		if (change->kind == PMC_CHANGE_METRIC || pmc_change_is_sum(change) ||
+		    isnan(change->relative))
 			continue;
 		name_change(change, name);
 		if (!pmc_draft_bars(draft, name, &relative))
 			break;
-		data->margins[0][n++] = change->margin / change->before.value;
-		draft->has_margins |= change->margin > 0;
+		data->margins[0][n++] = (change->high - change->difference) / change->before.value;
+		draft->has_margins |= change->high > change->low;
 	}
 	pmc_draft_drop_empty(draft);
 }
@@ -254,6 +271,8 @@ int pmc_plot_comparison(const char *path, const struct pmc_comparison *compariso
 		snprintf(draft->title, sizeof(draft->title), "Before: %s    After: %s", before,
 			 after);
 	draft->emulated = comparison->emulated;
+	note_conditions(draft, &comparison->before);
+	note_conditions(draft, &comparison->after);
 	add_rate_changes(draft, comparison);
 	add_count_changes(draft, comparison);
 	return pmc_draft_finish(draft, path, error);

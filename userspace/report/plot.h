@@ -12,8 +12,10 @@
 int pmc_plot_check(const char *path, struct pmc_error *error);
 
 /* Miss rates and where loads were served, or else the counts; and intervals, if there are any. */
-int pmc_plot_record(const char *path, const struct pmc_record *record, struct pmc_error *error);
-int pmc_plot_records(const char *path, const struct pmc_records *list, struct pmc_error *error);
+int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
+		    struct pmc_error *error);
+int pmc_plot_records(const char *path, const struct pmc_records *list, bool subtract_overhead,
+		     struct pmc_error *error);
 
 struct pmc_comparison;
 int pmc_plot_comparison(const char *path, const struct pmc_comparison *comparison,
@@ -53,6 +55,7 @@ struct pmc_chart {
 	bool x_bytes; /* a base-2 logarithmic axis, labelled like "32 KiB" */
 	bool y_percent; /* the values are fractions, shown as percentages */
 	bool y_log; /* lines only */
+	double y_least; /* bars: where an error bar stops, unless its value lies below */
 };
 
 struct pmc_figure {

@@ -45,7 +45,7 @@ static double stacked_below(const struct pmc_chart *chart, size_t series, size_t
 	return sum;
 }
 
-/* Each row: the middle, the two edges, where the bar starts and ends, and the margin. */
+/* Each row: the middle, the two edges, where the bar starts and ends, and its error bar. */
 static void put_bar_data(FILE *script, const struct pmc_chart *chart, size_t s,
 			 struct pmc_range *range)
 {
@@ -56,19 +56,21 @@ static void put_bar_data(FILE *script, const struct pmc_chart *chart, size_t s,
 	double shift = stacked ? 0 : ((double)s + 0.5) * thickness - 0.38;
 
 	/* A row outside the picture keeps a series without values in the legend. */
-	fprintf(script, "$d%zu << EOD\n-9 -9 -9 0 0 0\n", s);
+	fprintf(script, "$d%zu << EOD\n-9 -9 -9 0 0 0 0\n", s);
 	for (size_t i = 0; i < chart->n_points; i++) {
 		double y = (double)i + shift, start = stacked ? stacked_below(chart, s, i) : 0;
 		double value = series->y[i], margin = pmc_chart_margin(series, i);
+		double low = start + value - margin, high = start + value + margin;
 
 		if (!isfinite(value) || (stacked && value < 0))
 			continue;
-		fprintf(script, "%g %g %g %.17g %.17g %.17g\n", y, y - thickness / 2,
-			y + thickness / 2, start * unit, (start + value) * unit, margin * unit);
-		pmc_range_widen(range, start + value);
-		pmc_range_widen(range, start + value + margin);
-		if (value < 0 || range->low < 0)
-			pmc_range_widen(range, start + value - margin);
+		if (value >= chart->y_least)
+			low = fmax(low, chart->y_least);
+		fprintf(script, "%g %g %g %.17g %.17g %.17g %.17g\n", y, y - thickness / 2,
+			y + thickness / 2, start * unit, (start + value) * unit, low * unit,
+			high * unit);
+		pmc_range_widen(range, low);
+		pmc_range_widen(range, high);
 	}
 	fputs("EOD\n", script);
 	for (size_t i = 0; i < chart->n_points && !stacked; i++)
@@ -149,7 +151,7 @@ void pmc_chart_put_bars(FILE *script, const struct pmc_chart *chart)
 	}
 	for (size_t s = 0; s < chart->n_series; s++)
 		fprintf(script,
-			", $d%zu using 5:($6 > 0 ? $1 : -9):6 with xerrorbars pt -1 lc 'black' notitle",
+			", $d%zu using 5:($7 > $6 ? $1 : -9):6:7 with xerrorbars pt -1 lc 'black' notitle",
 			s);
 	fputc('\n', script);
 }

@@ -98,10 +98,12 @@ int pmc_draft_finish(struct pmc_draft *draft, const char *path, struct pmc_error
 		bool applies;
 		const char *text;
 	} notes[] = {
-		{ draft->untrustworthy, "! untrustworthy: an identity is violated." },
+		{ draft->untrustworthy, "! untrustworthy: counts or passes disagree." },
 		{ draft->estimated, "~ estimated." },
 		{ draft->derived, "* derived." },
 		{ draft->has_margins, "Error bars: 95% intervals." },
+		{ draft->subtracted, "Overhead subtracted." },
+		{ draft->invalid_runs, "Invalid runs are left out." },
 		{ draft->cut, "Not all fits." },
 	};
 	struct pmc_figure figure = { *draft->title ? draft->title : NULL, NULL, draft->emulated,
