@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -102,6 +103,44 @@ static bool reap(struct pmc_watch *watch)
 	return ended;
 }
 
+static bool signal_stopped(pid_t child, int number)
+{
+	struct pmc_family family;
+	siginfo_t info = { 0 };
+
+	if (pmc_family_find(&family, child))
+		return pmc_family_signal_stopped(&family, number);
+	return !waitid(P_PID, (id_t)child, &info, WSTOPPED | WNOHANG | WNOWAIT) && info.si_pid &&
+	       !kill(child, number);
+}
+
+/*
+ * A stopped process handles no signal, and those that wait for it do not end either. One that stops
+ * again when it is continued, as on reading the terminal, would hold the PMU for ever.
+ */
+static void look_for_stopped(struct pmc_watch *watch)
+{
+	bool found = signal_stopped(watch->child, watch->continued ? SIGKILL : SIGCONT);
+
+	watch->continued = found && !watch->continued;
+	watch->next_look = pmc_now() + GRACE;
+}
+
+/* @number is 0 if the child has its signal already. */
+static void ask_to_end(struct pmc_watch *watch, int number)
+{
+	kill(watch->child, number);
+	watch->continued = false;
+	look_for_stopped(watch);
+}
+
+/* Ctrl-C and Ctrl-\ go to the terminal's foreground process group. */
+static bool has_reached(pid_t child, const struct signalfd_siginfo *info)
+{
+	return (info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT) &&
+	       info->ssi_code == SI_KERNEL && getpgid(child) == getpgrp();
+}
+
 static void take_signals(struct pmc_watch *watch)
 {
 	struct signalfd_siginfo info;
@@ -116,14 +155,11 @@ static void take_signals(struct pmc_watch *watch)
 		/* After a failed write of our own, the writer ends the command. */
 		if (!watch->child || (number == SIGPIPE && (pid_t)info.ssi_pid == getpid()))
 			continue;
-		/*
-		 * A script's background jobs ignore SIGINT, and so does the command that inherits
-		 * that. Otherwise the terminal's Ctrl-C or Ctrl-\ has reached the command already.
-		 */
+		/* A script's background jobs ignore SIGINT, and the command inherits that. */
 		if (is_ignored(number))
-			kill(watch->child, SIGTERM);
-		else if ((number != SIGINT && number != SIGQUIT) || info.ssi_code != SI_KERNEL)
-			kill(watch->child, number);
+			ask_to_end(watch, SIGTERM);
+		else
+			ask_to_end(watch, has_reached(watch->child, &info) ? 0 : number);
 	}
 }
 
@@ -153,15 +189,18 @@ static enum pmc_wake wait_for(struct pmc_watch *watch, int process, int64_t dead
 	struct pollfd files[] = { { watch->signals, POLLIN }, { process, POLLIN } };
 
 	for (;;) {
-		int64_t left = deadline - pmc_now();
+		int64_t until = watch->child ? MIN(deadline, watch->next_look) : deadline;
+		int64_t left = until - pmc_now();
 		struct timespec timeout = { 0 };
 
 		if (left > 0)
 			timeout = (struct timespec){ left / SECOND, left % SECOND };
-		ppoll(files, 2, deadline == PMC_NEVER ? NULL : &timeout, NULL);
+		ppoll(files, 2, until == PMC_NEVER ? NULL : &timeout, NULL);
 		take_signals(watch);
 		if (reap(watch))
 			return PMC_WAKE_CHILD;
+		if (watch->child && pmc_now() >= watch->next_look)
+			look_for_stopped(watch);
 		if (watch->interrupt && !watch->child)
 			return PMC_WAKE_INTERRUPT;
 		if (files[1].revents)
@@ -229,6 +268,7 @@ int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct p
 		return pmc_fail(error, -EIO, "cannot start the command: %s", strerror(reason));
 	}
 	watch->child = child;
+	watch->next_look = PMC_NEVER;
 	watch->gate = ends[0];
 	return 0;
 }
@@ -247,6 +287,8 @@ bool pmc_child_end_family(struct pmc_watch *watch)
 	if (!watch->adopts || !pmc_family_find(&family, watch->child))
 		return false;
 	while (pmc_family_signal(&family, number)) {
+		if (number == SIGTERM)
+			pmc_family_signal_stopped(&family, SIGCONT);
 		poll(&(struct pollfd){ watch->signals, POLLIN }, 1, LOOK_MS);
 		take_signals(watch);
 		reap(watch);
@@ -267,7 +309,7 @@ int pmc_child_finish(struct pmc_watch *watch)
 	close(watch->gate);
 	watch->gate = -1;
 	if (watch->child) {
-		kill(watch->child, SIGTERM);
+		ask_to_end(watch, SIGTERM);
 		wait_for(watch, -1, pmc_now() + GRACE);
 	}
 	if (watch->child) {

@@ -19,6 +19,8 @@ struct pmc_watch {
 	int process; /* a pidfd, or -1 */
 	int interrupt; /* the first signal that asked us to end, or 0 */
 	pid_t child; /* 0 once it has ended */
+	int64_t next_look; /* for stopped processes; PMC_NEVER until the child is asked to end */
+	bool continued; /* the last look found some */
 	int gate; /* holds the child before exec, and brings back the errno of a failed one */
 	bool adopts; /* the orphans of our children become ours */
 	int status; /* the ended child's, from waitpid() */

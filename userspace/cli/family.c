@@ -23,7 +23,7 @@ enum {
 struct process {
 	pid_t pid, parent;
 	unsigned long long born;
-	bool dead;
+	bool dead, stopped;
 };
 
 static bool read_process(pid_t pid, struct process *process)
@@ -54,6 +54,7 @@ static bool read_process(pid_t pid, struct process *process)
 		.parent = (pid_t)strtol(fields[FIELD_PARENT], NULL, 10),
 		.born = strtoull(fields[FIELD_BORN], NULL, 10),
 		.dead = *fields[FIELD_STATE] == 'Z' && strtol(fields[FIELD_THREADS], NULL, 10) <= 1,
+		.stopped = *fields[FIELD_STATE] == 'T',
 	};
 	return true;
 }
@@ -84,7 +85,7 @@ static bool is_member(const struct pmc_family *family, struct process process)
 	return false;
 }
 
-bool pmc_family_signal(struct pmc_family *family, int number)
+static bool signal_members(struct pmc_family *family, int number, bool only_stopped)
 {
 	DIR *all = opendir("/proc");
 	pid_t *members = NULL;
@@ -99,6 +100,8 @@ bool pmc_family_signal(struct pmc_family *family, int number)
 		struct process process;
 
 		if (pid <= 0 || !read_process(pid, &process) || !is_member(family, process))
+			continue;
+		if (only_stopped && !process.stopped)
 			continue;
 		if (process.dead) {
 			/* Its orphans may have moved to us behind this walk. */
@@ -118,4 +121,14 @@ bool pmc_family_signal(struct pmc_family *family, int number)
 	}
 	free(members);
 	return left;
+}
+
+bool pmc_family_signal(struct pmc_family *family, int number)
+{
+	return signal_members(family, number, false);
+}
+
+bool pmc_family_signal_stopped(struct pmc_family *family, int number)
+{
+	return signal_members(family, number, true);
 }

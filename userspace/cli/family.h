@@ -19,5 +19,7 @@ bool pmc_family_find(struct pmc_family *family, pid_t head);
  * subreaper. Returns whether any member is left to wait for.
  */
 bool pmc_family_signal(struct pmc_family *family, int number);
+/* The same, for the members that a signal has stopped. A debugger's are left to it. */
+bool pmc_family_signal_stopped(struct pmc_family *family, int number);
 
 #endif
