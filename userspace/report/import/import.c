@@ -131,7 +131,9 @@ static int nothing_found(struct pmc_importer *importer)
 	if (importer->n_unread) {
 		pmc_import_blame(importer, importer->unread[0],
 				 "it seems to hold a count, but cannot be read");
-		pmc_error_fix(error, "write it in ASCII, with no text or empty column in front; %s",
+		pmc_error_fix(error,
+			      "write it in ASCII, with no text or empty column in front, %s; %s",
+			      "and '#' before any remark",
 			      "if that text names hosts, make a file for each");
 		return -EINVAL;
 	}

@@ -9,6 +9,8 @@
 
 /* A thread's name has at most 15 characters, and may have spaces. */
 #define MAX_THREAD_WORDS 8
+/* Between a value and its event: the empty column of the unit, and a blank on each side. */
+#define PERF_GAP 6
 
 bool pmc_perf_is_unit(struct pmc_span word)
 {
@@ -194,6 +196,44 @@ static bool read_tail(const char *at, struct pmc_input_row *row, bool may_have_c
 	return true;
 }
 
+/*
+ * Whether the line goes on as a sentence does: "12 cache-misses avoided". In a row, the event is
+ * followed by a gap, a comment's mark, an arrow, or one of perf's numbers.
+ */
+static bool goes_on(const char *tail)
+{
+	static const char *const marks[] = {
+		"#",   "//",   "<-",	       "<=",	 "<<",	    "←",
+		"(+-", "( +-", "(scaled from", "(msec)", "(events",
+	};
+	struct pmc_span word = pmc_span_word(tail);
+	struct pmc_number number;
+
+	if (!word.length || word.at != tail + 1 || *tail != ' ')
+		return false;
+	for (size_t i = 0; i < PMC_COUNT_OF(marks); i++)
+		if (pmc_after(word.at, marks[i]))
+			return false;
+	/* A share, or the PMU of --no-merge. */
+	if (strchr("([", word.at[0])) {
+		const char *at = pmc_skip_blanks(word.at + 1);
+
+		at += strspn(at, "0123456789.,");
+		return !pmc_after(at, "%)") && !pmc_after(at, "%]") &&
+		       !(word.at[0] == '[' && pmc_span_end(word)[-1] == ']');
+	}
+	/* A metric that has lost its '#'. */
+	word.length -= pmc_span_end(word)[-1] == '%';
+	return !pmc_number_read(word, &number) || !(number.has_decimals || number.doubt);
+}
+
+/* Then a word behind the event is a cgroup or a remark, since nobody writes a sentence so. */
+static bool is_laid_out(const struct pmc_input_row *row)
+{
+	return row->time >= 0 || pmc_is_missing(row->value) || pmc_span_is(row->unit, "msec") ||
+	       row->event.at - pmc_span_end(row->value) >= PERF_GAP;
+}
+
 static int read_row(struct pmc_importer *importer, const char *line)
 {
 	struct pmc_input_row row = PMC_ROW("perf stat");
@@ -214,6 +254,8 @@ static int read_row(struct pmc_importer *importer, const char *line)
 	if (kind == PMC_NAME_NONE)
 		return 0;
 	tail = pmc_span_end(row.event);
+	if (goes_on(tail) && !is_laid_out(&row))
+		return 0;
 	framed = importer->facts.framed || row.time >= 0;
 	bracketed = read_brackets(tail, &row);
 	as_perf = read_tail(tail, &row, (aligned || row.unit.length) && (framed || bracketed));
