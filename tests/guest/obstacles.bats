@@ -58,7 +58,7 @@ teardown_file() {
 	jq -e '.session.state == "stopped"' <<<"$output"
 
 	run -1 guest 'pmcctl unload 3</dev/pmcctl'
-	[[ $output == *'has /dev/pmcctl open'* ]]
+	[[ $output == *'in use by pmcctl (process '* ]]
 	run -0 guest 'perf stat -e cycles -o /dev/null pmcctl info --json'
 	jq -e '.obstacles[0] | .id == "perf" and (.cause | startswith("perf"))' <<<"$output"
 }

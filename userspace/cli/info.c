@@ -171,7 +171,7 @@ static json_t *find_session(const struct pmc_installed *installed, bool countabl
 	if (!result && device.live.id) {
 		pmc_describe_owner(&device.live, owner, sizeof(owner));
 		pmc_error_set(&error, "the PMU is held by the session of %s", owner);
-		pmc_error_fix(&error, "wait for it, or end it as that user or root: pmcctl stop");
+		pmc_error_fix(&error, "%s", pmc_stop_advice(&device.live));
 		add_obstacle(obstacles, "session", &error);
 		return describe_session(&device.live);
 	}

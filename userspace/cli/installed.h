@@ -14,7 +14,10 @@
 /* Text that is not known is empty. */
 struct pmc_installed {
 	char kernel[65]; /* the running one */
+	bool has_modules; /* that kernel has a directory in /lib/modules */
 	bool headers; /* of that kernel */
+	char distribution[128]; /* its ID, and those that it is like */
+	bool uefi;
 	bool signatures_enforced;
 	bool secure_boot;
 	bool loading_disabled;
@@ -29,9 +32,11 @@ struct pmc_installed {
 	char built_for[65];
 	bool is_signed;
 	char signer[128];
+	char certificate[256]; /* the signer's, if it is one of DKMS's */
 
 	char other_kernel[65]; /* without @path: a kernel that does have the module */
-	bool dkms; /* DKMS has the source */
+	char dkms_version[32]; /* of the source that DKMS has */
+	bool dkms_built; /* for the running kernel, so that it would not build again */
 };
 
 /* Needs no privilege, and changes nothing. */

@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <glob.h>
 #include <libkmod.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/installed.h"
 #include "cli/module.h"
 #include "lib/device.h"
+#include "lib/text.h"
 
 static int insert(struct kmod_module *module)
 {
@@ -74,28 +76,47 @@ int pmc_module_load(struct pmc_error *error)
 	return pmc_obstacle_node(&installed, error);
 }
 
+static void add_holder(struct pmc_error *found, const char *kind, const char *name, const char *fix)
+{
+	bool first = !found->cause[0];
+
+	pmc_text_append(found->cause, sizeof(found->cause), "%s%s%s", first ? "" : "; ", kind,
+			name);
+	pmc_text_append(found->fix, sizeof(found->fix), "%s%s", first ? "" : "; then ", fix);
+}
+
 static int explain_busy(struct pmc_error *error)
 {
+	struct pmc_error found = { 0 };
 	struct pmc_device device;
-	char text[256];
 	glob_t users = { 0 };
+	char text[256];
+	size_t count;
 
 	if (!pmc_device_open(&device, NULL) && device.live.id) {
 		pmc_describe_owner(&device.live, text, sizeof(text));
-		pmc_error_set(error, "cannot unload the module during the session of %s", text);
-		pmc_error_fix(error, "end it first: pmcctl stop");
-	} else if (!glob("/sys/module/" PMC_MODULE_NAME "/holders/*", 0, NULL, &users)) {
-		const char *user = strrchr(users.gl_pathv[0], '/') + 1;
+		add_holder(&found, "the session of ", text, pmc_stop_advice(&device.live));
+	}
+	pmc_device_close(&device);
 
-		pmc_error_set(error, "cannot unload the module: the module %s uses it", user);
-		pmc_error_fix(error, "unload that first: sudo rmmod %s", user);
-	} else {
-		pmc_error_set(error, "cannot unload the module: a process has %s open",
-			      PMC_DEVICE_PATH);
-		pmc_error_fix(error, "end that process, or the program that it measured");
+	glob("/sys/module/" PMC_MODULE_NAME "/holders/*", 0, NULL, &users);
+	for (size_t i = 0; i < users.gl_pathc; i++) {
+		const char *user = strrchr(users.gl_pathv[i], '/') + 1;
+
+		snprintf(text, sizeof(text), "sudo rmmod %s", user);
+		add_holder(&found, "the module ", user, text);
 	}
 	globfree(&users);
-	pmc_device_close(&device);
+
+	count = pmc_find_module_users(text, sizeof(text));
+	if (count)
+		add_holder(&found, "", text,
+			   count > 1 ? "end those processes" : "end that process");
+	if (!found.cause[0])
+		add_holder(&found, "", "a process that cannot be seen from here",
+			   "try again, from outside any container");
+	pmc_error_set(error, "cannot unload the module: it is in use by %s", found.cause);
+	pmc_error_fix(error, "%s", found.fix);
 	return -EBUSY;
 }
 
@@ -111,7 +132,13 @@ int pmc_module_unload(struct pmc_error *error)
 	if (result == -EWOULDBLOCK || result == -EBUSY)
 		return explain_busy(error);
 	pmc_error_set(error, "cannot unload the module: %s", strerror(-result));
-	if (result == -EPERM && geteuid())
+	if (result != -EPERM)
+		return result;
+	if (pmc_file_says("/proc/sys/kernel/modules_disabled", "1"))
+		pmc_error_fix(error, "kernel.modules_disabled forbids it: reboot");
+	else if (geteuid())
 		pmc_error_fix(error, "only root can: run this with sudo");
+	else
+		pmc_error_fix(error, "root here lacks CAP_SYS_MODULE: run this on the host");
 	return result;
 }

@@ -10,7 +10,7 @@
  * negative errno and the obstacle: not root, not built for this kernel, or an unsigned module.
  */
 int pmc_module_load(struct pmc_error *error);
-/* Succeeds, too, if it is not loaded. -EBUSY names the session or the module that uses it. */
+/* Succeeds, too, if it is not loaded. -EBUSY names the session, modules and processes using it. */
 int pmc_module_unload(struct pmc_error *error);
 
 #endif

@@ -4,27 +4,67 @@
 #include <linux/capability.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cli/installed.h"
 #include "lib/device.h"
+#include "lib/text.h"
+
+#define OLDEST_KERNEL "5.10"
+#define STEP_SIZE 256
+
+/* Each is a command around the kernel's release. An Arch kernel names its package in pkgbase. */
+static const struct {
+	const char *distribution, *before, *after;
+} header_packages[] = {
+	{ "debian", "sudo apt install linux-headers-", "" },
+	{ "ubuntu", "sudo apt install linux-headers-", "" },
+	{ "fedora", "sudo dnf install 'kernel-devel-uname-r = ", "'" },
+	{ "rhel", "sudo dnf install 'kernel-devel-uname-r = ", "'" },
+	{ "arch", "sudo pacman -S $(cat /lib/modules/", "/pkgbase)-headers" },
+};
+
+static void headers_step(const struct pmc_installed *installed, char step[static STEP_SIZE])
+{
+	snprintf(step, STEP_SIZE, "install the headers of kernel %s", installed->kernel);
+	for (size_t i = 0; i < PMC_COUNT_OF(header_packages); i++)
+		if (strstr(installed->distribution, header_packages[i].distribution))
+			snprintf(step, STEP_SIZE, "%s%s%s", header_packages[i].before,
+				 installed->kernel, header_packages[i].after);
+}
+
+/* `dkms autoinstall` can be switched off, and no command of DKMS 2 replaces what it has built. */
+static void build_step(const struct pmc_installed *installed, char step[static STEP_SIZE])
+{
+	const char *version = installed->dkms_version, *kernel = installed->kernel;
+
+	step[0] = '\0';
+	if (!version[0]) {
+		pmc_text_append(
+			step, STEP_SIZE,
+			"install pmcctl-dkms, or run `sudo make dkms-install` in the source");
+		return;
+	}
+	if (installed->dkms_built)
+		pmc_text_append(step, STEP_SIZE, "sudo dkms remove pmcctl/%s -k %s; ", version,
+				kernel);
+	pmc_text_append(step, STEP_SIZE, "sudo dkms install pmcctl/%s -k %s", version, kernel);
+}
 
 static void fix_by_building(const struct pmc_installed *installed, struct pmc_error *error)
 {
-	const char *kernel = installed->kernel;
+	char headers[STEP_SIZE], build[STEP_SIZE];
 
-	if (!installed->headers && installed->dkms)
-		pmc_error_fix(error, "install them, and DKMS builds it: %s%s",
-			      "sudo apt install linux-headers-", kernel);
+	headers_step(installed, headers);
+	build_step(installed, build);
+	if (!installed->has_modules)
+		pmc_error_fix(
+			error, "in a container, run `pmcctl load` on the host and pass %s in; %s",
+			PMC_DEVICE_PATH, "if an upgrade has removed this kernel's files, reboot");
 	else if (!installed->headers)
-		pmc_error_fix(error, "sudo apt install linux-headers-%s, then %s", kernel,
-			      "install pmcctl-dkms, or run `sudo make dkms-install` in the source");
-	else if (installed->dkms)
-		pmc_error_fix(error, "sudo dkms autoinstall -k %s", kernel);
+		pmc_error_fix(error, "%s, then %s", headers, build);
 	else
-		pmc_error_fix(error,
-			      "install pmcctl-dkms, or run `sudo make dkms-install` in the source");
+		pmc_error_fix(error, "%s", build);
 }
 
 int pmc_obstacle_missing(const struct pmc_installed *installed, struct pmc_error *error)
@@ -33,6 +73,13 @@ int pmc_obstacle_missing(const struct pmc_installed *installed, struct pmc_error
 
 	if (installed->loaded || installed->path[0])
 		return 0;
+	if (strverscmp(installed->kernel, OLDEST_KERNEL) < 0) {
+		pmc_error_set(error, "the pmcctl module needs Linux %s or later, and this is %s",
+			      OLDEST_KERNEL, installed->kernel);
+		pmc_error_fix(error,
+			      "boot a newer kernel, or use perf; 'pmcctl report' reads its output");
+		return -ENOENT;
+	}
 	if (!strcmp(installed->other_kernel, installed->kernel)) {
 		pmc_error_set(error, "the pmcctl module is not in the module index of kernel %s",
 			      installed->kernel);
@@ -80,28 +127,34 @@ int pmc_obstacle_version(const struct pmc_installed *installed, struct pmc_error
 
 int pmc_explain_signature(const struct pmc_installed *installed, struct pmc_error *error)
 {
-	const char *rule = "module.sig_enforce";
+	const char *rule = "module.sig_enforce", *certificate = "CERTIFICATE";
+	char build[STEP_SIZE], first[2 * STEP_SIZE];
 
 	if (installed->secure_boot)
 		rule = "Secure Boot";
 	else if (installed->lockdown[0] && strcmp(installed->lockdown, "none"))
 		rule = "lockdown";
 
+	build_step(installed, build);
 	if (installed->is_signed) {
-		/* Ubuntu's DKMS signs with shim's key. */
-		const char *key = "/var/lib/shim-signed/mok/MOK.der";
-
 		pmc_error_set(error, "under %s the kernel rejects the module: %s \"%s\"", rule,
 			      "it does not trust the signing key", installed->signer);
-		pmc_error_fix(error, "enrol the key: sudo mokutil --import %s, reboot and confirm",
-			      access(key, F_OK) ? "/var/lib/dkms/mok.pub" : key);
+		snprintf(first, sizeof(first), "%senrol the key",
+			 installed->certificate[0] ? "" : "find its certificate, and ");
+		if (installed->certificate[0])
+			certificate = installed->certificate;
 	} else {
 		pmc_error_set(error, "under %s the kernel rejects the module: it is not signed",
 			      rule);
-		pmc_error_fix(error,
-			      "install it through DKMS, which signs it, and enrol the key: %s",
-			      "sudo mokutil --import /var/lib/dkms/mok.pub, reboot and confirm");
+		snprintf(first, sizeof(first), "with DKMS 3.0.4 or later and openssl, %s. %s",
+			 build, "DKMS prints its certificate, or why it cannot sign. Enrol that");
 	}
+	pmc_error_fix(error, "%s: sudo mokutil --import %s, reboot and confirm", first,
+		      certificate);
+	if (error && !installed->uefi)
+		pmc_text_append(
+			error->fix, sizeof(error->fix),
+			". That needs UEFI, which this boot did not use; or boot without %s", rule);
 	return -EKEYREJECTED;
 }
 
@@ -146,18 +199,9 @@ int pmc_obstacle_disabled(const struct pmc_installed *installed, struct pmc_erro
 	return -EPERM;
 }
 
-static bool may_load_modules(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	return syscall(SYS_capget, &header, sets) ||
-	       (sets[CAP_TO_INDEX(CAP_SYS_MODULE)].effective & CAP_TO_MASK(CAP_SYS_MODULE));
-}
-
 int pmc_obstacle_privilege(const struct pmc_installed *installed, struct pmc_error *error)
 {
-	if (installed->loaded || may_load_modules())
+	if (installed->loaded || pmc_capable(CAP_SYS_MODULE))
 		return 0;
 	if (geteuid()) {
 		pmc_error_set(error, "the pmcctl module is not loaded, and only root can load it");

@@ -32,7 +32,7 @@ static int refuse_no_session(const struct pmc_device *device, struct pmc_error *
 		pmc_describe_owner(&device->live, owner, sizeof(owner));
 		pmc_error_set(error, "the running session reports only to its own program: %s",
 			      owner);
-		pmc_error_fix(error, "wait for that report, or end it with 'pmcctl stop'");
+		pmc_error_fix(error, "%s", pmc_stop_advice(&device->live));
 		return -EBUSY;
 	}
 	pmc_error_set(error, "no session is running");

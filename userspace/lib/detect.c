@@ -11,9 +11,11 @@
 
 #include "lib/cpuid.h"
 #include "lib/model.h"
+#include "lib/sysfs.h"
 #include "lib/text.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
+#define PMU_DIRECTORY "/sys/bus/event_source/devices"
 #define SYSFS_SIZE 4097
 
 static const char *const type_names[] = { "core", "atom", "lowpower" };
@@ -88,7 +90,7 @@ static int ask_kernel(struct pmc_core_type *type, const struct pmc_machine *mach
 		struct pmc_cpu_list cpus;
 		bool found;
 
-		snprintf(path, sizeof(path), "/sys/devices/cpu_%s/cpus", type_names[i]);
+		snprintf(path, sizeof(path), PMU_DIRECTORY "/cpu_%s/cpus", type_names[i]);
 		if (!id || read_line(path, line) || pmc_cpu_list_parse(&cpus, line, NULL, NULL))
 			continue;
 		found = pmc_cpu_list_find(&cpus, cpu) >= 0;
@@ -104,27 +106,56 @@ static int ask_kernel(struct pmc_core_type *type, const struct pmc_machine *mach
 	return -EPERM;
 }
 
+/* Reading this waits for a hotplug that is under way. */
+static bool is_offline(unsigned int cpu)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), CPU_DIRECTORY "/cpu%u/online", cpu);
+	return pmc_file_says(path, "0");
+}
+
+/* -ENODEV for a CPU that is offline, and -EPERM for one outside our cpuset. */
+static int move_to(unsigned int cpu, cpu_set_t *set, size_t size)
+{
+	CPU_ZERO_S(size, set);
+	CPU_SET_S(cpu, size, set);
+	/* The kernel refuses both alike, and the CPU may be back by the time that we ask. */
+	for (int attempt = 0; attempt < 2; attempt++) {
+		if (!sched_setaffinity(0, size, set))
+			return 0;
+		if (is_offline(cpu))
+			return -ENODEV;
+	}
+	return -EPERM;
+}
+
 static int visit_cpus(struct pmc_machine *machine, cpu_set_t *set, size_t size,
 		      struct pmc_error *error)
 {
+	size_t kept = 0;
+
 	for (size_t i = 0; i < machine->online.count; i++) {
 		unsigned int cpu = machine->online.cpus[i];
+		int err = move_to(cpu, set, size);
 		struct pmc_core_type type;
 
-		CPU_ZERO_S(size, set);
-		CPU_SET_S(cpu, size, set);
-		if (!sched_setaffinity(0, size, set)) {
+		if (err == -ENODEV)
+			continue;
+		if (!err) {
 			pmc_cpuid_core_type(&type, machine, native_cpuid);
 		} else if (ask_kernel(&type, machine, cpu)) {
 			pmc_error_set(error, "cannot run on CPU %u to find its core type", cpu);
 			pmc_error_fix(error, "run pmcctl outside this cpuset");
 			return -EPERM;
 		}
-		if (set_type(machine, i, &type))
+		if (set_type(machine, kept, &type))
 			return pmc_fail(error, -E2BIG, "this CPU has more than %d core types",
 					PMC_MAX_TYPES);
+		machine->online.cpus[kept++] = cpu;
 	}
-	return 0;
+	machine->online.count = kept;
+	return kept ? 0 : pmc_fail(error, -ENODEV, "sysfs lists no CPU that is online");
 }
 
 /* The kernel refuses a mask that is shorter than its own, and does not say how long that is. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/device.h"
@@ -13,7 +14,8 @@ static int refuse_version(struct pmc_error *error, const char *version)
 {
 	pmc_error_set(error, "the loaded module (%s) does not match this pmcctl (%s)", version,
 		      PMC_VERSION);
-	pmc_error_fix(error, "run 'pmcctl unload', so that the installed module is loaded next");
+	pmc_error_fix(error,
+		      "as root, run 'pmcctl unload', so that the installed module is loaded next");
 	return -EPROTO;
 }
 
@@ -30,6 +32,19 @@ int pmc_device_refresh(struct pmc_device *device, struct pmc_error *error)
 	device->live = status.live;
 	device->stopped = status.stopped;
 	return 0;
+}
+
+static const char *way_in(int err)
+{
+	const mode_t for_group = 0060;
+	struct stat node;
+
+	/* A file's permissions give EACCES, and a cgroup's list of devices gives EPERM. */
+	if (err == -EPERM || !geteuid())
+		return "run on the host, or have the container or the security policy allow the device";
+	if (!stat(PMC_DEVICE_PATH, &node) && (node.st_mode & for_group) == for_group)
+		return "run as root (sudo), or as a member of the device's group";
+	return "run as root (sudo), or have root open the device to a group, as install.md shows";
 }
 
 int pmc_device_open(struct pmc_device *device, struct pmc_error *error)
@@ -51,7 +66,7 @@ int pmc_device_open(struct pmc_device *device, struct pmc_error *error)
 	}
 	pmc_error_set(error, "cannot open " PMC_DEVICE_PATH ": %s", strerror(-err));
 	if (err == -EACCES || err == -EPERM)
-		pmc_error_fix(error, "run as root (sudo), or as a member of the device's group");
+		pmc_error_fix(error, "%s", way_in(err));
 	return err;
 }
 

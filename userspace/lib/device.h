@@ -44,6 +44,12 @@ const char *pmc_cpu_trouble(uint32_t flags);
 
 /* "root (pmcctl stat, process 71), since 2025-03-01 10:15:00 UTC" */
 void pmc_describe_owner(const struct pmc_session_info *session, char *text, size_t size);
+/* How this user can get @session out of the way. */
+const char *pmc_stop_advice(const struct pmc_session_info *session);
+/* Whether we have a CAP_ constant over the whole machine, which root in a container may not. */
+bool pmc_capable(unsigned int capability);
+/* "sleep (process 71), tail (process 80)": the visible ones that keep the module loaded. */
+size_t pmc_find_module_users(char *text, size_t size);
 /* "perf (process 71)" for the first visible process with a perf event open; false if none has. */
 bool pmc_find_perf_user(char *text, size_t size);
 /*

@@ -22,7 +22,7 @@ static const struct {
 	[PMC_REASON_NO_PMU] = { "this machine has no performance counters (PMU) of version 2 or later",
 				PASS_PMU },
 	[PMC_REASON_NOT_COUNTING] = { NULL, PASS_PMU },
-	[PMC_REASON_SESSION] = { NULL, "wait for it to end, or end it with 'pmcctl stop'" },
+	[PMC_REASON_SESSION] = { NULL, NULL },
 	[PMC_REASON_PERF] = { NULL,
 			      "wait for it to end, or stop it; the two cannot count together" },
 	[PMC_REASON_WATCHDOG] = { NULL, NULL },
@@ -36,26 +36,44 @@ static const struct {
 	[PMC_REASON_BITS] = { NULL, "leave out the modifier that sets them" },
 	[PMC_REASON_MSR_FAULT] = { NULL, "a hypervisor may hide it; otherwise " SEND_INFO },
 	[PMC_REASON_MSR_IGNORED] = { NULL, "a hypervisor may hide it; otherwise " SEND_INFO },
-	[PMC_REASON_PRIVILEGE] = { "--probe, --no-prefetch, --force and --max-regions above 4096 need CAP_SYS_ADMIN",
-				   "run as root (sudo), or leave the option out" },
+	[PMC_REASON_PRIVILEGE] = { NULL, NULL },
 	[PMC_REASON_LOCKDOWN] = { "probes are refused while the kernel is in lockdown",
-				  "use a region in a signed module, or boot without Secure Boot" },
+				  "use a region in a signed module, or boot without Secure Boot and without lockdown=" },
 	[PMC_REASON_PROBE_UNKNOWN] = { NULL,
 				       "load the module that has it; /proc/kallsyms has all names" },
 	[PMC_REASON_PROBE_OWN] = { NULL, "probe its caller" },
 	[PMC_REASON_PROBE_REFUSED] = { NULL, "probe its caller, or a function that it calls" },
-	[PMC_REASON_TARGET] = { NULL, "give a running process of your own, or run as root" },
+	[PMC_REASON_TARGET] = { NULL, NULL },
 	[PMC_REASON_PROBES_OFF] = { "this kernel's probes are missing, or switched off",
 				    "write 1 to /proc/sys/kernel/ftrace_enabled and /sys/kernel/debug/kprobes/enabled" },
 };
 
 static void session_cause(struct pmc_device *device, struct pmc_error *error)
 {
+	bool live = !pmc_device_refresh(device, NULL) && device->live.id;
 	char owner[256] = "it has just ended";
 
-	if (!pmc_device_refresh(device, NULL) && device->live.id)
+	if (live)
 		pmc_describe_owner(&device->live, owner, sizeof(owner));
 	pmc_error_set(error, "a session is already running: %s", owner);
+	pmc_error_fix(error, "%s", live ? pmc_stop_advice(&device->live) : "try again");
+}
+
+static const char *become_root(void)
+{
+	return geteuid() ? "run as root (sudo)" : "run on the host, where root has that capability";
+}
+
+static void target_cause(int code, struct pmc_error *error)
+{
+	if (code == -ESRCH) {
+		pmc_error_set(error, "the process to count has ended");
+		pmc_error_fix(error, "give a running process");
+	} else {
+		pmc_error_set(error,
+			      "you may not trace the process to count without CAP_SYS_PTRACE");
+		pmc_error_fix(error, "give a running process of your own, or %s", become_root());
+	}
 }
 
 static void perf_cause(struct pmc_error *error)
@@ -149,9 +167,13 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 		pmc_error_set(error, "the kernel does not allow a probe on '%s': %s",
 			      probes ? probes[failure->index] : "", strerror(-code));
 		break;
+	case PMC_REASON_PRIVILEGE:
+		pmc_error_set(error, "--probe, --no-prefetch, --force and %s need CAP_SYS_ADMIN",
+			      "--max-regions above 4096");
+		pmc_error_fix(error, "%s, or leave the option out", become_root());
+		break;
 	default:
-		pmc_error_set(error, code == -ESRCH ? "the process to count has ended" :
-						      "you may not trace the process to count");
+		target_cause(code, error);
 	}
 }
 

@@ -18,8 +18,8 @@ teardown() {
 @test "a module that is missing, or built for another kernel, gets the step that builds it" {
 	guest "mkdir -p /lib/modules/4.0.0/updates/dkms; mv $TREE/extra/pmcctl.ko /tmp; depmod"
 	refused module_missing "*not installed for this kernel, $RELEASE*make dkms-install*"
-	guest 'cp /tmp/pmcctl.ko /lib/modules/4.0.0/updates/dkms; mkdir -p /var/lib/dkms/pmcctl'
-	refused module_missing "*built for 4.0.0, not*dkms autoinstall -k $RELEASE*"
+	guest 'cp /tmp/pmcctl.ko /lib/modules/4.0.0/updates/dkms; mkdir -p /var/lib/dkms/pmcctl/1.0/source'
+	refused module_missing "*built for 4.0.0, not*dkms install pmcctl/1.0 -k $RELEASE*"
 	guest "rm $TREE/build"
 	refused module_missing "*headers are missing*apt install linux-headers-$RELEASE*"
 	guest "cp /tmp/pmcctl.ko $TREE/extra"
