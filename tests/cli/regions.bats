@@ -96,6 +96,7 @@ too_short() {
 @test "the markers of inner regions come off too" {
 	record '[event("all_loads"; 1; 15080; 80; 0) + {inner_overhead: 2400}] | region' >a
 	pmcctl report --subtract-overhead a | grep -E '12,600 +12600.00 +12,600 +12,600'
+	pmcctl report a | grep -E '15,080 +80 +2,400'
 	jq '.regions[0].counts[0] += {calls: 2, min: 80, max: 15000}' a >uneven
 	pmcctl report --subtract-overhead --csv uneven | grep 'all_loads,12520,.*,user,2,0,0,,,80,true'
 	jq '.regions[0].counts[0].inner_overhead = null' a | pmcctl report --subtract-overhead - |
@@ -114,6 +115,7 @@ too_short() {
 	record '[[event("all_loads"; 1, 1, 2; 3003)] | runs | .per_cpu."0" = del(.runs) | .mean = 4004] |
 		region' >a
 	is 3003 '.[0].regions[0].counts[0].mean' report a
+	pmcctl report a | grep '(user): 1.33 calls,'
 	[ "$(pmcctl report --per-cpu a | grep -c ' 3003.00 ')" = 2 ]
 }
 
@@ -184,6 +186,22 @@ too_short() {
 	[[ ${output#*Region} != *800,000* ]]
 	run -0 pmcctl compare --csv a b
 	[[ ${lines[0]} == *,untrustworthy,emulated,per,overhead_subtracted && ${lines[-1]} == *,call,false ]]
+}
+
+@test "pooled records give the mean of all their calls, as repeats do" {
+	record '[event("all_loads"; 1; 1100)], [event("all_loads"; 99; 100)] | region' >pool
+	record '[[event("all_loads"; 1; 1100), event("all_loads"; 99; 100)] | runs] | region' >runs
+	# Each run is 990 loads off its calls' share, so the error is 990 / 50; t(2) is 4.302653.
+	is '[110,110,120]' '.changes[] | select(.per) | [.before, .after, .high | round]' \
+		compare --pool pool runs
+}
+
+@test "compare warns when sessions without a command ran for different times" {
+	record '[count("cycles"; 5; 1)] | whole | .command = null | .elapsed = 1' >a
+	is '[]' .warnings compare a <(jq '.elapsed = 1.001' a)
+	pmcctl compare a <(jq '.elapsed = 10' a) | grep 'counting times differ'
+	jq '.command = "./work"' a >work
+	is '[]' .warnings compare work <(jq '.elapsed = 10' work)
 }
 
 @test "no interval of a change reaches below -100%" {

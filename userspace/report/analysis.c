@@ -23,7 +23,7 @@ struct work {
 	uint32_t blurred; /* too little of them is left to tell from the overhead */
 	uint32_t derived_from_loads;
 	/* By role: the most by which the overhead itself fails an identity. */
-	long double misfit[PMC_ROLE_COUNT];
+	double misfit[PMC_ROLE_COUNT];
 };
 
 enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, double most,
@@ -110,7 +110,7 @@ static void check_overhead(struct work *work, const struct pmc_equation *equatio
 	uint32_t set = roles_of(equation);
 	struct pmc_selection selection;
 	struct pmc_amount left, right;
-	long double misfit;
+	double misfit;
 
 	if (set & ~work->terms.measured)
 		return;
@@ -119,13 +119,13 @@ static void check_overhead(struct work *work, const struct pmc_equation *equatio
 	right = pmc_terms_sum(&selection, equation->right, 0);
 	if (selection.cross_pass || fabs(relative_to_larger(left.raw, right.raw)) > VIOLATED_OVER)
 		return;
-	misfit = fabsl((left.raw - left.net) - (right.raw - right.net));
+	misfit = (double)fabsl((left.raw - left.net) - (right.raw - right.net));
 	if (equation->left == PMC_ROLE_ALL_LOADS && misfit > HOLDS_WITHIN * left.net)
 		work->blurred |= LOAD_ROLES;
 	while (set) {
 		enum pmc_role role = pmc_take_role(&set);
 
-		work->misfit[role] = fmaxl(work->misfit[role], misfit);
+		work->misfit[role] = fmax(work->misfit[role], misfit);
 	}
 }
 

@@ -191,10 +191,19 @@ static void check_prefetchers(struct builder *builder, const struct pmc_record_m
 	}
 }
 
+/* The length of a pass, if the user chose it; 0 if it is how long a command took. */
+static double chosen_time(const struct pmc_record *record)
+{
+	if (record->pass_duration || record->command || record->tool)
+		return record->pass_duration;
+	return pmc_record_pass_seconds(record);
+}
+
 static void check_machines(struct builder *builder, const struct pmc_record *first,
 			   const struct pmc_record *other)
 {
 	const struct pmc_record_machine *a = &first->machine, *b = &other->machine;
+	double time_a = chosen_time(first), time_b = chosen_time(other);
 
 	check_fact(builder, "the CPUs differ", a->cpu, b->cpu);
 	if (!a->cpu || !b->cpu || !strcmp(a->cpu, b->cpu)) {
@@ -204,9 +213,7 @@ static void check_machines(struct builder *builder, const struct pmc_record *fir
 	check_fact(builder, "SMT differs", on_or_off(a->smt), on_or_off(b->smt));
 	check_prefetchers(builder, a, b);
 	check_fact(builder, "emulation differs", on_or_off(a->emulated), on_or_off(b->emulated));
-	if (fabs(first->pass_duration - other->pass_duration) >
-		    SAME_DURATION * first->pass_duration &&
-	    first->pass_duration && other->pass_duration)
+	if (time_a && time_b && fabs(time_a - time_b) > SAME_DURATION * time_a)
 		warn(builder, "the counting times differ, so compare the rates and not the counts");
 }
 

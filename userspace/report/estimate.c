@@ -10,10 +10,15 @@
 /* perf rounds its "+- x%" to two places, so it may hide this much. */
 #define LEAST_SPREAD 0.00005
 
-/* The records of a sample, as they are added one by one (Welford's method). */
+/*
+ * Repeats, as they are added one by one. Their mean is weighted, and its error is that of a ratio
+ * of totals. Steps are taken from the first value, which keeps small differences of large counts.
+ */
 struct pool {
 	struct pmc_estimate first;
-	double n, mean, squares;
+	double n;
+	long double weight, step; /* the sums of w and of w d, for weights w and steps d */
+	long double square[3]; /* of w^2, w^2 d and w^2 d^2 */
 };
 
 bool pmc_same_text(const char *a, const char *b)
@@ -40,17 +45,26 @@ double pmc_estimate_margin(const struct pmc_estimate *estimate)
 	return estimate->freedom ? pmc_stats_t95(estimate->freedom) * estimate->error : NAN;
 }
 
-static void pool_add(struct pool *pool, const struct pmc_estimate *one)
+static void pool_add_weighted(struct pool *pool, const struct pmc_estimate *one, long double weight)
 {
-	double step = one->value - pool->mean;
+	long double step;
 
 	if (!pool->n++)
 		pool->first = *one;
 	if (one->status > pool->first.status)
 		pool->first.status = one->status;
 	pool->first.untrustworthy |= one->untrustworthy;
-	pool->mean += step / pool->n;
-	pool->squares += step * (one->value - pool->mean);
+	step = weight * ((long double)one->value - pool->first.value);
+	pool->weight += weight;
+	pool->step += step;
+	pool->square[0] += weight * weight;
+	pool->square[1] += weight * step;
+	pool->square[2] += step * step;
+}
+
+static void pool_add(struct pool *pool, const struct pmc_estimate *one)
+{
+	pool_add_weighted(pool, one, 1);
 }
 
 static struct pmc_estimate pool_result(const struct pool *pool)
@@ -58,9 +72,14 @@ static struct pmc_estimate pool_result(const struct pool *pool)
 	struct pmc_estimate estimate = pool->first;
 
 	if (pool->n > 1) {
-		estimate.value = pool->mean;
+		long double shift = pool->step / pool->weight;
+		long double squares = pool->square[2] - 2 * shift * pool->square[1] +
+				      shift * shift * pool->square[0];
+
+		estimate.value = (double)(estimate.value + shift);
 		estimate.freedom = pool->n - 1;
-		estimate.error = sqrt(pool->squares / estimate.freedom / pool->n);
+		estimate.error = (double)(sqrtl(fmaxl(squares, 0) * pool->n / estimate.freedom) /
+					  pool->weight);
 	}
 	if (!pmc_usable(estimate.status))
 		return (struct pmc_estimate){ .value = NAN, .status = estimate.status };
@@ -120,31 +139,25 @@ static struct pmc_estimate count_in(const struct pmc_record *record, const struc
 	return estimate;
 }
 
-/* The mean of all calls. Its error is that of a ratio, in which a run weighs as its calls do. */
-static struct pmc_estimate call_in(const struct pmc_record *record, const struct pmc_scope *scope,
-				   const struct pmc_count *count)
+/* Adds the mean of all of @record's calls to @records, with their number as its weight. */
+static void add_call(struct pool *records, const struct pmc_record *record,
+		     const struct pmc_scope *scope, const struct pmc_count *count)
 {
-	struct pmc_value all = pmc_scope_value(record, scope, count, PMC_ALL);
-	struct pmc_estimate estimate = { all.mean, all.status };
-	double n = 0, calls = 0, squares = 0;
+	struct pool runs = { .first.status = PMC_NOT_MEASURED };
 	struct pmc_scope one = *scope;
+	struct pmc_estimate estimate;
 
-	if (pmc_usable(all.status) && !all.calls)
-		estimate.status = PMC_NOT_MEASURED;
 	for (one.run = 0; one.run < record->n_runs; one.run++) {
 		struct pmc_value run = pmc_scope_value(record, &one, count, PMC_ALL);
 
-		if (!pmc_usable(run.status) || !run.calls)
-			continue;
-		n++;
-		calls += (double)run.calls;
-		squares += pow((run.mean - all.mean) * (double)run.calls, 2);
+		if (pmc_usable(run.status) && run.calls)
+			pool_add_weighted(&runs, &(struct pmc_estimate){ run.mean, run.status },
+					  run.calls);
 	}
-	if (n > 1) {
-		estimate.freedom = n - 1;
-		estimate.error = sqrt(squares * n / (n - 1)) / calls;
-	}
-	return estimate;
+	if (pmc_scope_value(record, scope, count, PMC_ALL).status == PMC_INVALID)
+		runs.first.status = PMC_INVALID;
+	estimate = pool_result(&runs);
+	pool_add_weighted(records, &estimate, runs.weight);
 }
 
 static struct pmc_estimate calls_in(const struct pmc_record *record,
@@ -198,9 +211,14 @@ struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
 		    (own == count || strcmp(own->event, count->event) ||
 		     !pmc_same_text(own->core_type, count->core_type)))
 			own = pmc_record_find_count(record, count->event, count->core_type);
-		if (own && scope_in(record, sample->records[0], region, &scope))
-			one = (per_call ? call_in : count_in)(record, &scope, own);
-		pool_add(&pool, &one);
+		if (!own || !scope_in(record, sample->records[0], region, &scope)) {
+			pool_add(&pool, &one);
+		} else if (per_call) {
+			add_call(&pool, record, &scope, own);
+		} else {
+			one = count_in(record, &scope, own);
+			pool_add(&pool, &one);
+		}
 	}
 	return pool_result(&pool);
 }

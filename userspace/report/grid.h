@@ -5,7 +5,7 @@
 
 #include "report/page.h"
 
-#define PMC_GRID_COLUMNS 12
+#define PMC_GRID_COLUMNS 13
 
 /* Columns in which nothing was put are left out. */
 struct pmc_grid {

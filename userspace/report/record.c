@@ -438,6 +438,14 @@ struct pmc_interval pmc_count_next_interval(const struct pmc_count *count, size_
 	return whole;
 }
 
+double pmc_record_pass_seconds(const struct pmc_record *record)
+{
+	/* The elapsed time includes that of invalid runs. */
+	if (record->n_invalid_runs || !record->elapsed)
+		return record->pass_duration;
+	return record->elapsed / (record->n_runs ?: 1) / (record->n_passes ?: 1);
+}
+
 bool pmc_record_has_invalid(const struct pmc_record *record)
 {
 	for (size_t i = 0; i < record->n_counts; i++)

@@ -279,6 +279,8 @@ struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, 
 
 /* Sums the rows of the interval that starts at row *@next, and moves *@next past them. */
 struct pmc_interval pmc_count_next_interval(const struct pmc_count *count, size_t *next);
+/* How long a pass counted, on average; 0 if that is not known. */
+double pmc_record_pass_seconds(const struct pmc_record *record);
 /* Whether any count or run is invalid, in a region or outside: exit status 3. */
 bool pmc_record_has_invalid(const struct pmc_record *record);
 const char *pmc_status_name(enum pmc_status status);

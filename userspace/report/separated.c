@@ -113,19 +113,11 @@ static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
 	}
 }
 
-/* 0 if it is not known. */
-static double pass_seconds(const struct pmc_record *record)
-{
-	if (record->n_invalid_runs)
-		return record->pass_duration;
-	return record->elapsed / fmax(record->n_runs, 1) / fmax(record->n_passes, 1);
-}
-
 static void write_row(struct pmc_page *page, const struct pmc_row *row, void *context)
 {
 	const struct pmc_record *record = page->record;
 	const char *separator = separator_of(page);
-	double seconds = pass_seconds(record);
+	double seconds = pmc_record_pass_seconds(record);
 	double share = row->count->share > 0 ? row->count->share : 1;
 	FILE *out = page->out;
 

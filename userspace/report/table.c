@@ -5,9 +5,11 @@
 #include <strings.h>
 
 #include "report/grid.h"
+#include "report/series.h"
 
 /* A saved series can have millions of rows, which belong in CSV or a figure. */
 #define MAX_LISTED_INTERVALS 200
+#define FEW_CALLS 100
 
 enum {
 	PLACE,
@@ -19,6 +21,7 @@ enum {
 	MIN,
 	MAX,
 	OVERHEAD,
+	INNER,
 	CORE_TYPE,
 	EVENT,
 	REMARK
@@ -186,6 +189,9 @@ static void fill_region_cells(struct pmc_grid *grid, const struct pmc_row *row)
 	}
 	pmc_grid_count(grid, OVERHEAD, value->overhead,
 		       value->overhead_unknown ? PMC_NOT_MEASURED : PMC_COUNTED);
+	if (value->inner_overhead || value->inner_overhead_unknown)
+		pmc_grid_count(grid, INNER, value->inner_overhead,
+			       value->inner_overhead_unknown ? PMC_NOT_MEASURED : PMC_COUNTED);
 }
 
 static void add_row(struct pmc_page *page, const struct pmc_row *row, void *context)
@@ -239,6 +245,7 @@ static void write_counts(struct pmc_page *page, const struct pmc_scope *scope, e
 		[MIN] = ">min",
 		[MAX] = ">max",
 		[OVERHEAD] = ">overhead",
+		[INNER] = ">inner markers",
 		[CORE_TYPE] = "<core type",
 		[EVENT] = "<event",
 		[REMARK] = "<",
@@ -286,6 +293,7 @@ static void write_notes(struct pmc_page *page, bool all)
 static void write_region_head(struct pmc_page *page, const struct pmc_scope *scope)
 {
 	struct pmc_call_totals totals = pmc_record_calls(scope->region, PMC_ALL);
+	struct pmc_value calls = pmc_series_sum(&scope->region->calls, PMC_OVERALL);
 	char number[PMC_NUMBER_SIZE];
 	FILE *out = page->out;
 
@@ -297,8 +305,12 @@ static void write_region_head(struct pmc_page *page, const struct pmc_scope *sco
 		fputs("): invalid\n", out);
 		return;
 	}
-	fprintf(out, "): %s call%s", pmc_format_count(number, totals.calls),
-		totals.calls == 1 ? "" : "s");
+	/* Rounded, a few calls would not fit their sum and mean. */
+	if (totals.calls < FEW_CALLS && calls.runs > 1 && calls.count % calls.runs)
+		fprintf(out, "): %.3g calls", (double)calls.count / calls.runs);
+	else
+		fprintf(out, "): %s call%s", pmc_format_count(number, totals.calls),
+			totals.calls == 1 ? "" : "s");
 	fprintf(out, ", %s dropped", pmc_format_count(number, totals.dropped));
 	if (totals.missed)
 		fprintf(out, ", %s missed by the probe", pmc_format_count(number, totals.missed));
