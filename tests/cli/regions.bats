@@ -80,6 +80,15 @@ too_short() {
 	is 0.25 'net | .metrics.l1_miss_rate | r' report --subtract-overhead old
 }
 
+@test "passes are not blamed for the little that remains of a short region" {
+	record '[(event("instructions"; 9000; 231; 227; 0) |
+		.per_pass = [.pass = 1, (.pass = 2 | .sum += 18000)]),
+		event("all_loads"; 9000; 70; 67; 4), event("l1_hit"; 9000; 70; 60; 4), event("fb_hit"; 9000; 0),
+		event("l1_miss"; 9000; 0)] | region' >a
+	run -0 pmcctl report --subtract-overhead a
+	[[ $output == *'too short'* && $output != *'different work'* && ${output#*Region} != *-70.00%* ]]
+}
+
 @test "counters that do not add up are still blamed once the overhead is off" {
 	loads 40000 80 5 | jq '.regions[0].counts[1].sum /= 2' >broken
 	pmcctl report --subtract-overhead broken | grep 'region r: the counts do not add up'

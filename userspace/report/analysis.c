@@ -58,6 +58,11 @@ static void compare_passes(struct work *work, bool small_counts)
 		enum pmc_identity_verdict verdict;
 		double spread;
 
+		/* What remains of a short region is mostly noise. */
+		if (result->too_short) {
+			least = (double)fminl(role->smallest.raw, role->largest.raw);
+			most = (double)fmaxl(role->smallest.raw, role->largest.raw);
+		}
 		if (role->n < 2 || !pmc_measures_work(id) || most == 0 ||
 		    (most * evidence < ENOUGH_COUNTS) != small_counts)
 			continue;

@@ -229,8 +229,6 @@ static const char *reason_for(const struct pmc_identity *identity)
 {
 	if (identity->verdict != PMC_IDENTITY_INCONCLUSIVE)
 		return "";
-	if (identity->too_short)
-		return ": too short";
 	if (identity->too_few)
 		return ": few counts";
 	if (identity->scaled)
@@ -253,6 +251,10 @@ static void write_identities(const struct view *view)
 		pmc_grid_text(&grid, 0, pmc_equations[id].text);
 		if (identity->verdict == PMC_IDENTITY_NOT_CHECKABLE) {
 			pmc_grid_text(&grid, 3, "not checkable");
+			continue;
+		}
+		if (identity->too_short && identity->verdict != PMC_IDENTITY_VIOLATED) {
+			pmc_grid_text(&grid, 3, "inconclusive: too short");
 			continue;
 		}
 		pmc_grid_textf(&grid, 1, "%s%s", identity->residual < 0 ? "-" : "",
