@@ -24,7 +24,8 @@ teardown_file() {
 @test "info describes the machine and loads nothing; load and unload can be repeated" {
 	obstacles ''
 	jq -e '.emulated and .kernel.headers and (.module.loaded | not) and .module.version == .version
-		and .session.state == "none" and .pmu == [{core_type: null, cpus: "0-1", version: 3,
+		and .session.state == "none" and (.pmu | del(.[].errata)) ==
+		[{core_type: null, cpus: "0-1", version: 3,
 		events: "haswell", general_counters: 4, fixed_counters: 3, width: 48, note: null}]' \
 		<<<"$output"
 	run -2 guest pmcctl load extra
