@@ -27,9 +27,10 @@ static int import(struct pmc_records *list, const void *data, size_t size, char 
 
 static char *render(const struct pmc_records *list, enum pmc_format format, size_t *size)
 {
-	struct pmc_render_options options = { format, PMC_VIEW_FULL, ",", .per_cpu = true };
+	struct pmc_render_options options = { format, PMC_VIEW_FULL, ",", .per_cpu = true,
+					      .subtract_overhead = true };
 	struct pmc_sample all = { (const struct pmc_record *const *)list->items, list->n };
-	struct pmc_sample last = { all.records + all.n - 1, 1 };
+	struct pmc_sample last = { all.records + all.n - 1, 1, true };
 	struct pmc_comparison comparison;
 	size_t end;
 	char *text;

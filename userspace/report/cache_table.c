@@ -65,7 +65,7 @@ static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum 
 	if (id >= PMC_LLC_MISS_RATE)
 		pmc_grid_textf(
 			grid, 4, "%s of %s %s",
-			pmc_format_count(number, (uint64_t)round(metric->numerator)),
+			pmc_format_count(number, (uint64_t)fmin(round(metric->numerator), 1e19)),
 			pmc_format_count(whole, (uint64_t)fmin(round(metric->denominator), 1e19)),
 			pmc_formulas[id].meaning);
 	else

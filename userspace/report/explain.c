@@ -148,7 +148,7 @@ static void explain_stores(struct sentences *to, const struct pmc_analysis *anal
 	if (excess >= FEW_EVENTS && excess > NOTABLE_SHARE * smaller)
 		say(to,
 		    "The two RFO counts differ: the smaller (%s) is the store traffic, and the other %s may be retries.",
-		    COUNT(smaller), COUNT(excess));
+		    COUNT(fmin(smaller, 1e19)), COUNT(fmin(excess, 1e19)));
 }
 
 json_t *pmc_explain(const struct pmc_record *record, const struct pmc_analysis *analysis)

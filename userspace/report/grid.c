@@ -95,7 +95,8 @@ void pmc_grid_metric(struct pmc_grid *grid, int column, enum pmc_metric_id id,
 	else if (pmc_metric_is_fraction(id))
 		pmc_grid_text(grid, column, pmc_format_percent(number, metric->value));
 	else if (!pmc_formulas[id].over)
-		pmc_grid_count(grid, column, (uint64_t)round(metric->value), PMC_COUNTED);
+		pmc_grid_count(grid, column, (uint64_t)fmin(round(metric->value), 1e19),
+			       PMC_COUNTED);
 	else if (metric->value > 0 && metric->value < 0.1)
 		pmc_grid_textf(grid, column, "%.*f", 1 - (int)floor(log10(metric->value)),
 			       metric->value);
