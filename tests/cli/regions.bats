@@ -139,7 +139,7 @@ too_short() {
 		event("l1_miss"; 100; 5000) + {pass: 2}] | region' >a
 	is '[0.5,"holds",true,[10,100]]' '.[0].regions[0] | [.metrics.l1_miss_rate, .checks[0].verdict,
 		any(.estimated[]; . == "l1_miss_rate"), .same_work.calls]' report a
-	for format in '' --csv -x,; do
+	for format in '' --csv '-x,'; do
 		pmcctl report ${format:+"$format"} a | grep 'region r: the passes had from 10 to 100 calls'
 	done
 	jq '.regions[0].counts[3] += {calls: 0, sum: 0}' a >none

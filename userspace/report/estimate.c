@@ -17,8 +17,8 @@
 struct pool {
 	struct pmc_estimate first;
 	double n;
-	long double weight, step; /* the sums of w and of w d, for weights w and steps d */
-	long double square[3]; /* of w^2, w^2 d and w^2 d^2 */
+	double weight, step; /* the sums of w and of w d, for weights w and steps d */
+	double square[3]; /* of w^2, w^2 d and w^2 d^2 */
 };
 
 bool pmc_same_text(const char *a, const char *b)
@@ -45,16 +45,16 @@ double pmc_estimate_margin(const struct pmc_estimate *estimate)
 	return estimate->freedom ? pmc_stats_t95(estimate->freedom) * estimate->error : NAN;
 }
 
-static void pool_add_weighted(struct pool *pool, const struct pmc_estimate *one, long double weight)
+static void pool_add_weighted(struct pool *pool, const struct pmc_estimate *one, double weight)
 {
-	long double step;
+	double step;
 
 	if (!pool->n++)
 		pool->first = *one;
 	if (one->status > pool->first.status)
 		pool->first.status = one->status;
 	pool->first.untrustworthy |= one->untrustworthy;
-	step = weight * ((long double)one->value - pool->first.value);
+	step = weight * (one->value - pool->first.value);
 	pool->weight += weight;
 	pool->step += step;
 	pool->square[0] += weight * weight;
@@ -72,14 +72,13 @@ static struct pmc_estimate pool_result(const struct pool *pool)
 	struct pmc_estimate estimate = pool->first;
 
 	if (pool->n > 1) {
-		long double shift = pool->step / pool->weight;
-		long double squares = pool->square[2] - 2 * shift * pool->square[1] +
-				      shift * shift * pool->square[0];
+		double shift = pool->step / pool->weight;
+		double squares = pool->square[2] - 2 * shift * pool->square[1] +
+				 shift * shift * pool->square[0];
 
-		estimate.value = (double)(estimate.value + shift);
+		estimate.value += shift;
 		estimate.freedom = pool->n - 1;
-		estimate.error = (double)(sqrtl(fmaxl(squares, 0) * pool->n / estimate.freedom) /
-					  pool->weight);
+		estimate.error = sqrt(fmax(squares, 0) * pool->n / estimate.freedom) / pool->weight;
 	}
 	if (!pmc_usable(estimate.status))
 		return (struct pmc_estimate){ .value = NAN, .status = estimate.status };
@@ -152,7 +151,7 @@ static void add_call(struct pool *records, const struct pmc_record *record,
 
 		if (pmc_usable(run.status) && run.calls)
 			pool_add_weighted(&runs, &(struct pmc_estimate){ run.mean, run.status },
-					  run.calls);
+					  (double)run.calls);
 	}
 	if (pmc_scope_value(record, scope, count, PMC_ALL).status == PMC_INVALID)
 		runs.first.status = PMC_INVALID;
