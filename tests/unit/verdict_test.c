@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -232,7 +233,8 @@ static void assert_each_counter_is_planned(const struct pmc_machine *machine)
 	struct pmc_error error;
 	struct pmc_plan plan;
 
-	if (pmc_check_counter_events(&list, machine, 0, &error) ||
+	if (pmc_check_counter_events(&list, machine, pmc_check_next_counters(machine, 0, 0),
+				     &error) ||
 	    pmc_plan_make(&plan, machine, &list, NULL, &error))
 		fail_msg("%s: %s", machine->types[0].table, error.cause);
 	for (size_t type = 0; type < machine->type_count; type++) {
@@ -259,7 +261,7 @@ static void assert_each_counter_is_planned(const struct pmc_machine *machine)
 			}
 		}
 		assert_int_equal(used[0], machine->types[type].general);
-		assert_int_equal(used[1], machine->types[type].fixed & 7);
+		assert_int_equal(used[1], machine->types[type].fixed & 0x4f);
 	}
 	pmc_plan_free(&plan);
 	pmc_events_free(&list);
@@ -283,6 +285,111 @@ static void every_counter_of_every_core_is_planned(void **state)
 	pmc_machine_free(&machine);
 }
 
+#define FIXED(n) (1ULL << (32 + (n)))
+
+static struct pmc_machine named;
+static struct pmc_check check;
+
+static void count(size_t type, unsigned int bit, double per_step)
+{
+	check.counters[type][bit] =
+		(struct pmc_sample){ true, false, per_step, per_step, per_step };
+}
+
+/* Truthful counters, where a step takes five cycles and the P-core has @width slots in each. */
+static void begin_check(const char *model, double width)
+{
+	pmc_check_free(&check);
+	pmc_machine_free(&named);
+	assert_int_equal(pmc_machine_by_name(&named, model, NULL), 0);
+	assert_int_equal(pmc_check_init(&check, &named, &named.online, NULL), 0);
+	pmc_notes_truncate(&check.doubts, 0);
+	for (size_t type = 0; type < named.type_count; type++) {
+		check.checked[type] = true;
+		for (unsigned int bit = 0; bit <= 32; bit++)
+			count(type, bit, 3);
+		count(type, 33, 5);
+		count(type, 34, 4);
+		count(type, 35, 5 * width);
+		count(type, 38, 3);
+	}
+}
+
+static enum pmc_verdict conclude(uint64_t dead, uint64_t crowded)
+{
+	pmc_check_judge_counters(&check, 0, dead, crowded);
+	assert_int_equal(pmc_check_conclude(&check, NULL), 0);
+	return check.verdict;
+}
+
+static bool says(const struct pmc_notes *notes, const char *text)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		if (strstr(notes->lines[i], text))
+			return true;
+	return false;
+}
+
+static void no_fixed_counter_is_skipped_in_silence(void **state)
+{
+	begin_check("lunarlake", 8);
+	assert_int_equal(conclude(0, 0), PMC_PASS);
+	assert_int_equal(check.n_rows, 10 + 4 + 8 + 6);
+	assert_int_equal(check.doubts.count, 2);
+	assert_true(says(&check.doubts, "Not checked: fixed counter 4 on core type atom"));
+	assert_true(says(&check.doubts, "Not checked: fixed counter 5 on core type atom"));
+	for (int slots = 0; slots <= 4; slots++) {
+		begin_check("lunarlake", 8);
+		count(1, 38, slots);
+		assert_int_equal(conclude(0, 0), slots == 2 || slots == 3 ? PMC_PASS : PMC_FAIL);
+	}
+}
+
+static void slots_are_the_width_times_the_cycles(void **state)
+{
+	static const struct {
+		const char *model;
+		double width;
+		enum pmc_verdict verdict;
+	} cases[] = {
+		{ "icelake", 5, PMC_PASS },	   { "icelake", 6, PMC_FAIL },
+		{ "sapphirerapids", 6, PMC_PASS }, { "sapphirerapids", 3, PMC_PASS },
+		{ "sapphirerapids", 1, PMC_FAIL }, { "lunarlake", 4, PMC_FAIL },
+		{ "novalake", 10, PMC_PASS },	   { "novalake", 0, PMC_FAIL },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		begin_check(cases[i].model, cases[i].width);
+		assert_int_equal(conclude(0, 0), cases[i].verdict);
+	}
+	begin_check("icelake", 5);
+	count(0, 33, 0);
+	assert_int_equal(conclude(0, 0), PMC_FAIL);
+	assert_int_equal(check.failures.count, 1);
+	assert_true(says(&check.failures, "fixed counter 1 counted 0"));
+}
+
+static void a_limit_on_counters_at_once_is_no_failure(void **state)
+{
+	const uint64_t crowded = 0x80 | FIXED(1);
+	const uint64_t rounds[] = { 0x80, FIXED(1), FIXED(3), 0x7f | FIXED(0) | FIXED(2), 0 };
+	uint64_t done = 0;
+
+	begin_check("icelake", 5);
+	for (size_t i = 0; i < sizeof(rounds) / sizeof(rounds[0]); done |= rounds[i++])
+		assert_int_equal(pmc_check_next_counters(&named, done, crowded), rounds[i]);
+	assert_int_equal(conclude(crowded, crowded), PMC_PASS);
+	assert_true(says(&check.doubts, "limit on counters at once"));
+	assert_true(says(&check.doubts, ": counter 7, fixed counter 1."));
+	begin_check("icelake", 5);
+	assert_int_equal(conclude(crowded, FIXED(1)), PMC_FAIL);
+	assert_true(says(&check.failures, "counter 7"));
+	begin_check("icelake", 5);
+	count(0, 7, 0);
+	assert_int_equal(conclude(0x80, 0x80), PMC_FAIL);
+	assert_false(says(&check.doubts, "limit on counters at once"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -300,6 +407,9 @@ int main(void)
 		cmocka_unit_test(every_event_fails_when_it_counts_nothing),
 		cmocka_unit_test(interrupts_do_not_fail_a_counter_that_must_see_them),
 		cmocka_unit_test(every_counter_of_every_core_is_planned),
+		cmocka_unit_test(no_fixed_counter_is_skipped_in_silence),
+		cmocka_unit_test(slots_are_the_width_times_the_cycles),
+		cmocka_unit_test(a_limit_on_counters_at_once_is_no_failure),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

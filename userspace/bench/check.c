@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The check: each event and each counter of each core type, against a known answer. */
+/* The check: each event of each core type against a known answer, and the verdict on the whole. */
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,20 +9,11 @@
 
 #include "bench/check.h"
 #include "bench/topology.h"
-#include "lib/constraint.h"
 #include "lib/errata.h"
 #include "lib/text.h"
 #include "report/render.h"
 
-#define FIXED 32 /* the bit of fixed counter 0 */
-#define INSTRUCTIONS_RETIRED 0xc0
-#define MAX_ROWS (PMC_MAX_TYPES * (64 + PMC_ROLE_COUNT * PMC_KNOWN_PATTERNS))
-#define SENTENCE 1024
-
-/* pmcctl puts nothing on the fixed counters beyond these. */
-static const enum pmc_role fixed_roles[] = { PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES,
-					     PMC_ROLE_REF_CYCLES };
-#define COUNTERS (FIXED + PMC_COUNT_OF(fixed_roles))
+#define MAX_ROWS (PMC_MAX_TYPES * (PMC_CHECK_COUNTERS + PMC_ROLE_COUNT * PMC_KNOWN_PATTERNS))
 
 int pmc_check_init(struct pmc_check *check, const struct pmc_machine *machine,
 		   const struct pmc_cpu_list *cpus, struct pmc_error *error)
@@ -59,146 +50,6 @@ void pmc_check_free(struct pmc_check *check)
 		pmc_record_free(check->record);
 }
 
-static uint64_t usable_counters(const struct pmc_core_type *type)
-{
-	return type->general | (uint64_t)type->fixed << FIXED;
-}
-
-static struct pmc_check_row counter_row(size_t type, unsigned int bit)
-{
-	struct pmc_check_row row = { .type = type, .counter = true, .bit = bit };
-
-	row.pattern = PMC_KNOWN_L1;
-	row.role = bit < FIXED ? PMC_ROLE_INSTRUCTIONS : fixed_roles[bit - FIXED];
-	snprintf(row.subject, sizeof(row.subject), "%scounter %u", bit < FIXED ? "" : "fixed ",
-		 bit % FIXED);
-	return row;
-}
-
-/* Some counters work only if they count the kernel too. */
-static bool needs_kernel(const struct pmc_machine *machine, unsigned int bit)
-{
-	for (size_t i = 0; bit < FIXED && i < machine->type_count; i++) {
-		const struct pmc_core_type *type = &machine->types[i];
-		uint32_t in_user_mode = pmc_constraint_counters(type, INSTRUCTIONS_RETIRED, false);
-
-		if ((type->general & ~in_user_mode) >> bit & 1)
-			return true;
-	}
-	return false;
-}
-
-static int add_counter_event(struct pmc_event_list *list, const struct pmc_machine *machine,
-			     unsigned int bit, struct pmc_error *error)
-{
-	struct pmc_check_row row = counter_row(0, bit);
-	const char *rings = needs_kernel(machine, bit) ? "" : "u";
-	int index = pmc_events_add_role(list, machine, row.role, rings, error);
-	struct pmc_event *event;
-	char *text;
-
-	if (index < 0)
-		return index;
-	text = strdup(row.subject);
-	if (!text)
-		return pmc_fail(error, -ENOMEM, "out of memory");
-	event = &list->events[index];
-	free(event->text);
-	event->text = text;
-	for (size_t type = 0; type < machine->type_count; type++) {
-		struct pmc_encoding *encoding = &event->on[type];
-
-		encoding->counters = bit < FIXED ? 1U << bit : 0;
-		encoding->fixed = bit < FIXED ? -1 : (int)(bit - FIXED);
-		if (!(usable_counters(&machine->types[type]) >> bit & 1))
-			*encoding = (struct pmc_encoding){ .present = false };
-	}
-	return 0;
-}
-
-int pmc_check_counter_events(struct pmc_event_list *list, const struct pmc_machine *machine,
-			     uint64_t held, struct pmc_error *error)
-{
-	uint64_t counters = 0;
-	int err = 0;
-
-	for (size_t type = 0; type < machine->type_count; type++)
-		counters |= usable_counters(&machine->types[type]) & ~held;
-	for (unsigned int bit = 0; !err && bit < COUNTERS; bit++)
-		if (counters >> bit & 1)
-			err = add_counter_event(list, machine, bit, error);
-	return err;
-}
-
-/* The pattern ran with the event in the plan, so having no count is not the same as a pass. */
-static void doubt_missing(struct pmc_judgement *judgement)
-{
-	if (judgement->verdict != PMC_NOT_CHECKED)
-		return;
-	judgement->verdict = PMC_INCONCLUSIVE;
-	judgement->why = "no call of the pattern was counted";
-}
-
-static void judge_counter(struct pmc_check *check, const struct pmc_record *record,
-			  unsigned int bit, uint64_t held, struct pmc_check_row *row)
-{
-	const struct pmc_core_type *type = &check->machine->types[row->type];
-	const struct pmc_count *count = pmc_record_find_count(record, row->subject, type->name);
-
-	row->sample =
-		pmc_known_sample(record, count, &check->cores[row->type].trials[PMC_KNOWN_L1]);
-	pmc_judge_counter(&row->sample, row->role, needs_kernel(check->machine, bit),
-			  &row->judgement);
-	if (held >> bit & 1)
-		row->judgement.why = "firmware or another tool has it enabled";
-	else if (!(usable_counters(type) >> bit & 1))
-		row->judgement.why = type->avoided_why;
-	else
-		doubt_missing(&row->judgement);
-}
-
-void pmc_check_judge_counters(struct pmc_check *check, const struct pmc_record *record,
-			      uint64_t held, uint64_t dead)
-{
-	size_t first = check->n_rows;
-
-	for (size_t type = 0; type < check->machine->type_count; type++) {
-		const struct pmc_core_type *core = &check->machine->types[type];
-
-		for (unsigned int bit = 0; check->checked[type] && bit < COUNTERS; bit++) {
-			struct pmc_check_row *row = &check->rows[check->n_rows];
-
-			if (!((usable_counters(core) | core->avoided) >> bit & 1))
-				continue;
-			check->n_rows++;
-			*row = counter_row(type, bit);
-			judge_counter(check, record, bit, held, row);
-			/* The module's mask is of all core types; this tells which it meant. */
-			if (row->judgement.verdict == PMC_FAIL)
-				dead &= ~(1ULL << bit);
-		}
-	}
-	for (size_t i = first; i < check->n_rows; i++) {
-		struct pmc_judgement *judgement = &check->rows[i].judgement;
-
-		if (dead >> check->rows[i].bit & 1 && judgement->verdict != PMC_NOT_CHECKED) {
-			judgement->verdict = PMC_FAIL;
-			judgement->why = "it did not advance when the module tried it";
-		}
-	}
-}
-
-void pmc_check_hold_failed(const struct pmc_check *check, struct pmc_plan_options *options)
-{
-	for (size_t i = 0; i < check->n_rows; i++) {
-		const struct pmc_check_row *row = &check->rows[i];
-		uint32_t *held = row->bit < FIXED ? options->held_general : options->held_fixed;
-
-		if (row->counter && row->judgement.verdict == PMC_FAIL)
-			held[row->type] |= 1U << row->bit % FIXED;
-	}
-}
-
 /* @count is NULL where the core type lacks the event. */
 static void judge_event(struct pmc_check *check, const struct pmc_evidence *evidence, size_t type,
 			enum pmc_role role, const struct pmc_count *count)
@@ -214,7 +65,7 @@ static void judge_event(struct pmc_check *check, const struct pmc_evidence *evid
 		if (!count)
 			row.judgement.why = "this core has no such event";
 		else if (check->cores[type].trials[pattern].pattern)
-			doubt_missing(&row.judgement);
+			pmc_doubt_missing(&row.judgement);
 		else if (pattern != PMC_KNOWN_L2 && !evidence->geometry.size[PMC_L3])
 			row.judgement.why = "this core has no L3";
 		else
@@ -242,7 +93,7 @@ static void find_unclassified(struct pmc_check *check, const struct pmc_evidence
 	const struct pmc_sample *loads = &seen[PMC_ROLE_ALL_LOADS];
 	double classified =
 		seen[PMC_ROLE_L1_HIT].max + seen[PMC_ROLE_FB_HIT].max + seen[PMC_ROLE_L1_MISS].max;
-	char text[SENTENCE], cores[32];
+	char text[PMC_CHECK_SENTENCE], cores[32];
 
 	if (loads->min <= 0 || !seen[PMC_ROLE_L1_HIT].measured || seen[PMC_ROLE_L1_HIT].disturbed ||
 	    !seen[PMC_ROLE_L1_MISS].measured || classified >= 0.85 * loads->min)
@@ -318,7 +169,7 @@ static void append_errata(char *text, struct pmc_check *check, const struct pmc_
 		return;
 	check->out_of_memory |= !!pmc_errata_ids(&ids, type, &encoding, check->machine->smt);
 	for (size_t i = 0; i < ids.count; i++)
-		pmc_text_append(text, SENTENCE, "%s%s%s",
+		pmc_text_append(text, PMC_CHECK_SENTENCE, "%s%s%s",
 				i ? ", " : " Errata of this event: ", ids.lines[i],
 				i + 1 == ids.count ? "." : "");
 	pmc_notes_free(&ids);
@@ -327,7 +178,8 @@ static void append_errata(char *text, struct pmc_check *check, const struct pmc_
 /* One sentence for the rows of one subject, which follow each other. */
 static void name_failure(struct pmc_check *check, const struct pmc_check_row *first)
 {
-	char text[SENTENCE] = "", cores[32], seen[PMC_NUMBER_SIZE], expected[PMC_NUMBER_SIZE];
+	char text[PMC_CHECK_SENTENCE] = "", cores[32], seen[PMC_NUMBER_SIZE],
+	     expected[PMC_NUMBER_SIZE];
 	const struct pmc_check_row *row, *end = check->rows + check->n_rows;
 	const char *lead = " counted";
 
@@ -358,7 +210,7 @@ static void name_doubt(struct pmc_check *check, const struct pmc_check_row *row)
 	bool skipped = row->judgement.verdict == PMC_NOT_CHECKED;
 	bool of_pattern = !row->counter &&
 			  (!skipped || !check->cores[row->type].trials[row->pattern].pattern);
-	char text[SENTENCE], cores[32];
+	char text[PMC_CHECK_SENTENCE], cores[32];
 	size_t length;
 
 	/* The table says which events a core lacks. */

@@ -6,6 +6,9 @@
 #include "bench/known.h"
 #include "lib/plan.h"
 
+#define PMC_CHECK_COUNTERS 64 /* the bits of a mask */
+#define PMC_CHECK_SENTENCE 1024
+
 /* One event or counter in one pattern, on one core type. */
 struct pmc_check_row {
 	size_t type;
@@ -24,6 +27,7 @@ struct pmc_check {
 	const struct pmc_machine *machine;
 	struct pmc_known_core cores[PMC_MAX_TYPES]; /* by core type */
 	bool checked[PMC_MAX_TYPES]; /* false where none of the CPUs has the type */
+	struct pmc_sample counters[PMC_MAX_TYPES][PMC_CHECK_COUNTERS];
 	struct pmc_check_row *rows;
 	size_t n_rows;
 	enum pmc_verdict verdict;
@@ -40,13 +44,18 @@ void pmc_check_free(struct pmc_check *check);
 
 /*
  * Masks of counters have bit i for general counter i, and bit 32 + i for fixed counter i. This
- * appends an event for each counter that pmcctl may use and that is not @held, bound to it.
+ * gives those to enable together next, or 0 when all are @done. @crowded ones count only alone.
  */
+uint64_t pmc_check_next_counters(const struct pmc_machine *machine, uint64_t done,
+				 uint64_t crowded);
+/* Appends an event for each of @counters, bound to it. */
 int pmc_check_counter_events(struct pmc_event_list *list, const struct pmc_machine *machine,
-			     uint64_t held, struct pmc_error *error);
-/* From a record of those events around pmc_known_run_l1(). @dead: as the module found them. */
-void pmc_check_judge_counters(struct pmc_check *check, const struct pmc_record *record,
-			      uint64_t held, uint64_t dead);
+			     uint64_t counters, struct pmc_error *error);
+/* Keeps what @check->record has of those events, around pmc_known_run_l1(). */
+void pmc_check_sample_counters(struct pmc_check *check);
+/* Once all are sampled. The masks are as the module found them. */
+void pmc_check_judge_counters(struct pmc_check *check, uint64_t held, uint64_t dead,
+			      uint64_t crowded);
 /* Adds the counters that failed to those that a plan must avoid. */
 void pmc_check_hold_failed(const struct pmc_check *check, struct pmc_plan_options *options);
 /* From @check->record: the cache events in user mode, around pmc_known_run_all(). */

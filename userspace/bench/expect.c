@@ -22,6 +22,7 @@
 #define TRAFFIC_HIGH_PREFETCHING 6.0
 #define IN_FLIGHT_LOW 1.0
 #define CLOCK_LOW 0.25
+#define SLOTS_MARGIN 0.10
 /* The share of flushed lines that prefetchers may guess. */
 #define PREFETCHED 0.15
 /* With more of its loads served elsewhere, a chase no longer tests its level. */
@@ -42,6 +43,10 @@ static const struct {
 				      "one to three for each line: a load that issues after the line has come hits L1" },
 	[PMC_TOLERANCE_CLOCK] = { "clock",
 				  "a floor of a quarter for each load: a dependent load takes a cycle or more, and the reference clock can be slower than the core's" },
+	[PMC_TOLERANCE_SLOTS] = { "slots",
+				  "within 10% of the cycles times the core's width, or down to half where a sibling thread may share the core" },
+	[PMC_TOLERANCE_RETIRING] = { "retiring",
+				     "two or three slots for each step, since the loop's last two instructions can fuse" },
 };
 
 #define AT(level) (1U << (level))
@@ -321,6 +326,41 @@ void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool
 		judgement->verdict = PMC_INCONCLUSIVE;
 		judgement->why = "it has to count interrupts too, and no call was free of them";
 	}
+}
+
+void pmc_judge_slots(const struct pmc_sample *sample, const struct pmc_sample *cycles,
+		     unsigned int width, bool shared, struct pmc_judgement *judgement)
+{
+	/* With nothing to compare them with, slots are one more clock. */
+	if (!width || !cycles->measured || cycles->disturbed || cycles->min < CLOCK_LOW) {
+		pmc_judge_counter(sample, PMC_ROLE_CYCLES, false, judgement);
+		return;
+	}
+	*judgement = (struct pmc_judgement){
+		.expected = width * cycles->mean,
+		.low = width * cycles->min * (1 - SLOTS_MARGIN) / (shared ? 2 : 1),
+		.high = width * cycles->max * (1 + SLOTS_MARGIN),
+		.tolerance = PMC_TOLERANCE_SLOTS,
+	};
+	decide(judgement, sample);
+	if (judgement->verdict == PMC_FAIL)
+		judgement->why = "either it or the cycles of fixed counter 1 are wrong";
+}
+
+void pmc_judge_retiring(const struct pmc_sample *sample, struct pmc_judgement *judgement)
+{
+	set_range(judgement, PMC_TOLERANCE_EXACT, PMC_CHASE_INSTRUCTIONS, 1, false);
+	judgement->low = (PMC_CHASE_INSTRUCTIONS - 1) * (1 - EXACT_MARGIN);
+	judgement->tolerance = PMC_TOLERANCE_RETIRING;
+	decide(judgement, sample);
+}
+
+void pmc_doubt_missing(struct pmc_judgement *judgement)
+{
+	if (judgement->verdict != PMC_NOT_CHECKED)
+		return;
+	judgement->verdict = PMC_INCONCLUSIVE;
+	judgement->why = "no call of the pattern was counted";
 }
 
 const char *pmc_known_name(enum pmc_known pattern)

@@ -34,6 +34,8 @@ enum pmc_tolerance {
 	PMC_TOLERANCE_TRAFFIC,
 	PMC_TOLERANCE_IN_FLIGHT,
 	PMC_TOLERANCE_CLOCK,
+	PMC_TOLERANCE_SLOTS,
+	PMC_TOLERANCE_RETIRING,
 	PMC_TOLERANCES
 };
 
@@ -68,6 +70,15 @@ bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern
  */
 void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool kernel,
 		       struct pmc_judgement *judgement);
+/*
+ * The counters of all slots and of retiring ones, in that chase. @width: the slots in a cycle, or 0
+ * if that is not known. @shared: a sibling thread may have taken half of them.
+ */
+void pmc_judge_slots(const struct pmc_sample *sample, const struct pmc_sample *cycles,
+		     unsigned int width, bool shared, struct pmc_judgement *judgement);
+void pmc_judge_retiring(const struct pmc_sample *sample, struct pmc_judgement *judgement);
+/* For a pattern that ran with the event in the plan, where no count is not the same as a pass. */
+void pmc_doubt_missing(struct pmc_judgement *judgement);
 
 const char *pmc_known_name(enum pmc_known pattern);
 const char *pmc_verdict_name(enum pmc_verdict verdict);

@@ -79,12 +79,23 @@ static void put_core_type(struct pmc_page *page, const struct pmc_check *check, 
 	pmc_grid_close(&grid);
 }
 
-static void put_tolerances(struct pmc_page *page)
+static bool is_used(const struct pmc_check *check, enum pmc_tolerance tolerance)
+{
+	for (size_t i = 0; i < check->n_rows; i++)
+		if (check->rows[i].sample.measured &&
+		    check->rows[i].judgement.tolerance == tolerance)
+			return true;
+	return false;
+}
+
+static void put_tolerances(struct pmc_page *page, const struct pmc_check *check)
 {
 	fputs("\nCounts are the mean of a pattern's calls. The tolerances:\n", page->out);
 	for (enum pmc_tolerance tolerance = 0; tolerance < PMC_TOLERANCES; tolerance++) {
 		char lead[32];
 
+		if (!is_used(check, tolerance))
+			continue;
 		snprintf(lead, sizeof(lead), "  %s: ", pmc_tolerance_name(tolerance));
 		pmc_put_paragraph(page, lead, pmc_tolerance_reason(tolerance));
 	}
@@ -104,7 +115,7 @@ void pmc_show_check_table(struct pmc_page *page, const struct pmc_check *check)
 		if (check->checked[type])
 			put_core_type(page, check, type);
 	if (check->n_rows)
-		put_tolerances(page);
+		put_tolerances(page, check);
 	pmc_show_warnings(page);
 	pmc_show_notes(page, "", &check->doubts);
 	pmc_show_notes(page, "FAIL: ", &check->failures);

@@ -41,23 +41,42 @@ static int run_on_each_type(struct pmc_proof *proof, struct pmc_check *check, in
 	return err;
 }
 
-static int check_counters(struct pmc_proof *proof, struct pmc_check *check, struct pmc_error *error)
+static int count_on(struct pmc_proof *proof, struct pmc_check *check, uint64_t counters,
+		    struct pmc_error *error)
 {
-	uint64_t held = pmc_meter_enabled(proof->meter);
 	struct pmc_event_list events = { 0 };
 	struct pmc_plan plan = { 0 };
 	int err;
 
-	err = pmc_check_counter_events(&events, &proof->machine, held, error);
+	err = pmc_check_counter_events(&events, &proof->machine, counters, error);
 	err = err ?: pmc_plan_make(&plan, &proof->machine, &events, NULL, error);
 	err = err ?: pmc_proof_prepare(proof, &events, &plan, PMC_PREFETCHERS_LEFT, error);
 	err = err ?: run_on_each_type(proof, check, 0, pmc_known_run_l1, error);
 	if (!err) {
+		if (check->record)
+			pmc_record_free(check->record);
 		check->record = pmc_meter_take(proof->meter);
-		pmc_check_judge_counters(check, check->record, held, pmc_meter_dead(proof->meter));
+		pmc_check_sample_counters(check);
 	}
 	pmc_plan_free(&plan);
 	pmc_events_free(&events);
+	return err;
+}
+
+static int check_counters(struct pmc_proof *proof, struct pmc_check *check, struct pmc_error *error)
+{
+	/* A counter that stood still among the others may count alone. */
+	uint64_t held = pmc_meter_enabled(proof->meter), crowded = pmc_meter_dead(proof->meter);
+	uint64_t done = held, counters = pmc_check_next_counters(&proof->machine, done, crowded);
+	int err;
+
+	do {
+		err = count_on(proof, check, counters, error);
+		done |= counters;
+		counters = pmc_check_next_counters(&proof->machine, done, crowded);
+	} while (!err && counters);
+	if (!err)
+		pmc_check_judge_counters(check, held, pmc_meter_dead(proof->meter), crowded);
 	return err;
 }
 
