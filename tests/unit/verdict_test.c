@@ -390,6 +390,21 @@ static void a_limit_on_counters_at_once_is_no_failure(void **state)
 	assert_false(says(&check.doubts, "limit on counters at once"));
 }
 
+static void an_undecided_guest_is_told_of_its_cache_sizes(void **state)
+{
+	for (int guest = 0; guest <= 1; guest++) {
+		begin_check("haswell", 0);
+		named.hypervisor = guest;
+		check.rows[check.n_rows++].judgement.verdict = PMC_INCONCLUSIVE;
+		assert_int_equal(conclude(0, 0), PMC_INCONCLUSIVE);
+		assert_int_equal(says(&check.doubts, "host-cache-info=on"), guest);
+	}
+	begin_check("haswell", 0);
+	named.hypervisor = true;
+	assert_int_equal(conclude(0, 0), PMC_PASS);
+	assert_int_equal(check.doubts.count, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -410,6 +425,7 @@ int main(void)
 		cmocka_unit_test(no_fixed_counter_is_skipped_in_silence),
 		cmocka_unit_test(slots_are_the_width_times_the_cycles),
 		cmocka_unit_test(a_limit_on_counters_at_once_is_no_failure),
+		cmocka_unit_test(an_undecided_guest_is_told_of_its_cache_sizes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -227,6 +227,7 @@ static void name_doubt(struct pmc_check *check, const struct pmc_check_row *row)
 int pmc_check_conclude(struct pmc_check *check, struct pmc_error *error)
 {
 	const struct pmc_check_row *named = NULL;
+	bool undecided = false;
 
 	for (size_t i = 0; i < check->n_rows; i++) {
 		const struct pmc_check_row *row = &check->rows[i];
@@ -239,6 +240,9 @@ int pmc_check_conclude(struct pmc_check *check, struct pmc_error *error)
 		} else if (verdict != PMC_FAIL && verdict != PMC_PASS && row->judgement.why) {
 			name_doubt(check, row);
 		}
+		undecided |= !row->counter && verdict == PMC_INCONCLUSIVE;
 	}
+	if (undecided && pmc_is_guest(check->machine))
+		pmc_check_say(check, PMC_INCONCLUSIVE, PMC_GUEST_CACHES);
 	return check->out_of_memory ? pmc_fail(error, -ENOMEM, "out of memory") : 0;
 }

@@ -53,7 +53,7 @@ struct pmc_claim {
 struct pmc_bench_options {
 	unsigned int cpu;
 	const struct pmc_cpu_list *allowed; /* where helper threads may run */
-	bool write;
+	bool write, no_prefetch;
 	size_t max_size; /* of a sweep, in bytes; 0: from the last cache */
 };
 
@@ -62,6 +62,7 @@ struct pmc_bench {
 	const struct pmc_experiment *experiment;
 	struct pmc_bench_options options;
 	const char *core_type;
+	bool guest;
 	char prediction[512];
 	struct pmc_geometry geometry;
 	struct pmc_lines lines[PMC_BENCH_LINES];

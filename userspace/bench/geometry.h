@@ -26,6 +26,15 @@ struct pmc_geometry {
 	size_t unlisted_l1; /* an outer level of L1 that CPUID leaves out */
 };
 
+static inline bool pmc_is_guest(const struct pmc_machine *machine)
+{
+	return machine->hypervisor && !machine->emulated;
+}
+
+/* QEMU's "host" CPU describes a 4 MiB L2 and a 16 MiB L3, whatever the host has. */
+#define PMC_GUEST_CACHES \
+	"A hypervisor can make the cache sizes up. QEMU gives the real ones only with -cpu host,host-cache-info=on."
+
 /* Adds the cache that one subleaf of CPUID leaf 4 describes. False at the end of the list. */
 bool pmc_geometry_add(struct pmc_geometry *geometry, uint32_t eax, uint32_t ebx, uint32_t ecx);
 /* Adds what CPUID does not say of a core of @type. */

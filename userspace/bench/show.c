@@ -57,7 +57,9 @@ void pmc_show_heading(struct pmc_page *page, const char *title)
 		setting(machine->emulated, " (" PMC_EMULATED_LABEL ")", ""));
 	pmc_put_text(page->out, machine->cpu ?: "");
 	fprintf(page->out, "%s%s\n", setting(machine->smt, ", SMT on", ", SMT off"),
-		setting(machine->prefetchers, ", prefetchers on", ", prefetchers off"));
+		machine->prefetchers_partly ?
+			", prefetchers partly off" :
+			setting(machine->prefetchers, ", prefetchers on", ", prefetchers off"));
 }
 
 void pmc_show_cpu(struct pmc_page *page, unsigned int cpu, const char *core_type,

@@ -9,6 +9,7 @@
 
 #include "bench/geometry.h"
 #include "bench/topology.h"
+#include "lib/sysfs.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
 
@@ -89,17 +90,9 @@ static int node_of(unsigned int cpu)
 static int package_of(unsigned int cpu)
 {
 	char path[96], text[16];
-	int package = -1;
-	FILE *file;
 
 	snprintf(path, sizeof(path), CPU_DIRECTORY "topology/physical_package_id", cpu);
-	file = fopen(path, "re");
-	if (!file)
-		return -1;
-	if (fgets(text, sizeof(text), file))
-		package = (int)strtol(text, NULL, 10);
-	fclose(file);
-	return package;
+	return pmc_read_line(path, text, sizeof(text)) ? (int)strtol(text, NULL, 10) : -1;
 }
 
 struct pmc_place pmc_place_of(unsigned int cpu)

@@ -25,7 +25,6 @@ struct request {
 	struct pmc_bench_options options;
 	const char *cpus, *plot, *duration;
 	unsigned long seconds;
-	bool no_prefetch;
 };
 
 static int make_plan(struct pmc_plan *plan, const struct pmc_proof *proof,
@@ -49,9 +48,9 @@ static int make_plan(struct pmc_plan *plan, const struct pmc_proof *proof,
 	return pmc_plan_make(plan, machine, events, &options, error);
 }
 
-static int measure(struct pmc_proof *proof, struct pmc_bench *bench, bool no_prefetch,
-		   struct pmc_error *error)
+static int measure(struct pmc_proof *proof, struct pmc_bench *bench, struct pmc_error *error)
 {
+	bool no_prefetch = bench->options.no_prefetch;
 	const struct pmc_experiment *experiment = bench->experiment;
 	enum pmc_prefetchers prefetchers = PMC_PREFETCHERS_LEFT;
 	struct pmc_event_list events = { 0 };
@@ -73,6 +72,8 @@ static int measure(struct pmc_proof *proof, struct pmc_bench *bench, bool no_pre
 		struct pmc_record *record = pmc_meter_take(proof->meter);
 
 		record->target = pmc_record_textf(record, "the experiment %s", experiment->name);
+		for (size_t i = 0; i < events.notes.count; i++)
+			pmc_bench_say(bench, setting, "Not measured: %s.", events.notes.lines[i]);
 		err = pmc_bench_conclude(bench, record, error);
 	}
 	pmc_proof_close(proof);
@@ -89,7 +90,7 @@ static int run_experiment(struct pmc_proof *proof, const struct request *request
 
 	pmc_progress("running %s", request->experiment->name);
 	err = pmc_bench_init(bench, request->experiment, &proof->machine, &request->options, error);
-	err = err ?: measure(proof, bench, request->no_prefetch, error);
+	err = err ?: measure(proof, bench, error);
 	if (err)
 		pmc_bench_free(bench);
 	return err;
@@ -121,9 +122,9 @@ static size_t try_experiment(struct pmc_proof *proof, const struct request *requ
 	if (!run_experiment(proof, request, bench, &error))
 		return 1;
 	pmc_warn("%s%s did not run: %s", request->experiment->name,
-		 request->no_prefetch ? " --no-prefetch" : "", error.cause);
+		 request->options.no_prefetch ? " --no-prefetch" : "", error.cause);
 	pmc_record_warn(record, "%s%s did not run: %s", request->experiment->name,
-			request->no_prefetch ? " --no-prefetch" : "", error.cause);
+			request->options.no_prefetch ? " --no-prefetch" : "", error.cause);
 	return 0;
 }
 
@@ -135,7 +136,7 @@ static int run_all(struct pmc_proof *proof, const struct request *request)
 	size_t n = 0;
 	int status;
 
-	proof->options.no_prefetch = request->no_prefetch;
+	proof->options.no_prefetch = request->options.no_prefetch;
 	if (pmc_run_check(proof, &check, request->seconds, &error)) {
 		status = pmc_proof_end(proof, NULL, pmc_print_error(&error, PMC_EXIT_FAILED));
 		goto out;
@@ -148,8 +149,8 @@ static int run_all(struct pmc_proof *proof, const struct request *request)
 		n += try_experiment(proof, &one, &benches[n], check.record);
 		if (one.experiment == &pmc_remote)
 			one.options.write = true;
-		else if (one.experiment == &pmc_prefetch && !one.no_prefetch)
-			one.no_prefetch = true;
+		else if (one.experiment == &pmc_prefetch && !one.options.no_prefetch)
+			one.options.no_prefetch = true;
 		else
 			continue;
 		n += try_experiment(proof, &one, &benches[n], check.record);
@@ -223,7 +224,7 @@ static void parse_options(struct request *request, int argc, char **argv)
 			request->cpus = optarg;
 			break;
 		case KEY_NO_PREFETCH:
-			request->no_prefetch = true;
+			request->options.no_prefetch = true;
 			break;
 		case KEY_WRITE:
 			request->options.write = true;

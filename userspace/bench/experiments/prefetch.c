@@ -23,7 +23,8 @@ static void conclude(struct pmc_bench *bench)
 {
 	const struct pmc_bench_row *scan = &bench->rows[SCAN], *chase = &bench->rows[CHASE];
 	double waited = pmc_row_from_memory(bench, scan) / LINES;
-	bool off = bench->record->machine.prefetchers == PMC_NO;
+	/* Where --no-prefetch can stop only some, they include those that follow a scan. */
+	bool off = bench->options.no_prefetch || bench->record->machine.prefetchers == PMC_NO;
 
 	pmc_bench_claim(bench, pmc_row_per_unit(scan, PMC_ROLE_L1_FILLS), 0.85, 1.5,
 			"ascending: line fills per line");

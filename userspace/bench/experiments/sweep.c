@@ -94,6 +94,8 @@ static void conclude(struct pmc_bench *bench)
 				pmc_format_size(found, (size_t)step), pmc_depth_name(level),
 				pmc_format_size(stated, size));
 	}
+	if (bench->guest && pmc_bench_outcome(bench) == PMC_DIFFERS)
+		pmc_bench_say(bench, findings, PMC_GUEST_CACHES);
 }
 
 static const struct pmc_column columns[] = {
