@@ -9,9 +9,9 @@ teardown() {
 	guest_halt
 }
 
-# passes_on CPU CORE_TYPES COUNTERS
+# passes_on CPU CORE_TYPES COUNTERS [OPTION...]
 passes_on() {
-	guest_boot --cpu "$1"
+	guest_boot --cpu "$1" "${@:4}"
 	measure 0 'pmcctl bench all --duration 0 --max-size 4'
 	is .check.verdict pass
 	is '[.check.rows[] | select(.what == "l2_hit" and .verdict == "pass") | .core_type // "-"]
@@ -34,19 +34,55 @@ fails_on() {
 }
 
 @test "check passes on sapphirerapids" {
-	passes_on sapphirerapids - 11
+	passes_on sapphirerapids - 12
+}
+
+@test "check passes on alderlake, with the counters that CPUID leaves out" {
+	passes_on alderlake 'atom core' 21
 }
 
 @test "check passes on both core types of meteorlake" {
-	passes_on meteorlake 'atom core' 22
+	passes_on meteorlake 'atom core' 23
 	is '[.check.rows[] | select(.core_type == "atom" and .what == "l3_miss")]
 		| map("\(.verdict) \(.seen)") | join(" ")' 'not_checked null'
 	measure 0 'pmcctl bench fill-buffer -C 1'
 	is '.bench[0] | "\(.core_type) \(.verdict)"' 'atom as_predicted'
 }
 
-@test "check passes on lunarlake, whose E-core has no L3" {
-	passes_on lunarlake 'atom core' 24
+@test "of meteorlake's E-cores, one with an L3 is chosen" {
+	guest_boot --cpu meteorlake --smp 4
+	measure 0 'pmcctl check --duration 0'
+	is .check.verdict pass
+	is '.check.cpus[] | select(.core_type == "atom") | .cpu' 2
+	is '.check.rows[] | select(.core_type == "atom" and .what == "l3_hit"
+		and .pattern == "chase-l3") | .verdict' pass
+	measure 0 'pmcctl bench fill-buffer -C 2-3'
+	is '.bench[0].cpu' 2
+	measure 0 'pmcctl check --duration 0 -C 3'
+	is .check.verdict pass
+	[[ $(get '.check.doubts[]') == *'chase-l3 on core type atom: this core has no L3'* ]]
+}
+
+@test "check passes on lunarlake: two levels of L1, no L3 for the E-core, seven fixed counters" {
+	passes_on lunarlake 'atom core' 26
+	is '[.check.rows[] | select(.kind == "counter" and .verdict == "not_checked") | .what]
+		| join(",")' 'fixed counter 4,fixed counter 5'
+	[[ $(get '.check.doubts[]') == *'fixed counter 4 on core type atom: no pattern'* ]]
+	is '.check.cpus[0] | "\(.cache_bytes[0]) \(.unlisted_l1_bytes)"' '8192 32768'
+}
+
+@test "kvm-shared: the check passes, and says that there is a limit" {
+	passes_on skylake - 7 --fault kvm-shared
+	[[ $(get '.check.doubts[]') == *'limit on counters at once'*': fixed counter 1.'* ]]
+	run -0 guest 'pmcctl check --duration 0'
+	[[ $output == *'limit on counters at once'* && ${lines[-1]} == 'Verdict: pass.'* ]]
+}
+
+@test "kvm-no-count: the hypervisor's own instructions do not pass for counting" {
+	fails_on kvm-no-count ''
+	[[ $failures == 'no counter counts'* ]]
+	run -1 guest 'pmcctl bench width'
+	run -1 guest 'pmcctl start 0xd1:0x01 0xd1:0x08'
 }
 
 @test "dead-counter: the counter is named, and no event is blamed" {
