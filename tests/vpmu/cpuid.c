@@ -41,7 +41,7 @@ static enum outcome describe_cache(const struct cpu *cpu, uint32_t index, uint32
 
 	if (index >= (cpu->type->lacks_l3 ? 3 : 4))
 		return answer(out, 0, 0, 0, 0);
-	shape = pmc_levels[levels[index]];
+	shape = pmc_levels[!index && cpu->type->has_l0 ? 0 : levels[index]];
 	sharers = levels[index] == 3 ? socket_ids : threads;
 	return answer(out,
 		      (socket_ids / threads - 1) << 26 | (sharers - 1) << 14 | SELF_INITIALISING |

@@ -112,7 +112,7 @@ static uint64_t leak(struct cpu *cpu, unsigned int i, uint64_t count)
 static void settle_ring(struct cpu *cpu, enum ring ring)
 {
 	struct pmu *pmu = &cpu->pmu;
-	uint64_t fresh[SIGNALS], count;
+	uint64_t fresh[SIGNALS], count, slots = cpu->type->has_l0 ? 8 : 6; /* in a cycle */
 
 	cpu->signals[ring][INSTRUCTION] = pmc_instructions(cpu, ring);
 	for (int s = 0; s < SIGNALS; s++) {
@@ -131,7 +131,8 @@ static void settle_ring(struct cpu *cpu, enum ring ring)
 	}
 	for (unsigned int i = 0; i < MAX_FIXED; i++)
 		if (pmu->global_ctrl & BIT(32 + i) && pmu->fixed_ctrl & BIT(4 * i + ring))
-			advance(pmu, &pmu->fixed[i], 32 + i, sum(fresh, BIT(INSTRUCTION)));
+			advance(pmu, &pmu->fixed[i], 32 + i,
+				sum(fresh, BIT(INSTRUCTION)) * (i == 3 ? slots : 1));
 }
 
 static void settle(struct cpu *cpu)
