@@ -405,6 +405,17 @@ static void an_undecided_guest_is_told_of_its_cache_sizes(void **state)
 	assert_int_equal(check.doubts.count, 0);
 }
 
+static void a_guest_is_told_that_offcore_events_went_unchecked(void **state)
+{
+	for (int guest = 0; guest <= 1; guest++) {
+		begin_check("haswell", 0);
+		named.hypervisor = guest;
+		check.record = pmc_record_new();
+		pmc_check_judge_events(&check);
+		assert_int_equal(says(&check.doubts, "Not checked: the offcore-response"), guest);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -426,6 +437,7 @@ int main(void)
 		cmocka_unit_test(slots_are_the_width_times_the_cycles),
 		cmocka_unit_test(a_limit_on_counters_at_once_is_no_failure),
 		cmocka_unit_test(an_undecided_guest_is_told_of_its_cache_sizes),
+		cmocka_unit_test(a_guest_is_told_that_offcore_events_went_unchecked),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -116,6 +116,10 @@ static bool counted_anywhere(const struct pmc_record *record, enum pmc_role role
 
 void pmc_check_judge_events(struct pmc_check *check)
 {
+	if (pmc_is_guest(check->machine))
+		pmc_check_say(
+			check, PMC_NOT_CHECKED,
+			"Not checked: the offcore-response events, whose filters a virtual machine lacks.");
 	for (size_t type = 0; type < check->machine->type_count; type++) {
 		const struct pmc_known_core *core = &check->cores[type];
 		const struct pmc_count *counts[PMC_ROLE_COUNT] = { 0 };

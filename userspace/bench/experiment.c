@@ -27,6 +27,10 @@ int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experim
 		return pmc_fail(error, -ENXIO, "CPU %u is not online", options->cpu);
 	bench->core_type = machine->types[type].name;
 	bench->guest = pmc_is_guest(machine);
+	if (bench->guest && experiment->events == PMC_EVENTS_STORES)
+		pmc_bench_say(
+			bench, setting,
+			"A virtual machine lacks the filters of the offcore-response events.");
 	for (size_t i = 0; i < PMC_PREDICTION_SENTENCES && experiment->prediction[i]; i++)
 		pmc_text_append(bench->prediction, sizeof(bench->prediction), "%s%s", i ? " " : "",
 				experiment->prediction[i]);

@@ -72,8 +72,6 @@ static int measure(struct pmc_proof *proof, struct pmc_bench *bench, struct pmc_
 		struct pmc_record *record = pmc_meter_take(proof->meter);
 
 		record->target = pmc_record_textf(record, "the experiment %s", experiment->name);
-		for (size_t i = 0; i < events.notes.count; i++)
-			pmc_bench_say(bench, setting, "Not measured: %s.", events.notes.lines[i]);
 		err = pmc_bench_conclude(bench, record, error);
 	}
 	pmc_proof_close(proof);

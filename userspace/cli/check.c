@@ -119,11 +119,6 @@ static int check_events(struct pmc_proof *proof, struct pmc_check *check, unsign
 		err = pmc_proof_prepare(proof, &events, &plan, PMC_PREFETCHERS_OFF_IF_POSSIBLE,
 					error);
 		err = err ?: count_events(proof, check, seconds, &plan, error);
-		/* What the plan left out has no rows. */
-		for (size_t i = 0; !err && i < events.notes.count; i++)
-			pmc_check_say(check, PMC_NOT_CHECKED,
-				      pmc_record_textf(check->record, "Not checked: %s.",
-						       events.notes.lines[i]));
 	}
 	pmc_plan_free(&plan);
 	pmc_events_free(&events);

@@ -68,6 +68,7 @@ fails_on() {
 	is '[.check.rows[] | select(.kind == "counter" and .verdict == "not_checked") | .what]
 		| join(",")' 'fixed counter 4,fixed counter 5'
 	[[ $(get '.check.doubts[]') == *'fixed counter 4 on core type atom: no pattern'* ]]
+	is '.check.doubts | length' 3
 	is '.check.cpus[0] | "\(.cache_bytes[0]) \(.unlisted_l1_bytes)"' '8192 32768'
 }
 
