@@ -4,7 +4,7 @@
 EMULATOR_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O2 -g $(WARNINGS)
 
 .PHONY: emulator
-emulator: $(B)/vm/vpmu.so $(B)/vm/link
+emulator: $(B)/vm/vpmu.so $(B)/vm/link $(B)/vm/selinux.policy
 
 $(B)/vm/vpmu.so: $(wildcard tests/vpmu/*.[ch])
 	@mkdir -p $(@D)
@@ -17,3 +17,8 @@ $(B)/vm/link: scripts/vm.d/link.c
 	@mkdir -p $(@D)
 	@echo "  CC      $@"
 	@$(CC) $(EMULATOR_CFLAGS) -static $< -o $@
+
+$(B)/vm/selinux.policy: scripts/vm.d/selinux.cil
+	@mkdir -p $(@D)
+	@echo "  SECILC  $@"
+	@secilc --policyvers 31 --output $@ --filecontext /dev/null $<

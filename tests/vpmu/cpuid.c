@@ -41,6 +41,7 @@ static enum outcome describe_cache(const struct cpu *cpu, uint32_t index, uint32
 
 	if (index >= (cpu->type->lacks_l3 ? 3 : 4))
 		return answer(out, 0, 0, 0, 0);
+	/* Where L1 has two levels, only the inner one is listed. */
 	shape = pmc_levels[!index && cpu->type->has_l0 ? 0 : levels[index]];
 	sharers = levels[index] == 3 ? socket_ids : threads;
 	return answer(out,
@@ -92,8 +93,10 @@ enum outcome pmc_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint64_
 	case 4:
 		return describe_cache(cpu, subleaf, out);
 	case 7:
+		if (subleaf == 1 && model->max_leaf >= 0x23)
+			return answer(out, HAS_LEAF_23, 0, 0, 0);
 		if (subleaf)
-			return answer(out, subleaf == 1 && hybrid ? HAS_LEAF_23 : 0, 0, 0, 0);
+			return answer(out, 0, 0, 0, 0);
 		return answer(out, hybrid, LEAF_7_EBX, 0,
 			      (hybrid ? HYBRID : 0) | (faulty(TSX_ABORT) ? TSX_FORCE_ABORT : 0));
 	case 0xa:

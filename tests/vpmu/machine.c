@@ -21,12 +21,23 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 struct machine pmc_machine = { .threads = 1, .sockets = 1 };
 
 static const char *const fault_names[FAULTS] = {
-	[FAST_WRAP] = "fast-wrap",	 [DEAD_COUNTER] = "dead-counter",
-	[UNDERCOUNT] = "undercount",	 [MISATTRIBUTE] = "misattribute",
-	[UNCLASSIFIED] = "unclassified", [NO_COUNT] = "no-count",
-	[WRITE_FAULT] = "write-fault",	 [WRITE_IGNORED] = "write-ignored",
-	[FIRMWARE] = "firmware",	 [TSX_ABORT] = "tsx-abort",
-	[POWER_LOSS] = "power-loss",	 [NO_PREFETCH_MSR] = "no-prefetch-msr",
+	[FAST_WRAP] = "fast-wrap",
+	[DEAD_COUNTER] = "dead-counter",
+	[UNDERCOUNT] = "undercount",
+	[MISATTRIBUTE] = "misattribute",
+	[UNCLASSIFIED] = "unclassified",
+	[NO_COUNT] = "no-count",
+	[WRITE_FAULT] = "write-fault",
+	[WRITE_IGNORED] = "write-ignored",
+	[FIRMWARE] = "firmware",
+	[TSX_ABORT] = "tsx-abort",
+	[POWER_LOSS] = "power-loss",
+	[NO_PREFETCH_MSR] = "no-prefetch-msr",
+	[FEW_PREFETCH_BITS] = "few-prefetch-bits",
+	[FULL_QUEUE] = "full-queue",
+	[KVM_SHARED] = "kvm-shared",
+	[KVM_NO_COUNT] = "kvm-no-count",
+	[KVM_NARROW] = "kvm-narrow",
 };
 
 static char *state_path;
@@ -64,7 +75,18 @@ static bool parse(const char *argument)
 	return true;
 }
 
-/* QEMU numbers threads first, then cores, then sockets. A hybrid's later cores are E-cores. */
+/* A hybrid's later cores are E-cores. */
+static const struct core_type *type_of(unsigned int core, unsigned int cores)
+{
+	const struct model *model = pmc_machine.model;
+	unsigned int p_cores = model->types[1] ? (cores + 1) / 2 : cores;
+
+	if (model->last && core > p_cores && core == cores - 1)
+		return model->last;
+	return model->types[core >= p_cores];
+}
+
+/* QEMU numbers threads first, then cores, then sockets. */
 static void lay_out_cpus(void)
 {
 	struct machine *m = &pmc_machine;
@@ -75,8 +97,7 @@ static void lay_out_cpus(void)
 	for (unsigned int n = 0; n < m->nr_cpus; n++) {
 		struct cpu *cpu = &m->cpus[n];
 
-		cpu->type =
-			m->model->types[m->model->types[1] && n / m->threads >= (cores + 1) / 2];
+		cpu->type = type_of(n / m->threads, cores);
 		cpu->first = cpu - n % m->threads;
 		cpu->sibling = m->threads == 2 ? &m->cpus[n ^ 1] : NULL;
 		cpu->apic_id = n / per_socket << m->socket_bits | n % per_socket;

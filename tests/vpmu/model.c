@@ -24,6 +24,8 @@
 static const struct event architectural[] = {
 	{ 0x3c, 0x00, BIT(INSTRUCTION) },
 	{ 0xc0, 0x00, BIT(INSTRUCTION) },
+	{ 0xc4, 0x00, BIT(BRANCH) },
+	{ 0xa4, 0x01, BIT(SLOT) },
 	{ 0x2e, 0x41, FROM_MEMORY },
 	{ 0x2e, 0x4f, FROM_L3 },
 	{}
@@ -50,6 +52,7 @@ static const struct event haswell_to_redwood_cove[] = {
 	{ 0x24, 0x41, BIT(READ_L2), LOW_FOUR },
 	{ 0x24, 0x42, BIT(RFO_L2), LOW_FOUR },
 	{ 0x24, 0x50, BIT(PREFETCH_L2), LOW_FOUR },
+	{ 0x60, 0x08, BIT(QUEUED), LOW_FOUR },
 	{}
 };
 
@@ -70,6 +73,22 @@ static const struct event lion_cove_only[] = {
 	{ 0x24, 0x22, BIT(RFO_L3) | BIT(RFO_MEMORY) },
 	{ 0x24, 0x41, BIT(READ_L2) },
 	{ 0x24, 0x42, BIT(RFO_L2) },
+	{}
+};
+
+/* No event counts the loads that hit a fill buffer. */
+static const struct event gracemont_only[] = {
+	{ 0xd0, 0x81, BIT(LOAD) },
+	{ 0xd0, 0x82, BIT(STORE) },
+	{ 0xd1, 0x01, ANY_L1_HIT },
+	{ 0xd1, 0x02, BIT(L2_HIT) },
+	{ 0xd1, 0x04, BIT(L3_HIT) },
+	{ 0xd1, 0x08, L1_MISS },
+	{ 0xd1, 0x10, L2_MISS },
+	{ 0xd1, 0x80, BIT(L3_MISS) },
+	{ 0x51, 0x01, BIT(DIRTY_EVICTION) },
+	{ 0x24, 0x01, FROM_L3 | FROM_MEMORY },
+	{ 0x24, 0x02, FROM_L2 },
 	{}
 };
 
@@ -107,41 +126,69 @@ static const struct core_type skylake = {
 	.offcore_valid = 0x3fffff8fff, .offcore_memory = BIT(26),
 };
 
-/* Redwood Cove is the same in all that is modelled here. */
+#define GOLDEN_COVE \
+	.events = { architectural, p_core, haswell_to_redwood_cove }, \
+	.general = 0xff, .fixed = 0xf, .width = 6, \
+	.offcore = { 0x012a, 0x012b }, .offcore_counters = LOW_FOUR, \
+	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26)
+
+static const struct core_type golden_cove_server = {
+	GOLDEN_COVE, .prefetch_valid = 0x2f, .prefetch_at_boot = 0x20,
+};
+
 static const struct core_type golden_cove = {
-	.events = { architectural, p_core, haswell_to_redwood_cove },
-	.general = 0xff, .fixed = 0xf, .prefetch_valid = 0x6f, .hybrid_id = 0x40000002,
-	.offcore = { 0x012a, 0x012b }, .offcore_counters = LOW_FOUR,
-	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26),
+	GOLDEN_COVE, .prefetch_valid = 0x2f, .hybrid_id = 0x40000001,
+};
+
+static const struct core_type redwood_cove = {
+	GOLDEN_COVE, .prefetch_valid = 0xef, .hybrid_id = 0x40000002,
+};
+
+#define E_CORE \
+	.fixed = 0x7, .prefetch_valid = 0x1ff, \
+	.offcore = { 0x01b7, 0x02b7 }, .offcore_counters = 0xff, \
+	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26)
+
+static const struct core_type gracemont = {
+	E_CORE, .events = { architectural, gracemont_only },
+	.general = 0x3f, .prefetch_at_boot = 0x04, .hybrid_id = 0x20000001,
 };
 
 static const struct core_type crestmont = {
-	.events = { architectural, e_core },
-	.general = 0xff, .fixed = 0x7, .prefetch_valid = 0x1ff, .hybrid_id = 0x20000002,
-	.offcore = { 0x01b7, 0x02b7 }, .offcore_counters = 0xff,
-	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26),
+	E_CORE, .events = { architectural, e_core },
+	.general = 0xff, .hybrid_id = 0x20000002,
+};
+
+static const struct core_type crestmont_low_power = {
+	E_CORE, .events = { architectural, e_core, l2_is_last_level }, .lacks_l3 = true,
+	.general = 0xff, .hybrid_id = 0x20000002,
 };
 
 static const struct core_type lion_cove = {
-	.events = { architectural, p_core, lion_cove_only }, .has_l0 = true,
-	.general = 0x3ff, .fixed = 0xf, .prefetch_valid = 0x6f, .hybrid_id = 0x40000003,
+	.events = { architectural, p_core, lion_cove_only }, .has_l0 = true, .width = 8,
+	.general = 0x3ff, .fixed = 0xf, .prefetch_valid = 0xef, .hybrid_id = 0x40000003,
 	.offcore = { 0x012a, 0x012b }, .offcore_counters = 0x3ff,
 	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(27) | BIT(38),
 };
 
 static const struct core_type skymont = {
 	.events = { architectural, e_core, l2_is_last_level }, .lacks_l3 = true,
-	.general = 0xff, .fixed = 0x77, .prefetch_valid = 0x1ff, .hybrid_id = 0x20000003,
+	.general = 0xff, .fixed = 0x77, .hybrid_id = 0x20000003,
+	.prefetch_valid = 0x1ff, .prefetch_at_boot = 0x80,
 	.offcore = { 0x01b7, 0x02b7 }, .offcore_counters = 0xff,
 	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(26),
 };
 
 static const struct model models[] = {
-	{ "haswell",        0x306c3, 0x0d, { 0x07300403, 0, 0x0, 0x0603 }, { &haswell }, true },
+	{ "haswell",        0x306c3, 0x0d, { 0x07300403, 0, 0x0, 0x0603 }, { &haswell },
+	  .smt_leak = true },
 	{ "skylake",        0x506e3, 0x16, { 0x07300404, 0, 0x0, 0x0603 }, { &skylake } },
-	{ "sapphirerapids", 0x806f8, 0x20, { 0x08300805, 0, 0xf, 0x8604 }, { &golden_cove } },
+	{ "sapphirerapids", 0x806f8, 0x20, { 0x08300805, 0, 0xf, 0x8604 }, { &golden_cove_server } },
+	/* Leaf 0xa gives only what both types have, and there is no leaf 0x23. */
+	{ "alderlake",      0x90672, 0x20, { 0x07300605, 0, 0x7, 0x8603 },
+	  { &golden_cove, &gracemont } },
 	{ "meteorlake",     0xa06a4, 0x23, { 0x07300805, 0, 0x7, 0x8603 },
-	  { &golden_cove, &crestmont } },
+	  { &redwood_cove, &crestmont }, &crestmont_low_power },
 	{ "lunarlake",      0xb06d1, 0x23, { 0x0d300806, 0, 0x7, 0x8603 },
 	  { &lion_cove, &skymont } },
 	/* A model number that Intel has not used. */

@@ -40,8 +40,8 @@ static struct vcpu {
 } __attribute__((aligned(64))) vcpus[MAX_CPUS];
 
 struct score {
-	uint64_t instructions[RINGS];
-	char keep_cpus_apart[112];
+	uint64_t instructions[RINGS], branches[RINGS];
+	char keep_cpus_apart[96];
 };
 
 static struct qemu_plugin_scoreboard *scores;
@@ -61,6 +61,13 @@ uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring)
 	struct score *score = qemu_plugin_scoreboard_find(scores, cpu - pmc_machine.cpus);
 
 	return score->instructions[ring];
+}
+
+uint64_t pmc_branches(const struct cpu *cpu, enum ring ring)
+{
+	struct score *score = qemu_plugin_scoreboard_find(scores, cpu - pmc_machine.cpus);
+
+	return score->branches[ring];
 }
 
 static uint64_t get(unsigned int n, int reg)
@@ -252,6 +259,25 @@ static bool decode_clflush(const uint8_t *code, uint64_t end, union operand *ope
 	return true;
 }
 
+/* Jumps, calls and returns, near or far, taken or not. */
+static bool is_branch(const uint8_t *code)
+{
+	while (*code && (strchr("\x2e\x3e\x66\x67\xf2\xf3", *code) || *code >> 4 == 4))
+		code++;
+	if (code[0] == 0x0f)
+		return code[1] >> 4 == 8 || code[1] == 0x05 || code[1] == 0x07;
+	if (code[0] == 0xff)
+		return (code[1] >> 3 & 7) >= 2 && (code[1] >> 3 & 7) <= 5;
+	return code[0] >> 4 == 7 ||
+	       (code[0] && strchr("\xc2\xc3\xca\xcb\xcf\xe0\xe1\xe2\xe3\xe8\xe9\xeb", code[0]));
+}
+
+static void count_inline(struct qemu_plugin_insn *insn, size_t offset)
+{
+	qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn, QEMU_PLUGIN_INLINE_ADD_U64,
+							    (qemu_plugin_u64){ scores, offset }, 1);
+}
+
 static qemu_plugin_vcpu_udata_cb_t emulation_of(const uint8_t *code, enum ring ring)
 {
 	switch (code[0] << 8 | code[1]) {
@@ -272,15 +298,15 @@ static void instrument(struct qemu_plugin_insn *insn)
 {
 	uint64_t address = qemu_plugin_insn_vaddr(insn);
 	enum ring ring = pmc_machine.up && (int64_t)address >= 0 ? USER : KERNEL;
-	qemu_plugin_u64 count = { scores, offsetof(struct score, instructions[ring]) };
 	qemu_plugin_vcpu_udata_cb_t emulation;
 	union operand operand;
 	uint8_t code[32] = {};
 	size_t size = qemu_plugin_insn_data(insn, code, qemu_plugin_insn_size(insn));
 
 	if (pmc_machine.up)
-		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
-			insn, QEMU_PLUGIN_INLINE_ADD_U64, count, 1);
+		count_inline(insn, offsetof(struct score, instructions[ring]));
+	if (pmc_machine.up && is_branch(code))
+		count_inline(insn, offsetof(struct score, branches[ring]));
 	emulation = emulation_of(code, ring);
 	if (emulation)
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, emulation, QEMU_PLUGIN_CB_RW_REGS_PC,

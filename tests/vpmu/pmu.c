@@ -14,6 +14,7 @@
 #define MSR_PREFETCH 0x1a4
 #define MSR_OFFCORE 0x1a6
 #define MSR_FIXED 0x309
+#define MSR_METRICS 0x329
 #define MSR_CAPABILITIES 0x345
 #define MSR_FIXED_CTRL 0x38d
 #define MSR_STATUS 0x38e
@@ -30,7 +31,13 @@
 #define SELECT_V6_BITS (BIT(36) | 0xffULL << 40)
 #define GLOBAL_PERF_METRICS BIT(48)
 #define FULL_WIDTH_WRITES BIT(13)
+#define METRICS_AVAILABLE BIT(15)
+#define RDPMC_METRICS BIT(29)
 #define RDPMC_FIXED BIT(30)
+#define EVENT_INSTRUCTIONS 0x00c0
+#define NEWER_PREFETCHERS 0xc0
+/* The signals that need no cache model. */
+#define PIPELINE (BIT(INSTRUCTION) | BIT(BRANCH) | BIT(SLOT) | BIT(QUEUED))
 
 /* Under fast-wrap, these keep a tight loop near 2^36 events a second: a wrap a second. */
 enum {
@@ -41,7 +48,13 @@ enum {
 	DEAD = 2,
 	TSX_SCRATCH = 3,
 	FIRMWARE_OWNED = 3,
-	LEAK_ONE_IN = 8
+	LEAK_ONE_IN = 8,
+	QUEUED_A_MICROSECOND = 48 * 4000 /* 48 entries at 4 GHz */
+};
+
+/* Fixed counters 4 and 5 count slots lost to bad speculation and to the front end: none. */
+static const uint32_t fixed_signals[MAX_FIXED] = {
+	BIT(INSTRUCTION), BIT(INSTRUCTION), BIT(INSTRUCTION), BIT(SLOT), 0, 0, BIT(INSTRUCTION),
 };
 
 /* One for each core: a thread's counts can leak into its sibling's registers. */
@@ -55,6 +68,7 @@ struct reg {
 		SELECTOR,
 		SIGN_EXTENDED,
 		CLEARS_BITS,
+		IGNORES_WRITES,
 		READ_ONLY
 	} kind;
 };
@@ -69,10 +83,45 @@ static bool general_enabled(const struct pmu *pmu, unsigned int i)
 	return pmu->global_ctrl & BIT(i) && pmu->select[i] & SELECT_ENABLE;
 }
 
+static bool fixed_enabled(const struct pmu *pmu, unsigned int i)
+{
+	return pmu->global_ctrl & BIT(32 + i) && pmu->fixed_ctrl >> 4 * i & 3;
+}
+
+/*
+ * KVM backs each enabled counter with an event on the host, whose watchdog has fixed counter 1.
+ * One count of instructions fits on the host's fixed counter 0. The guest's fixed counter 1 comes
+ * last, and needs a general counter to be left.
+ */
+static bool host_is_full(const struct cpu *cpu)
+{
+	bool instructions = fixed_enabled(&cpu->pmu, 0);
+	int needed = instructions;
+
+	for (unsigned int i = 0; i < MAX_GENERAL; i++) {
+		if (general_enabled(&cpu->pmu, i)) {
+			needed++;
+			instructions |= (uint16_t)cpu->pmu.select[i] == EVENT_INSTRUCTIONS;
+		}
+	}
+	return needed - instructions >= __builtin_popcount(cpu->type->general);
+}
+
+/* @bit is the counter's in the global control. */
+static bool stands_still(const struct cpu *cpu, unsigned int bit)
+{
+	return faulty(NO_COUNT) || faulty(KVM_NO_COUNT) || (faulty(DEAD_COUNTER) && bit == DEAD) ||
+	       (faulty(KVM_SHARED) && bit == 33 && host_is_full(cpu));
+}
+
+/* KVM adds the instructions that it completes itself, even if the host's event does not run. */
+static uint64_t trapped(const uint64_t *fresh)
+{
+	return faulty(KVM_SHARED) || faulty(KVM_NO_COUNT) ? fresh[RDPMC] + fresh[MSR_ACCESS] : 0;
+}
+
 static void advance(struct pmu *pmu, uint64_t *counter, unsigned int status_bit, uint64_t count)
 {
-	if (faulty(NO_COUNT))
-		return;
 	*counter += count;
 	if (*counter > width_mask())
 		pmu->status |= BIT(status_bit);
@@ -85,9 +134,9 @@ static uint64_t sum(const uint64_t *fresh, uint32_t signals)
 
 	for (; signals; signals &= signals - 1) {
 		int signal = __builtin_ctz(signals);
-		int scale = signal == INSTRUCTION ? INSTRUCTION_SCALE : MEMORY_SCALE;
+		int scale = BIT(signal) & PIPELINE ? INSTRUCTION_SCALE : MEMORY_SCALE;
 
-		count += fresh[signal] * (faulty(FAST_WRAP) ? scale : 1);
+		count += fresh[signal] * (faulty(FAST_WRAP) && signal != QUEUED ? scale : 1);
 	}
 	return count;
 }
@@ -104,7 +153,7 @@ static uint64_t leak(struct cpu *cpu, unsigned int i, uint64_t count)
 	leaked = (cpu->leaky[i] + count) / LEAK_ONE_IN;
 	cpu->leaky[i] = (cpu->leaky[i] + count) % LEAK_ONE_IN;
 	victim = &cpu->sibling->pmu;
-	if (general_enabled(victim, i))
+	if (general_enabled(victim, i) && !stands_still(cpu->sibling, i))
 		advance(victim, &victim->general[i], i, leaked);
 	return leaked;
 }
@@ -112,27 +161,39 @@ static uint64_t leak(struct cpu *cpu, unsigned int i, uint64_t count)
 static void settle_ring(struct cpu *cpu, enum ring ring)
 {
 	struct pmu *pmu = &cpu->pmu;
-	uint64_t fresh[SIGNALS], count, slots = cpu->type->has_l0 ? 8 : 6; /* in a cycle */
+	uint64_t fresh[SIGNALS], count;
 
 	cpu->signals[ring][INSTRUCTION] = pmc_instructions(cpu, ring);
+	cpu->signals[ring][BRANCH] = pmc_branches(cpu, ring);
+	cpu->signals[ring][SLOT] = cpu->signals[ring][INSTRUCTION] * cpu->type->width;
+	if (faulty(FULL_QUEUE) && ring == KERNEL)
+		cpu->signals[ring][QUEUED] = g_get_monotonic_time() * QUEUED_A_MICROSECOND;
 	for (int s = 0; s < SIGNALS; s++) {
 		fresh[s] = __atomic_load_n(&cpu->signals[ring][s], __ATOMIC_RELAXED) -
 			   cpu->settled[ring][s];
 		cpu->settled[ring][s] += fresh[s];
 	}
 	for (unsigned int i = 0; i < MAX_GENERAL; i++) {
-		if (!general_enabled(pmu, i) || (faulty(DEAD_COUNTER) && i == DEAD) ||
+		if (!general_enabled(pmu, i) ||
 		    !(pmu->select[i] & (ring == USER ? SELECT_USER : SELECT_KERNEL)))
 			continue;
-		count = sum(fresh, pmc_model_signals(cpu, i));
+		if (!stands_still(cpu, i))
+			count = sum(fresh, pmc_model_signals(cpu, i));
+		else
+			count = (uint16_t)pmu->select[i] == EVENT_INSTRUCTIONS ? trapped(fresh) : 0;
 		if (faulty(TSX_ABORT) && i == TSX_SCRATCH && !pmu->tsx_abort)
 			count += sum(fresh, BIT(INSTRUCTION));
 		advance(pmu, &pmu->general[i], i, count - leak(cpu, i, count));
 	}
-	for (unsigned int i = 0; i < MAX_FIXED; i++)
-		if (pmu->global_ctrl & BIT(32 + i) && pmu->fixed_ctrl & BIT(4 * i + ring))
-			advance(pmu, &pmu->fixed[i], 32 + i,
-				sum(fresh, BIT(INSTRUCTION)) * (i == 3 ? slots : 1));
+	for (unsigned int i = 0; i < MAX_FIXED; i++) {
+		if (!fixed_enabled(pmu, i) || !(pmu->fixed_ctrl & BIT(4 * i + ring)))
+			continue;
+		if (!stands_still(cpu, 32 + i))
+			count = sum(fresh, fixed_signals[i]);
+		else
+			count = i == 0 ? trapped(fresh) : 0;
+		advance(pmu, &pmu->fixed[i], 32 + i, count);
+	}
 }
 
 static void settle(struct cpu *cpu)
@@ -157,8 +218,7 @@ static void update_watching(struct cpu *cpu)
 	uint64_t self = BIT(cpu - pmc_machine.cpus);
 
 	for (unsigned int i = 0; i < MAX_GENERAL; i++) {
-		if (cpu->pmu.select[i] & SELECT_ENABLE &&
-		    pmc_model_signals(cpu, i) & ~BIT(INSTRUCTION)) {
+		if (cpu->pmu.select[i] & SELECT_ENABLE && pmc_model_signals(cpu, i) & ~PIPELINE) {
 			__atomic_or_fetch(&pmc_machine.watching, self, __ATOMIC_RELAXED);
 			return;
 		}
@@ -168,7 +228,8 @@ static void update_watching(struct cpu *cpu)
 
 void pmc_pmu_reset(struct cpu *cpu)
 {
-	cpu->pmu = (struct pmu){ .global_ctrl = cpu->type->general };
+	cpu->pmu = (struct pmu){ .global_ctrl = cpu->type->general,
+				 .prefetch_off = cpu->type->prefetch_at_boot };
 	if (faulty(FIRMWARE)) {
 		cpu->pmu.select[FIRMWARE_OWNED] =
 			SELECT_ENABLE | SELECT_KERNEL | SELECT_USER | 0x3c;
@@ -198,7 +259,24 @@ static struct reg general(struct cpu *cpu, unsigned int i, bool full_width)
 
 static struct reg fixed(struct cpu *cpu, unsigned int i)
 {
-	return (struct reg){ cpu->type->fixed & BIT(i) ? &cpu->pmu.fixed[i] : NULL, width_mask() };
+	return (struct reg){ cpu->type->fixed & BIT(i) ? &cpu->pmu.fixed[i] : NULL, width_mask(),
+			     faulty(KVM_NARROW) ? SIGN_EXTENDED : PLAIN };
+}
+
+/* Shares of 0xff: one slot of each cycle retires (byte 0), and the back end has the rest (3). */
+static struct reg metrics(struct cpu *cpu)
+{
+	unsigned int retiring = 0xff / MAX(cpu->type->width, 1);
+
+	cpu->metrics = retiring | (uint64_t)(0xff - retiring) << 24;
+	return (struct reg){ cpu->type->width ? &cpu->metrics : NULL, UINT64_MAX, IGNORES_WRITES };
+}
+
+static struct reg prefetchers(struct cpu *cpu)
+{
+	return (struct reg){ faulty(NO_PREFETCH_MSR) ? NULL : &cpu->first->pmu.prefetch_off,
+			     cpu->type->prefetch_valid &
+				     ~(faulty(FEW_PREFETCH_BITS) ? NEWER_PREFETCHERS : 0) };
 }
 
 static uint64_t fixed_ctrl_bits(const struct core_type *type)
@@ -220,7 +298,8 @@ static uint64_t global_ctrl_bits(const struct core_type *type)
 /* Returns false for an MSR that is left to QEMU. */
 static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 {
-	static uint64_t capabilities = FULL_WIDTH_WRITES;
+	static uint64_t capabilities[] = { FULL_WIDTH_WRITES,
+					   FULL_WIDTH_WRITES | METRICS_AVAILABLE };
 	const struct core_type *type = cpu->type;
 	struct pmu *pmu = &cpu->pmu;
 	bool v6 = pmu_version() >= 6;
@@ -241,10 +320,10 @@ static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 		*reg = fixed(cpu, (msr - MSR_V6_FIXED) / 4);
 	else if (msr - MSR_OFFCORE < 2)
 		*reg = (struct reg){ &pmu->offcore[msr - MSR_OFFCORE], type->offcore_valid };
-	else if (msr == MSR_PREFETCH && faulty(NO_PREFETCH_MSR))
-		*reg = (struct reg){};
 	else if (msr == MSR_PREFETCH)
-		*reg = (struct reg){ &cpu->first->pmu.prefetch_off, type->prefetch_valid };
+		*reg = prefetchers(cpu);
+	else if (msr == MSR_METRICS)
+		*reg = metrics(cpu);
 	else if (msr == MSR_FIXED_CTRL)
 		*reg = (struct reg){ &pmu->fixed_ctrl, fixed_ctrl_bits(type) };
 	else if (msr == MSR_GLOBAL_CTRL)
@@ -254,7 +333,7 @@ static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 	else if (msr == MSR_STATUS_CLEAR)
 		*reg = (struct reg){ &pmu->status, UINT64_MAX, CLEARS_BITS };
 	else if (msr == MSR_CAPABILITIES)
-		*reg = (struct reg){ &capabilities, 0, READ_ONLY };
+		*reg = (struct reg){ &capabilities[type->width != 0], 0, READ_ONLY };
 	else if (msr == MSR_TSX_FORCE_ABORT)
 		*reg = (struct reg){ faulty(TSX_ABORT) ? &pmu->tsx_abort : NULL, BIT(0) };
 	else
@@ -305,7 +384,7 @@ enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value)
 	if (!reg.value || reg.kind == READ_ONLY || value & ~reg.writable ||
 	    write_fails(cpu, &reg, value, WRITE_FAULT))
 		return GENERAL_PROTECTION;
-	if (write_fails(cpu, &reg, value, WRITE_IGNORED))
+	if (reg.kind == IGNORES_WRITES || write_fails(cpu, &reg, value, WRITE_IGNORED))
 		return DONE;
 
 	lock = lock_and_settle(cpu);
@@ -326,6 +405,8 @@ enum outcome pmc_pmu_rdpmc(struct cpu *cpu, enum ring ring, uint32_t index, uint
 		reg = general(cpu, index, true);
 	else if (cpu->type && index - RDPMC_FIXED < MAX_FIXED)
 		reg = fixed(cpu, index - RDPMC_FIXED);
+	else if (cpu->type && index == RDPMC_METRICS)
+		reg = metrics(cpu);
 	if (!reg.value)
 		return NOT_OURS;
 	cpu->signals[ring][RDPMC]++;

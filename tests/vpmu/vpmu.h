@@ -37,6 +37,9 @@ enum signal {
 	STORE,
 	MSR_ACCESS,
 	RDPMC,
+	BRANCH,
+	SLOT, /* the core's width for each cycle */
+	QUEUED, /* requests waiting, summed over the cycles */
 	/* Where a load was served. L1_HIT leaves out L0_HIT. */
 	L0_HIT,
 	L1_HIT,
@@ -74,6 +77,11 @@ enum fault {
 	TSX_ABORT,
 	POWER_LOSS,
 	NO_PREFETCH_MSR,
+	FEW_PREFETCH_BITS,
+	FULL_QUEUE,
+	KVM_SHARED,
+	KVM_NO_COUNT,
+	KVM_NARROW,
 	FAULTS
 };
 
@@ -92,7 +100,8 @@ struct core_type {
 	uint16_t offcore[2]; /* umask << 8 | code of each slot */
 	uint16_t offcore_counters;
 	uint64_t offcore_valid, offcore_memory; /* filter bits: all, and those for local DRAM */
-	uint64_t prefetch_valid;
+	uint64_t prefetch_valid, prefetch_at_boot;
+	unsigned int width; /* slots in a cycle, if the core counts them */
 	bool offcore_needs_snoop, has_l0, lacks_l3;
 };
 
@@ -101,6 +110,7 @@ struct model {
 	uint32_t signature, max_leaf; /* CPUID 1 and 0 */
 	uint32_t leaf_a[4];
 	const struct core_type *types[2]; /* none without a PMU, two on a hybrid */
+	const struct core_type *last; /* the last core, if there are other E-cores */
 	bool smt_leak;
 };
 
@@ -127,7 +137,7 @@ struct cpu {
 	unsigned int apic_id;
 	struct pmu pmu;
 	uint64_t signals[RINGS][SIGNALS], settled[RINGS][SIGNALS];
-	uint64_t leaky[MAX_GENERAL];
+	uint64_t leaky[MAX_GENERAL], metrics;
 
 	struct cache *l0, *l1, *l2, *l3;
 	struct {
@@ -196,8 +206,9 @@ enum outcome pmc_pmu_rdpmc(struct cpu *cpu, enum ring ring, uint32_t index, uint
 enum outcome pmc_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint64_t cr4,
 		       uint32_t out[4]);
 
-/* Translated code keeps this count, which reaches cpu->signals only when counters settle. */
+/* Translated code keeps these counts, which reach cpu->signals only when counters settle. */
 uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring);
+uint64_t pmc_branches(const struct cpu *cpu, enum ring ring);
 void pmc_plugin_install(uint64_t id);
 
 /* Outside QEMU's plugin API, but exported by its binary. */

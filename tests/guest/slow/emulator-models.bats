@@ -58,6 +58,28 @@ teardown() {
 	run ! guest 'rdmsr -p1 0x18f'
 }
 
+@test "plain perf stat reads the top-down metrics" {
+	guest_boot --cpu meteorlake --kernel 7.3
+	run -0 guest 'taskset -c 0 perf stat -x, -e "{cpu_core/slots/,cpu_core/event=0,umask=0x80/}" true'
+	within 5 "$(awk -F, '/umask=0x80/ { print $1 * 6 }' <<<"$output")" \
+		"$(awk -F, '/slots\/,/ && /^[0-9]/ { print $1 }' <<<"$output")"
+	guest 'perf stat true'
+}
+
+@test "alderlake's P-cores have more counters than CPUID says, as Linux knows" {
+	boot_without_watchdog --cpu alderlake
+	[ "$(guest 'taskset -c 0 emulator-insn cpuid 0xa 0')" = '7300605 0 7 8603' ]
+	guest 'dmesg | grep -Eq "generic registers: +8"'
+	count 0 'stride 16384' 0x20d1 - - - - - - 0x412e
+	all "${counts[0]}"
+	all "${counts[1]}"
+	count 1 'stride 16384' 0x20d1 0x80d1
+	[ "${counts[0]}" = 0 ]
+	all "${counts[1]}"
+	run ! guest 'rdmsr -p1 0x18c'
+	[ "$(guest 'rdmsr -a 0x1a4' | xargs)" = '0 4' ]
+}
+
 @test "with SMT, Haswell leaks into the sibling's counter and Skylake does not" {
 	for cpu in haswell skylake; do
 		boot_without_watchdog --cpu "$cpu" --smt
@@ -106,6 +128,22 @@ teardown() {
 	boot_without_watchdog --fault no-count
 	count 1 'stride 16' 0x81d0 0xc0
 	[ "${counts[*]}" = '0 0' ]
+}
+
+@test "kvm-shared stops fixed counter 1 only beside every general counter" {
+	boot_without_watchdog --fault kvm-shared
+	run -0 guest 'wrmsr 0x38f 0x20000000f; wrmsr 0x38d 0x30
+		moves() { [ $(rdmsr 0x30a) = $(rdmsr 0x30a) ] && echo still || echo moves; }
+		for msr in 0x186 0x187 0x188 0x189; do wrmsr $msr 0x4300c4; moves; done'
+	[ "${lines[*]}" = 'moves moves moves still' ]
+}
+
+@test "kvm-no-count adds only what the hypervisor completes" {
+	boot_without_watchdog --fault kvm-no-count
+	run -0 guest 'wrmsr 0x38f 3; wrmsr 0xc1 0; wrmsr 0xc2 0
+		wrmsr 0x186 0x4300c0; wrmsr 0x187 0x4300c4; rdmsr -u 0xc1; rdmsr -u 0xc2'
+	between 1 "${lines[0]}" 5
+	[ "${lines[1]}" = 0 ]
 }
 
 @test "write-fault and write-ignored hit only the last CPU" {
