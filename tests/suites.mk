@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# make demo, test, test-ci and test-all. Each starts from a bare Debian machine.
+# make demo, test, test-ci, test-release and test-all. Each starts from a bare Debian machine.
 
 KERNEL ?= 6.1
 OTHER_KERNELS = $(filter-out $(KERNEL),5.10 6.1 6.12 7.3 7.3-rt)
@@ -7,12 +7,13 @@ OTHER_KERNELS = $(filter-out $(KERNEL),5.10 6.1 6.12 7.3 7.3-rt)
 HOST_TESTS = $(UNIT_TESTS) $(sort $(wildcard tests/cli/*.bats))
 GUEST_TESTS = $(sort $(wildcard tests/guest/*.bats))
 SLOW_TESTS = $(sort $(wildcard tests/guest/slow/*.bats)) $(sort $(wildcard tests/package/*.bats))
+RELEASE_TESTS = $(sort $(wildcard tests/release/*.bats))
 STRESS_TEST = tests/guest/slow/stress.bats
 MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
 KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats
 
-.PHONY: setup demo test test-ci test-all test-programs
+.PHONY: setup demo test test-ci test-all test-release test-programs
 setup:
 	@scripts/setup $(KERNEL)
 
@@ -33,8 +34,11 @@ test-ci: test-programs
 test-all: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(STRESS_TEST) $(GUEST_TESTS) \
-		$(filter-out $(STRESS_TEST),$(SLOW_TESTS)) \
+		$(filter-out $(STRESS_TEST),$(SLOW_TESTS)) $(RELEASE_TESTS) \
 		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(MODULE_TESTS))
+
+test-release: test-programs
+	@tests/run --kernel $(KERNEL) $(RELEASE_TESTS)
 
 demo: setup
 	@$(MAKE) --no-print-directory userspace
