@@ -3,6 +3,7 @@
 # `pmcctl compare`, and the figures of `compare` and `report`.
 
 bats_require_minimum_version 1.5.0
+load ../json
 
 setup() {
 	data=$BATS_TEST_DIRNAME/data/import
@@ -139,7 +140,7 @@ texts() {
 	run -3 --separate-stderr pmcctl compare --csv odd odd
 	[[ ${lines[0]} == *,emulated,* && ${lines[1]} == *,invalid,invalid,false,true,* ]]
 	run -3 pmcctl compare --json odd odd
-	jq -e '.emulated and .changes[0].before == null' <<<"$output"
+	json '.emulated and .changes[0].before == null'
 }
 
 @test "names stay text in the table and in CSV" {
@@ -211,6 +212,10 @@ write_every_format() {
 	[ "$(env LC_ALL=de_DE.UTF-8 printf %.1f 1)" = 1,0 ]
 	LC_ALL=de_DE.UTF-8 write_every_format comma
 	diff -r plain comma
+	grep -F 10.00% comma/report
+	for file in comma/*; do
+		grep -q '[0-9]\.[0-9]' "$file"
+	done
 }
 
 @test "a figure that cannot be drawn is refused, and spoils no earlier one" {

@@ -4,6 +4,7 @@
 # the counts in SAME.
 
 bats_require_minimum_version 1.5.0
+load ../json
 
 SAME='[900000,100000,60000,40000,30000,10000]'
 HIT=mem_load_retired.l1_hit

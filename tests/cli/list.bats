@@ -3,6 +3,7 @@
 # pmcctl list, which needs neither root nor the module.
 
 bats_require_minimum_version 1.5.0
+load ../json
 
 pmcctl() {
 	"$BATS_TEST_DIRNAME/../../build/bin/pmcctl" "$@"
@@ -10,10 +11,9 @@ pmcctl() {
 
 @test "a JSON row has the name, config, counters, filter and errata" {
 	run -0 --separate-stderr pmcctl list --cpu haswell --json 0xd1:0x01,read_l3_miss
-	jq -e '.[0] | .name == "MEM_LOAD_UOPS_RETIRED.L1_HIT" and .config == "0x01d1" and
-		.counters == [0, 1, 2, 3] and .offcore_rsp == null and (.errata | index("HSD29"))' \
-		<<<"$output"
-	jq -e 'length == 2 and .[1].offcore_rsp == "0x3fffc00001" and .[1].errata == []' <<<"$output"
+	json '.[0] | .name == "MEM_LOAD_UOPS_RETIRED.L1_HIT" and .config == "0x01d1" and
+		.counters == [0, 1, 2, 3] and .offcore_rsp == null and (.errata | index("HSD29"))'
+	json 'length == 2 and .[1].offcore_rsp == "0x3fffc00001" and .[1].errata == []'
 }
 
 @test "the table shows the decoded name beside a raw code, for each core type" {
@@ -33,14 +33,14 @@ pmcctl() {
 
 @test "a pattern is a part of a name or a glob" {
 	run -0 pmcctl list --cpu skylake --json mem_load_retired
-	jq -e 'length == 7 and all(.name | startswith("MEM_LOAD_RETIRED."))' <<<"$output"
+	json 'length == 7 and all(.name | startswith("MEM_LOAD_RETIRED."))'
 	run -0 pmcctl list --cpu skylake --json 'mem_load_retired.l?_miss'
-	jq -e 'map(.config) == ["0x08d1", "0x10d1", "0x20d1"]' <<<"$output"
+	json 'map(.config) == ["0x08d1", "0x10d1", "0x20d1"]'
 }
 
 @test "no event is listed that would be refused" {
 	run -0 pmcctl list --cpu skylake --json
-	jq -e 'length > 200 and all(.name | startswith("FRONTEND_RETIRED") | not)' <<<"$output"
+	json 'length > 200 and all(.name | startswith("FRONTEND_RETIRED") | not)'
 }
 
 @test "refused text, an event that the core lacks and an unknown model are wrong usage" {
@@ -64,5 +64,5 @@ pmcctl() {
 
 @test "this machine answers, whether or not it can count" {
 	run -0 --separate-stderr pmcctl list --json
-	jq -e 'any(.name == "LONGEST_LAT_CACHE.MISS")' <<<"$output"
+	json 'any(.name == "LONGEST_LAT_CACHE.MISS")'
 }

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # run sets $stderr
 
 bats_require_minimum_version 1.5.0
+load ../json
 
 setup() {
 	TOP=$BATS_TEST_DIRNAME/../..
@@ -45,7 +46,8 @@ with_commas() {
 
 @test "identities that hold are not called proof, and silence no warning" {
 	jq '.warnings = ["erratum BT241"]' "$DATA/same-record.json" >record.json
-	pmcctl report --json record.json | jq -e '.[0].checks | any(.verdict == "holds")'
+	run -0 --separate-stderr pmcctl report --json record.json
+	json '.[0].checks | any(.verdict == "holds")'
 	for format in '' --json --csv '-x,'; do
 		run -0 pmcctl report ${format:+"$format"} record.json
 		[[ $output == *'erratum BT241'* ]]
@@ -57,7 +59,8 @@ with_commas() {
 	printf '%s\n' '1000000 mem_inst_retired.all_loads' '700000 mem_load_retired.l1_hit' \
 		'100000 mem_load_retired.l1_miss' >counts
 	pmcctl report counts | grep -E '^  loads = L1 hit .* not checkable$'
-	pmcctl report --json counts | jq -e '.[0] | .warnings == [] and
+	run -0 --separate-stderr pmcctl report --json counts
+	json '.[0] | .warnings == [] and
 		(.checks[] | select(.id == "loads") | .verdict == "not_checkable" and .residual == null)'
 	echo '200000 mem_load_retired.fb_hit' >>counts
 	pmcctl report counts | grep -E '^  loads = L1 hit .* holds$'
@@ -79,9 +82,9 @@ with_commas() {
 		'900000,,mem_load_retired.l1_hit,1250500000,100,00,,' \
 		'100000,,mem_load_retired.l1_miss,1250500000,100,00,,' >french.csv
 	for file in french.csv "$DATA"/same-perf{-french.txt,.csv}; do
-		with_commas pmcctl report --json "$file" |
-			jq -e '.[0] | [.counts[:3][].count, .metrics.l1_miss_rate] ==
-				[1250500000, 900000, 100000, 0.1]'
+		run -0 --separate-stderr with_commas pmcctl report --json "$file"
+		json '.[0] | [.counts[:3][].count, .metrics.l1_miss_rate] ==
+			[1250500000, 900000, 100000, 0.1]'
 		with_commas pmcctl report -x ';' "$file" | grep -F ';0.1;l1_miss_rate'
 		for format in '' --json --csv '-x,'; do
 			diff <(LC_ALL=C pmcctl report ${format:+"$format"} "$file") \

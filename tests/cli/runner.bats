@@ -3,6 +3,7 @@
 # tests/run counts what it should, and scripts/vm refuses what it cannot emulate.
 
 bats_require_minimum_version 1.5.0
+load ../json
 
 setup() {
 	cd "$BATS_TEST_DIRNAME/../.." || return
@@ -41,4 +42,14 @@ verdict() {
 	[[ $output == *fast-wrap* ]]
 	run -2 scripts/vm --smp 3 --smt -- true
 	run -2 scripts/vm --smp
+}
+
+@test "json fails on no output, on no result, on false and on null" {
+	for text in '' $' \n' '[]' '[false]' '[null]' 'words'; do
+		if output=$text json '.[]'; then
+			echo "passed on '$text'"
+			false
+		fi
+	done
+	[ "$(output='[0]' json '.[]')" = 0 ]
 }

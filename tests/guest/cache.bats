@@ -44,7 +44,7 @@ rates() {
 close() {
 	echo "$2 against $3"
 	jq -en --argjson a "$2" --argjson b "$3" \
-		"[\$a, \$b] | transpose | all(.[0] - .[1] | fabs <= $1)"
+		"[\$a, \$b] | transpose | length > 0 and all(.[0] - .[1] | fabs <= $1)"
 }
 
 # both_ways LEVEL OBJECT ARGUMENTS: with all counters, then one hit and miss pair at a time.
@@ -107,5 +107,5 @@ both_ways() {
 	json 'all(.counts[]; .runs | length == 3)'
 	saved=$output
 	run -0 --separate-stderr guest 'pmcctl report --json /tmp/$(uname -n).json'
-	jq -e --argjson saved "$saved" '. == [$saved]' <<<"$output"
+	json --argjson saved "$saved" '. == [$saved]'
 }

@@ -7,6 +7,8 @@ bats_require_minimum_version 1.5.0
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 GUEST_DIR=$BATS_FILE_TMPDIR/guest
 
+load "$TOP/tests/json"
+
 # guest_boot [scripts/vm options]: replaces the file's guest, if it has one. The new one lives
 # until guest_halt, or until the test or file that booted it ends.
 guest_boot() {
@@ -27,12 +29,6 @@ guest() {
 
 guest_with_input() {
 	"$TOP/scripts/vm" --timeout "${GUEST_TIMEOUT:-180}" --in "$GUEST_DIR" -- bash -c "$*"
-}
-
-# json FILTER: applies it to the last run's standard output. It fails on false and null.
-# shellcheck disable=SC2154
-json() {
-	jq -er "$1" <<<"$output"
 }
 
 # holds CONDITION NUMBER...: an awk condition on a, b and c. Text such as "null" fails it.

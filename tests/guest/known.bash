@@ -7,8 +7,8 @@ measure() {
 	local status=0
 
 	guest "$2 --json" >"$BATS_TEST_TMPDIR/record" || status=$?
-	((status == $1)) && return
-	echo "status $status, not $1" >&2
+	((status == $1)) && [[ -s $BATS_TEST_TMPDIR/record ]] && return
+	echo "status $status; expected $1, and a record" >&2
 	get '.check.failures' >&2
 	return 1
 }

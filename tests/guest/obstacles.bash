@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Checks on what pmcctl info finds in a guest.
-# shellcheck shell=bash disable=SC2154 # bats sets $output
+# shellcheck shell=bash disable=SC2016,SC2154 # jq expands its text, and bats sets $output
 
 # obstacles IDS [TOOL]: info finds exactly these. Its JSON is left in $output.
 obstacles() {
 	run -0 guest "${2:-pmcctl} info --json"
-	[ "$(jq -r '[.obstacles[].id] | join(" ")' <<<"$output")" = "$1" ]
+	json --arg ids "$1" '[.obstacles[].id] | join(" ") == $ids'
 }
 
 # refused ID PATTERN: info and a failed load agree, word for word, on cause and fix.

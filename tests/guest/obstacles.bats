@@ -23,11 +23,10 @@ teardown_file() {
 
 @test "info describes the machine and loads nothing; load and unload can be repeated" {
 	obstacles ''
-	jq -e '.emulated and .kernel.headers and (.module.loaded | not) and .module.version == .version
+	json '.emulated and .kernel.headers and (.module.loaded | not) and .module.version == .version
 		and .session.state == "none" and (.pmu | del(.[].errata)) ==
 		[{core_type: null, cpus: "0-1", version: 3,
-		events: "haswell", general_counters: 4, fixed_counters: 3, width: 48, note: null}]' \
-		<<<"$output"
+		events: "haswell", general_counters: 4, fixed_counters: 3, width: 48, note: null}]'
 	run -2 guest pmcctl load extra
 	run -2 guest pmcctl unload --force
 	guest 'set -e; test ! -e /sys/module/pmcctl
@@ -43,7 +42,7 @@ teardown_file() {
 	[[ $output == *CAP_SYS_MODULE*'on the host'* ]]
 	guest pmcctl load
 	obstacles permission "$NOBODY"
-	jq -e '.module.loaded and .session.state == "unknown"' <<<"$output"
+	json '.module.loaded and .session.state == "unknown"'
 	run -1 guest "$NOBODY unload"
 	[[ $output == *sudo* ]]
 }
@@ -51,17 +50,17 @@ teardown_file() {
 @test "info and unload name who holds the PMU" {
 	guest 'pmcctl start cycles'
 	obstacles session
-	jq -e '.session | .state == "live" and .uid == 0' <<<"$output"
+	json '.session | .state == "live" and .uid == 0'
 	run -1 guest pmcctl unload
 	[[ $output == *'session of root'*'pmcctl stop'* ]]
 	guest 'pmcctl stop'
 	obstacles ''
-	jq -e '.session.state == "stopped"' <<<"$output"
+	json '.session.state == "stopped"'
 
 	run -1 guest 'pmcctl unload 3</dev/pmcctl'
 	[[ $output == *'in use by pmcctl (process '* ]]
 	run -0 guest 'perf stat -e cycles -o /dev/null pmcctl info --json'
-	jq -e '.obstacles[0] | .id == "perf" and (.cause | startswith("perf"))' <<<"$output"
+	json '.obstacles[0] | .id == "perf" and (.cause | startswith("perf"))'
 }
 
 # Last, since it cannot be undone.

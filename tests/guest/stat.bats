@@ -81,7 +81,7 @@ stat() {
 @test "input, output and status pass through, and JSON is alone on standard error" {
 	run -7 --separate-stderr guest 'echo hello | pmcctl stat --json sh -c "cat; exit 7"'
 	[ "$output" = hello ]
-	jq -e '[.counts[].event] == ["instructions", "cycles", "l1_hit", "l1_miss"]' <<<"$stderr"
+	output=$stderr json '[.counts[].event] == ["instructions", "cycles", "l1_hit", "l1_miss"]'
 	run -139 guest 'pmcctl stat sh -c "kill -SEGV \$\$"'
 	[[ $output == *"signal 11"* && $output == *"Counts for"*"kill -SEGV"* ]]
 }
@@ -189,7 +189,7 @@ stat() {
 @test "--no-prefetch holds for the session, and is in the record" {
 	run -0 --separate-stderr guest 'pmcctl stat --no-prefetch --json rdmsr -a 0x1a4; rdmsr -a 0x1a4'
 	[ "${lines[*]}" = "f f 0 0" ]
-	jq -e '.machine.prefetchers == false' <<<"$stderr"
+	output=$stderr json '.machine.prefetchers == false'
 }
 
 @test "tasks beyond --max-tasks make the counts invalid" {

@@ -80,15 +80,15 @@ build_example() {
 check_counting() {
 	boot_system
 	run -0 on_system 'pmcctl info --json'
-	jq -e '.obstacles == [] and (.module.loaded | not) and (.module.path | test("/dkms/")) and
-		.module.signer == "DKMS module signing key"' <<<"$output"
+	json '.obstacles == [] and (.module.loaded | not) and (.module.path | test("/dkms/")) and
+		.module.signer == "DKMS module signing key"'
 
 	on_system 'insmod /opt/off/pmcctl_example.ko; rmmod pmcctl_example'
 	on_system 'pmcctl start 0xd1:0x01 0xd1:0x08; insmod /opt/on/pmcctl_example.ko
 		cat /proc/pmcctl_example'
 	run -0 --separate-stderr on_system 'pmcctl stop --json'
-	jq -e '[.counts[] | select(.status == "counted" and .count > 1000)] | length == 2' <<<"$output"
-	jq -e 'any(.regions[]; .source == "pmcctl_example" and .calls > 0)' <<<"$output"
+	json '[.counts[] | select(.status == "counted" and .count > 1000)] | length == 2'
+	json 'any(.regions[]; .source == "pmcctl_example" and .calls > 0)'
 
 	run -1 on_system 'pmcctl unload'
 	[[ $output == *'rmmod pmcctl_example'* ]]
@@ -118,7 +118,7 @@ check_untrusted_key() {
 	[[ $output == *'mokutil --import /var/lib/dkms/mok.pub'* ]]
 	[ -e "$ROOT/var/lib/dkms/mok.pub" ]
 	run -0 on_system 'pmcctl info --json'
-	jq -e '[.obstacles[].id] == ["signature"]' <<<"$output"
+	json '[.obstacles[].id] == ["signature"]'
 }
 
 check_nothing_left() {

@@ -30,8 +30,10 @@ killed_at() {
 	[[ ${lines[0]} == ioctl* ]]
 }
 
+# Prints true or false.
 is_live() {
-	guest 'pmcctl info --json' | jq -e 'any(.obstacles[]; .id == "session")' >/dev/null
+	run -0 --separate-stderr guest 'pmcctl info --json'
+	json 'any(.obstacles[]; .id == "session") | tostring'
 }
 
 as_found() {
@@ -42,7 +44,7 @@ as_found() {
 	outcomes=
 	for ((n = 1, more = 1; more; n++)); do
 		killed_at $n 'pmcctl start --no-prefetch --probe vfs_read l1_hit:u' || more=0
-		if is_live; then
+		if [ "$(is_live)" = true ]; then
 			run -0 --separate-stderr guest "loads hit $N; pmcctl stop --json"
 			between $N "$(json '.counts[0].count')" 1e9
 			outcomes+=S
@@ -60,7 +62,7 @@ as_found() {
 	for ((n = 1, more = 1; more; n++)); do
 		guest "pmcctl start l1_hit:u && loads hit $((100 * N))"
 		killed_at $n 'pmcctl stop' || more=0
-		if is_live; then
+		if [ "$(is_live)" = true ]; then
 			guest 'pmcctl stop'
 			outcomes+=S
 		else
@@ -77,7 +79,7 @@ as_found() {
 	for ((n = 1, more = 1; more; n++)); do
 		killed_at $n 'pmcctl stat --no-prefetch --per-pass 1 -e l1_hit,l1_miss true' || more=0
 		as_found
-		run ! is_live
+		[ "$(is_live)" = false ]
 	done
 	# An open, and twice a pass and a read.
 	((n > 5))

@@ -66,7 +66,7 @@ teardown() {
 @test "info explains a machine without a PMU, and an AMD CPU" {
 	guest_boot --cpu none
 	obstacles no_pmu
-	jq -e '.pmu == [] and (.obstacles[0].cause | test("virtual"))' <<<"$output"
+	json '.pmu == [] and (.obstacles[0].cause | test("virtual"))'
 	guest_boot --cpu amd
 	obstacles no_pmu
 	[[ $output == *AMD* ]]
