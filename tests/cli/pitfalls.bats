@@ -95,8 +95,9 @@ with_commas() {
 
 @test "the module asks the compiler what a kernel has, and never its version number" {
 	cd "$TOP"
-	run -1 grep -rE 'LINUX_VERSION_|KERNEL_VERSION|RHEL_RELEASE|PATCHLEVEL|linux/version\.h' \
-		Kbuild module
+	# But to refuse a kernel that is too old.
+	run -0 grep -rhE -A1 'LINUX_VERSION_|KERNEL_VERSION|RHEL_RELEASE|PATCHLEVEL' Kbuild module
+	[[ ${#lines[@]} == 2 && ${lines[1]} == '#error "pmcctl needs Linux '* ]]
 	# Each difference has a probe, and is dealt with in one header.
 	[ "$(grep -rl PMC_HAVE_ module)" = module/compat.h ]
 	diff <(grep -oP 'PMC_HAVE_\K\w+' module/compat.h | sort -u) \
