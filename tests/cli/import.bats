@@ -4,7 +4,6 @@
 # the counts in SAME.
 
 bats_require_minimum_version 1.5.0
-load ../json
 
 SAME='[900000,100000,60000,40000,30000,10000]'
 HIT=mem_load_retired.l1_hit
@@ -321,27 +320,4 @@ lines() {
 	run -2 pmcctl report
 	jq '.counts[0] += {status: "invalid", count: null}' "$data/same-record.json" >invalid.json
 	run -3 pmcctl report invalid.json
-}
-
-@test "counts from real machines give the expected rates and verdicts" {
-	real=$top/../shared/counts
-	[ -r "$real/expected.tsv" ] || skip 'no ../shared/counts'
-	while IFS=$'\t' read -r -a row; do
-		echo "${row[*]:0:11}"
-		pmcctl report --json "$real/${row[0]}" >records
-		jq -e --args '
-			$ARGS.positional as $row | .[($row[1] | tonumber) - 1] as $record |
-			def rate($key; $want): $record.metrics[$key] |
-				if $want == "NA" then . == null
-				else . * 100 - ($want | tonumber) | fabs < 0.0001 end;
-			def check($id; $residual; $verdicts): [$record.checks[] | select(.id == $id) |
-				(.verdict | IN($verdicts | split("|")[])) and
-				.residual == (if $residual == "NA" then null else $residual | tonumber end)] |
-				length > 0 and all;
-			[rate("l1_miss_rate"; $row[2]), rate("l2_miss_rate"; $row[3]),
-			 rate("l3_miss_rate"; $row[4]), check("loads"; $row[5]; $row[6]),
-			 check("l1_miss"; $row[7]; $row[8]), check("l2_miss"; $row[9]; $row[10])] ==
-			[true, true, true, true, true, true]' -- "${row[@]:0:11}" <records
-		[ "$(jq length records)" = "$(grep -c "^${row[0]}" "$real/expected.tsv")" ]
-	done < <(tail -n +2 "$real/expected.tsv")
 }

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Our tables against other people's: libpfm4's, and an extract of github.com/intel/perfmon. The
- * extract and a list of spellings are not part of the project; without them those tests skip.
+ * extract and a list of spellings are not part of the project: unless $PMCCTL_REFERENCE has them,
+ * those tests skip. intel_cases_test.c always runs.
  */
 #include "events.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <perfmon/pfmlib.h>
 
 #include "lib/catalog.h"
 #include "lib/errata.h"
 #include "lib/model.h"
 #include "lib/pfm.h"
-
-#define REFERENCE "../shared/"
 
 enum column {
 	TABLE,
@@ -50,8 +51,11 @@ static bool next_row(struct sheet *sheet)
 	return true;
 }
 
-static void open_sheet(struct sheet *sheet, const char *path)
+static void open_sheet(struct sheet *sheet, const char *name)
 {
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", getenv("PMCCTL_REFERENCE") ?: "../shared", name);
 	sheet->file = fopen(path, "re");
 	if (sheet->file)
 		next_row(sheet);
@@ -99,15 +103,55 @@ static void check_errata(const struct pmc_machine *machine, const struct pmc_enc
 	pmc_notes_free(&ids);
 }
 
+/* The extract has no column for PEBS, nor for the filters that only the first register takes. */
+static bool needs_more_than_a_counter(char *const *row)
+{
+	return (number(row[MSR]) && !filter_of(row)) || number(row[ALONE]) ||
+	       strstr(row[NAME], ".STORE_SAMPLE") ||
+	       (filter_of(row) && strstr(row[NAME], ".OUTSTANDING"));
+}
+
+/* Asks libpfm4 itself, which our first question has set up. */
+static bool libpfm_has(const struct pmc_core_type *type, const char *name)
+{
+	pfm_pmu_encode_arg_t encoding = { .size = sizeof(encoding) };
+	char text[256];
+	int result;
+
+	if (!pmc_pfm_knows(type))
+		return false;
+	snprintf(text, sizeof(text), "%s::%s", type->model->pfm, name);
+	result = pfm_get_os_event_encoding(text, PFM_PLM3, PFM_OS_NONE, &encoding);
+	free(encoding.codes);
+	return result == PFM_SUCCESS;
+}
+
+static bool may_refuse_name(const struct pmc_core_type *type, char *const *row,
+			    const struct pmc_error *error)
+{
+	const char *name = row[NAME];
+
+	/* The extract has no column for AnyThread either, but these events say so in their names. */
+	if (strstr(error->cause, "AnyThread"))
+		return strstr(name, "_ANY") || strstr(name, "CORE") || strstr(name, "ALL_THREADS");
+	/* libpfm4 takes its code, 0xb7, for the offcore event of earlier cores. */
+	if (!strcmp(name, "EXE.AMX_BUSY"))
+		return true;
+	if (pmc_catalog_by_name(type->model->core, name))
+		return false;
+	/* Event 0 stands for a fixed counter, and those have only their built-in names. */
+	return !number(row[EVENT]) || !libpfm_has(type, name);
+}
+
 /* Returns whether @text is accepted; if so, it must be all that Intel's @row says. */
 static bool check_row(const struct pmc_machine *machine, const char *text, char *const *row,
-		      char *counters)
+		      char *counters, struct pmc_error *error)
 {
 	struct pmc_event_list list = {};
 	const struct pmc_encoding *ours;
 	bool fixed = counters[0] == 'F';
 
-	if (pmc_events_parse(&list, machine, text, NULL)) {
+	if (pmc_events_parse(&list, machine, text, error)) {
 		pmc_events_free(&list);
 		return false;
 	}
@@ -117,7 +161,7 @@ static bool check_row(const struct pmc_machine *machine, const char *text, char 
 		fail_msg("%s on %s is %#" PRIx64, text, row[TABLE], ours->config);
 	if (ours->counters & ~counters_of(counters) || (ours->fixed >= 0) != fixed)
 		fail_msg("%s on %s may go on counters %#x", text, row[TABLE], ours->counters);
-	if ((number(row[MSR]) && !ours->offcore) || number(row[ALONE]))
+	if (needs_more_than_a_counter(row))
 		fail_msg("%s on %s needs more than a counter", text, row[TABLE]);
 	check_errata(machine, ours, row);
 	pmc_events_free(&list);
@@ -126,31 +170,33 @@ static bool check_row(const struct pmc_machine *machine, const char *text, char 
 
 static void test_every_event_by_name_and_by_code(void **state)
 {
-	size_t rows = 0, names = 0, codes = 0;
+	size_t rows = 0;
 	struct sheet sheet;
 
-	open_sheet(&sheet, REFERENCE "intel-events/events.tsv");
+	open_sheet(&sheet, "intel-events/events.tsv");
 	for (; next_row(&sheet); rows++) {
 		struct pmc_machine machine = machine_named(sheet.cells[TABLE]);
 		char **row = sheet.cells, code[64], *counters = row[COUNTERS];
+		bool countable = !needs_more_than_a_counter(row);
+		struct pmc_error error;
 
 		if (machine.types[0].model->core & (SNB_TO_BDW | SKYLAKE) &&
 		    counters_of(row[COUNTERS_SMT_OFF])) {
 			machine.types[0].general = 0xff;
 			counters = row[COUNTERS_SMT_OFF];
 		}
-		names += check_row(&machine, row[NAME], row, counters);
+		if (!check_row(&machine, row[NAME], row, counters, &error) && countable &&
+		    !may_refuse_name(&machine.types[0], row, &error))
+			fail_msg("%s: %s", row[TABLE], error.cause);
 		snprintf(code, sizeof(code), "r%" PRIx64, config_of(row));
 		if (filter_of(row))
 			pmc_text_append(code, sizeof(code), ":offcore_rsp=%#" PRIx64,
 					filter_of(row));
-		codes += check_row(&machine, code, row, counters);
+		if (!check_row(&machine, code, row, counters, &error) && countable &&
+		    config_of(row))
+			fail_msg("%s on %s: %s", row[NAME], row[TABLE], error.cause);
 	}
-	print_message("of %zu events, %zu are accepted by name and %zu by code\n", rows, names,
-		      codes);
-	/* Refusing everything would pass the rest. */
-	assert_true(names > rows / 2);
-	assert_true(codes > rows * 9 / 10);
+	assert_true(rows);
 }
 
 /* A built-in event is in Intel's table, and a core lacks only the roles that its table lacks. */
@@ -160,7 +206,7 @@ static void test_built_in_events_are_listed(void **state)
 	const struct pmc_known *first = pmc_catalog_next(EVERY_CORE, NULL), *known;
 	struct sheet sheet;
 
-	open_sheet(&sheet, REFERENCE "intel-events/events.tsv");
+	open_sheet(&sheet, "intel-events/events.tsv");
 	while (next_row(&sheet)) {
 		uint64_t core = machine_named(sheet.cells[TABLE]).types[0].model->core;
 		enum pmc_role role = pmc_role_from_name(sheet.cells[NAME]);
@@ -183,7 +229,7 @@ static void test_every_model(void **state)
 {
 	struct sheet sheet;
 
-	open_sheet(&sheet, REFERENCE "intel-events/models.tsv");
+	open_sheet(&sheet, "intel-events/models.tsv");
 	while (next_row(&sheet)) {
 		uint32_t id = (uint32_t)(number(sheet.cells[1]) << 24 | number(sheet.cells[2]));
 		struct pmc_machine machine = {};
@@ -205,7 +251,7 @@ static void test_spellings(void **state)
 	struct sheet sheet;
 	size_t rows = 0;
 
-	open_sheet(&sheet, REFERENCE "spellings.tsv");
+	open_sheet(&sheet, "spellings.tsv");
 	for (; next_row(&sheet); rows++) {
 		struct pmc_machine machine = machine_named(sheet.cells[1]);
 		struct pmc_event_list list = {};
