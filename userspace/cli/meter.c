@@ -235,6 +235,16 @@ int pmc_meter_read(struct pmc_meter *meter, struct pmc_error *error)
 	return err;
 }
 
+int64_t pmc_meter_elapsed(const struct pmc_meter *meter)
+{
+	return (int64_t)meter->reading.head.elapsed_ns;
+}
+
+bool pmc_meter_suspended(const struct pmc_meter *meter)
+{
+	return meter->reading.head.suspends;
+}
+
 bool pmc_meter_stopped(const struct pmc_meter *meter)
 {
 	return meter->stopped;
@@ -288,6 +298,29 @@ int pmc_meter_add_run(struct pmc_meter *meter, int run, struct pmc_error *error)
 		meter->ended[pass].head.cpus.length = 0;
 	}
 	return err;
+}
+
+struct pmc_record *pmc_meter_preview(const struct pmc_meter *meter,
+				     const struct pmc_event_list *events)
+{
+	struct pmc_record *record = pmc_need(pmc_record_new());
+	struct pmc_layout *layouts = pmc_describe_counts(record, &meter->pmu, events, meter->plan);
+	struct pmc_error error;
+	int err = 0;
+
+	for (size_t pass = 0; !err && pass < meter->n_passes; pass++) {
+		struct pmc_fill fill = fill_of(meter, &meter->ended[pass], 0, pass);
+
+		fill.record = record;
+		fill.layout = &layouts[pass];
+		if (meter->ended[pass].head.cpus.length)
+			err = pmc_fill_pass(&fill, &error);
+	}
+	free(layouts);
+	if (!err)
+		return record;
+	pmc_record_free(record);
+	return NULL;
 }
 
 int pmc_meter_handle(struct pmc_meter *meter, struct pmc_error *error)

@@ -89,6 +89,12 @@ int pmc_meter_add_interval(struct pmc_meter *meter, int run, bool per_cpu, struc
 void pmc_meter_end_pass(struct pmc_meter *meter);
 /* Adds the totals and regions of the passes that have ended since the last call. */
 int pmc_meter_add_run(struct pmc_meter *meter, int run, struct pmc_error *error);
+/* The record that those passes alone would make, to pmc_record_free(); NULL on failure. */
+struct pmc_record *pmc_meter_preview(const struct pmc_meter *meter,
+				     const struct pmc_event_list *events);
+/* How long the pass had lasted at the last reading, in nanoseconds, any suspend included. */
+int64_t pmc_meter_elapsed(const struct pmc_meter *meter);
+bool pmc_meter_suspended(const struct pmc_meter *meter);
 /* Whether the last reading found that someone else has stopped the session. */
 bool pmc_meter_stopped(const struct pmc_meter *meter);
 /* A new close-on-exec file, through which a measured program's regions count. */
