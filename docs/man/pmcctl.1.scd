@@ -41,6 +41,8 @@ or emulated says so in every format.
 
 *cache* [*--* _program_ [_argument_...]]
 	As *stat*, with the events for hits, misses and miss rates at every level.
+	If the first pass ran cold, the program runs once more in its place, except
+	with *--warmup*, *-I* or piped input.
 
 *report* _file_...
 	Analyse records that were saved with *--json*, or the output of
@@ -107,8 +109,9 @@ counts in user and kernel mode, unless it ends in *:u* or *:k*.
 
 *--duration* _time_
 	End each pass after so long: 2, 1.5s, 200ms or 1m. A _program_ that
-	still runs is ended, with its descendants. For *check* and *bench all*:
-	about how many seconds the check may take.
+	still runs is ended, with its descendants. A pass that overruns, as after
+	Ctrl-Z or a suspend, makes its run invalid: that is in no mean or rate. For
+	*check* and *bench all*: about how many seconds the check may take.
 
 *-I*, *--interval-print* _milliseconds_
 	Also report each interval.
@@ -200,7 +203,7 @@ output is left alone. Otherwise it goes to standard output.
 	Wrong usage.
 
 *3*
-	A count is invalid, or *check* failed.
+	A count or a run is invalid, or *check* failed.
 
 A _program_'s own non-zero status takes precedence. A signal that ends it gives
 128 plus the signal's number.

@@ -21,7 +21,8 @@ const struct pmc_command pmc_command_cache = {
 	.usage = "[OPTIONS] [-- COMMAND]",
 	.details =
 		"It takes the same targets as stat. The events usually need several passes, so the\n"
-		"command runs several times; without one, each pass lasts for --duration.\n",
+		"command runs several times; without one, each pass lasts for --duration.\n"
+		"If the first pass ran cold, the command runs once more, in its place.\n",
 	.example = "pmcctl cache -- ./my-program\n"
 		   "pmcctl cache -a --duration 2 --probe vfs_read",
 	.options = options,

@@ -56,16 +56,21 @@ void pmc_input_rewind(struct pmc_input *input)
 		lseek(STDIN_FILENO, input->start, SEEK_SET);
 }
 
-bool pmc_input_close(struct pmc_input *input)
+bool pmc_input_shared(const struct pmc_input *input)
 {
 	bool carried = input->had_data;
 
 	if (input->traffic >= 0) {
 		carried |= state_of(input->traffic) != 0;
-		close(input->traffic);
 	} else if (input->had_writer) {
 		/* Without a watch, a writer that has finished is taken to have written. */
 		carried |= state_of(STDIN_FILENO) != 0;
 	}
 	return carried && input->runs > 1;
+}
+
+void pmc_input_close(struct pmc_input *input)
+{
+	if (input->traffic >= 0)
+		close(input->traffic);
 }

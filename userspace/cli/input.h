@@ -13,11 +13,12 @@ struct pmc_input {
 	int traffic; /* an inotify file that is readable once data has entered or left it, or -1 */
 };
 
-/* Unless the command is @repeated, the other two do nothing. */
+/* Unless the command is @repeated, the others do nothing. */
 void pmc_input_open(struct pmc_input *input, bool repeated);
 /* Call it before each run. */
 void pmc_input_rewind(struct pmc_input *input);
-/* Returns whether several runs had to share what came through a pipe. */
-bool pmc_input_close(struct pmc_input *input);
+/* Whether several runs have had to share what came through a pipe. */
+bool pmc_input_shared(const struct pmc_input *input);
+void pmc_input_close(struct pmc_input *input);
 
 #endif

@@ -8,11 +8,14 @@
 
 #include "cli/input.h"
 #include "cli/job.h"
+#include "cli/timing.h"
+#include "report/analysis.h"
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
 /* How soon a session that someone else stopped is noticed, when nothing else would end it. */
 #define LOOK_NS 1000000000LL
+#define RAN_COLD "the first pass seems to have run cold"
 
 struct runner {
 	struct pmc_job *job;
@@ -24,6 +27,10 @@ struct runner {
 	int run;
 	size_t pass;
 	const char *cut; /* why the latest pass ended early, or NULL */
+	struct pmc_timing timing;
+	struct pmc_pass_time time; /* of the latest pass */
+	const char *spoiled; /* a warning of why this run is invalid, or NULL */
+	int first_status; /* the command's in the first pass, from waitpid() */
 };
 
 static int fork_command(struct runner *runner, int handle)
@@ -69,7 +76,7 @@ static int finish_command(struct runner *runner, enum pmc_wake wake)
 	}
 	if (wake == PMC_WAKE_CHILD)
 		judge_exit(runner);
-	else if (wake == PMC_WAKE_TIME && job->command && !job->pid && !job->all_cpus)
+	else if (wake == PMC_WAKE_TIME && runner->timing.command_alone)
 		pmc_record_warn(runner->record,
 				"the command was ended after --duration, unfinished");
 	return 0;
@@ -106,6 +113,27 @@ static int report_interval(struct runner *runner)
 	return err;
 }
 
+/* Whether we were stopped since the last call. SIGCONT continues us, but stays pending. */
+static bool was_paused(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCONT);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return sigtimedwait(&set, NULL, &(struct timespec){ 0 }) == SIGCONT;
+}
+
+/* A command that ended while an interval was being written may have done so at once. */
+static bool ended_unseen(struct runner *runner)
+{
+	if (!runner->job->command || pmc_watch_wait(&runner->job->watch, 0) != PMC_WAKE_CHILD)
+		return false;
+	if (runner->timing.compared && !runner->timing.command_alone)
+		runner->time.due = pmc_meter_elapsed(runner->meter);
+	return true;
+}
+
 /* Leaves the final reading in the meter, and its interval to be reported unless that failed. */
 static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 {
@@ -134,6 +162,10 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 				runner->cut = "an interval could not be written";
 				*wake = PMC_WAKE_INTERRUPT;
 				return 0;
+			}
+			if (ended_unseen(runner)) {
+				*wake = PMC_WAKE_CHILD;
+				return pmc_meter_read(runner->meter, &runner->error);
 			}
 		}
 	}
@@ -173,20 +205,79 @@ static void judge_end(struct runner *runner, enum pmc_wake wake)
 
 static int run_pass(struct runner *runner)
 {
-	enum pmc_wake wake;
-	int err = begin_pass(runner);
+	struct pmc_job *job = runner->job;
+	struct pmc_pass_time *time = &runner->time;
+	enum pmc_wake wake = PMC_WAKE_INTERRUPT;
 	bool reported;
+	int err;
 
-	if (!err)
-		err = wait_and_read(runner, &wake);
+	was_paused();
+	time->due = job->duration;
+	err = begin_pass(runner) ?: wait_and_read(runner, &wake);
+	time->elapsed = pmc_meter_elapsed(runner->meter);
+	time->timed = wake == PMC_WAKE_TIME;
+	time->suspended = pmc_meter_suspended(runner->meter);
+	time->paused = job->command && was_paused();
 	reported = runner->cut;
 	if (!err)
 		err = finish_command(runner, wake);
-	if (!err && runner->job->interval && !reported)
+	if (!err && job->interval && !reported)
 		err = report_interval(runner);
 	if (!err)
 		judge_end(runner, wake);
+	pmc_child_finish(&job->watch);
 	return err;
+}
+
+/* A late pass can be taken again unnoticed, unless it ran a command or reported intervals. */
+static int run_pass_on_time(struct runner *runner)
+{
+	const struct pmc_job *job = runner->job;
+
+	for (int tries = 1;; tries++) {
+		int err = run_pass(runner);
+
+		if (err || runner->cut || job->command || job->interval ||
+		    !pmc_timing_try_again(&runner->timing, &runner->time, tries))
+			return err;
+	}
+}
+
+static void end_whole_pass(struct runner *runner)
+{
+	const struct pmc_job *job = runner->job;
+	struct pmc_record *record = runner->record;
+	const char *fault = pmc_timing_judge(&runner->timing, &runner->time, record);
+
+	if (fault && !runner->spoiled)
+		runner->spoiled = pmc_record_textf(
+			record, "the counts%s are invalid: %s %s",
+			job->runs > 1 ? pmc_record_textf(record, " of run %d", runner->run + 1) :
+					"",
+			job->setup.plan.count > 1 ?
+				pmc_record_textf(record, "pass %zu", runner->pass + 1) :
+				"the pass",
+			fault);
+	if (!runner->pass)
+		runner->first_status = job->watch.status;
+	pmc_meter_end_pass(runner->meter);
+}
+
+static int add_run(struct runner *runner)
+{
+	struct pmc_record *record = runner->record;
+
+	if (runner->spoiled) {
+		pmc_record_warn(record, "%s", runner->spoiled);
+		if (pmc_record_invalidate_run(record, runner->run))
+			pmc_need(NULL);
+		/* The elapsed time no longer tells how long the valid passes were. */
+		if (!runner->job->command)
+			record->pass_duration = (double)runner->job->duration / 1e9;
+	}
+	pmc_timing_end_run(&runner->timing, !runner->spoiled);
+	runner->spoiled = NULL;
+	return pmc_meter_add_run(runner->meter, runner->run, &runner->error);
 }
 
 /*
@@ -211,7 +302,74 @@ static int keep_what_is_sound(struct runner *runner)
 				runner->cut);
 		pmc_meter_end_pass(runner->meter);
 	}
-	return pmc_meter_add_run(runner->meter, 0, &runner->error);
+	return add_run(runner);
+}
+
+/* Hours of earlier runs are not thrown away because a later one failed. */
+static void cut_by_error(struct runner *runner)
+{
+	runner->cut = pmc_record_text(runner->record, runner->error.cause);
+	runner->job->incomplete = true;
+}
+
+/* A first pass that alone had a pipe's input looks cold, but is the only one that is right. */
+static bool first_pass_cold(const struct runner *runner)
+{
+	const struct pmc_job *job = runner->job;
+	struct pmc_record *preview;
+	bool cold;
+
+	if (!job->command || job->warmups || runner->spoiled || pmc_input_shared(&runner->input))
+		return false;
+	preview = pmc_meter_preview(runner->meter, &job->setup.events);
+	cold = preview && pmc_record_first_pass_cold(preview);
+	pmc_record_free(preview);
+	return cold;
+}
+
+/* Returns why the new reading cannot take the place of the first, or NULL. */
+static const char *run_first_pass_again(struct runner *runner)
+{
+	const struct pmc_watch *watch = &runner->job->watch;
+	struct pmc_timing timing = runner->timing;
+	const char *fault;
+
+	pmc_progress("pass 1 again, since it ran cold");
+	runner->pass = 0;
+	if (run_pass(runner))
+		cut_by_error(runner);
+	if (runner->cut)
+		return runner->cut;
+	if (!runner->time.timed && watch->status && watch->status != runner->first_status)
+		return "the command failed";
+	fault = pmc_timing_judge(&timing, &runner->time, runner->record);
+	if (fault)
+		return pmc_record_textf(runner->record, "it %s", fault);
+	runner->timing = timing;
+	return NULL;
+}
+
+static void replace_cold_pass(struct runner *runner)
+{
+	struct pmc_record *record = runner->record;
+	const char *fault;
+
+	if (runner->job->interval) {
+		pmc_record_warn(record, RAN_COLD ", but -I has reported it; add --warmup 1");
+		return;
+	}
+	fault = run_first_pass_again(runner);
+	if (!fault) {
+		pmc_meter_end_pass(runner->meter);
+		record->n_warmups = 1;
+		pmc_record_warn(
+			record, RAN_COLD
+			", and was run again; the counts leave out the command's first run");
+		return;
+	}
+	pmc_record_warn(record, RAN_COLD ", but is kept: when it was run again, %s", fault);
+	if (runner->cut && runner->job->runs > 1)
+		pmc_record_warn(record, "only run 1 of %d is reported", runner->job->runs);
 }
 
 static int run_once(struct runner *runner)
@@ -227,20 +385,18 @@ static int run_once(struct runner *runner)
 				     runner->pass + 1, passes);
 		else if (passes > 1)
 			pmc_progress("pass %zu of %zu", runner->pass + 1, passes);
-		err = run_pass(runner);
-		pmc_child_finish(&job->watch);
+		err = run_pass_on_time(runner);
 		if (err && !runner->run && !runner->pass)
 			return err;
-		/* Hours of earlier runs are not thrown away because a later one failed. */
-		if (err) {
-			runner->cut = pmc_record_text(runner->record, runner->error.cause);
-			job->incomplete = true;
-		}
+		if (err)
+			cut_by_error(runner);
 		if (runner->cut)
 			return keep_what_is_sound(runner);
-		pmc_meter_end_pass(runner->meter);
+		end_whole_pass(runner);
 	}
-	return pmc_meter_add_run(runner->meter, runner->run, &runner->error);
+	if (job->setup.cache && !runner->run && first_pass_cold(runner))
+		replace_cold_pass(runner);
+	return add_run(runner);
 }
 
 static int run_all(struct runner *runner)
@@ -270,6 +426,8 @@ int pmc_job_measure(struct pmc_job *job)
 		.meter = job->setup.meter,
 		.record = pmc_meter_record(job->setup.meter),
 		.handle = -1,
+		.timing.compared = job->runs > 1 || job->setup.plan.count > 1,
+		.timing.command_alone = job->command && !job->pid && !job->all_cpus,
 	};
 	int err;
 
@@ -280,13 +438,14 @@ int pmc_job_measure(struct pmc_job *job)
 	}
 	if (job->command && job->duration)
 		pmc_watch_adopt(&job->watch);
-	pmc_input_open(&runner.input, job->command && (job->runs > 1 || job->warmups ||
-						       job->setup.plan.count > 1));
+	pmc_input_open(&runner.input, job->command && (runner.timing.compared || job->warmups));
 	err = run_all(&runner);
-	if (pmc_input_close(&runner.input))
+	pmc_timing_warn(&runner.timing, runner.record);
+	if (pmc_input_shared(&runner.input))
 		pmc_record_warn(
 			runner.record,
 			"the command ran several times, but a pipe gives its input only once; redirect from a file");
+	pmc_input_close(&runner.input);
 	if (runner.handle >= 0)
 		close(runner.handle);
 	if (!err)
