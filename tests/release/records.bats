@@ -54,9 +54,9 @@ measurements() {
 		tostream | select(length == 2)' "$1"
 }
 
-# The release's CSV has its analysis after the 23rd column.
+# The release's CSV has its analysis after the 24th column.
 csv_measurements() {
-	tail -n +2 "$1" | cut -d, -f -23
+	tail -n +2 "$1" | cut -d, -f -24
 }
 
 # The keys of "info --csv", which are its rows.
