@@ -104,7 +104,8 @@ static size_t lower_bound(const struct pmc_problem *problem)
 	size_t bound = at_least(1, problem->list->count, PMC_PASS_EVENTS);
 
 	for (size_t type = 0; type < problem->machine->type_count; type++)
-		bound = at_least(bound, bound_for_type(problem, type), 1);
+		if (!problem->options.idle[type])
+			bound = at_least(bound, bound_for_type(problem, type), 1);
 	return bound;
 }
 

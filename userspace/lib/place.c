@@ -203,9 +203,16 @@ bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundl
 {
 	struct pmc_placement scratch[PMC_PASS_EVENTS];
 
-	for (size_t type = 0; type < problem->machine->type_count; type++)
-		if (!place_on_type(problem, bundle, type, pass ? pass->on[type] : scratch))
+	for (size_t type = 0; type < problem->machine->type_count; type++) {
+		struct pmc_placement *placements = pass ? pass->on[type] : scratch;
+
+		if (place_on_type(problem, bundle, type, placements))
+			continue;
+		/* A core type with no CPU in the session must not limit the others. */
+		if (!problem->options.idle[type])
 			return false;
+		memset(placements, 0, sizeof(scratch));
+	}
 	if (pass) {
 		pass->count = bundle->count;
 		memcpy(pass->events, bundle->events, sizeof(pass->events));

@@ -10,8 +10,9 @@
 #include "lib/selector.h"
 
 static void describe_event(FILE *out, const struct pmc_placement *placement, const char *text,
-			   int width, const char *name)
+			   int width, const struct pmc_encoding *code)
 {
+	const char *name = *code->name ? code->name : "(not listed)";
 	char counter[24] = "-", selector[24] = "-";
 
 	if (placement->used)
@@ -19,10 +20,9 @@ static void describe_event(FILE *out, const struct pmc_placement *placement, con
 			 placement->index);
 	if (placement->used && !placement->fixed)
 		snprintf(selector, sizeof(selector), "%#llx", placement->selector | PMC_SEL_ENABLE);
-	fprintf(out, "  %-10s %-14s %-*s  %s", counter, selector, width, text,
-		!placement->used ? "(not on this core)" :
-		*name		 ? name :
-				   "(not listed)");
+	if (!placement->used)
+		name = code->present ? "(no such core is counted)" : "(not on this core)";
+	fprintf(out, "  %-10s %-14s %-*s  %s", counter, selector, width, text, name);
 	if (placement->offcore)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->offcore,
 			0x1a6 + placement->offcore_slot);
@@ -55,7 +55,7 @@ char *pmc_plan_describe(const struct pmc_plan *plan, const struct pmc_machine *m
 				const struct pmc_event *event = &list->events[pass->events[j]];
 
 				describe_event(out, &pass->on[type][j], event->text, (int)width,
-					       event->on[type].name);
+					       &event->on[type]);
 			}
 		}
 	}
