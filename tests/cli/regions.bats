@@ -69,6 +69,13 @@ too_short() {
 	is '[]' '.[0].warnings' report --subtract-overhead long
 }
 
+@test "interrupts in the markers of a region that does nothing give it no rate" {
+	loads 8 80 0 | jq '.regions[].counts[] |= (.min = .overhead | .max = 1100)' >ticks
+	too_short ticks
+	loads 8 80 0 >steady
+	is '[0.25,false]' 'net | [.metrics.l1_miss_rate, .too_short]' report --subtract-overhead steady
+}
+
 @test "overheads that were saved as each event's minimum give no wrong rate" {
 	for net in 28 120; do
 		loads $net 63 0 | jq 'del(.regions[].counts[].overhead_spread)' >old

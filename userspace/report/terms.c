@@ -12,6 +12,11 @@
  * unknown amount. It is harmless only where this many times as much remains.
  */
 #define DOUBT_OF_LEAST_OVERHEAD 10
+/*
+ * A few empty calls in a row show nothing of the interrupts that land in the markers of many real
+ * ones. Where some call counted only its markers, this share of the overhead may be just those.
+ */
+#define DOUBT_OF_EMPTY_REGION 0.5
 
 static uint64_t bit_of(int pass)
 {
@@ -64,9 +69,13 @@ static long double doubt_of(const struct pmc_value *sum)
 {
 	long double each = pmc_overhead_of(sum);
 	long double markers = sum->calls + (each > 0 ? sum->inner_overhead / each : 0);
+	long double spread = sum->overhead_spread;
 
-	return markers *
-	       (sum->overhead_is_least ? DOUBT_OF_LEAST_OVERHEAD * each : sum->overhead_spread);
+	if (sum->overhead_is_least)
+		spread = DOUBT_OF_LEAST_OVERHEAD * each;
+	else if (!sum->range_unknown && sum->min <= each + spread)
+		spread = fmaxl(spread, DOUBT_OF_EMPTY_REGION * each);
+	return markers * spread;
 }
 
 static struct pmc_amount amount_of(const struct pmc_analysis *result, const struct pmc_value *sum)
