@@ -274,9 +274,12 @@ static struct reg metrics(struct cpu *cpu)
 
 static struct reg prefetchers(struct cpu *cpu)
 {
+	uint64_t valid = cpu->type->prefetch_valid;
+
+	if (faulty(FEW_PREFETCH_BITS) && cpu->type == pmc_machine.model->types[0])
+		valid &= ~NEWER_PREFETCHERS;
 	return (struct reg){ faulty(NO_PREFETCH_MSR) ? NULL : &cpu->first->pmu.prefetch_off,
-			     cpu->type->prefetch_valid &
-				     ~(faulty(FEW_PREFETCH_BITS) ? NEWER_PREFETCHERS : 0) };
+			     valid };
 }
 
 static uint64_t fixed_ctrl_bits(const struct core_type *type)
