@@ -2,8 +2,8 @@
 
 obj-m := pmcctl.o
 pmcctl-y := $(addprefix module/, claim.o cpu.o device.o main.o overhead.o pass.o pmu.o pool.o \
-	power.o probe.o readout.o region.o session.o table.o target.o task.o tracing.o user.o \
-	watchdog.o)
+	power.o probe.o readout.o region.o session.o table.o target.o task.o tracing.o trial.o \
+	user.o watchdog.o)
 
 pmcctl_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -std=gnu11 -I$(src)/module/include -I$(obj) -DPMC_VERSION='"$(pmcctl_version)"'

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Taking the PMU from perf and the watchdog, and finding out what state it is in. */
 #include <linux/cpu.h>
-#include <linux/delay.h>
+#include <linux/kthread.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <linux/workqueue.h>
 #include <asm/nmi.h>
 #include <asm/perf_event.h>
 
 #include "claim.h"
-#include "pmu.h"
-#include "watchdog.h"
-
-#define INSTRUCTIONS_RETIRED 0xc0
-/* The fixed counters that count whenever the CPU runs: instructions, cycles, reference cycles. */
-#define ALWAYS_COUNTING (PMC_GENERAL_COUNTERS | GENMASK_ULL(PMC_FIRST_FIXED + 2, PMC_FIRST_FIXED))
-/* Reference cycles advance in steps, at 19.2 MHz or faster. */
-#define TRIAL_US 5
+#include "compat.h"
+#include "trial.h"
 
 /* Visits the CPUs one at a time, so the visitors need no lock. */
 struct survey {
@@ -24,8 +19,7 @@ struct survey {
 	int (*visit)(struct survey *survey, const struct pmc_pmu *pmu);
 	int error;
 	unsigned long general;
-	struct pmc_program trial;
-	struct pmc_edits edits;
+	struct pmc_trial trial;
 };
 
 static void visit_here(void *data)
@@ -65,46 +59,11 @@ static int measure(struct survey *survey, const struct pmc_pmu *pmu)
 	return 0;
 }
 
-/* Returns those of @counters that stand still. A write that fails is left for a pass to report. */
-static u64 try_counters(struct survey *survey, const struct pmc_pmu *pmu, unsigned long counters)
-{
-	u64 before[PMC_MAX_COUNTERS], after[PMC_MAX_COUNTERS], dead = 0;
-	struct pmc_program *trial = &survey->trial;
-	struct pmc_edits *edits = &survey->edits;
-	struct pmc_failure ignored;
-	unsigned int bit, i = 0;
-
-	trial->nr_counters = 0;
-	for_each_set_bit(bit, &counters, 64) {
-		bool fixed = bit >= PMC_FIRST_FIXED;
-
-		trial->counters[trial->nr_counters++] = (struct pmc_counter){
-			.select = PMC_SELECT_KERNEL | (fixed ? 0 : INSTRUCTIONS_RETIRED),
-			.index = bit % PMC_FIRST_FIXED,
-			.fixed = fixed,
-		};
-	}
-	if (pmc_pmu_prepare(pmu, trial, false, edits, &ignored))
-		return 0;
-	if (!pmc_pmu_apply(edits, &ignored)) {
-		pmc_pmu_snapshot(before, edits->reads[0]);
-		udelay(TRIAL_US);
-		pmc_pmu_snapshot(after, edits->reads[0]);
-		for_each_set_bit(bit, &counters, 64) {
-			if (before[i] == after[i])
-				dead |= BIT_ULL(bit);
-			i++;
-		}
-	}
-	pmc_pmu_restore(edits);
-	return dead;
-}
-
 static int inspect(struct survey *survey, const struct pmc_pmu *pmu)
 {
 	struct pmc_claim *claim = survey->claim;
 	struct pmc_failure found = {};
-	u64 enabled, unused, dead;
+	u64 enabled;
 	int error = pmc_pmu_enabled(pmu, &enabled, &found);
 
 	/* With no reservation to ask, an enabled counter may be perf's, and perf would come back. */
@@ -115,15 +74,54 @@ static int inspect(struct survey *survey, const struct pmc_pmu *pmu)
 		return error;
 	}
 
-	unused = pmu->counters & ~enabled & ALWAYS_COUNTING;
-	while (hweight64(unused) > PMC_MAX_COUNTERS)
-		unused &= ~BIT_ULL(__fls(unused & PMC_GENERAL_COUNTERS));
-	dead = unused ? try_counters(survey, pmu, unused) : 0;
-	if (dead && dead == unused)
+	if (!pmc_trial_run(&survey->trial, pmu, pmu->counters & ~enabled))
 		return pmc_fail(survey->failure, -ENODEV, PMC_REASON_NOT_COUNTING);
 	claim->enabled |= enabled;
-	claim->dead |= dead;
+	claim->dead |= survey->trial.dead | pmu->missing;
+	claim->dead_alone |= survey->trial.dead_alone | pmu->missing;
 	return 0;
+}
+
+struct visit {
+	struct work_struct work;
+	struct mm_struct *mm;
+	struct completion done;
+};
+
+static void change_address_space(struct work_struct *work)
+{
+	struct visit *visit = container_of(work, struct visit, work);
+
+	kthread_use_mm(visit->mm);
+	kthread_unuse_mm(visit->mm);
+	preempt_disable();
+	pmc_leave_mm();
+	preempt_enable();
+	complete(&visit->done);
+}
+
+/*
+ * Where programs may use rdpmc, Linux zeroes the counters that perf has used, once, at a CPU's next
+ * change of address space (perf_clear_dirty_counters()). That must come before we count. A
+ * real-time task may never leave its CPU to a worker; a zeroing there is later seen as a jump.
+ */
+static void let_perf_clean_up(const struct pmc_claim *claim)
+{
+	struct visit visit = { .mm = current->mm };
+	unsigned int cpu;
+
+	if (!(__read_cr4() & X86_CR4_PCE) || !visit.mm)
+		return;
+	INIT_WORK_ONSTACK(&visit.work, change_address_space);
+	cpus_read_lock();
+	for_each_cpu_and(cpu, claim->cpus, cpu_online_mask) {
+		init_completion(&visit.done);
+		queue_work_on(cpu, system_highpri_wq, &visit.work);
+		wait_for_completion_timeout(&visit.done, HZ / 4);
+		cancel_work_sync(&visit.work);
+	}
+	cpus_read_unlock();
+	destroy_work_on_stack(&visit.work);
 }
 
 static void unreserve(struct pmc_claim *claim)
@@ -163,7 +161,7 @@ static int exclude_others(struct survey *survey)
 
 	if (claim->excludes_perf && reserve(claim, survey->general))
 		return 0;
-	paused = pmc_watchdog_pause(claim->watchdog);
+	paused = pmc_watchdog_pause(&claim->watchdog);
 	if (paused < 0)
 		return pmc_fail(survey->failure, paused, PMC_REASON_WATCHDOG);
 	claim->paused_watchdog = paused;
@@ -193,6 +191,8 @@ int pmc_claim_take(struct pmc_claim *claim, struct pmc_failure *failure)
 		error = exclude_others(survey) ?: visit_all(survey, inspect);
 	if (error)
 		pmc_claim_release(claim);
+	else
+		let_perf_clean_up(claim);
 	kfree(survey);
 	return error;
 }
@@ -203,8 +203,7 @@ void pmc_claim_release(struct pmc_claim *claim)
 
 	unreserve(claim);
 	if (held || claim->paused_watchdog)
-		pmc_watchdog_resume(claim->watchdog, claim->paused_watchdog);
+		pmc_watchdog_resume(&claim->watchdog, claim->paused_watchdog);
 	claim->paused_watchdog = false;
-	pmc_watchdog_close(claim->watchdog);
-	claim->watchdog = NULL;
+	pmc_watchdog_close(&claim->watchdog);
 }

@@ -6,14 +6,17 @@
 #include <linux/cpumask.h>
 #include <pmcctl/uapi.h>
 
+#include "watchdog.h"
+
 struct pmc_claim {
 	cpumask_var_t cpus; /* the session's, offline ones included */
 	bool force;
-	struct file *watchdog; /* from pmc_watchdog_open(); releasing the claim closes it */
+	struct pmc_watchdog watchdog; /* open already; releasing the claim closes it */
 	/* Set by pmc_claim_take(). */
 	bool paused_watchdog;
 	unsigned long selectors, counters; /* our bits in the kernel's two reservations */
-	u64 enabled, dead;
+	u64 enabled;
+	u64 dead, dead_alone; /* stood still with the others, and by itself too */
 	unsigned int width;
 	bool excludes_perf;
 };

@@ -38,3 +38,8 @@ void (*const pmc_try)(bool, struct task_struct *, struct task_struct *,
 #include <trace/events/task.h>
 void (*const pmc_try)(struct task_struct *, u64) = trace_task_newtask;
 #endif
+
+#ifdef PROBE_LEAVE_MM_CPU
+#include <linux/mm.h>
+void (*const pmc_try)(int cpu) = leave_mm;
+#endif

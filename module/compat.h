@@ -12,6 +12,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
 #include <linux/sched.h>
+#include <asm/mmu.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
 
@@ -38,6 +39,12 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 
 #ifndef PMC_HAVE_GET_KRETPROBE
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
+#endif
+
+#ifdef PMC_HAVE_LEAVE_MM_CPU
+#define pmc_leave_mm() leave_mm(smp_processor_id())
+#else
+#define pmc_leave_mm() leave_mm()
 #endif
 
 /* True only during a task's last switch. */

@@ -56,7 +56,7 @@ void pmc_cpus_init(void)
 		struct pmc_cpu *cpu = per_cpu_ptr(&pmc_cpu, n);
 
 		cpu->token = PMC_TOKEN_OUTSIDE;
-		cpu->last_token = (u64)n * (PMC_TOKEN_FLAGS + 1);
+		cpu->last_token = n;
 		hrtimer_setup(&cpu->fold_timer, fold_in_time, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 	}
@@ -260,6 +260,7 @@ static void finish_here(void *data)
 	hrtimer_cancel(&cpu->fold_timer);
 	pmc_task_forget(cpu);
 	cpu->token = PMC_TOKEN_OUTSIDE;
+	cpu->nr_slots = 0;
 	cpu->region_reads = 0;
 	cpu->reads = 0;
 	cpumask_clear_cpu(smp_processor_id(), cpu->pass->armed);

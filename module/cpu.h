@@ -8,27 +8,26 @@
 
 /*
  * A token names an unbroken stretch of one task's time under one pass. A mark keeps the token
- * that it began under, and is good if that is still the CPU's. Tokens are never reused, and
- * none is 0.
+ * that it began under. Tokens are never reused, and none is 0.
  */
-#define PMC_TOKEN_TRACKED 1 /* added once the task has been switched out: offsets apply */
-#define PMC_TOKEN_OUTSIDE 2 /* the whole token of a CPU that is not counting regions */
-#define PMC_TOKEN_FLAGS 3
+#define PMC_TOKEN_OUTSIDE U64_MAX /* that of a CPU that is not counting regions */
 
 /* Touched only by its own CPU, with interrupts off. What a region needs comes first. */
 struct pmc_cpu {
 	u64 token;
 	u64 region_reads; /* @reads, or 0 while the token is OUTSIDE */
 	u64 first_ticket;
-	u64 nr_slots;
+	u64 nr_slots; /* 0 while the token is OUTSIDE */
 	u64 block_size;
 	void *parts; /* this CPU's program's part of its first block */
 	u64 mask;
 	unsigned long longest_call;
 	u64 nr_counters;
-	u32 depth; /* calls that the running task, and interrupts on top of it, have open */
+	u64 ended[PMC_CALL_KINDS]; /* calls of any kind, then those of probes, and of programs */
+	u32 depth; /* calls that began under this token and are open, those of interrupts too */
 	u32 program;
-	struct pmc_parked *parked; /* the running task's, if its token is TRACKED */
+	struct pmc_parked
+		*parked; /* the running task's, if it has calls open from earlier tokens */
 	u64 last_token;
 
 	struct pmc_pass_state *pass; /* NULL unless armed */
@@ -42,7 +41,7 @@ DECLARE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpu);
 
 static inline void pmc_cpu_new_token(struct pmc_cpu *cpu)
 {
-	cpu->last_token += (u64)nr_cpu_ids * (PMC_TOKEN_FLAGS + 1);
+	cpu->last_token += nr_cpu_ids;
 	cpu->token = cpu->last_token;
 }
 

@@ -31,6 +31,7 @@ static_assert(sizeof(struct pmc_program) == 304);
 static_assert(sizeof(struct pmc_cpu_counts) == 144);
 static_assert(sizeof(struct pmc_region_info) == 216);
 static_assert(sizeof(struct pmc_region_counts) == 416);
+static_assert(sizeof(struct pmc_inner_calls) == 24);
 
 #define is_zero(array) (!memchr_inv(array, 0, sizeof(array)))
 #define clear_from(object, member)                                        \
@@ -54,6 +55,7 @@ static int get_status(void __user *argument)
 {
 	struct pmc_device_status status = {
 		.abi_version = PMC_ABI_VERSION,
+		.abi_revision = PMC_ABI_REVISION,
 		.cpu_limit = nr_cpu_ids,
 		.version = PMC_VERSION,
 	};
@@ -103,7 +105,7 @@ static int open_session(struct pmc_client *client, void __user *argument)
 
 	if (error)
 		return error;
-	clear_from(&open, enabled);
+	clear_from(&open, crowded);
 	if (open.flags & ~PMC_OPEN_FORCE || !is_zero(open.reserved))
 		return reply(argument, &open, sizeof(open), -EINVAL);
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
@@ -119,11 +121,12 @@ static int open_session(struct pmc_client *client, void __user *argument)
 
 static bool head_is_well_formed(const struct pmc_pass_request *head)
 {
-	return !head->flags && is_zero(head->reserved) && head->target <= PMC_TARGET_EXEC &&
-	       (head->target == PMC_TARGET_CPUS) == !head->pid && head->pid <= INT_MAX &&
-	       head->nr_programs && head->nr_programs <= PMC_MAX_CORE_TYPES &&
-	       head->nr_probes <= PMC_MAX_PROBES && head->max_regions <= MOST_REGIONS &&
-	       head->max_tasks <= MOST_TASKS && head->max_calls <= MOST_CALLS;
+	return !(head->flags & ~PMC_PASS_FAST_EVENTS) && is_zero(head->reserved) &&
+	       head->target <= PMC_TARGET_EXEC && (head->target == PMC_TARGET_CPUS) == !head->pid &&
+	       head->pid <= INT_MAX && head->nr_programs &&
+	       head->nr_programs <= PMC_MAX_CORE_TYPES && head->nr_probes <= PMC_MAX_PROBES &&
+	       head->max_regions <= MOST_REGIONS && head->max_tasks <= MOST_TASKS &&
+	       head->max_calls <= MOST_CALLS;
 }
 
 /* What depends on the CPU is checked on the CPU. */
@@ -209,7 +212,7 @@ static int read_session(struct pmc_client *client, void __user *argument)
 
 	if (error)
 		return error;
-	if (read.flags & ~PMC_READ_RESET || read.padding || !is_zero(read.reserved))
+	if (read.flags & ~PMC_READ_RESET || read.padding)
 		return -EINVAL;
 	clear_from(&read, session);
 	if (read.flags & PMC_READ_RESET)

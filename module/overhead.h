@@ -3,9 +3,11 @@
 #ifndef PMC_OVERHEAD_H
 #define PMC_OVERHEAD_H
 
-#include "pass.h"
+#include "region.h"
 
-void pmc_overhead_repeat(struct pmc_pass_state *pass, void (*empty)(void));
 void pmc_overhead_of_regions(struct pmc_pass_state *pass);
+void pmc_overhead_of_probes(struct pmc_pass_state *pass, struct pmc_region *region);
+/* Defined in another file than its callers, which could otherwise take it to have no effect. */
+void pmc_empty_function(void);
 
 #endif

@@ -22,11 +22,13 @@
 #define DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
 
 /*
- * No event comes faster than 2^6 a nanosecond, which is twelve a cycle at 5 GHz. Folding four
- * times in the shortest wrap leaves room for a late timer; a 48-bit counter would need it every
- * 18 minutes, but the shorter the period, the smaller the jump that gives a foreign write away.
+ * Most events come no faster than 2^6 a nanosecond, which is twelve a cycle at 5 GHz. Those that
+ * add the length of a queue in each cycle stay below 2^9. Folding four times in the shortest wrap
+ * leaves room for a late timer; a 48-bit counter would seldom need it, but the shorter the period,
+ * the smaller the jump that gives a foreign write away.
  */
-#define FASTEST_RATE_SHIFT 6
+#define RATE_SHIFT 6
+#define FAST_RATE_SHIFT 9
 #define LONGEST_FOLD_NS (60ULL * NSEC_PER_SEC)
 
 struct pmc_pass_state *pmc_running;
@@ -59,20 +61,20 @@ static void lay_out(struct pmc_layout *layout, const struct pmc_program *program
 			.first_column = layout->nr_columns,
 			.offset = layout->block_size,
 		};
-		layout->nr_columns += counters;
+		layout->nr_columns += PMC_CALL_KINDS + counters;
 		layout->most_counters = max(layout->most_counters, counters);
 		layout->block_size += sizeof(struct pmc_part);
 		layout->block_size += counters * sizeof(struct pmc_statistics);
 	}
 }
 
-static void derive_periods(struct pmc_pass_state *pass, unsigned int width)
+static void derive_periods(struct pmc_pass_state *pass, unsigned int width, unsigned int rate_shift)
 {
-	u64 wrap_ns = BIT_ULL(width - FASTEST_RATE_SHIFT);
+	u64 wrap_ns = BIT_ULL(width - rate_shift);
 
 	pass->mask = GENMASK_ULL(width - 1, 0);
 	pass->fold_ns = min(wrap_ns / 4, LONGEST_FOLD_NS);
-	pass->most_per_fold = (pass->fold_ns + pass->fold_ns / 2) << FASTEST_RATE_SHIFT;
+	pass->most_per_fold = (pass->fold_ns + pass->fold_ns / 2) << rate_shift;
 	pass->longest_call = nsecs_to_jiffies(wrap_ns);
 }
 
@@ -100,7 +102,8 @@ static struct pmc_pass_state *create(const struct pmc_claim *claim, u64 session_
 	pass->max_calls = head->max_calls ?: DEFAULT_CALLS;
 	memcpy(pass->programs, request->programs, sizeof(pass->programs));
 	lay_out(&pass->layout, pass->programs, head->nr_programs);
-	derive_periods(pass, claim->width);
+	derive_periods(pass, claim->width,
+		       head->flags & PMC_PASS_FAST_EVENTS ? FAST_RATE_SHIFT : RATE_SHIFT);
 	return pass;
 }
 

@@ -24,10 +24,14 @@
 /* One region's statistics under one program. A block is one part for each program. */
 struct pmc_part {
 	u64 calls;
+	u64 inner[PMC_CALL_KINDS]; /* what struct pmc_cpu's @ended grew by during them */
 	struct pmc_statistics counts[];
 };
 
-/* A column is one counter of one program; the columns of all programs are numbered through. */
+/*
+ * A program has a column for each kind of call that can end, then one for each of its counters.
+ * The columns of all programs are numbered through.
+ */
 struct pmc_layout {
 	u32 nr_programs;
 	u32 nr_columns;
@@ -66,6 +70,7 @@ struct pmc_pass_state {
 	/* Regions. They are set up when the first code that could use them appears. */
 	bool has_regions;
 	struct pmc_table parked;
+	atomic_t nr_deep_stretches;
 	struct pmc_pool *pool;
 	struct pmc_probe *probes;
 	atomic64_t calls_without_task;

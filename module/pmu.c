@@ -33,6 +33,9 @@
 #define SELECT_EQ BIT_ULL(36)
 #define SELECT_UMASK2 GENMASK_ULL(47, 40)
 
+#define CORE_TYPE_P 0x40
+#define BRANCH_EVENT 5 /* its bit among the architectural events */
+
 /* The highest bit that any core documents as a prefetcher's. */
 #define PREFETCH_BITS GENMASK_ULL(8, 0)
 
@@ -61,6 +64,26 @@ static u64 first_bits(unsigned int count)
 	return BIT_ULL(min(count, 32U)) - 1;
 }
 
+/*
+ * While E-cores are on, leaf 0xa of Alder and Raptor Lake lists only what both core types have. A
+ * P-core has 8 + 4 (Linux, intel_pmu_init()), unless a hypervisor keeps the rest.
+ */
+static void add_unlisted_counters(struct pmc_pmu *pmu, u64 general, u64 fixed)
+{
+	static const u8 models[] = { 0x97, 0x9a, 0xb7, 0xba, 0xbf };
+	u64 unlisted, value;
+
+	if (boot_cpu_data.x86 != 6 || !memchr(models, boot_cpu_data.x86_model, sizeof(models)) ||
+	    pmu->core_type >> 24 != CORE_TYPE_P || general > 0x3f || fixed > 0x7)
+		return;
+	unlisted = ((general << 2 | 0x3) | (fixed << 1 | 0x1) << PMC_FIRST_FIXED) & ~pmu->counters;
+	if (rdmsrq_safe(PMC_MSR_SELECT + fls64(general) + 1, &value) ||
+	    rdmsrq_safe(PMC_MSR_FIXED + fls64(fixed), &value))
+		pmu->missing = unlisted;
+	else
+		pmu->counters |= unlisted;
+}
+
 int pmc_pmu_identify(struct pmc_pmu *pmu, struct pmc_failure *failure)
 {
 	struct cpuid_result basic = query(0xa, 0), features = query(7, 0);
@@ -75,12 +98,16 @@ int pmc_pmu_identify(struct pmc_pmu *pmu, struct pmc_failure *failure)
 		.version = FIELD_GET(0xff, basic.eax),
 		.width = FIELD_GET(0xff0000, basic.eax),
 		.select_bits = SELECT_BASE,
+		.counts_branches = first_bits(basic.eax >> 24) & ~basic.ebx & BIT(BRANCH_EVENT),
 	};
 	general = first_bits(FIELD_GET(0xff00, basic.eax));
 	fixed = first_bits(FIELD_GET(0x1f, basic.edx));
+	/* Early Core 2 and Atom list fewer than they have, and perhaps no width for them. */
 	if (pmu->version >= 5)
 		fixed |= basic.ecx;
-	if (fixed)
+	else if (!boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		fixed |= 0x7;
+	if (fixed && FIELD_GET(0x1fe0, basic.edx))
 		pmu->width = min_t(u8, pmu->width, FIELD_GET(0x1fe0, basic.edx));
 	if (pmu->version < 2 || !general || pmu->width < 32 || pmu->width > 64)
 		return pmc_fail(failure, -ENODEV, PMC_REASON_NO_PMU);
@@ -104,6 +131,7 @@ int pmc_pmu_identify(struct pmc_pmu *pmu, struct pmc_failure *failure)
 		pmu->select_bits |= SELECT_IN_TX | SELECT_IN_TX_CHECKPOINTED;
 	if (features.edx & BIT(15)) /* hybrid */
 		pmu->core_type = query(0x1a, 0).eax;
+	add_unlisted_counters(pmu, general, fixed);
 	if (query(1, 0).ecx & BIT(15) && !rdmsrq_safe(PMC_MSR_CAPABILITIES, &capabilities))
 		pmu->full_width_writes = capabilities & BIT(13);
 	return 0;
@@ -333,8 +361,13 @@ int pmc_pmu_apply(struct pmc_edits *edits, struct pmc_failure *failure)
 	error = write_checked(&edits->global, 0, failure);
 	while (!error && edits->applied < edits->count) {
 		const struct pmc_edit *edit = &edits->edit[edits->applied++];
+		struct pmc_failure ignored;
 
-		error = write_checked(edit, edit->value, failure);
+		/* Old KVM keeps only 32 bits of a write to a fixed counter. */
+		if (edit->counter && write_checked(edit, edit->value, &ignored))
+			error = write_checked(edit, S32_MAX, failure);
+		else if (!edit->counter)
+			error = write_checked(edit, edit->value, failure);
 		if (!error && edit->counter && !rdpmc_works(*reads++ & PMC_READ_OPERAND))
 			error = msr_failure(failure, PMC_REASON_MSR_FAULT, edit->msr, 0);
 	}

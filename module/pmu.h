@@ -13,11 +13,13 @@
 
 struct pmc_pmu {
 	u64 counters;
+	u64 missing; /* this model has them although CPUID omits them, but not this machine */
 	u64 select_bits; /* what a request may set in a selector */
 	u32 core_type;
 	u8 version;
 	u8 width; /* of the narrowest counter */
 	bool full_width_writes;
+	bool counts_branches;
 };
 
 /* Our bits of one register. */

@@ -9,14 +9,12 @@
 
 #include "pool.h"
 
-#define KINDS (PMC_REGION_OUTER + 1)
-
 /* Under the session lock. */
 static u64 next_ticket = 1;
 
 struct pmc_pool *pmc_pool_new(struct pmc_pass_state *pass)
 {
-	u32 nr_slots = pass->max_regions + pass->nr_probes + KINDS;
+	u32 nr_slots = pass->max_regions + pass->nr_probes + PMC_KINDS * PMC_SAMPLES;
 	struct pmc_pool *pool;
 
 	pool = pmc_pass_alloc(pass, struct_size(pool, slots, nr_slots) + nr_slots * sizeof(u32));
@@ -27,8 +25,10 @@ struct pmc_pool *pmc_pool_new(struct pmc_pass_state *pass)
 	pool->first_ticket = next_ticket;
 	next_ticket += nr_slots + 1;
 	get_random_bytes(&pool->secret, sizeof(pool->secret));
-	for (u32 kind = 0; kind < KINDS; kind++)
-		pmc_pool_claim_empty(pool, kind);
+	for (u32 kind = 0; kind < PMC_KINDS; kind++)
+		for (u32 i = 0; i < PMC_SAMPLES; i++)
+			pool->empty[kind][i] = pmc_pool_claim(pool, kind | PMC_REGION_EMPTY, "",
+							      (char[]){ '1' + i, 0 });
 	return pool;
 }
 
@@ -56,6 +56,8 @@ u64 pmc_pool_claim(struct pmc_pool *pool, u32 kind, const char *source, const ch
 
 		if (!found) {
 			slot->kind = kind;
+			slot->for_programs = (kind & ~PMC_REGION_EMPTY) == PMC_REGION_USER ||
+					     (kind & ~PMC_REGION_EMPTY) == PMC_REGION_OUTER_OF_USER;
 			strscpy(slot->name, name, sizeof(slot->name));
 			strscpy(slot->source, source, sizeof(slot->source));
 			/* Pairs with pmc_pool_length(). */

@@ -5,6 +5,7 @@
 #include <linux/security.h>
 
 #include "compat.h"
+#include "cpu.h"
 #include "overhead.h"
 #include "pool.h"
 #include "probe.h"
@@ -37,9 +38,11 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
 
-	if (likely(kretprobe))
-		pmc_region_end_v1(&container_of(kretprobe, struct pmc_probe, kretprobe)->region,
-				  (struct pmc_mark *)instance->data);
+	if (unlikely(!kretprobe))
+		return 0;
+	pmc_region_end_v1(&container_of(kretprobe, struct pmc_probe, kretprobe)->region,
+			  (struct pmc_mark *)instance->data);
+	this_cpu_inc(pmc_cpu.ended[PMC_REGION_PROBE]);
 	return 0;
 }
 NOKPROBE_SYMBOL(on_return);
@@ -50,7 +53,7 @@ static int place(struct pmc_probe *probe, unsigned int max_calls)
 	int error;
 
 	probe->kretprobe.handler = on_return;
-	probe->kretprobe.data_size = sizeof(struct pmc_mark);
+	probe->kretprobe.data_size = sizeof(struct pmc_start);
 	probe->kretprobe.maxactive = max_calls;
 	probe->kretprobe.kp.flags = KPROBE_FLAG_DISABLED;
 	error = register_kretprobe(&probe->kretprobe);
@@ -105,13 +108,13 @@ static int start(struct pmc_pass_state *pass, struct pmc_probe *probe, struct pm
 	return error ? pmc_fail(failure, error, PMC_REASON_PROBE_REFUSED) : 0;
 }
 
-static noinline void empty_function(void)
+noinline void pmc_empty_function(void)
 {
 	barrier();
 }
 
 /* Called directly, it might be taken to have no effect. */
-static void (*call_empty)(void) = empty_function;
+static void (*call_empty)(void) = pmc_empty_function;
 
 /* Under the session lock. */
 static bool empty_probe_fired;
@@ -139,13 +142,12 @@ static int measure_overhead(struct pmc_pass_state *pass, struct pmc_failure *fai
 	struct pmc_probe *probe = &pass->probes[pass->nr_probes];
 	int error;
 
-	probe->region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_PROBE);
-	probe->kretprobe.kp.addr = (kprobe_opcode_t *)empty_function;
+	probe->kretprobe.kp.addr = (kprobe_opcode_t *)pmc_empty_function;
 	probe->kretprobe.entry_handler = on_empty_entry;
 	empty_probe_fired = false;
 	error = place(probe, 1) ?: enable_kretprobe(&probe->kretprobe);
 	if (!error)
-		pmc_overhead_repeat(pass, empty_function);
+		pmc_overhead_of_probes(pass, &probe->region);
 	if (error == -ENOMEM || empty_probe_fired)
 		return error;
 	return pmc_fail(failure, -EOPNOTSUPP, PMC_REASON_PROBES_OFF);

@@ -130,7 +130,10 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	request->cpus.length = readout->nr_cpus;
 	request->regions.length = readout->nr_regions;
 	request->region_counts.length = blocks * pass->layout.nr_programs;
-	if (request->cpus.length > request->cpus.capacity ||
+	request->inner_calls.length =
+		request->inner_calls.address ? request->region_counts.length : 0;
+	if (request->inner_calls.length > request->inner_calls.capacity ||
+	    request->cpus.length > request->cpus.capacity ||
 	    request->regions.length > request->regions.capacity ||
 	    request->region_counts.length > request->region_counts.capacity)
 		return -ENOSPC;
@@ -188,14 +191,26 @@ int pmc_readout_check_room(const struct pmc_read *request)
 {
 	if (!is_writable(&request->cpus, sizeof(struct pmc_cpu_counts)) ||
 	    !is_writable(&request->regions, sizeof(struct pmc_region_info)) ||
-	    !is_writable(&request->region_counts, sizeof(struct pmc_region_counts)))
+	    !is_writable(&request->region_counts, sizeof(struct pmc_region_counts)) ||
+	    !is_writable(&request->inner_calls, sizeof(struct pmc_inner_calls)))
 		return -EFAULT;
 	return 0;
 }
 
-static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
-			 struct pmc_array *array)
+static int deliver_inner(const struct pmc_part *part, struct pmc_array *array)
 {
+	struct pmc_inner_calls __user *rows = u64_to_user_ptr(array->address);
+	u64 probes = part->inner[PMC_REGION_PROBE], users = part->inner[PMC_REGION_USER];
+	u64 all = max(part->inner[PMC_REGION_KERNEL], probes + users);
+	struct pmc_inner_calls inner = { { all - probes - users, probes, users } };
+
+	return rows && copy_to_user(rows + array->length++, &inner, sizeof(inner)) ? -EFAULT : 0;
+}
+
+static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
+			 struct pmc_read *request)
+{
+	struct pmc_array *array = &request->region_counts;
 	struct pmc_region_counts __user *rows = u64_to_user_ptr(array->address);
 	const struct pmc_layout *layout = &readout->layout;
 
@@ -218,7 +233,8 @@ static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
 			counts.counts[i] = part->counts[i];
 			counts.counts[i].min = ~part->counts[i].min;
 		}
-		if (copy_to_user(rows + array->length++, &counts, sizeof(counts)))
+		if (copy_to_user(rows + array->length++, &counts, sizeof(counts)) ||
+		    deliver_inner(part, &request->inner_calls))
 			return -EFAULT;
 	}
 	return 0;
@@ -235,9 +251,10 @@ int pmc_readout_deliver(const struct pmc_readout *readout, struct pmc_read *requ
 		return -EFAULT;
 
 	request->region_counts.length = 0;
+	request->inner_calls.length = 0;
 	for (u32 region = 0; !error && region < readout->nr_regions; region++) {
 		for (u32 row = 0; !error && row < readout->nr_cpus; row++)
-			error = deliver_block(readout, row, region, &request->region_counts);
+			error = deliver_block(readout, row, region, request);
 		cond_resched();
 	}
 	return error;

@@ -8,7 +8,7 @@
  * interrupt flag, and the list of counters.
  *
  * Interrupts are off while a CPU's state is used. An NMI can still come, so its calls change
- * nothing but the depth, which they put back, and an atomic count of dropped calls.
+ * nothing but the depth, which they put back, and the counts of ended and of dropped calls.
  */
 #include <linux/export.h>
 #include <linux/hardirq.h>
@@ -49,64 +49,23 @@ static __always_inline void unmask_interrupts(unsigned long flags)
 		native_irq_enable();
 }
 
-/* A mark's values are the counters and, at the far end, a tracked task's offsets. */
-static u64 *offsets_in(struct pmc_mark *mark, const struct pmc_layout *layout)
-{
-	return mark->values + ARRAY_SIZE(mark->values) - layout->nr_columns;
-}
-
-/* Only a hybrid CPU can have more columns than fit. */
-static bool offsets_fit(const struct pmc_cpu *cpu)
-{
-	return cpu->nr_counters + cpu->pass->layout.nr_columns <=
-	       sizeof_field(struct pmc_mark, values) / sizeof(u64);
-}
-
-static __always_inline void open_call(struct pmc_mark *mark, unsigned long flags)
-{
-	__this_cpu_inc(pmc_cpu.depth);
-	pmc_pmu_snapshot(mark->values, __this_cpu_read(pmc_cpu.region_reads));
-	unmask_interrupts(flags);
-}
-
-static noinline void open_tracked_call(struct pmc_mark *mark, unsigned long flags)
-{
-	open_call(mark, flags);
-}
-
-static noinline void begin_slowly(struct pmc_mark *mark, unsigned long flags)
-{
-	const struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
-	const struct pmc_parked *parked = READ_ONCE(cpu->parked);
-
-	if (parked && !in_nmi() && offsets_fit(cpu)) {
-		const struct pmc_layout *layout = &cpu->pass->layout;
-		u64 *offsets = offsets_in(mark, layout);
-
-		for (unsigned int i = 0; i < layout->nr_columns; i++)
-			offsets[i] = parked->offsets[i];
-		mark->program = cpu->program;
-		open_tracked_call(mark, flags);
-		return;
-	}
-	if (mark->token != PMC_TOKEN_OUTSIDE)
-		mark->token = PMC_TOKEN_FLAGS; /* no CPU's, so the call is dropped */
-	unmask_interrupts(flags);
-}
-
 void pmc_region_begin_v1(struct pmc_mark *mark)
 {
+	struct pmc_start *start = (struct pmc_start *)mark;
 	unsigned long flags;
-	u64 token;
+	u64 reads;
 
 	flags = mask_interrupts();
-	token = __this_cpu_read(pmc_cpu.token);
-	mark->token = token;
-	mark->began = jiffies;
-	if (unlikely(token & PMC_TOKEN_FLAGS))
-		begin_slowly(mark, flags);
-	else
-		open_call(mark, flags);
+	start->token = __this_cpu_read(pmc_cpu.token);
+	start->began = jiffies;
+	start->ended[PMC_REGION_KERNEL] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_KERNEL]);
+	start->ended[PMC_REGION_PROBE] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_PROBE]);
+	start->ended[PMC_REGION_USER] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_USER]);
+	__this_cpu_inc(pmc_cpu.depth);
+	reads = __this_cpu_read(pmc_cpu.region_reads);
+	if (likely(reads))
+		pmc_pmu_snapshot(start->values, reads);
+	unmask_interrupts(flags);
 }
 EXPORT_SYMBOL_GPL(pmc_region_begin_v1);
 
@@ -120,61 +79,65 @@ static __always_inline void record(struct pmc_statistics *statistics, u64 count)
 		statistics->min = ~count;
 }
 
-/* Records a call that may have been switched out, in a part for each program that it ran under. */
-static void record_parts(const struct pmc_cpu *cpu, u32 slot, struct pmc_mark *mark, const u64 *now)
+/* A call that has ended. */
+struct call {
+	const struct pmc_start *start;
+	const struct pmc_stretch *stretch; /* NULL if it was not switched out */
+	const u64 *now;
+};
+
+/* What @call counted in one @column of @program, given the CPUs' values at its two ends. */
+static u64 counted(const struct pmc_cpu *cpu, const struct call *call, u32 program, u32 column,
+		   u64 at_begin, u64 at_end)
+{
+	const struct pmc_stretch *stretch = call->stretch;
+	u64 count = stretch ? cpu->parked->offsets[column] - stretch->offsets[column] : 0;
+
+	if (program == cpu->program)
+		count += at_end;
+	if (program == (stretch ? stretch->program : cpu->program))
+		count -= at_begin;
+	return count & cpu->mask;
+}
+
+/* Records a call in a part for each program that it ran under. */
+static void record_parts(const struct pmc_cpu *cpu, u32 slot, const struct call *call)
 {
 	const struct pmc_layout *layout = &cpu->pass->layout;
-	const struct pmc_parked *parked = cpu->parked;
-	bool has_offsets = mark->token & PMC_TOKEN_TRACKED;
-	u64 began_under = cpu->program;
-
-	if (parked)
-		began_under = has_offsets ? mark->program : parked->first_program;
 
 	for (u32 program = 0; program < layout->nr_programs; program++) {
 		struct pmc_part *part = pmc_part_at(layout, cpu->share->blocks, slot, program);
 		const struct pmc_part_layout *shape = &layout->parts[program];
 		u64 counts[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
-		bool ran = program == cpu->program || program == began_under;
+		bool ran = program == cpu->program ||
+			   (call->stretch && program == call->stretch->program);
 
 		for (u32 i = 0; i < shape->nr_counters; i++) {
-			u64 count = parked ? parked->offsets[shape->first_column + i] : 0;
-
-			if (has_offsets)
-				count -= offsets_in(mark, layout)[shape->first_column + i];
-			if (program == cpu->program)
-				count += now[i];
-			if (program == began_under)
-				count -= mark->values[i];
-			counts[i] = count & cpu->mask;
+			counts[i] = counted(cpu, call, program,
+					    shape->first_column + PMC_CALL_KINDS + i,
+					    call->start->values[i], call->now[i]);
 			ran |= counts[i] != 0;
 		}
 		if (!ran)
 			continue;
 		part->calls++;
+		for (u32 i = 0; i < PMC_CALL_KINDS; i++)
+			part->inner[i] += counted(cpu, call, program, shape->first_column + i,
+						  call->start->ended[i], cpu->ended[i]);
 		for (u32 i = 0; i < shape->nr_counters; i++)
 			record(&part->counts[i], counts[i]);
 	}
 }
 
-/* The token may come from user memory, and so claim offsets that no begin could have stored. */
-static bool is_open_here(const struct pmc_cpu *cpu, u64 token)
-{
-	if (token & PMC_TOKEN_OUTSIDE || !cpu->depth)
-		return false;
-	if (token & PMC_TOKEN_TRACKED)
-		return token == cpu->token && !in_nmi() && offsets_fit(cpu);
-	return token == (cpu->token & ~PMC_TOKEN_TRACKED);
-}
-
 /* A longer call could have wrapped a counter, and two readings cannot show that. */
-static __always_inline bool is_too_long(const struct pmc_cpu *cpu, const struct pmc_mark *mark)
+static __always_inline bool is_too_long(const struct pmc_cpu *cpu, const struct pmc_start *start)
 {
-	return jiffies - mark->began > cpu->longest_call;
+	return jiffies - start->began > cpu->longest_call;
 }
 
-static void record_or_drop(struct pmc_pool *pool, struct pmc_region *region, struct pmc_mark *mark,
-			   const u64 *now, bool good)
+/* With no @call, it is dropped. */
+static void record_or_drop(struct pmc_pool *pool, struct pmc_region *region,
+			   const struct call *call)
 {
 	u64 ticket = READ_ONCE(region->ticket);
 	u32 slot;
@@ -189,53 +152,62 @@ static void record_or_drop(struct pmc_pool *pool, struct pmc_region *region, str
 	slot = ticket - pool->first_ticket;
 	if (slot == pool->nr_slots)
 		atomic64_inc(&pool->calls_without_slot);
-	else if (good)
-		record_parts(this_cpu_ptr(&pmc_cpu), slot, mark, now);
+	else if (call)
+		record_parts(this_cpu_ptr(&pmc_cpu), slot, call);
 	else
 		atomic64_inc(&pool->slots[slot].dropped);
 }
 
-static noinline void end_slowly(struct pmc_region *region, struct pmc_mark *mark, const u64 *now,
+static noinline void end_slowly(struct pmc_region *region, struct pmc_start *start, const u64 *now,
 				unsigned long flags)
 {
 	struct pmc_pass_state *pass = rcu_dereference_sched(pmc_region_pass);
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
-	bool open = is_open_here(cpu, mark->token);
-	bool elsewhere = !cpu->region_reads && (!mark->token || mark->token == PMC_TOKEN_OUTSIDE);
+	struct pmc_stretch **link = in_nmi() ? NULL : pmc_task_find_stretch(cpu, start->token);
+	bool unbroken = cpu->region_reads && start->token == cpu->token;
+	bool elsewhere = !cpu->region_reads && (!start->token || start->token == PMC_TOKEN_OUTSIDE);
+	bool good = (unbroken || link) && !in_nmi() && !is_too_long(cpu, start);
+	struct call call = { start, link ? *link : NULL, now };
 
 	if (pass && !elsewhere)
-		record_or_drop(pass->pool, region, mark, now,
-			       open && !in_nmi() && !is_too_long(cpu, mark));
-	mark->token = 0;
-	if (open && !--cpu->depth && cpu->parked && !in_nmi()) {
-		pmc_task_forget(cpu);
-		pmc_cpu_new_token(cpu);
-	}
+		record_or_drop(pass->pool, region, good ? &call : NULL);
+	start->token = 0;
+	__this_cpu_inc(pmc_cpu.ended[PMC_REGION_KERNEL]);
+	if (unbroken)
+		__this_cpu_dec(pmc_cpu.depth);
+	if (link)
+		pmc_task_call_ended(cpu, link);
 	unmask_interrupts(flags);
 }
 
-static noinline void close_call(struct pmc_region *region, struct pmc_mark *mark, const u64 *now,
+static noinline void close_call(struct pmc_region *region, struct pmc_start *start, const u64 *now,
 				unsigned long flags)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
-	u64 slot = READ_ONCE(region->ticket) - cpu->first_ticket;
-	u64 token = mark->token, mask, i;
+	u64 slot = READ_ONCE(region->ticket) - cpu->first_ticket, mask, nr_counters;
 	struct pmc_part *part;
 
-	if (unlikely(token != cpu->token || token & PMC_TOKEN_FLAGS || slot >= cpu->nr_slots ||
-		     in_nmi() || is_too_long(cpu, mark))) {
-		end_slowly(region, mark, now, flags);
+	if (unlikely(start->token != cpu->token || slot >= cpu->nr_slots || in_nmi() ||
+		     is_too_long(cpu, start))) {
+		end_slowly(region, start, now, flags);
 		return;
 	}
-	mark->token = 0;
+	start->token = 0;
 	cpu->depth--;
 	part = cpu->parts + slot * cpu->block_size;
 	part->calls++;
+	if (unlikely(cpu->ended[PMC_REGION_KERNEL] != start->ended[PMC_REGION_KERNEL]))
+		for (u32 i = 0; i < PMC_CALL_KINDS; i++)
+			part->inner[i] += (cpu->ended[i] - start->ended[i]) & cpu->mask;
+	__this_cpu_inc(pmc_cpu.ended[PMC_REGION_KERNEL]);
 	mask = cpu->mask;
-	i = cpu->nr_counters;
-	do {
-		record(&part->counts[i - 1], (now[i - 1] - mark->values[i - 1]) & mask);
-	} while (--i);
+	nr_counters = cpu->nr_counters;
+#pragma GCC unroll 16
+	for (u32 i = 0; i < PMC_MAX_COUNTERS; i++) {
+		record(&part->counts[i], (now[i] - start->values[i]) & mask);
+		if (i + 1 == nr_counters)
+			break;
+	}
 	unmask_interrupts(flags);
 }
 
@@ -249,6 +221,6 @@ void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark)
 	reads = __this_cpu_read(pmc_cpu.region_reads);
 	if (likely(reads))
 		pmc_pmu_snapshot(now, reads);
-	close_call(region, mark, now, flags);
+	close_call(region, (struct pmc_start *)mark, now, flags);
 }
 EXPORT_SYMBOL_GPL(pmc_region_end_v1);

@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 
 #include "session.h"
-#include "watchdog.h"
 
 struct pmc_session {
 	struct pmc_session_info info; /* but for the user and process, which depend on who asks */
@@ -61,7 +60,7 @@ static void destroy(struct pmc_session *session)
 		return;
 	end(session);
 	pmc_pass_free(session->pass);
-	pmc_watchdog_close(session->claim.watchdog);
+	pmc_watchdog_close(&session->claim.watchdog);
 	free_cpumask_var(session->claim.cpus);
 	put_pid(session->process);
 	kvfree(session->note);
@@ -80,7 +79,7 @@ static struct pmc_session *create(const struct cpumask *cpus, bool force)
 	}
 	cpumask_copy(session->claim.cpus, cpus);
 	session->claim.force = force;
-	session->claim.watchdog = pmc_watchdog_open();
+	pmc_watchdog_open(&session->claim.watchdog);
 	session->user = current_euid();
 	session->process = get_pid(task_tgid(current));
 	get_task_comm(session->info.comm, current);
@@ -120,6 +119,7 @@ int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, stru
 		publish(session);
 		open->enabled = session->claim.enabled;
 		open->dead = session->claim.dead;
+		open->crowded = session->claim.dead & ~session->claim.dead_alone;
 		swap(session, client->session);
 	}
 	describe(live, &open->session);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A preallocated table keyed by task. */
+/* A preallocated table keyed by an address. */
 #include <linux/atomic.h>
 
 #include "table.h"
@@ -31,16 +31,16 @@ void pmc_table_init(struct pmc_table *table, void *zeroed, u32 capacity, u32 val
 }
 
 /* Returns the slot, whose value is not cleared, or -ENOSPC. */
-int pmc_table_add(struct pmc_table *table, const struct task_struct *task)
+int pmc_table_add(struct pmc_table *table, const void *key)
 {
-	u32 slots = (const struct task_struct **)table->values - table->keys;
-	u32 home = pmc_table_home(table, task);
+	u32 slots = (const void **)table->values - table->keys;
+	u32 home = pmc_table_home(table, key);
 	u32 end = min(home + U8_MAX, slots);
 
 	for (u32 slot = home; slot < end; slot++) {
 		u8 needed = slot - home + 1, reach;
 
-		if (READ_ONCE(table->keys[slot]) || cmpxchg(&table->keys[slot], NULL, task))
+		if (READ_ONCE(table->keys[slot]) || cmpxchg(&table->keys[slot], NULL, key))
 			continue;
 		do {
 			reach = READ_ONCE(table->reach[home]);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A preallocated table keyed by task, which the scheduler's hook can use: it takes no lock and
- * allocates nothing. Callers see to it that one task is not added or removed twice at once.
+ * A preallocated table keyed by an address, which the scheduler's hook can use: it takes no lock and
+ * allocates nothing. Callers see to it that one key is not added or removed twice at once.
  *
  * Each home slot remembers how far from it an entry was ever put. A search therefore needs no
  * end marker, so a removal just clears the key, and most misses cost one load.
@@ -13,11 +13,9 @@
 #include <linux/hash.h>
 #include <linux/kernel.h>
 
-struct task_struct;
-
 struct pmc_table {
 	u8 *reach;
-	const struct task_struct **keys;
+	const void **keys;
 	void *values;
 	u32 homes;
 	u32 value_size;
@@ -25,21 +23,21 @@ struct pmc_table {
 
 size_t pmc_table_size(u32 capacity, u32 value_size);
 void pmc_table_init(struct pmc_table *table, void *zeroed, u32 capacity, u32 value_size);
-int pmc_table_add(struct pmc_table *table, const struct task_struct *task);
+int pmc_table_add(struct pmc_table *table, const void *key);
 
-static inline u32 pmc_table_home(const struct pmc_table *table, const struct task_struct *task)
+static inline u32 pmc_table_home(const struct pmc_table *table, const void *key)
 {
-	return reciprocal_scale(hash_ptr(task, 32), table->homes);
+	return reciprocal_scale(hash_ptr(key, 32), table->homes);
 }
 
-/* Returns the slot of @task, or -ENOENT. */
-static inline int pmc_table_find(const struct pmc_table *table, const struct task_struct *task)
+/* Returns the slot of @key, or -ENOENT. */
+static inline int pmc_table_find(const struct pmc_table *table, const void *key)
 {
-	u32 home = pmc_table_home(table, task);
+	u32 home = pmc_table_home(table, key);
 	u32 end = home + READ_ONCE(table->reach[home]);
 
 	for (u32 slot = home; slot < end; slot++)
-		if (READ_ONCE(table->keys[slot]) == task)
+		if (READ_ONCE(table->keys[slot]) == key)
 			return slot;
 	return -ENOENT;
 }
@@ -47,6 +45,11 @@ static inline int pmc_table_find(const struct pmc_table *table, const struct tas
 static inline void *pmc_table_value(const struct pmc_table *table, int slot)
 {
 	return table->values + (size_t)slot * table->value_size;
+}
+
+static inline int pmc_table_slot(const struct pmc_table *table, const void *value)
+{
+	return (value - table->values) / table->value_size;
 }
 
 static inline void pmc_table_remove(struct pmc_table *table, int slot)

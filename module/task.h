@@ -5,15 +5,22 @@
 
 #include "cpu.h"
 
+/* An earlier stretch of a task's time, in which it began calls that have not ended. */
+struct pmc_stretch {
+	struct pmc_stretch *earlier;
+	u64 token;
+	u32 open; /* how many such calls */
+	u32 program;
+	u64 offsets[]; /* the task's, as they were then */
+};
+
 /*
- * A task's own count in each column is its offset, plus the counter while it runs under that
- * column's program. The offsets were all 0 before its first switch.
+ * A task that has such stretches. Its own count in each column is its offset, plus the CPU's value
+ * while it runs under that column's program.
  */
 struct pmc_parked {
-	u64 token;
-	u32 depth;
-	u32 first_program; /* what it ran under until its first switch */
-	int slot;
+	struct pmc_stretch *latest;
+	u32 nr_stretches;
 	u64 offsets[];
 };
 
@@ -21,5 +28,7 @@ int pmc_tasks_prepare(struct pmc_pass_state *pass);
 void pmc_task_switch(struct pmc_pass_state *pass, struct pmc_cpu *cpu, struct task_struct *prev,
 		     struct task_struct *next);
 void pmc_task_forget(struct pmc_cpu *cpu);
+struct pmc_stretch **pmc_task_find_stretch(const struct pmc_cpu *cpu, u64 token);
+void pmc_task_call_ended(struct pmc_cpu *cpu, struct pmc_stretch **link);
 
 #endif

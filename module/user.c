@@ -17,13 +17,13 @@
 
 static_assert(sizeof(struct pmc_mark) == sizeof_field(struct pmc_call, mark));
 
-#define MARK_HEAD_WORDS (offsetof(struct pmc_mark, values) / sizeof(u64))
+#define MARK_HEAD_WORDS (offsetof(struct pmc_start, values) / sizeof(u64))
 
 struct call {
 	struct pmc_region region; /* its ticket is 0 between passes */
 	u64 session_id;
 	u32 flags;
-	u32 words; /* of an untracked mark */
+	u32 words; /* of the mark that are in use */
 };
 
 static bool is_user_ticket(const struct pmc_pool *pool, u64 ticket)
@@ -32,12 +32,13 @@ static bool is_user_ticket(const struct pmc_pool *pool, u64 ticket)
 
 	if (slot >= pool->nr_slots)
 		return slot == pool->nr_slots;
-	return (READ_ONCE(pool->slots[slot].kind) & ~PMC_REGION_EMPTY) == PMC_REGION_USER;
+	return READ_ONCE(pool->slots[slot].for_programs);
 }
 
 /* Checks the call's ticket against the running pass or, given a @name, gets it a new one. */
 static __always_inline bool check_ticket(struct call *call, const char *name)
 {
+	u32 empty_kind = call->flags & PMC_CALL_OUTER ? PMC_REGION_OUTER_OF_USER : PMC_REGION_USER;
 	struct pmc_pass_state *pass;
 	bool good = true;
 
@@ -51,7 +52,8 @@ static __always_inline bool check_ticket(struct call *call, const char *name)
 		if (!name)
 			good = is_user_ticket(pass->pool, call->region.ticket);
 		else if (call->flags & PMC_CALL_EMPTY)
-			call->region.ticket = pmc_pool_claim_empty(pass->pool, PMC_REGION_USER);
+			call->region.ticket =
+				pmc_pool_next_empty(pass->pool, empty_kind, call->region.ticket);
 		else
 			call->region.ticket =
 				pmc_pool_claim(pass->pool, PMC_REGION_USER, "user", name);
@@ -66,7 +68,9 @@ static noinline int look_up(struct call *call, struct pmc_call __user *argument)
 	u64 address;
 	long length;
 
-	if (!(call->flags & PMC_CALL_EMPTY)) {
+	if (call->flags == PMC_CALL_OUTER)
+		return -EINVAL;
+	if (!call->flags) {
 		if (get_user(address, &argument->name))
 			return -EFAULT;
 		length = strncpy_from_user(name, u64_to_user_ptr(address), sizeof(name));
@@ -79,21 +83,15 @@ static noinline int look_up(struct call *call, struct pmc_call __user *argument)
 	return put_user(call->region.ticket, &argument->ticket);
 }
 
-static unsigned int words_in(const struct call *call, u64 token)
-{
-	return token & PMC_TOKEN_TRACKED ? PMC_MARK_WORDS : call->words;
-}
-
 /* Word by word, as a string move starts slowly and this is inside the region. */
 static __always_inline long begin(struct call *call, struct pmc_call __user *argument)
 {
-	struct pmc_mark mark = {};
-	const u64 *words = (const u64 *)&mark;
-	unsigned int count;
+	struct pmc_start start = {};
+	const u64 *words = (const u64 *)&start;
+	unsigned int count = call->words;
 
 	if (call->region.ticket)
-		pmc_region_begin_v1(&mark);
-	count = words_in(call, mark.token);
+		pmc_region_begin_v1((struct pmc_mark *)&start);
 	if (!user_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
 	for (unsigned int i = 0; i < count; i++)
@@ -107,23 +105,23 @@ fault:
 
 static __always_inline long end(struct call *call, struct pmc_call __user *argument, bool same_pass)
 {
-	struct pmc_mark mark = {};
-	u64 *words = (u64 *)&mark;
-	unsigned int count;
+	struct pmc_start start = {};
+	u64 *words = (u64 *)&start;
+	unsigned int count = call->words;
 
 	if (!user_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
-	unsafe_get_user(words[0], &argument->mark[0], fault);
-	count = words_in(call, mark.token);
-	for (unsigned int i = 1; i < count; i++)
+	for (unsigned int i = 0; i < count; i++)
 		unsafe_get_user(words[i], &argument->mark[i], fault);
 	unsafe_put_user(0, &argument->mark[0], fault);
 	user_access_end();
 
 	if (!same_pass)
-		mark.token = 0;
-	if (call->region.ticket)
-		pmc_region_end_v1(&call->region, &mark);
+		start.token = 0;
+	if (call->region.ticket) {
+		pmc_region_end_v1(&call->region, (struct pmc_mark *)&start);
+		this_cpu_inc(pmc_cpu.ended[PMC_REGION_USER]);
+	}
 	return 0;
 fault:
 	user_access_end();
@@ -147,11 +145,12 @@ static long handle_ioctl(struct file *file, unsigned int command, unsigned long 
 	unsafe_get_user(call.flags, &argument->flags, fault);
 	unsafe_get_user(padding, &argument->padding, fault);
 	user_access_end();
-	if (call.flags & ~PMC_CALL_EMPTY || padding)
+	if (call.flags & ~(PMC_CALL_EMPTY | PMC_CALL_OUTER) || padding)
 		return -EINVAL;
 
 	same_pass = check_ticket(&call, NULL);
-	if (unlikely(!same_pass)) {
+	/* Each empty call gets a region of its own, but only its begin may do more for that. */
+	if (unlikely(!same_pass || (command == PMC_IOCTL_BEGIN && call.flags))) {
 		int error = look_up(&call, argument);
 
 		if (error)

@@ -2,7 +2,8 @@
 /*
  * The watchdog has no interface for modules, so this writes its sysctl. The file is opened when
  * the session starts and kept, because a dying task has no root directory to find it from. A
- * worker does the writing, because the sysctl checks the writer's own credentials.
+ * worker does the writing, because the sysctl checks the writer's own credentials. So does SELinux,
+ * whose policy may refuse kernel threads what it allows root: for root, the worker acts as root.
  *
  * The write takes the CPU hotplug lock: callers must not hold it.
  */
@@ -17,31 +18,42 @@
 
 struct change {
 	struct work_struct work;
-	struct file *sysctl;
+	const struct pmc_watchdog *watchdog;
 	char from, to;
 	int result; /* 1 if it was changed */
 };
 
-static void change_setting(struct work_struct *work)
+static int change_setting(const struct pmc_watchdog *watchdog, char from, char to)
 {
-	struct change *change = container_of(work, struct change, work);
 	char setting[16] = "";
 	loff_t position = 0;
+	int result = kernel_read(watchdog->sysctl, setting, sizeof(setting) - 1, &position);
 
-	change->result = kernel_read(change->sysctl, setting, sizeof(setting) - 1, &position);
-	if (change->result < 0)
-		return;
+	if (result < 0 || setting[0] != from)
+		return min(result, 0);
 	position = 0;
-	change->result = 0;
-	if (setting[0] == change->from)
-		change->result = kernel_write(change->sysctl, &change->to, 1, &position);
+	return watchdog->error ?: kernel_write(watchdog->sysctl, &to, 1, &position);
 }
 
-static int set_watchdog(struct file *sysctl, char from, char to)
+static void change_in_worker(struct work_struct *work)
 {
-	struct change change = { .sysctl = sysctl, .from = from, .to = to };
+	struct change *change = container_of(work, struct change, work);
+	const struct cred *opener = change->watchdog->sysctl->f_cred, *own = NULL;
 
-	INIT_WORK_ONSTACK(&change.work, change_setting);
+	if (uid_eq(opener->euid, GLOBAL_ROOT_UID))
+		own = override_creds(opener);
+	change->result = change_setting(change->watchdog, change->from, change->to);
+	if (own)
+		revert_creds(own);
+}
+
+static int set_watchdog(const struct pmc_watchdog *watchdog, char from, char to)
+{
+	struct change change = { .watchdog = watchdog, .from = from, .to = to };
+
+	if (!watchdog->sysctl)
+		return watchdog->error;
+	INIT_WORK_ONSTACK(&change.work, change_in_worker);
 	queue_work(system_long_wq, &change.work);
 	flush_work(&change.work);
 	destroy_work_on_stack(&change.work);
@@ -57,49 +69,52 @@ static bool is_the_sysctl(const struct dentry *dentry)
 }
 
 /*
- * Returns the sysctl, NULL if the kernel has no watchdog, or an ERR_PTR. No lock may be held, as
- * the caller's own mounts can make this wait for ever.
+ * A failure is kept until it matters: a watchdog that is off need only be read. No lock may be
+ * held, as the caller's own mounts can make this wait for ever.
  */
-struct file *pmc_watchdog_open(void)
+void pmc_watchdog_open(struct pmc_watchdog *watchdog)
 {
 	struct file *sysctl = ERR_PTR(-ENOENT);
 	struct path path;
-	int error;
 
 	if (!IS_ENABLED(CONFIG_LOCKUP_DETECTOR))
-		return NULL;
-	error = kern_path("/proc/sys/kernel/nmi_watchdog", 0, &path);
-	if (error)
-		return ERR_PTR(error);
+		return;
+	watchdog->error = kern_path("/proc/sys/kernel/nmi_watchdog", 0, &path);
+	if (watchdog->error)
+		return;
 	if (is_the_sysctl(path.dentry))
 		sysctl = dentry_open(&path, O_RDWR, current_cred());
+	watchdog->error = PTR_ERR_OR_ZERO(sysctl);
+	if (watchdog->error && is_the_sysctl(path.dentry))
+		sysctl = dentry_open(&path, O_RDONLY, current_cred());
+	watchdog->sysctl = IS_ERR(sysctl) ? NULL : sysctl;
 	path_put(&path);
-	return sysctl;
 }
 
-void pmc_watchdog_close(struct file *sysctl)
+void pmc_watchdog_close(struct pmc_watchdog *watchdog)
 {
-	if (!IS_ERR_OR_NULL(sysctl))
-		fput(sysctl);
+	if (watchdog->sysctl)
+		fput(watchdog->sysctl);
+	watchdog->sysctl = NULL;
 }
 
 /* Returns 1 if it was running, 0 if not, or an error. */
-int pmc_watchdog_pause(struct file *sysctl)
+int pmc_watchdog_pause(const struct pmc_watchdog *watchdog)
 {
-	return IS_ERR_OR_NULL(sysctl) ? PTR_ERR(sysctl) : set_watchdog(sysctl, '1', '0');
+	return set_watchdog(watchdog, '1', '0');
 }
 
 /*
  * Call it with the counters released: a watchdog that finds them taken stays off, silently. So one
  * that was switched on during the session has to be switched off and on again.
  */
-void pmc_watchdog_resume(struct file *sysctl, bool paused)
+void pmc_watchdog_resume(const struct pmc_watchdog *watchdog, bool paused)
 {
-	int result = pmc_watchdog_pause(sysctl);
+	int result = pmc_watchdog_pause(watchdog);
 
 	if (!paused && result <= 0)
 		return;
-	result = set_watchdog(sysctl, '0', '1');
+	result = set_watchdog(watchdog, '0', '1');
 	if (result < 0)
 		pr_err("pmcctl: error %d restarting the NMI watchdog; set kernel.nmi_watchdog=1\n",
 		       result);

@@ -7,9 +7,15 @@
 
 struct file;
 
-struct file *pmc_watchdog_open(void);
-void pmc_watchdog_close(struct file *sysctl);
-int pmc_watchdog_pause(struct file *sysctl);
-void pmc_watchdog_resume(struct file *sysctl, bool paused);
+/* All zero where the kernel has no watchdog. */
+struct pmc_watchdog {
+	struct file *sysctl; /* NULL if it cannot even be read */
+	int error; /* why it cannot be written */
+};
+
+void pmc_watchdog_open(struct pmc_watchdog *watchdog);
+void pmc_watchdog_close(struct pmc_watchdog *watchdog);
+int pmc_watchdog_pause(const struct pmc_watchdog *watchdog);
+void pmc_watchdog_resume(const struct pmc_watchdog *watchdog, bool paused);
 
 #endif

@@ -55,10 +55,12 @@ teardown() {
 	done
 }
 
-@test "the watchdog is paused, once mentioned, and perf is locked out until stop" {
+@test "the watchdog is paused, as only the record says, and perf is locked out until stop" {
 	run -0 guest 'pmcctl start cycles && cat /proc/sys/kernel/nmi_watchdog && pmcctl read >/dev/null'
-	[ "$(grep -c watchdog <<<"$output")" = 1 ]
+	[[ $output != *watchdog* ]]
 	grep -qx 0 <<<"$output"
+	run -0 --separate-stderr guest 'pmcctl read --json'
+	[[ $(json .remarks) == *watchdog* ]]
 	run guest 'perf stat -x, -e instructions true'
 	[ "$status" -ne 125 ]
 	run ! grep -E '^[0-9]+,' <<<"$output"

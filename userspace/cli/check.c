@@ -65,8 +65,7 @@ static int count_on(struct pmc_proof *proof, struct pmc_check *check, uint64_t c
 
 static int check_counters(struct pmc_proof *proof, struct pmc_check *check, struct pmc_error *error)
 {
-	/* A counter that stood still among the others may count alone. */
-	uint64_t held = pmc_meter_enabled(proof->meter), crowded = pmc_meter_dead(proof->meter);
+	uint64_t held = pmc_meter_enabled(proof->meter), crowded = pmc_meter_crowded(proof->meter);
 	uint64_t done = held, counters = pmc_check_next_counters(&proof->machine, done, crowded);
 	int err;
 

@@ -98,6 +98,7 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 	for (size_t number = 0; number < plan->count; number++) {
 		const struct pmc_plan_pass *pass = &plan->passes[number];
 
+		layouts[number].hypervisor = pmu->machine->hypervisor;
 		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
 			struct pmc_count **slot = layouts[number].counts[type];
 

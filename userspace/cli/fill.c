@@ -6,16 +6,14 @@
 
 #include "cli/cli.h"
 #include "cli/fill.h"
+#include "cli/overhead.h"
 
 #define KINDS (PMC_REGION_OUTER + 1)
-#define NO_OVERHEAD UINT64_MAX
+/* No program runs this many instructions without a load. */
+#define SOME_WORK 1000
 #define OFFLINE "CPU %u was offline for a part of the time"
 
 static const char *const kind_names[KINDS] = { "kernel", "probe", "user", "outer" };
-
-struct overheads {
-	uint64_t least[KINDS][PMC_MAX_CORE_TYPES][PMC_MAX_COUNTERS];
-};
 
 static struct pmc_count *count_at(const struct pmc_fill *fill, size_t program, size_t slot)
 {
@@ -62,24 +60,6 @@ static int add_total(const struct pmc_fill *fill, size_t program, size_t slot)
 	return err;
 }
 
-static void find_overheads(const struct pmc_fill *fill, struct overheads *overheads)
-{
-	const struct pmc_reading *reading = fill->reading;
-
-	memset(overheads, 0xff, sizeof(*overheads));
-	for (size_t i = 0; i < reading->head.region_counts.length; i++) {
-		const struct pmc_region_counts *row = &reading->region_counts[i];
-		uint32_t kind = reading->regions[row->region].kind ^ PMC_REGION_EMPTY;
-
-		for (size_t slot = 0; kind < KINDS && count_at(fill, row->program, slot); slot++) {
-			uint64_t *least = &overheads->least[kind][row->program][slot];
-
-			if (row->calls && row->counts[slot].min < *least)
-				*least = row->counts[slot].min;
-		}
-	}
-}
-
 /* NULL for a region that the record leaves out. */
 static struct pmc_record_region *region_of(const struct pmc_fill *fill,
 					   const struct pmc_region_info *info)
@@ -98,9 +78,10 @@ static struct pmc_record_region *region_of(const struct pmc_fill *fill,
 	return pmc_need(pmc_record_get_region(fill->record, source, name));
 }
 
-static int add_region_row(const struct pmc_fill *fill, const struct pmc_region_counts *row,
-			  const struct overheads *overheads, enum pmc_status status)
+static int add_region_row(const struct pmc_fill *fill, size_t index,
+			  const struct pmc_overheads *overheads, enum pmc_status status)
 {
+	const struct pmc_region_counts *row = &fill->reading->region_counts[index];
 	const struct pmc_region_info *info = &fill->reading->regions[row->region];
 	struct pmc_where where = PMC_AT(fill->run, fill->pass, (int)row->cpu);
 	struct pmc_record_region *region = region_of(fill, info);
@@ -110,18 +91,15 @@ static int add_region_row(const struct pmc_fill *fill, const struct pmc_region_c
 		return 0;
 	err = pmc_record_add_calls(fill->record, region, where, row->ended, 0, 0);
 	for (size_t slot = 0; !err && count_at(fill, row->program, slot); slot++) {
-		uint64_t overhead =
-			overheads->least[info->kind & ~PMC_REGION_EMPTY][row->program][slot];
 		struct pmc_value value = {
 			.count = row->counts[slot].sum,
 			.status = info->flags & PMC_REGION_LOST ? PMC_INVALID : status,
 			.calls = row->calls,
 			.min = row->counts[slot].min,
 			.max = row->counts[slot].max,
-			.overhead = overhead == NO_OVERHEAD ? 0 : overhead,
-			.overhead_unknown = overhead == NO_OVERHEAD,
 		};
 
+		pmc_overheads_apply(overheads, fill->reading, index, slot, &value);
 		err = pmc_record_add_in_region(fill->record, region,
 					       count_at(fill, row->program, slot), where, &value);
 	}
@@ -152,7 +130,7 @@ static int add_regions(const struct pmc_fill *fill)
 {
 	const struct pmc_reading *reading = fill->reading;
 	enum pmc_status status = region_status(fill);
-	struct overheads overheads;
+	struct pmc_overheads overheads;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
@@ -165,15 +143,19 @@ static int add_regions(const struct pmc_fill *fill)
 						   info->dropped, info->missed);
 		if (!err && region && info->flags & PMC_REGION_LOST)
 			err = spoil_lost_probe(fill, region);
+		if (region && info->dropped && !reading->head.calls_without_task)
+			pmc_record_warn(
+				fill->record,
+				"a call is dropped if it began before the pass, left the session's CPUs, ran in an NMI, could have wrapped a counter, or was among over 64 levels of calls that slept (fewer if --max-tasks is low)");
 		if (region && info->missed)
 			pmc_record_warn(
 				fill->record,
 				"the probe of %s missed calls; if many run at once, raise --max-calls",
 				info->name);
 	}
-	find_overheads(fill, &overheads);
+	pmc_overheads_find(&overheads, reading);
 	for (size_t i = 0; !err && i < reading->head.region_counts.length; i++)
-		err = add_region_row(fill, &reading->region_counts[i], &overheads, status);
+		err = add_region_row(fill, i, &overheads, status);
 	return err;
 }
 
@@ -260,28 +242,71 @@ static void add_warnings(const struct pmc_fill *fill)
 			head->suspends, head->suspends > 1 ? "s" : "");
 }
 
-/* As the register had it: firmware or another tool may have turned them off. */
-static void add_prefetchers(const struct pmc_fill *fill)
+static uint64_t total_of(const struct pmc_fill *fill, size_t program, size_t slot)
 {
-	bool on = false, off = false;
+	uint64_t total = 0;
 
-	fill->record->machine.prefetchers = PMC_UNKNOWN;
 	for (size_t i = 0; i < fill->reading->head.cpus.length; i++) {
+		if (fill->reading->cpus[i].program == program)
+			total += fill->reading->cpus[i].counts[slot];
+	}
+	return total;
+}
+
+/* A CPU that is counted as a whole runs at least the kernel code that reads it. */
+static bool did_work(const struct pmc_fill *fill, size_t program, enum pmc_mode mode)
+{
+	for (size_t slot = 0; count_at(fill, program, slot); slot++) {
+		const struct pmc_count *count = count_at(fill, program, slot);
+
+		if (count->role == PMC_ROLE_INSTRUCTIONS &&
+		    (mode == PMC_MODE_ALL || count->mode == mode))
+			return total_of(fill, program, slot) >= SOME_WORK;
+	}
+	return !fill->by_task && mode != PMC_MODE_USER;
+}
+
+/* KVM takes the selector of an event that its host forbids, and leaves the counter still. */
+static void warn_of_filter(const struct pmc_fill *fill, size_t program, size_t slot)
+{
+	const struct pmc_count *count = count_at(fill, program, slot);
+
+	if (fill->layout->hypervisor &&
+	    (count->role == PMC_ROLE_ALL_LOADS || count->role == PMC_ROLE_L1_HIT) &&
+	    !total_of(fill, program, slot) && did_work(fill, program, count->mode))
+		pmc_record_warn(
+			fill->record,
+			"%s counted nothing although code ran: the hypervisor may filter events, so trust no count of 0",
+			count->event);
+}
+
+/* As the register had it: many machines boot with some of them off. */
+static int add_prefetchers(const struct pmc_fill *fill)
+{
+	struct pmc_record_machine *machine = &fill->record->machine;
+	bool on = false, off = false, known = true;
+	int err = 0;
+
+	for (size_t i = 0; err != -ENOMEM && i < fill->reading->head.cpus.length; i++) {
 		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i];
+		const struct pmc_count *first = count_at(fill, cpu->program, 0);
 		uint32_t mask;
 
 		if (cpu->program >= PMC_MAX_CORE_TYPES || !(cpu->prefetch & PMC_PREFETCH_READ))
 			continue;
 		mask = fill->layout->prefetch_masks[cpu->program];
-		if (!mask)
-			return;
+		known = known && mask;
 		on = on || ~cpu->prefetch & mask;
 		off = off || cpu->prefetch & mask;
+		if (first)
+			err = pmc_record_add_prefetch_value(fill->record, first->core_type,
+							    cpu->prefetch & ~PMC_PREFETCH_READ);
 	}
-	if (on && off)
-		pmc_record_warn(fill->record, "some hardware prefetchers were on, and some off");
-	if (on != off)
-		fill->record->machine.prefetchers = on ? PMC_YES : PMC_NO;
+	machine->prefetchers_partly = on && off;
+	machine->prefetchers = PMC_UNKNOWN;
+	if (known && on != off)
+		machine->prefetchers = on ? PMC_YES : PMC_NO;
+	return err == -ENOMEM ? err : 0;
 }
 
 static int explain(int err, struct pmc_error *error)
@@ -296,13 +321,14 @@ int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error)
 	int err = 0;
 
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
-		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
+		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++) {
 			err = add_total(fill, program, slot);
+			warn_of_filter(fill, program, slot);
+		}
 	}
 	fill->record->elapsed += (double)fill->reading->head.elapsed_ns / 1e9;
 	add_warnings(fill);
-	add_prefetchers(fill);
-	return explain(err ?: add_regions(fill), error);
+	return explain(err ?: add_prefetchers(fill) ?: add_regions(fill), error);
 }
 
 static int add_interval(const struct pmc_fill *fill, const struct pmc_reading *before,

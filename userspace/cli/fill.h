@@ -10,6 +10,7 @@
 struct pmc_layout {
 	struct pmc_count *counts[PMC_MAX_CORE_TYPES][PMC_MAX_COUNTERS];
 	uint32_t prefetch_masks[PMC_MAX_CORE_TYPES]; /* as in struct pmc_core_type */
+	bool hypervisor;
 };
 
 /* The host, the kernel, our version and command line, and the time. */
@@ -28,7 +29,7 @@ struct pmc_fill {
 	const struct pmc_reading *reading;
 	const struct pmc_cpu_list *cpus; /* the session's at its start, or NULL */
 	int run, pass;
-	bool show_overhead;
+	bool by_task, show_overhead;
 };
 
 /* Adds the totals, the regions, and a warning for whatever disturbed them. */

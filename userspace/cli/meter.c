@@ -19,7 +19,7 @@ struct pmc_meter {
 	struct pmc_notes warnings; /* for every record */
 	struct pmc_reading reading;
 	struct pmc_reading before; /* its CPUs at the end of the previous interval */
-	bool stopped;
+	bool by_task, stopped;
 
 	struct pmc_record *record;
 	const struct pmc_plan *plan;
@@ -81,7 +81,6 @@ int pmc_meter_open(struct pmc_meter **result, const struct pmc_machine *machine,
 		   const struct pmc_meter_options *options, struct pmc_error *error)
 {
 	struct pmc_meter *meter = pmc_need(calloc(1, sizeof(*meter)));
-	static bool watchdog_mentioned;
 	int err;
 
 	*result = NULL;
@@ -95,10 +94,6 @@ int pmc_meter_open(struct pmc_meter **result, const struct pmc_machine *machine,
 	if (err) {
 		pmc_meter_close(meter);
 		return err;
-	}
-	if (meter->pmu.session.flags & PMC_SESSION_WATCHDOG_PAUSED && !watchdog_mentioned) {
-		pmc_note("the NMI watchdog is paused until the session ends");
-		watchdog_mentioned = true;
 	}
 	*result = meter;
 	return 0;
@@ -152,6 +147,11 @@ uint64_t pmc_meter_dead(const struct pmc_meter *meter)
 	return meter->pmu.dead;
 }
 
+uint64_t pmc_meter_crowded(const struct pmc_meter *meter)
+{
+	return meter->pmu.crowded;
+}
+
 int pmc_meter_set_no_prefetch(struct pmc_meter *meter, bool no_prefetch, struct pmc_error *error)
 {
 	int err = 0;
@@ -192,6 +192,10 @@ int pmc_meter_prepare(struct pmc_meter *meter, const struct pmc_event_list *even
 	pmc_describe_warnings(record, &plan->warnings);
 	pmc_describe_warnings(record, &warnings);
 	pmc_describe_warnings(record, &meter->warnings);
+	for (size_t i = 0; i < plan->background.count; i++)
+		pmc_record_remark(record, "%s", plan->background.lines[i]);
+	if (meter->pmu.session.flags & PMC_SESSION_WATCHDOG_PAUSED)
+		pmc_record_remark(record, "the NMI watchdog was paused for the session");
 	pmc_notes_free(&warnings);
 	return err ? pmc_fail(error, err, "out of memory") : 0;
 }
@@ -220,6 +224,7 @@ int pmc_meter_begin(struct pmc_meter *meter, size_t pass, enum pmc_meter_target 
 	};
 
 	meter->pass = pass;
+	meter->by_task = target != PMC_METER_CPUS;
 	meter->before.head.cpus.length = 0;
 	return pmc_pmu_begin(&meter->pmu, &meter->plan->passes[pass], options->no_prefetch,
 			     options->probes, request, error);
@@ -261,6 +266,7 @@ static struct pmc_fill fill_of(const struct pmc_meter *meter, const struct pmc_r
 						    &meter->pmu.machine->online,
 		.run = run,
 		.pass = (int)pass,
+		.by_task = meter->by_task,
 		.show_overhead = meter->options.show_overhead,
 	};
 }

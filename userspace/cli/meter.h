@@ -52,6 +52,8 @@ void pmc_meter_hold(const struct pmc_meter *meter, struct pmc_plan_options *opti
 /* The two kinds apart. Bit i is general counter i, and bit 32 + i fixed counter i. */
 uint64_t pmc_meter_enabled(const struct pmc_meter *meter);
 uint64_t pmc_meter_dead(const struct pmc_meter *meter);
+/* The dead ones that count while fewer others are enabled. */
+uint64_t pmc_meter_crowded(const struct pmc_meter *meter);
 /* Changes .no_prefetch for the records that are prepared from now on. */
 int pmc_meter_set_no_prefetch(struct pmc_meter *meter, bool no_prefetch, struct pmc_error *error);
 

@@ -28,7 +28,7 @@ static void append(json_t *array, json_t *value)
 char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *layout)
 {
 	json_t *counts = json_array(), *warnings = json_array(), *cores = json_array();
-	json_t *masks = json_array(), *note;
+	json_t *masks = json_array(), *remarks = json_array(), *note;
 	const struct pmc_record_machine *machine = &record->machine;
 	char *text;
 
@@ -43,17 +43,19 @@ char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *l
 	}
 	for (size_t i = 0; i < record->n_warnings; i++)
 		append(warnings, pmc_json_text(record->warnings[i]));
+	for (size_t i = 0; i < record->n_remarks; i++)
+		append(remarks, pmc_json_text(record->remarks[i]));
 	for (size_t i = 0; i < machine->n_cores; i++)
 		append(cores, json_integer(machine->cores[i]));
 	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
 		append(masks, json_integer(layout->prefetch_masks[i]));
-	note = json_pack("{si,so,so,s[ooo],s[bb],so,so,so,so}", "version", NOTE_VERSION,
+	note = json_pack("{si,so,so,s[ooo],s[bb],so,so,so,so,so,sb}", "version", NOTE_VERSION,
 			 "invocation", pmc_json_text(record->invocation), "target",
 			 pmc_json_text(record->target), "cpu", pmc_json_text(machine->cpu),
 			 pmc_json_text(machine->model), pmc_json_text(machine->microcode),
 			 "switches", machine->smt == PMC_YES, machine->emulated == PMC_YES,
 			 "counts", counts, "warnings", warnings, "cores", cores, "prefetch_masks",
-			 masks);
+			 masks, "remarks", remarks, "hypervisor", layout->hypervisor);
 	text = pmc_need(json_dumps(pmc_need(note), JSON_COMPACT));
 	json_decref(note);
 	return text;
@@ -123,6 +125,13 @@ static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json
 		if (!json_is_string(item))
 			return false;
 		pmc_record_warn(record, "%s", json_string_value(item));
+	}
+	/* An older pmcctl writes neither of these. */
+	layout->hypervisor = json_is_true(json_object_get(note, "hypervisor"));
+	json_array_foreach(json_object_get(note, "remarks"), i, item) {
+		if (!json_is_string(item))
+			return false;
+		pmc_record_remark(record, "%s", json_string_value(item));
 	}
 	json_array_foreach(cores, i, item) {
 		json_int_t core = json_integer_value(item);

@@ -28,6 +28,7 @@ int pmc_device_refresh(struct pmc_device *device, struct pmc_error *error)
 	memcpy(device->version, status.version, sizeof(device->version) - 1);
 	if (status.abi_version != PMC_ABI_VERSION)
 		return refuse_version(error, device->version);
+	device->abi_revision = status.abi_revision;
 	device->cpu_limit = status.cpu_limit;
 	device->live = status.live;
 	device->stopped = status.stopped;
@@ -115,7 +116,8 @@ static void *make_room(void *memory, struct pmc_array *array, size_t size, bool 
 	return larger;
 }
 
-static int prepare_request(struct pmc_reading *reading, uint64_t session, bool reset)
+static int prepare_request(const struct pmc_device *device, struct pmc_reading *reading,
+			   uint64_t session, bool reset)
 {
 	struct pmc_read *head = &reading->head;
 	bool failed = false;
@@ -125,12 +127,16 @@ static int prepare_request(struct pmc_reading *reading, uint64_t session, bool r
 		make_room(reading->regions, &head->regions, sizeof(*reading->regions), &failed);
 	reading->region_counts = make_room(reading->region_counts, &head->region_counts,
 					   sizeof(*reading->region_counts), &failed);
+	if (device->abi_revision >= 1)
+		reading->inner_calls = make_room(reading->inner_calls, &head->inner_calls,
+						 sizeof(*reading->inner_calls), &failed);
 	*head = (struct pmc_read){
 		.id = session,
 		.flags = reset ? PMC_READ_RESET : 0,
 		.cpus = { head->cpus.address, head->cpus.capacity },
 		.regions = { head->regions.address, head->regions.capacity },
 		.region_counts = { head->region_counts.address, head->region_counts.capacity },
+		.inner_calls = { head->inner_calls.address, head->inner_calls.capacity },
 	};
 	return failed ? -ENOMEM : 0;
 }
@@ -142,7 +148,7 @@ int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 
 	reading->head.cpus.length = device->cpu_limit;
 	do {
-		err = prepare_request(reading, session, reset);
+		err = prepare_request(device, reading, session, reset);
 		if (!err && ioctl(device->fd, PMC_IOCTL_READ, &reading->head))
 			err = -errno;
 	} while (err == -ENOSPC || err == -EINTR);
@@ -167,6 +173,7 @@ void pmc_reading_free(struct pmc_reading *reading)
 	free(reading->cpus);
 	free(reading->regions);
 	free(reading->region_counts);
+	free(reading->inner_calls);
 	*reading = (struct pmc_reading){ 0 };
 }
 

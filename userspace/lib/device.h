@@ -16,6 +16,7 @@
 struct pmc_device {
 	int fd;
 	char version[32]; /* the module's */
+	uint64_t abi_revision;
 	unsigned int cpu_limit; /* every CPU number is below this */
 	struct pmc_session_info live, stopped; /* when it was opened or last refreshed */
 };
@@ -34,6 +35,7 @@ struct pmc_reading {
 	struct pmc_cpu_counts *cpus;
 	struct pmc_region_info *regions;
 	struct pmc_region_counts *region_counts;
+	struct pmc_inner_calls *inner_calls; /* one for each of those; NULL from an older module */
 };
 
 int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,

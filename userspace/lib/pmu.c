@@ -10,6 +10,7 @@
 #include "lib/text.h"
 
 #define FIRST_FIXED 32
+#define MSR_PREFETCH 0x1a4
 
 _Static_assert(PMC_MAX_TYPES <= PMC_MAX_CORE_TYPES, "each core type needs a program");
 _Static_assert(PMC_PASS_EVENTS <= PMC_MAX_COUNTERS, "a pass must fit a program");
@@ -54,6 +55,7 @@ int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 	pmu->force = force;
 	pmu->enabled = request.enabled;
 	pmu->dead = request.dead;
+	pmu->crowded = request.crowded;
 	pmc_types_in_use(machine, cpus, pmu->in_use);
 	return 0;
 }
@@ -117,7 +119,9 @@ int pmc_pmu_warnings(const struct pmc_pmu *pmu, const struct pmc_plan *plan,
 			     pmu->enabled & ~taken) ||
 	    warn_of_counters(warnings, "enabled by firmware or another tool, and taken over",
 			     taken) ||
-	    warn_of_counters(warnings, "counted nothing when tried", pmu->dead))
+	    warn_of_counters(warnings, "this machine runs only so many at once, so plans leave out",
+			     pmu->crowded) ||
+	    warn_of_counters(warnings, "counted nothing when tried", pmu->dead & ~pmu->crowded))
 		return -ENOMEM;
 	if (!(pmu->session.flags & PMC_SESSION_PERF_NOT_EXCLUDED))
 		return 0;
@@ -165,10 +169,19 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 	}
 	for (size_t i = 0; i < request.nr_probes; i++)
 		snprintf(names[i], sizeof(names[i]), "%s", probes[i]);
+	if (!pass->slow_events && pmu->device.abi_revision >= 1)
+		request.flags |= PMC_PASS_FAST_EVENTS;
 	request.nr_programs = pmu->machine->type_count;
 	request.programs = (uintptr_t)programs;
 	request.probes = (uintptr_t)names;
 	err = ioctl(pmu->device.fd, PMC_IOCTL_PASS, &request) ? -errno : 0;
+	/* Not every core has the newest prefetchers' bits. The record shows what was left on. */
+	if (err == -EIO && request.failure.msr == MSR_PREFETCH) {
+		for (size_t type = 0; type < pmu->machine->type_count; type++)
+			programs[type].prefetch_disable &=
+				pmu->machine->types[type].prefetch_core_mask;
+		err = ioctl(pmu->device.fd, PMC_IOCTL_PASS, &request) ? -errno : 0;
+	}
 	free(names);
 	return err ? pmc_explain_refusal(&pmu->device, err, &request.failure, probes, error) : 0;
 }

@@ -15,8 +15,8 @@
 
 #define INERT (-1)
 #define NOT_LOOKED_FOR (-2)
-/* The first call runs cold, and an interrupt may land in another; the least count is used. */
-#define EMPTY_CALLS 4
+/* The first call runs cold, and an interrupt may land in another; the typical one is used. */
+#define EMPTY_CALLS 5
 /*
  * Many kinds of file share the handle's inode, so it is also marked with the signal that it would
  * send for asynchronous I/O, of which it does none. Any unusual signal number would do.
@@ -89,12 +89,21 @@ int pmc_handle_publish(int fd, char text[PMC_HANDLE_TEXT_SIZE])
 void pmc_handle_use(int fd)
 {
 	struct pmc_region empty = { .name = "", .flags = PMC_CALL_EMPTY };
-	struct pmc_mark mark;
+	struct pmc_region outer = { .name = "", .flags = PMC_CALL_EMPTY | PMC_CALL_OUTER };
+	struct pmc_mark mark, outer_mark;
 
 	__atomic_store_n(&handle, fd, __ATOMIC_RELAXED);
 	for (int i = 0; fd >= 0 && i < EMPTY_CALLS; i++) {
 		pmc_region_begin(&empty, &mark);
 		pmc_region_end(&empty, &mark);
+	}
+	/* With its ticket and no flag, an inner call takes the very path of a program's own. */
+	empty.flags = 0;
+	for (int i = 0; fd >= 0 && i < EMPTY_CALLS; i++) {
+		pmc_region_begin(&outer, &outer_mark);
+		pmc_region_begin(&empty, &mark);
+		pmc_region_end(&empty, &mark);
+		pmc_region_end(&outer, &outer_mark);
 	}
 }
 

@@ -16,6 +16,8 @@
 #include <linux/types.h>
 
 #define PMC_ABI_VERSION 1
+/* Grows with each addition. What is marked "revision N" needs a module of at least that. */
+#define PMC_ABI_REVISION 1
 
 #define PMC_MAX_COUNTERS 16
 #define PMC_MAX_CORE_TYPES 4
@@ -82,7 +84,8 @@ struct pmc_device_status {
 	char version[32];
 	struct pmc_session_info live;
 	struct pmc_session_info stopped; /* the last detached session, until the next DETACH */
-	__aligned_u64 reserved[4];
+	__aligned_u64 abi_revision;
+	__aligned_u64 reserved[3];
 };
 
 #define PMC_OPEN_FORCE (1U << 0) /* let passes take over counters that others left enabled */
@@ -92,10 +95,11 @@ struct pmc_open {
 	__u32 flags;
 	__u32 cpus_size; /* in bytes; 0: every CPU, those that come online later too */
 	__aligned_u64 cpus; /* address of a bitmap: CPU n is bit n % 8 of byte n / 8 */
-	__aligned_u64 reserved[2];
+	__aligned_u64 reserved[1];
 	/* Output. Bit i is general counter i and bit 32 + i fixed counter i, on any CPU of the set. */
+	__aligned_u64 crowded; /* those of @dead that did advance when tried alone */
 	__aligned_u64 enabled; /* enabled by firmware or another tool */
-	__aligned_u64 dead; /* did not advance when tried */
+	__aligned_u64 dead; /* did not advance when all were tried at once */
 	struct pmc_session_info session;
 	struct pmc_failure failure;
 };
@@ -131,11 +135,17 @@ enum pmc_target {
 };
 
 /*
+ * Revision 1: an event may add more than 64 a nanosecond, as the length of a queue does. Jumps
+ * must then be larger to be noticed, and calls of regions shorter.
+ */
+#define PMC_PASS_FAST_EVENTS (1U << 0)
+
+/*
  * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
  * starting the next. After a failure, the earlier pass may have ended.
  */
 struct pmc_pass_request {
-	__u32 flags; /* none yet */
+	__u32 flags; /* PMC_PASS_* */
 	__u32 target;
 	__u32 pid;
 	__u32 nr_programs;
@@ -170,9 +180,16 @@ enum pmc_region_kind {
 	PMC_REGION_KERNEL, /* @source is its module */
 	PMC_REGION_PROBE,
 	PMC_REGION_USER,
-	PMC_REGION_OUTER, /* only with EMPTY: a kernel region around nothing but an empty one */
-	PMC_REGION_EMPTY = 0x100, /* added to a kind: its least counts are that kind's overhead */
+	/* These are only found with EMPTY. Each is around nothing but one empty call. */
+	PMC_REGION_OUTER, /* a kernel region, around one */
+	PMC_REGION_OUTER_OF_PROBE, /* a kernel region, around a probed function */
+	PMC_REGION_OUTER_OF_USER, /* a user region, around one */
+	/* Added to a kind: it measures overhead. Calls go to several such regions in turn. */
+	PMC_REGION_EMPTY = 0x100,
 };
+
+/* The kinds that are not only for measuring overhead. */
+#define PMC_CALL_KINDS 3
 
 /* Calls went unseen: the probed code was unloaded, or probes were switched off. */
 #define PMC_REGION_LOST (1U << 0)
@@ -206,6 +223,11 @@ struct pmc_region_counts {
 	struct pmc_statistics counts[PMC_MAX_COUNTERS];
 };
 
+/* The calls that ended inside those of a struct pmc_region_counts, at any depth, by kind. */
+struct pmc_inner_calls {
+	__aligned_u64 calls[PMC_CALL_KINDS];
+};
+
 struct pmc_array {
 	__aligned_u64 address;
 	__u32 capacity; /* in elements */
@@ -226,7 +248,8 @@ struct pmc_read {
 	struct pmc_array cpus; /* struct pmc_cpu_counts, for each CPU that took part */
 	struct pmc_array regions; /* struct pmc_region_info, in order of first use */
 	struct pmc_array region_counts; /* struct pmc_region_counts, where there are calls */
-	__aligned_u64 reserved[2];
+	/* Revision 1: struct pmc_inner_calls, one for each of those; all zero if not wanted */
+	struct pmc_array inner_calls;
 	/* Output. */
 	struct pmc_session_info session;
 	__aligned_u64 elapsed_ns; /* since the pass started or was reset */
@@ -247,6 +270,7 @@ struct pmc_note {
 };
 
 #define PMC_CALL_EMPTY (1U << 0) /* this call measures the overhead; @name is ignored */
+#define PMC_CALL_OUTER (1U << 1) /* revision 1, with EMPTY: it has one empty call inside */
 
 /* One call of a region in a user program. BEGIN fills @ticket and @mark; END takes them back. */
 struct pmc_call {

@@ -208,6 +208,18 @@ static int run_probed_hold(unsigned long ms)
 	return READ_ONCE(probed)(0, ms);
 }
 
+/* Five calls of a region and five of the probed function, inside a region. */
+static int run_around_both(unsigned long loads)
+{
+	PMC_REGION_SCOPE(outer);
+
+	for (int i = 0; i < 5; i++) {
+		count_loads(&inner, loads);
+		run_probed(loads);
+	}
+	return 0;
+}
+
 /* As a thousand DEFINE_PMC_REGION()s would make them. */
 static struct pmc_region many[1000];
 static char names[ARRAY_SIZE(many)][16];
@@ -245,6 +257,7 @@ const struct scenario pmc_test_scenarios[] = {
 	{ "probed", run_probed },
 	{ "probed-sleep", run_probed_sleep },
 	{ "probed-hold", run_probed_hold },
+	{ "around-both", run_around_both },
 	{ "many", run_many },
 	{ "chase", pmc_test_chase }, /* the amount is in bytes */
 	{},

@@ -58,7 +58,7 @@ static void refuse_opens(void)
 
 #define OPEN(expected, change) TRY(device, PMC_IOCTL_OPEN, (struct pmc_open){}, expected, change)
 	OPEN(EINVAL, r.flags = 2);
-	OPEN(EINVAL, r.reserved[1] = 1);
+	OPEN(EINVAL, r.reserved[0] = 1);
 	OPEN(EINVAL, r.cpus = ADDRESS(none));
 	OPEN(EINVAL, (r.cpus = ADDRESS(none), r.cpus_size = sizeof(none)));
 	OPEN(EINVAL, (r.cpus = ADDRESS(none), r.cpus_size = ~0U));
@@ -75,7 +75,7 @@ static void refuse_passes(void)
 	memset(endless, 'a', sizeof(endless));
 #define PASS(expected, change) \
 	TRY(device, PMC_IOCTL_PASS, (make_program(p), p[1] = p[0], make_pass(p)), expected, change)
-	PASS(EINVAL, r.flags = 1);
+	PASS(EINVAL, r.flags = 2);
 	PASS(EINVAL, r.reserved[0] = 1);
 	PASS(EINVAL, r.target = 3);
 	PASS(EINVAL, r.pid = 1);
@@ -120,7 +120,8 @@ static void refuse_reads(void)
 	READ(ENOENT, r.id++);
 	READ(EINVAL, r.flags = 2);
 	READ(EINVAL, r.padding = 1);
-	READ(EINVAL, r.reserved[0] = 1);
+	READ(ENOSPC, r.inner_calls.address = BAD_ADDRESS);
+	READ(EFAULT, r.inner_calls = ((struct pmc_array){ BAD_ADDRESS, ~0U }));
 	READ(EFAULT, r.cpus.address = KERNEL_ADDRESS);
 	read.flags = PMC_READ_RESET;
 	READ(EFAULT, r.cpus.address = BAD_ADDRESS);

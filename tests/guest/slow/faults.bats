@@ -44,7 +44,7 @@ guest_in_memory() {
 	diff <(echo "$before") <(guest registers)
 
 	four='0xd1:0x01 0xd1:0x08 0xd1:0x40 0xd0:0x81'
-	run ! guest "pmcctl start $four"
+	run -1 guest "pmcctl start $four"
 	counting "--force $four" 'rdmsr 0x189 >&2'
 	[[ $stderr == *4381d0* ]]
 	diff <(echo "$before") <(guest registers)
@@ -119,6 +119,7 @@ guest_in_memory() {
 		bytes[cpus]=${lines[0]}
 	done
 	echo "# 1,000 regions: ${bytes[2]} bytes on 2 CPUs, ${bytes[4]} on 4" >&3
-	# A region has, on each CPU, its calls and three figures for each of four events.
-	within 5 $(((bytes[4] - bytes[2]) / 2)) $((1000 * (1 + 3 * 4) * 8))
+	# A region has, on each CPU, its calls, three kinds of inner calls, and three figures
+	# for each of four events.
+	within 5 $(((bytes[4] - bytes[2]) / 2)) $((1000 * (4 + 3 * 4) * 8))
 }
