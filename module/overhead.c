@@ -13,7 +13,8 @@ struct measurement {
 	struct pmc_pool *pool;
 	enum pmc_region_kind kind, outer_kind;
 	struct pmc_region *region; /* the one that @empty and @outer call */
-	void (*empty)(void), (*outer)(void);
+	void (*empty)(void);
+	void (*outer)(void);
 };
 
 static noinline void run_empty_region(void)

@@ -30,7 +30,7 @@ teardown() {
 
 @test "a missing module is refused" {
 	refused 1 "module" "install" 'unshare -m sh -c "mount -t tmpfs none /lib/modules &&
-		PMCCTL_KO= pmcctl start cycles"'
+		mkdir /lib/modules/\$(uname -r) && PMCCTL_KO= pmcctl start cycles"'
 }
 
 @test "too many events are refused, with a stat command that works" {

@@ -174,7 +174,7 @@ static void the_cost_of_markers_is_saved(void **state)
 	pmc_record_free(record);
 }
 
-static void remarks_are_only_in_json_and_csv(void **state)
+static void remarks_are_no_warnings(void **state)
 {
 	struct pmc_record *record = pmc_test_record("cycles=1");
 	struct pmc_render_options options = { 0 };
@@ -183,14 +183,14 @@ static void remarks_are_only_in_json_and_csv(void **state)
 	pmc_record_remark(record, "by the %s", "way");
 	pmc_record_warn(record, "look out");
 	json = pmc_record_to_json(record);
-	assert_text_at(json, "warnings.0", "by the way");
-	assert_text_at(json, "warnings.1", "look out");
+	assert_int_equal(json_array_size(json_object_get(json, "warnings")), 1);
+	assert_text_at(json, "warnings.0", "look out");
 	assert_text_at(json, "remarks.0", "by the way");
 	assert_lacks(pmc_test_render(record, options), "by the way");
 	options.format = PMC_FORMAT_SEPARATED;
 	assert_lacks(pmc_test_render(record, options), "by the way");
 	options.format = PMC_FORMAT_CSV;
-	assert_has(pmc_test_render(record, options), "by the way | look out");
+	assert_lacks(pmc_test_render(record, options), "by the way");
 	json_decref(json);
 	assert_round_trip(record);
 }
@@ -340,7 +340,7 @@ int main(void)
 		cmocka_unit_test(each_core_type_has_its_own_rates),
 		cmocka_unit_test(records_read_back_the_same),
 		cmocka_unit_test(the_cost_of_markers_is_saved),
-		cmocka_unit_test(remarks_are_only_in_json_and_csv),
+		cmocka_unit_test(remarks_are_no_warnings),
 		cmocka_unit_test(prefetchers_may_be_partly_off),
 		cmocka_unit_test(format_1_opens_whole),
 		cmocka_unit_test(only_the_fixed_keys_are_needed_and_others_survive),

@@ -274,8 +274,10 @@ static bool is_branch(const uint8_t *code)
 
 static void count_inline(struct qemu_plugin_insn *insn, size_t offset)
 {
-	qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn, QEMU_PLUGIN_INLINE_ADD_U64,
-							    (qemu_plugin_u64){ scores, offset }, 1);
+	qemu_plugin_u64 count = { scores, offset };
+
+	qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn, QEMU_PLUGIN_INLINE_ADD_U64, count,
+							    1);
 }
 
 static qemu_plugin_vcpu_udata_cb_t emulation_of(const uint8_t *code, enum ring ring)

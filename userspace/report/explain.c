@@ -312,14 +312,11 @@ static bool warm_up_would_help(const struct pmc_record *record,
 json_t *pmc_collect_warnings(const struct pmc_record *record,
 			     const struct pmc_render_options *options)
 {
-	bool remarks = options->format == PMC_FORMAT_JSON || options->format == PMC_FORMAT_CSV;
 	struct sentences sentences = { json_array(), json_object() };
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n_groups = pmc_record_groups(record, groups);
 	bool unlike = false;
 
-	for (size_t i = 0; remarks && i < record->n_remarks; i++)
-		say(&sentences, "%s", record->remarks[i]);
 	for (size_t i = 0; i < record->n_warnings; i++)
 		say(&sentences, "%s", record->warnings[i]);
 	if (record->n_invalid_runs && record->n_runs > 1)

@@ -352,12 +352,12 @@ static void read_format(struct pmc_reader *reader, const json_t *object)
 	}
 }
 
-/* "warnings" also lists the remarks, and what an earlier analysis found. */
+/* "warnings" also lists what an earlier analysis found. */
 static void read_warnings(struct pmc_reader *reader, const json_t *object)
 {
 	json_t *warnings = pmc_read_typed(reader, object, "warnings", JSON_ARRAY);
 	json_t *remarks = pmc_read_typed(reader, object, "remarks", JSON_ARRAY);
-	json_t *remarked = json_object(), *one;
+	json_t *one;
 	size_t i;
 
 	json_array_foreach(remarks, i, one) {
@@ -365,8 +365,6 @@ static void read_warnings(struct pmc_reader *reader, const json_t *object)
 
 		if (!text)
 			pmc_read_refuse(reader, "remarks", "must hold strings");
-		else if (json_object_set_new(remarked, text, json_true()))
-			pmc_read_check(reader, "remarks", -ENOMEM);
 		else
 			pmc_record_remark(reader->record, "%s", text);
 	}
@@ -375,10 +373,9 @@ static void read_warnings(struct pmc_reader *reader, const json_t *object)
 
 		if (!text)
 			pmc_read_refuse(reader, "warnings", "must hold strings");
-		else if (!json_object_get(remarked, text) && !pmc_is_analysis_warning(text))
+		else if (!pmc_is_analysis_warning(text))
 			pmc_record_warn(reader->record, "%s", text);
 	}
-	json_decref(remarked);
 }
 
 static void read_record(struct pmc_reader *reader, json_t *object)

@@ -62,7 +62,7 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, void *c
 
 /* explain.c: both return an array of strings, or NULL when memory runs out. */
 json_t *pmc_explain(const struct pmc_record *record, const struct pmc_analysis *analysis);
-/* The record's own, then what the analysis adds; in JSON and CSV, the remarks come first. */
+/* The record's own, then what the analysis adds. */
 json_t *pmc_collect_warnings(const struct pmc_record *record,
 			     const struct pmc_render_options *options);
 /* Whether @text is one that the analysis adds. */

@@ -205,7 +205,7 @@ const char *pmc_record_text(struct pmc_record *record, const char *text);
 const char *pmc_record_textf(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
 /* A warning that is already there is not repeated. */
 void pmc_record_warn(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
-/* A warning that does not bear on these numbers: only JSON and CSV show it. */
+/* A warning that does not bear on these numbers: only JSON has it, under its own key. */
 void pmc_record_remark(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
 int pmc_record_set_core(struct pmc_record *record, int cpu, int first_sibling);
 /* A value that @core_type already has is not repeated. -ERANGE beyond the limit, or INT64_MAX. */

@@ -120,8 +120,6 @@ static void refuse_reads(void)
 	READ(ENOENT, r.id++);
 	READ(EINVAL, r.flags = 2);
 	READ(EINVAL, r.padding = 1);
-	READ(ENOSPC, r.inner_calls.address = BAD_ADDRESS);
-	READ(EFAULT, r.inner_calls = ((struct pmc_array){ BAD_ADDRESS, ~0U }));
 	READ(EFAULT, r.cpus.address = KERNEL_ADDRESS);
 	read.flags = PMC_READ_RESET;
 	READ(EFAULT, r.cpus.address = BAD_ADDRESS);
@@ -174,6 +172,8 @@ static void check_for_leaks(void)
 	struct pmc_read read = make_read(id, &results);
 	struct pmc_device_status status;
 
+	READ(ENOSPC, r.inner_calls.address = BAD_ADDRESS);
+	READ(EFAULT, r.inner_calls = ((struct pmc_array){ BAD_ADDRESS, ~0U }));
 	memset(&results, 0xaa, sizeof(results));
 	memset(&status, 0xaa, sizeof(status));
 	expect(device, PMC_IOCTL_READ, &read, 0, "read");

@@ -91,7 +91,7 @@ check_hybrid() {
 	guest_boot --cpu skylake --fault tsx-abort
 	measure 0 l1_hit:u,l2_miss:u,l2_hit:u,l1_miss:u "loads miss $LOADS"
 	within 1 "$(total l1_miss:u)" "$LOADS"
-	run -1 guest 'pmcctl start l1_hit l1_miss l2_hit l2_miss'
+	run -2 guest 'pmcctl start l1_hit l1_miss l2_hit l2_miss'
 	[[ $output == *"counter 3 is not used"*TSX* ]]
 	run -0 guest 'pmcctl cache -- true'
 	[[ $output == *TSX* ]]

@@ -45,7 +45,7 @@ teardown_file() {
 
 	run -0 guest "pmcctl stat --dry-run -e $events -- true"
 	[[ $output == *"pass 2 of 2"*"0x4101b7"*"filter 0x3fffc00001 in MSR 0x1a6"* ]]
-	run -1 guest "pmcctl start $events"
+	run -2 guest "pmcctl start $events"
 	[[ $output == *"pmcctl stat "*"-a -e $events" ]]
 	measure 0 $events "loads chase $LOADS $((16 << 20))"
 	within 5 "$(total read_l3_miss:u)" "$LOADS"
