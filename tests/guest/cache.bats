@@ -3,8 +3,8 @@
 # pmcctl cache on pointer chases, whose working set decides which level serves every load.
 # shellcheck disable=SC2016,SC2154 # jq and the guest expand their text, and run sets $stderr
 
-load helpers
-load counting
+load lib/helpers
+load lib/counting
 
 LOADS=1000000
 # The emulated caches hold 32 KiB, 256 KiB and 2 MiB.

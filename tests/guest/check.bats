@@ -3,8 +3,8 @@
 # The check, the experiments and --no-prefetch on the default machine, whose caches hold 32 KiB,
 # 256 KiB and 2 MiB. Expected counts follow from each pattern, not from the tool's own verdict.
 
-load helpers
-load known
+load lib/helpers
+load lib/known
 
 setup_file() {
 	guest_boot

@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Event names against a workload whose counts are known. slow/cores.bats has the other CPUs.
 
-load helpers
-load counting
-load cores
+load lib/helpers
+load lib/counting
+load lib/cores
 
 setup_file() {
 	guest_boot

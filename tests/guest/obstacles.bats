@@ -3,8 +3,8 @@
 # pmcctl load, unload and info, and the common things that are in the way.
 # shellcheck disable=SC2016 # quoted text is expanded in the guest
 
-load helpers
-load obstacles
+load lib/helpers
+load lib/obstacles
 
 NOBODY='setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/pmcctl'
 

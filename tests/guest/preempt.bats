@@ -3,9 +3,9 @@
 # The known counts of region.bats again, in a kernel that can be preempted anywhere.
 # shellcheck disable=SC2016
 
-load helpers
-load module
-load region
+load lib/helpers
+load lib/module
+load lib/region
 
 setup_file() {
 	guest_boot --append preempt=full

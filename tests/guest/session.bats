@@ -3,8 +3,8 @@
 # What a session does to the machine's registers, and what the machine can do to a session.
 # shellcheck disable=SC2016,SC2154
 
-load helpers
-load module
+load lib/helpers
+load lib/module
 
 HITS=0xd1:0x01:u
 N=2000000

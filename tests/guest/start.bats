@@ -3,8 +3,8 @@
 # pmcctl start, read and stop: known counts, perf beside them, and every refusal.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load helpers
-load counting
+load lib/helpers
+load lib/counting
 
 setup_file() {
 	guest_boot

@@ -3,8 +3,8 @@
 # pmcctl stat and cache: each target and option, user regions, and every way of ending.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load helpers
-load counting
+load lib/helpers
+load lib/counting
 
 SIX=l1_hit:u,l1_miss:u,l2_hit:u,l2_miss:u,l3_hit:u,l3_miss:u
 

@@ -4,7 +4,7 @@
 # installed. Each test takes minutes.
 # shellcheck disable=SC2016 # quoted text is expanded inside the system
 
-load ../guest/helpers
+load ../guest/lib/helpers
 load roots
 
 setup() {

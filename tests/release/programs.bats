@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
 load release
-load ../guest/module
+load ../guest/lib/module
 
 N=400000
 # Both examples add up a matrix of 512 by 512 words, which is 32 times the L1.

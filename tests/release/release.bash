@@ -2,7 +2,7 @@
 # What the tests of the last release's promises share.
 # shellcheck shell=bash
 
-load ../guest/helpers
+load ../guest/lib/helpers
 
 # For setup_file. OLD is the release's tree as TOP is today's, and OLD_MODULES has its modules.
 need_release() {

@@ -3,8 +3,8 @@
 # A fix must be one that the user who reads it can carry out.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $output
 
-load ../helpers
-load ../counting
+load ../lib/helpers
+load ../lib/counting
 
 # Root as containers have it.
 CAPLESS='setpriv --bounding-set=-sys_admin,-sys_module'

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The check on every healthy CPU and under every fault, and the experiments that need other guests.
 
-load ../helpers
-load ../known
+load ../lib/helpers
+load ../lib/known
 
 teardown() {
 	guest_halt

@@ -3,9 +3,9 @@
 # The same event names on each of the other emulated CPUs, and the counters that must be avoided.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load ../helpers
-load ../counting
-load ../cores
+load ../lib/helpers
+load ../lib/counting
+load ../lib/cores
 
 teardown() {
 	guest_halt

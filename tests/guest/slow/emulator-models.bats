@@ -3,8 +3,8 @@
 # The emulator's other CPUs, topologies and faults, each in a guest of its own.
 # shellcheck disable=SC2016,SC2154
 
-load ../helpers
-load ../emulator
+load ../lib/helpers
+load ../lib/emulator
 
 teardown() {
 	guest_halt

@@ -3,8 +3,8 @@
 # How measurements end: drained pipes, descendants at --duration, signals and failed writes.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load ../helpers
-load ../counting
+load ../lib/helpers
+load ../lib/counting
 
 UNTIL_RAN='until [ -s /tmp/e/ran ]; do sleep 0.05; done'
 # A command that leaves its PID in /tmp/e/ran, and guest text that fails if it is still there.

@@ -3,8 +3,8 @@
 # Machines that misbehave, or are large: no count is lost or invented, and nothing is left changed.
 # shellcheck disable=SC2016,SC2154
 
-load ../helpers
-load ../module
+load ../lib/helpers
+load ../lib/module
 
 HITS=0xd1:0x01:u
 

@@ -3,8 +3,8 @@
 # What an administrator may do to the machine in mid-session, and what shows of it afterwards.
 # shellcheck disable=SC2016,SC2154
 
-load ../helpers
-load ../module
+load ../lib/helpers
+load ../lib/module
 
 ONLINE=/sys/devices/system/cpu/cpu1/online
 

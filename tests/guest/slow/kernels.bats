@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The modules build at W=1, with no warning, for every kernel.
 
-load ../helpers
+load ../lib/helpers
 
 builds() {
 	"$TOP/scripts/vm" --kernel "$1" --build

@@ -3,8 +3,8 @@
 # kill -9 between any two of a command's requests leaves a whole session, or none.
 # shellcheck disable=SC2016,SC2154
 
-load ../helpers
-load ../counting
+load ../lib/helpers
+load ../lib/counting
 
 N=1000000
 

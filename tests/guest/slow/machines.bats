@@ -3,9 +3,9 @@
 # What real processors, hypervisors and distributions do differently, each in a guest of its own.
 # shellcheck disable=SC2016,SC2086,SC2154
 
-load ../helpers
-load ../module
-load ../counting
+load ../lib/helpers
+load ../lib/module
+load ../lib/counting
 
 N=2000000
 WATCHDOG=/proc/sys/kernel/nmi_watchdog

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The obstacles that each need a machine of their own.
 
-load ../helpers
-load ../obstacles
+load ../lib/helpers
+load ../lib/obstacles
 
 setup() {
 	guest_boot

@@ -3,9 +3,9 @@
 # Taking the markers' own counts off regions, and following nested calls through sleep.
 # shellcheck disable=SC2016,SC2086,SC2154
 
-load ../helpers
-load ../module
-load ../region
+load ../lib/helpers
+load ../lib/module
+load ../lib/region
 
 setup_file() {
 	guest_boot

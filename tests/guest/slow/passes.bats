@@ -3,8 +3,8 @@
 # Passes that cannot be compared with the others: those that overran, and a first that ran cold.
 # shellcheck disable=SC2016,SC2154 # jq and the guest expand their text, and run sets $output
 
-load ../helpers
-load ../counting
+load ../lib/helpers
+load ../lib/counting
 
 LOADS=1000000
 

@@ -3,8 +3,8 @@
 # The pitfalls of docs/pitfalls.md that only a guest can show, and that no other file holds.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load ../helpers
-load ../counting
+load ../lib/helpers
+load ../lib/counting
 
 N=1000000
 RDPMC=/sys/bus/event_source/devices/cpu/rdpmc

@@ -3,9 +3,9 @@
 # Spellings, placement and offcore filters, down to the registers of the emulated Haswell.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load ../helpers
-load ../counting
-load ../cores
+load ../lib/helpers
+load ../lib/counting
+load ../lib/cores
 
 setup_file() {
 	guest_boot

@@ -3,9 +3,9 @@
 # Kernel regions and probes at their limits: calls that are dropped, missed or refused.
 # shellcheck disable=SC2016,SC2086,SC2154
 
-load ../helpers
-load ../module
-load ../region
+load ../lib/helpers
+load ../lib/module
+load ../lib/region
 
 # Guest text that defines "asleep PID", which waits until that scenario is in its sleep.
 ASLEEP='asleep() { until read -r at </proc/$1/wchan; [[ $at == msleep* ]]; do sleep 0.1; done; }'

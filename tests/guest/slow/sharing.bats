@@ -3,8 +3,8 @@
 # Sessions on a shared machine: other users, races, many tasks, full disks and foreign counters.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $stderr
 
-load ../helpers
-load ../counting
+load ../lib/helpers
+load ../lib/counting
 
 setup_file() {
 	guest_boot

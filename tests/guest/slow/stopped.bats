@@ -3,7 +3,7 @@
 # Ending a measurement whose command, or a descendant of it, is stopped.
 # shellcheck disable=SC2016,SC2154 # the guest expands its text, and run sets $output
 
-load ../helpers
+load ../lib/helpers
 
 setup_file() {
 	guest_boot --no-memory-events

@@ -4,8 +4,8 @@
 # the run; the helpers fail a test on any kernel report.
 # shellcheck disable=SC2016,SC2154
 
-load ../helpers
-load ../module
+load ../lib/helpers
+load ../lib/module
 
 # kmemleak's scan takes longer the more memory there is.
 setup_file() {

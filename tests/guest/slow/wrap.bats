@@ -3,8 +3,8 @@
 # Totals outlive the counters' width. Here they have 36 bits, and each load counts 2,048 times.
 # shellcheck disable=SC2016,SC2154
 
-load ../helpers
-load ../module
+load ../lib/helpers
+load ../lib/module
 
 SCALE=2048
 LOADS=$((7 * (1 << 36) / SCALE / 2)) # three and a half wraps
