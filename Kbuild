@@ -1,17 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 obj-m := pmcctl.o
-pmcctl-y := $(addprefix module/, claim.o cpu.o device.o main.o overhead.o pass.o pmu.o pool.o \
-	power.o probe.o readout.o region.o session.o table.o target.o task.o tracing.o trial.o \
-	user.o watchdog.o)
+
+# A folder includes only those below it here.
+pmcctl-y := module/main.o
+pmcctl-y += $(addprefix module/session/, arming.o claim.o device.o lifecycle.o power.o readout.o \
+	session.o watchdog.o)
+pmcctl-y += $(addprefix module/region/, kernel.o overhead.o pool.o probe.o region.o source.o user.o)
+pmcctl-y += $(addprefix module/task/, target.o task.o tracing.o)
+pmcctl-y += $(addprefix module/pass/, cpu.o pass.o table.o)
+pmcctl-y += $(addprefix module/pmu/, intel.o reservation.o trial.o)
 
 pmcctl_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
-ccflags-y := -std=gnu11 -I$(src)/module/include -I$(obj) -DPMC_VERSION='"$(pmcctl_version)"'
+ccflags-y := -std=gnu11 -I$(src)/module -I$(src)/module/include -I$(obj) \
+	-DPMC_VERSION='"$(pmcctl_version)"'
 
 # What runs between a region's two snapshots is counted with it: keep out the tracer's call and
 # the stack canary.
-CFLAGS_REMOVE_module/region.o := $(CC_FLAGS_FTRACE)
-CFLAGS_module/region.o := -fno-stack-protector
+CFLAGS_REMOVE_module/region/region.o := $(CC_FLAGS_FTRACE)
+CFLAGS_module/region/region.o := -fno-stack-protector
 
 # Distributions backport, so a kernel's version does not say which interfaces it has. Each name
 # is defined in compat-features.h if its section of module/compat-probes.c compiles.

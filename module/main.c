@@ -2,10 +2,10 @@
 /* Loading and unloading. Neither touches the PMU. */
 #include <linux/module.h>
 
-#include "cpu.h"
-#include "device.h"
-#include "power.h"
-#include "session.h"
+#include "pass/cpu.h"
+#include "session/device.h"
+#include "session/power.h"
+#include "session/session.h"
 
 static int on_module(struct notifier_block *block, unsigned long event, void *module)
 {

@@ -33,8 +33,8 @@ total_is_right() {
 	copy=$TOP/build/without-timer/${PMCCTL_KERNEL:-default}
 	mkdir -p "$copy"
 	cp -pru "$TOP"/{Kbuild,dkms.conf,module} "$copy"
-	sed '/^\thrtimer_start(/d' "$TOP/module/cpu.c" >"$copy/module/cpu.c"
-	run -1 cmp -s "$TOP/module/cpu.c" "$copy/module/cpu.c"
+	sed '/^\thrtimer_start(/d' "$TOP/module/pass/cpu.c" >"$copy/module/pass/cpu.c"
+	run -1 cmp -s "$TOP/module/pass/cpu.c" "$copy/module/pass/cpu.c"
 	"$TOP/scripts/vm" --kbuild "$copy"
 	guest_boot --fault fast-wrap
 	guest "insmod $copy/pmcctl.ko"

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A CPU's part in the running pass: programming it, and folding its counters into totals. */
+#include <linux/smp.h>
+#include <linux/topology.h>
+#include <pmcctl/region.h>
+
+#include "pass/cpu.h"
+
+DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpu);
+
+/* Moves what the counters have counted since the last fold into the 64-bit totals. */
+void pmc_cpu_fold(struct pmc_cpu *cpu)
+{
+	struct pmc_share *share = cpu->share;
+	u64 now[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
+
+	if (!cpu->reads)
+		return;
+	pmc_pmu_snapshot(now, cpu->reads);
+	for (unsigned int i = 0; i < cpu->nr_counters; i++) {
+		u64 counted = (now[i] - share->last[i]) & cpu->mask;
+
+		share->last[i] = now[i];
+		if (unlikely(counted > cpu->pass->most_per_fold))
+			share->result.flags |= PMC_CPU_JUMPED;
+		else if (cpu->counting)
+			share->result.counts[i] += counted;
+	}
+}
+
+/* Folds, and checks that the PMU is still programmed as we left it. */
+void pmc_cpu_settle(struct pmc_cpu *cpu)
+{
+	pmc_cpu_fold(cpu);
+	if (!pmc_pmu_intact(&cpu->share->edits, !READ_ONCE(cpu->pass->sharing_upset)))
+		cpu->share->result.flags |= PMC_CPU_REPROGRAMMED;
+}
+
+static enum hrtimer_restart fold_in_time(struct hrtimer *timer)
+{
+	struct pmc_cpu *cpu = container_of(timer, struct pmc_cpu, fold_timer);
+
+	pmc_cpu_settle(cpu);
+	hrtimer_forward_now(timer, ns_to_ktime(cpu->pass->fold_ns));
+	return HRTIMER_RESTART;
+}
+
+void pmc_cpus_init(void)
+{
+	unsigned int n;
+
+	for_each_possible_cpu(n) {
+		struct pmc_cpu *cpu = per_cpu_ptr(&pmc_cpu, n);
+
+		cpu->token = PMC_TOKEN_OUTSIDE;
+		cpu->last_token = n;
+		hrtimer_setup(&cpu->fold_timer, fold_in_time, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+	}
+}
+
+static int prepare(struct pmc_pass_state *pass, struct pmc_share *share)
+{
+	struct pmc_pmu pmu;
+	int error = pmc_pmu_identify(&pmu, &share->failure);
+
+	if (error)
+		return error;
+	for (u32 i = 0; i < pass->layout.nr_programs; i++) {
+		if (pass->programs[i].core_type != pmu.core_type || pmu.width < pass->width)
+			continue;
+		share->result.program = i;
+		return pmc_pmu_prepare(&pmu, &pass->programs[i], pass->force, &share->edits,
+				       &share->failure);
+	}
+	share->failure.value = pmu.core_type;
+	return pmc_fail(&share->failure, -EINVAL, PMC_REASON_CORE_TYPE);
+}
+
+/*
+ * A CPU that joins late may share a register with one that is armed, and would then save our
+ * own value as the one to restore. It takes a peer's saved value instead.
+ */
+static void inherit_shared(struct pmc_pass_state *pass, struct pmc_share *share)
+{
+	const struct pmc_share *peer = NULL;
+	unsigned int n;
+
+	for_each_cpu(n, pass->armed) {
+		const struct pmc_share *other = per_cpu_ptr(pass->shares, n);
+
+		if (other->result.program == share->result.program &&
+		    (!peer || cpumask_test_cpu(n, topology_sibling_cpumask(share->result.cpu))))
+			peer = other;
+	}
+	for (unsigned int i = 0; peer && i < share->edits.shared; i++) {
+		struct pmc_edit *edit = &share->edits.edit[i];
+
+		/* Each prefetcher bit may be shared with other CPUs than the next. */
+		if (edit->mask != U64_MAX)
+			edit->saved &= ~edit->mask | peer->edits.edit[i].saved;
+		else if (edit->saved == edit->value)
+			edit->saved = peer->edits.edit[i].saved;
+	}
+}
+
+/* A CPU that returns still knows what it found the first time. */
+static void find_shared(struct pmc_pass_state *pass, struct pmc_share *share)
+{
+	if (!share->knows_shared)
+		inherit_shared(pass, share);
+	for (unsigned int i = 0; i < share->edits.shared; i++) {
+		if (!share->knows_shared)
+			share->shared_as_found[i] = share->edits.edit[i].saved;
+		share->edits.edit[i].saved = share->shared_as_found[i];
+	}
+	share->knows_shared = true;
+}
+
+/* Finds this CPU's program and saves its registers. A failure is left in its share. */
+void pmc_cpu_prepare(struct pmc_pass_state *pass)
+{
+	struct pmc_share *share = this_cpu_ptr(pass->shares);
+
+	share->failure = (struct pmc_failure){ .cpu = smp_processor_id() };
+	share->error = prepare(pass, share);
+	if (!share->error)
+		find_shared(pass, share);
+}
+
+/* Programs a prepared CPU. A failure is left in its share, and the registers as they were. */
+void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass, bool counting)
+{
+	struct pmc_share *share = this_cpu_ptr(pass->shares);
+
+	if (share->error)
+		return;
+	share->error = pmc_pmu_apply(&share->edits, &share->failure);
+	if (share->error) {
+		pmc_pmu_restore(&share->edits);
+		return;
+	}
+	share->result.prefetch = pmc_pmu_prefetchers();
+	cpu->share = share;
+	cpu->program = share->result.program;
+	cpu->nr_counters = pass->layout.parts[cpu->program].nr_counters;
+	cpu->mask = pass->mask;
+	cpu->reads = share->edits.reads[0];
+	cpu->counting = counting;
+	cpu->pass = pass;
+	cpumask_set_cpu(smp_processor_id(), pass->armed);
+	hrtimer_start(&cpu->fold_timer, ns_to_ktime(pass->fold_ns), HRTIMER_MODE_REL_PINNED_HARD);
+	if (cpu->reads)
+		pmc_pmu_snapshot(share->last, cpu->reads);
+}
+
+/* Stops an armed CPU's counting. Its registers are still to be restored. */
+void pmc_cpu_disarm(struct pmc_cpu *cpu)
+{
+	/* The timer runs on this CPU in a hard interrupt, so it is not running now. */
+	hrtimer_cancel(&cpu->fold_timer);
+	cpu->token = PMC_TOKEN_OUTSIDE;
+	cpu->nr_slots = 0;
+	cpu->region_reads = 0;
+	cpu->reads = 0;
+	cpumask_clear_cpu(smp_processor_id(), cpu->pass->armed);
+	cpu->pass = NULL;
+}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A pass's data: laying it out, and the memory for it. */
+#include <linux/jiffies.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "pass/pass.h"
+
+#define DEFAULT_REGIONS 1024
+#define DEFAULT_TASKS 8192
+/* A call that sleeps keeps its kretprobe instance, so the kernel's two for each CPU run out. */
+#define DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
+
+/*
+ * Most events come no faster than 2^6 a nanosecond, which is twelve a cycle at 5 GHz. Those that
+ * add the length of a queue in each cycle stay below 2^9. Folding four times in the shortest wrap
+ * leaves room for a late timer; a 48-bit counter would seldom need it, but the shorter the period,
+ * the smaller the jump that gives a foreign write away.
+ */
+#define RATE_SHIFT 6
+#define FAST_RATE_SHIFT 9
+#define LONGEST_FOLD_NS (60ULL * NSEC_PER_SEC)
+
+/* Zeroed memory. A request that is too large fails rather than wake the OOM killer. */
+void *pmc_alloc(size_t size)
+{
+	if (size > INT_MAX || size / PAGE_SIZE > si_mem_available() / 2)
+		return NULL;
+	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+}
+
+void *pmc_pass_alloc(struct pmc_pass_state *pass, size_t size)
+{
+	void *memory = pmc_alloc(size);
+
+	if (memory)
+		pass->memory += size;
+	return memory;
+}
+
+static void lay_out(struct pmc_layout *layout, const struct pmc_program *programs, u32 count)
+{
+	layout->nr_programs = count;
+	for (u32 i = 0; i < count; i++) {
+		u32 counters = programs[i].nr_counters;
+
+		layout->parts[i] = (struct pmc_part_layout){
+			.nr_counters = counters,
+			.first_column = layout->nr_columns,
+			.offset = layout->block_size,
+		};
+		layout->nr_columns += PMC_CALL_KINDS + counters;
+		layout->most_counters = max(layout->most_counters, counters);
+		layout->block_size += sizeof(struct pmc_part);
+		layout->block_size += counters * sizeof(struct pmc_statistics);
+	}
+}
+
+static void derive_periods(struct pmc_pass_state *pass, unsigned int width, unsigned int rate_shift)
+{
+	u64 wrap_ns = BIT_ULL(width - rate_shift);
+
+	pass->mask = GENMASK_ULL(width - 1, 0);
+	pass->fold_ns = min(wrap_ns / 4, LONGEST_FOLD_NS);
+	pass->most_per_fold = (pass->fold_ns + pass->fold_ns / 2) << rate_shift;
+	pass->longest_call = nsecs_to_jiffies(wrap_ns);
+}
+
+/* Returns a pass that nothing uses yet, or NULL. */
+struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
+{
+	struct pmc_pass_state *pass = kzalloc(sizeof(*pass), GFP_KERNEL);
+	const struct pmc_pass_request *head = &request->head;
+
+	if (!pass)
+		return NULL;
+	pass->shares = alloc_percpu(struct pmc_share);
+	if (!pass->shares || !zalloc_cpumask_var(&pass->armed, GFP_KERNEL)) {
+		free_percpu(pass->shares);
+		kfree(pass);
+		return NULL;
+	}
+	pass->memory = sizeof(*pass) + num_possible_cpus() * sizeof(struct pmc_share);
+	raw_spin_lock_init(&pass->counted_lock);
+	pass->session_id = request->session_id;
+	pass->cpus = request->cpus;
+	pass->width = request->width;
+	pass->force = request->force;
+	pass->nr_probes = head->nr_probes;
+	pass->max_regions = head->max_regions ?: DEFAULT_REGIONS;
+	pass->max_tasks = head->max_tasks ?: DEFAULT_TASKS;
+	pass->max_calls = head->max_calls ?: DEFAULT_CALLS;
+	memcpy(pass->programs, request->programs, sizeof(pass->programs));
+	lay_out(&pass->layout, pass->programs, head->nr_programs);
+	derive_periods(pass, pass->width,
+		       head->flags & PMC_PASS_FAST_EVENTS ? FAST_RATE_SHIFT : RATE_SHIFT);
+	return pass;
+}
+
+/* Nothing may use it any more. */
+void pmc_pass_free(struct pmc_pass_state *pass)
+{
+	unsigned int n;
+
+	for_each_possible_cpu(n)
+		kvfree(per_cpu_ptr(pass->shares, n)->blocks);
+	free_percpu(pass->shares);
+	free_cpumask_var(pass->armed);
+	kfree(pass);
+}

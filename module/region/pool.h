@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The regions that a pass has seen. Claiming a slot takes no lock, and works in any context. */
+#ifndef PMC_POOL_H
+#define PMC_POOL_H
+
+#include <linux/siphash.h>
+
+#include "pass/pass.h"
+
+#define PMC_KINDS (PMC_REGION_OUTER_OF_USER + 1)
+/* Empty calls are kept apart, so that one that ran cold or met an interrupt can be left out. */
+#define PMC_SAMPLES 5
+
+struct pmc_slot {
+	u64 key; /* a hash of kind, source and name; 0 while the slot is free */
+	atomic64_t dropped;
+	u32 kind;
+	bool for_programs;
+	char name[PMC_NAME_SIZE];
+	char source[PMC_SOURCE_SIZE];
+};
+
+/*
+ * A ticket is @first_ticket plus a slot's number, or plus @nr_slots for "the pool is full".
+ * No two pools share a ticket, so a region's stale one is recognised.
+ */
+struct pmc_pool {
+	u64 first_ticket;
+	u32 nr_slots;
+	atomic_t nr_claimed;
+	atomic64_t calls_without_slot;
+	siphash_key_t secret;
+	u64 empty[PMC_KINDS][PMC_SAMPLES]; /* tickets */
+	u32 *order; /* 1 + the slot of each claim, once that slot is filled in */
+	struct pmc_slot slots[];
+};
+
+struct pmc_pool *pmc_pool_new(struct pmc_pass_state *pass);
+u64 pmc_pool_claim(struct pmc_pool *pool, u32 kind, const char *source, const char *name);
+u32 pmc_pool_length(struct pmc_pool *pool);
+
+static inline bool pmc_pool_issued(const struct pmc_pool *pool, u64 ticket)
+{
+	return ticket - pool->first_ticket <= pool->nr_slots;
+}
+
+/* The ticket for the empty call of @kind after the one that had @ticket, or for the first. */
+static inline u64 pmc_pool_next_empty(const struct pmc_pool *pool, enum pmc_region_kind kind,
+				      u64 ticket)
+{
+	for (u32 i = 1; i < PMC_SAMPLES; i++)
+		if (pool->empty[kind][i - 1] == ticket)
+			return pool->empty[kind][i];
+	return pool->empty[kind][0];
+}
+
+#endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The table of the sources of regions. */
+#include "region/source.h"
+
+/* By kind. Kernel regions start first, since the overhead of probes is measured with one. */
+static const struct pmc_source *const sources[] = {
+	[PMC_REGION_KERNEL] = &pmc_kernel_source,
+	[PMC_REGION_PROBE] = &pmc_probe_source,
+	[PMC_REGION_USER] = &pmc_user_source,
+};
+
+bool pmc_sources_have_regions(const struct pmc_request *request)
+{
+	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->has_regions(request))
+			return true;
+	return false;
+}
+
+int pmc_sources_permit(struct pmc_request *request)
+{
+	int error = 0;
+
+	for (u32 kind = 0; !error && kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->permit)
+			error = sources[kind]->permit(request);
+	return error;
+}
+
+int pmc_sources_prepare(struct pmc_pass_state *pass, const struct pmc_request *request)
+{
+	int error = 0;
+
+	for (u32 kind = 0; !error && kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->prepare && sources[kind]->has_regions(request))
+			error = sources[kind]->prepare(pass, request);
+	return error;
+}
+
+int pmc_sources_start(struct pmc_pass_state *pass, struct pmc_failure *failure)
+{
+	int error = 0;
+
+	for (u32 kind = 0; !error && kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->start)
+			error = sources[kind]->start(pass, failure);
+	return error;
+}
+
+void pmc_sources_verify(struct pmc_pass_state *pass)
+{
+	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->verify)
+			sources[kind]->verify(pass);
+}
+
+void pmc_sources_stop(struct pmc_pass_state *pass)
+{
+	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->stop)
+			sources[kind]->stop(pass);
+}
+
+void pmc_sources_free(struct pmc_pass_state *pass)
+{
+	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
+		if (sources[kind]->free)
+			sources[kind]->free(pass);
+}
+
+void pmc_source_describe(struct pmc_pass_state *pass, u64 ticket, bool reset,
+			 struct pmc_region_info *info)
+{
+	/* The kinds that measure overhead have no source. */
+	if (info->kind < ARRAY_SIZE(sources) && sources[info->kind]->describe)
+		sources[info->kind]->describe(pass, ticket, reset, info);
+}

@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* /dev/pmcctl: copying requests in and out, and refusing the malformed before they do anything. */
+#include <linux/compat.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "region/source.h"
+#include "region/user.h"
+#include "session/device.h"
+#include "session/session.h"
+#include "task/target.h"
+
+#define MOST_REGIONS 65536
+/* A read copies every region with interrupts off. */
+#define MOST_UNPRIVILEGED_REGIONS 4096
+#define MOST_TASKS 1048576
+#define MOST_CALLS 65536
+#define MOST_BITMAP_BYTES 65536
+
+/* These sizes are part of the request numbers, and so can never change. */
+static_assert(sizeof(struct pmc_device_status) == 168);
+static_assert(sizeof(struct pmc_open) == 120);
+static_assert(sizeof(struct pmc_pass_request) == 88);
+static_assert(sizeof(struct pmc_read) == 176);
+static_assert(sizeof(struct pmc_note) == 24);
+static_assert(sizeof(struct pmc_call) == 304);
+static_assert(sizeof(struct pmc_program) == 304);
+static_assert(sizeof(struct pmc_cpu_counts) == 144);
+static_assert(sizeof(struct pmc_region_info) == 216);
+static_assert(sizeof(struct pmc_region_counts) == 416);
+static_assert(sizeof(struct pmc_inner_calls) == 24);
+
+#define is_zero(array) (!memchr_inv(array, 0, sizeof(array)))
+#define clear_from(object, member)                                        \
+	memset((void *)(object) + offsetof(typeof(*(object)), member), 0, \
+	       sizeof(*(object)) - offsetof(typeof(*(object)), member))
+
+/* Writes the request straight back, so that a read-only one fails before it has any effect. */
+static int fetch(void *request, void __user *argument, size_t size)
+{
+	if (copy_from_user(request, argument, size) || copy_to_user(argument, request, size))
+		return -EFAULT;
+	return 0;
+}
+
+static int reply(void __user *argument, const void *request, size_t size, int error)
+{
+	return copy_to_user(argument, request, size) ? -EFAULT : error;
+}
+
+static int get_status(void __user *argument)
+{
+	struct pmc_device_status status = {
+		.abi_version = PMC_ABI_VERSION,
+		.abi_revision = PMC_ABI_REVISION,
+		.cpu_limit = nr_cpu_ids,
+		.version = PMC_VERSION,
+	};
+
+	pmc_session_status(&status);
+	return reply(argument, &status, sizeof(status), 0);
+}
+
+static int fetch_cpus(struct pmc_open *open, struct cpumask *cpus)
+{
+	u8 *bitmap;
+	int error = 0;
+
+	if (!open->cpus_size) {
+		cpumask_copy(cpus, cpu_possible_mask);
+		return open->cpus ? -EINVAL : 0;
+	}
+	if (open->cpus_size > MOST_BITMAP_BYTES)
+		return -EINVAL;
+	bitmap = vmemdup_user(u64_to_user_ptr(open->cpus), open->cpus_size);
+	if (IS_ERR(bitmap))
+		return PTR_ERR(bitmap);
+	for (u32 n = 0; !error && n < open->cpus_size * BITS_PER_BYTE; n++) {
+		if (!(bitmap[n / BITS_PER_BYTE] & BIT(n % BITS_PER_BYTE)))
+			continue;
+		if (n < nr_cpu_ids && cpu_online(n)) {
+			cpumask_set_cpu(n, cpus);
+		} else {
+			open->failure.cpu = n;
+			error = pmc_fail(&open->failure, -ENXIO, PMC_REASON_CPU);
+		}
+	}
+	kvfree(bitmap);
+	return error ?: cpumask_empty(cpus) ? -EINVAL : 0;
+}
+
+static int check_privilege(struct pmc_failure *failure)
+{
+	return capable(CAP_SYS_ADMIN) ? 0 : pmc_fail(failure, -EPERM, PMC_REASON_PRIVILEGE);
+}
+
+static int open_session(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_open open;
+	cpumask_var_t cpus;
+	int error = fetch(&open, argument, sizeof(open));
+
+	if (error)
+		return error;
+	clear_from(&open, crowded);
+	if (open.flags & ~PMC_OPEN_FORCE || !is_zero(open.reserved))
+		return reply(argument, &open, sizeof(open), -EINVAL);
+	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
+		return -ENOMEM;
+	error = fetch_cpus(&open, cpus);
+	if (!error && open.flags & PMC_OPEN_FORCE)
+		error = check_privilege(&open.failure);
+	if (!error)
+		error = pmc_session_open(client, cpus, &open);
+	free_cpumask_var(cpus);
+	return reply(argument, &open, sizeof(open), error);
+}
+
+static bool head_is_well_formed(const struct pmc_pass_request *head)
+{
+	return !(head->flags & ~PMC_PASS_FAST_EVENTS) && is_zero(head->reserved) &&
+	       head->target <= PMC_TARGET_EXEC && (head->target == PMC_TARGET_CPUS) == !head->pid &&
+	       head->pid <= INT_MAX && head->nr_programs &&
+	       head->nr_programs <= PMC_MAX_CORE_TYPES && head->nr_probes <= PMC_MAX_PROBES &&
+	       head->max_regions <= MOST_REGIONS && head->max_tasks <= MOST_TASKS &&
+	       head->max_calls <= MOST_CALLS;
+}
+
+/* What depends on the CPU is checked on the CPU. */
+static bool program_is_well_formed(const struct pmc_request *request, u32 n)
+{
+	const struct pmc_program *program = &request->programs[n];
+
+	for (u32 i = 0; i < n; i++)
+		if (request->programs[i].core_type == program->core_type)
+			return false;
+	return is_zero(program->reserved) && program->nr_counters <= PMC_MAX_COUNTERS &&
+	       !memchr_inv(program->counters + program->nr_counters, 0,
+			   (PMC_MAX_COUNTERS - program->nr_counters) * sizeof(struct pmc_counter));
+}
+
+static bool probe_is_well_formed(const struct pmc_request *request, u32 n)
+{
+	const char *name = request->probes[n];
+	size_t length = strnlen(name, PMC_NAME_SIZE);
+
+	if (!length || length == PMC_NAME_SIZE)
+		return false;
+	/* Two probes of one name would count each call twice, into one region. */
+	for (u32 i = 0; i < n; i++)
+		if (!strcmp(request->probes[i], name))
+			return false;
+	return true;
+}
+
+static int fetch_pass(struct pmc_request *request)
+{
+	struct pmc_pass_request *head = &request->head;
+	bool privileged = head->nr_probes || head->max_regions > MOST_UNPRIVILEGED_REGIONS;
+	int error = 0;
+
+	if (!head_is_well_formed(head))
+		return -EINVAL;
+	if (copy_from_user(request->programs, u64_to_user_ptr(head->programs),
+			   head->nr_programs * sizeof(*request->programs)) ||
+	    copy_from_user(request->probes, u64_to_user_ptr(head->probes),
+			   head->nr_probes * sizeof(*request->probes)))
+		return -EFAULT;
+	for (u32 i = 0; i < head->nr_programs; i++) {
+		if (!program_is_well_formed(request, i))
+			return -EINVAL;
+		privileged |= request->programs[i].prefetch_disable != 0;
+	}
+	for (u32 i = 0; i < head->nr_probes; i++)
+		if (!probe_is_well_formed(request, i))
+			return -EINVAL;
+	if (privileged)
+		error = check_privilege(&head->failure);
+	if (!error)
+		error = pmc_sources_permit(request);
+	if (!error && head->pid)
+		error = pmc_target_find(request);
+	return error;
+}
+
+static int start_pass(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_request *request = pmc_alloc(sizeof(*request));
+	int error;
+
+	if (!request)
+		return -ENOMEM;
+	error = fetch(&request->head, argument, sizeof(request->head));
+	if (!error) {
+		clear_from(&request->head, failure);
+		error = fetch_pass(request) ?: pmc_session_pass(client, request);
+		error = reply(argument, &request->head, sizeof(request->head), error);
+	}
+	put_pid(request->process);
+	kvfree(request);
+	return error;
+}
+
+static int read_session(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_readout readout = {};
+	struct pmc_read read;
+	int error = fetch(&read, argument, sizeof(read));
+
+	if (error)
+		return error;
+	if (read.flags & ~PMC_READ_RESET || read.padding)
+		return -EINVAL;
+	clear_from(&read, session);
+	if (read.flags & PMC_READ_RESET)
+		error = pmc_readout_check_room(&read);
+	if (!error)
+		error = pmc_session_read(client, &read, &readout);
+	if (!error)
+		error = pmc_readout_deliver(&readout, &read);
+	pmc_readout_free(&readout);
+	return reply(argument, &read, sizeof(read), error);
+}
+
+static int stop_session(struct pmc_client *client, void __user *argument)
+{
+	u64 id;
+
+	return copy_from_user(&id, argument, sizeof(id)) ? -EFAULT : pmc_session_stop(client, id);
+}
+
+static int fetch_note(struct pmc_note *note, void __user *argument)
+{
+	if (copy_from_user(note, argument, sizeof(*note)))
+		return -EFAULT;
+	return note->padding || note->size > PMC_MAX_NOTE ? -EINVAL : 0;
+}
+
+static int detach_session(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_note note;
+	int error = fetch_note(&note, argument);
+	void *bytes;
+
+	if (error)
+		return error;
+	bytes = vmemdup_user(u64_to_user_ptr(note.address), note.size);
+	if (IS_ERR(bytes))
+		return PTR_ERR(bytes);
+	error = pmc_session_detach(client, note.id, bytes, note.size);
+	if (error)
+		kvfree(bytes);
+	return error;
+}
+
+static int get_note(void __user *argument)
+{
+	struct pmc_note note;
+	int error = fetch_note(&note, argument);
+	void *bytes;
+
+	if (error)
+		return error;
+	bytes = pmc_alloc(note.size);
+	if (!bytes)
+		return -ENOMEM;
+	error = pmc_session_copy_note(note.id, bytes, note.size);
+	if (!error)
+		error = reply(u64_to_user_ptr(note.address), bytes, note.size, 0);
+	kvfree(bytes);
+	return error;
+}
+
+static int make_handle(struct pmc_client *client, unsigned long argument)
+{
+	u64 id;
+
+	if (argument)
+		return -EINVAL;
+	return pmc_session_expect_user_regions(client, &id) ?: pmc_user_handle(id);
+}
+
+static long device_ioctl(struct file *file, unsigned int command, unsigned long address)
+{
+	struct pmc_client *client = file->private_data;
+	void __user *argument = (void __user *)address;
+
+	if (command != PMC_IOCTL_STATUS && !(file->f_mode & FMODE_WRITE))
+		return -EBADF;
+	switch (command) {
+	case PMC_IOCTL_STATUS:
+		return get_status(argument);
+	case PMC_IOCTL_OPEN:
+		return open_session(client, argument);
+	case PMC_IOCTL_PASS:
+		return start_pass(client, argument);
+	case PMC_IOCTL_READ:
+		return read_session(client, argument);
+	case PMC_IOCTL_STOP:
+		return stop_session(client, argument);
+	case PMC_IOCTL_DETACH:
+		return detach_session(client, argument);
+	case PMC_IOCTL_NOTE:
+		return get_note(argument);
+	case PMC_IOCTL_HANDLE:
+		return make_handle(client, address);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	file->private_data = kzalloc(sizeof(struct pmc_client), GFP_KERNEL);
+	return file->private_data ? nonseekable_open(inode, file) : -ENOMEM;
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	pmc_session_close(file->private_data);
+	kfree(file->private_data);
+	return 0;
+}
+
+static const struct file_operations device_operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+struct miscdevice pmc_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "pmcctl",
+	.fops = &device_operations,
+	.mode = 0600,
+};

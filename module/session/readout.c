@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Reading a pass's results. Each armed CPU copies, and resets, its own in one interrupt. */
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "pass/cpu.h"
+#include "region/pool.h"
+#include "region/source.h"
+#include "session/arming.h"
+#include "session/readout.h"
+
+struct collection {
+	struct pmc_pass_state *pass;
+	struct pmc_readout *readout; /* NULL to discard the results */
+	u32 nr_regions;
+	bool reset;
+};
+
+static u32 slot_number(const struct pmc_pool *pool, u32 region)
+{
+	return pool->order[region] - 1;
+}
+
+static void collect(const struct collection *collection, struct pmc_share *share)
+{
+	struct pmc_readout *readout = collection->readout;
+	const struct pmc_pool *pool = collection->pass->pool;
+	size_t size = collection->pass->layout.block_size;
+
+	if (readout)
+		readout->cpus[share->row] = share->result;
+	if (collection->reset)
+		memset(share->result.counts, 0, sizeof(share->result.counts));
+
+	for (u32 i = 0; share->blocks && i < collection->nr_regions; i++) {
+		u32 slot = slot_number(pool, i);
+		void *block = share->blocks + slot * size;
+
+		if (readout)
+			memcpy(readout->blocks +
+				       ((size_t)share->row * readout->nr_regions + i) * size,
+			       block, size);
+		if (collection->reset && !(pool->slots[slot].kind & PMC_REGION_EMPTY))
+			memset(block, 0, size);
+	}
+}
+
+static void collect_here(void *data)
+{
+	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+
+	pmc_cpu_settle(cpu);
+	collect(data, cpu->share);
+}
+
+static void collect_all(struct collection *collection)
+{
+	struct pmc_pass_state *pass = collection->pass;
+	unsigned int n;
+
+	on_each_cpu_mask(pass->armed, collect_here, collection, true);
+	for_each_cpu(n, pass->cpus) {
+		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
+
+		if (share->took_part && !cpumask_test_cpu(n, pass->armed))
+			collect(collection, share);
+	}
+}
+
+static u64 take_count(atomic64_t *count, bool reset)
+{
+	return reset ? atomic64_xchg(count, 0) : atomic64_read(count);
+}
+
+static void describe_regions(const struct collection *collection)
+{
+	struct pmc_pool *pool = collection->pass->pool;
+
+	for (u32 i = 0; i < collection->nr_regions; i++) {
+		struct pmc_slot *slot = &pool->slots[slot_number(pool, i)];
+		struct pmc_region_info info = { .kind = slot->kind };
+
+		memcpy(info.name, slot->name, strlen(slot->name));
+		memcpy(info.source, slot->source, strlen(slot->source));
+		info.dropped = take_count(&slot->dropped, collection->reset);
+		pmc_source_describe(collection->pass, pool->first_ticket + slot_number(pool, i),
+				    collection->reset, &info);
+		if (collection->readout)
+			collection->readout->regions[i] = info;
+	}
+}
+
+static u32 count_regions(const struct pmc_pass_state *pass)
+{
+	return pass->has_regions ? pmc_pool_length(pass->pool) : 0;
+}
+
+/* Starts the counts again from zero. */
+void pmc_readout_restart(struct pmc_pass_state *pass)
+{
+	struct collection collection = { pass, NULL, count_regions(pass), true };
+
+	describe_regions(&collection);
+	cpus_read_lock();
+	collect_all(&collection);
+	cpus_read_unlock();
+	pass->started_ns = ktime_get_boottime_ns();
+}
+
+static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
+		     struct pmc_read *request)
+{
+	size_t blocks;
+	unsigned int n;
+
+	readout->layout = pass->layout;
+	readout->nr_regions = count_regions(pass);
+	for_each_cpu(n, pass->cpus) {
+		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
+
+		if (share->took_part)
+			share->row = readout->nr_cpus++;
+	}
+	blocks = (size_t)readout->nr_cpus * readout->nr_regions;
+
+	request->cpus.length = readout->nr_cpus;
+	request->regions.length = readout->nr_regions;
+	request->region_counts.length = blocks * pass->layout.nr_programs;
+	request->inner_calls.length =
+		request->inner_calls.address ? request->region_counts.length : 0;
+	if (request->inner_calls.length > request->inner_calls.capacity ||
+	    request->cpus.length > request->cpus.capacity ||
+	    request->regions.length > request->regions.capacity ||
+	    request->region_counts.length > request->region_counts.capacity)
+		return -ENOSPC;
+
+	readout->cpus = pmc_alloc(readout->nr_cpus * sizeof(*readout->cpus));
+	readout->regions = pmc_alloc(readout->nr_regions * sizeof(*readout->regions));
+	readout->blocks = pmc_alloc(blocks * pass->layout.block_size);
+	return readout->cpus && readout->regions && readout->blocks ? 0 : -ENOMEM;
+}
+
+/* Fills in @readout and the output fields of @request. Free @readout after a failure too. */
+int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
+		     struct pmc_read *request)
+{
+	bool reset = request->flags & PMC_READ_RESET;
+	struct collection collection = { .pass = pass, .readout = readout, .reset = reset };
+	u64 now;
+	int error;
+
+	cpus_read_lock();
+	error = make_room(readout, pass, request);
+	collection.nr_regions = readout->nr_regions;
+	if (!error)
+		collect_all(&collection);
+	request->memory_bytes = pass->memory;
+	cpus_read_unlock();
+	if (error)
+		return error;
+
+	pmc_sources_verify(pass);
+	now = pass->stopped ? pass->stopped_ns : ktime_get_boottime_ns();
+	describe_regions(&collection);
+	request->elapsed_ns = now - pass->started_ns;
+	request->calls_without_region =
+		pass->has_regions ? take_count(&pass->pool->calls_without_slot, reset) : 0;
+	request->calls_without_task = take_count(&pass->calls_without_task, reset);
+	request->tasks_lost = READ_ONCE(pass->tasks_lost);
+	request->tasks = READ_ONCE(pass->nr_counted);
+	request->suspends = pass->suspends;
+	if (reset) {
+		pass->started_ns = now;
+		/* The sleep may be still to come. */
+		pass->suspends = pmc_suspended && !pass->stopped;
+	}
+	return 0;
+}
+
+static bool is_writable(const struct pmc_array *array, size_t size)
+{
+	return !clear_user(u64_to_user_ptr(array->address), array->capacity * size);
+}
+
+/* Before a reset: results that could not be delivered afterwards would be lost. */
+int pmc_readout_check_room(const struct pmc_read *request)
+{
+	if (!is_writable(&request->cpus, sizeof(struct pmc_cpu_counts)) ||
+	    !is_writable(&request->regions, sizeof(struct pmc_region_info)) ||
+	    !is_writable(&request->region_counts, sizeof(struct pmc_region_counts)) ||
+	    !is_writable(&request->inner_calls, sizeof(struct pmc_inner_calls)))
+		return -EFAULT;
+	return 0;
+}
+
+static int deliver_inner(const struct pmc_part *part, struct pmc_array *array)
+{
+	struct pmc_inner_calls __user *rows = u64_to_user_ptr(array->address);
+	u64 probes = part->inner[PMC_REGION_PROBE], users = part->inner[PMC_REGION_USER];
+	u64 all = max(part->inner[PMC_REGION_KERNEL], probes + users);
+	struct pmc_inner_calls inner = { { all - probes - users, probes, users } };
+
+	return rows && copy_to_user(rows + array->length++, &inner, sizeof(inner)) ? -EFAULT : 0;
+}
+
+static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
+			 struct pmc_read *request)
+{
+	struct pmc_array *array = &request->region_counts;
+	struct pmc_region_counts __user *rows = u64_to_user_ptr(array->address);
+	const struct pmc_layout *layout = &readout->layout;
+
+	for (u32 program = 0; program < layout->nr_programs; program++) {
+		const struct pmc_part *part =
+			pmc_part_at(layout, readout->blocks,
+				    (size_t)row * readout->nr_regions + region, program);
+		struct pmc_region_counts counts;
+
+		if (!part->calls)
+			continue;
+		counts = (struct pmc_region_counts){
+			.region = region,
+			.cpu = readout->cpus[row].cpu,
+			.program = program,
+			.calls = part->calls,
+			.ended = program == readout->cpus[row].program ? part->calls : 0,
+		};
+		for (u32 i = 0; i < layout->parts[program].nr_counters; i++) {
+			counts.counts[i] = part->counts[i];
+			counts.counts[i].min = ~part->counts[i].min;
+		}
+		if (copy_to_user(rows + array->length++, &counts, sizeof(counts)) ||
+		    deliver_inner(part, &request->inner_calls))
+			return -EFAULT;
+	}
+	return 0;
+}
+
+int pmc_readout_deliver(const struct pmc_readout *readout, struct pmc_read *request)
+{
+	int error = 0;
+
+	if (copy_to_user(u64_to_user_ptr(request->cpus.address), readout->cpus,
+			 readout->nr_cpus * sizeof(*readout->cpus)) ||
+	    copy_to_user(u64_to_user_ptr(request->regions.address), readout->regions,
+			 readout->nr_regions * sizeof(*readout->regions)))
+		return -EFAULT;
+
+	request->region_counts.length = 0;
+	request->inner_calls.length = 0;
+	for (u32 region = 0; !error && region < readout->nr_regions; region++) {
+		for (u32 row = 0; !error && row < readout->nr_cpus; row++)
+			error = deliver_block(readout, row, region, request);
+		cond_resched();
+	}
+	return error;
+}
+
+void pmc_readout_free(struct pmc_readout *readout)
+{
+	kvfree(readout->cpus);
+	kvfree(readout->regions);
+	kvfree(readout->blocks);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Reading a pass's results. */
+#ifndef PMC_READOUT_H
+#define PMC_READOUT_H
+
+#include "pass/pass.h"
+
+/* A copy of the results that stands alone, so that no lock is held while user memory is written. */
+struct pmc_readout {
+	struct pmc_layout layout;
+	u32 nr_cpus, nr_regions;
+	struct pmc_cpu_counts *cpus;
+	struct pmc_region_info *regions;
+	void *blocks; /* by CPU, then region */
+};
+
+/* These two need the session lock. */
+int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
+		     struct pmc_read *request);
+void pmc_readout_restart(struct pmc_pass_state *pass);
+
+int pmc_readout_check_room(const struct pmc_read *request);
+int pmc_readout_deliver(const struct pmc_readout *readout, struct pmc_read *request);
+void pmc_readout_free(struct pmc_readout *readout);
+
+#endif

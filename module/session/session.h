@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The one session that holds the PMU, and the results that stay after it. */
+#ifndef PMC_SESSION_H
+#define PMC_SESSION_H
+
+#include <linux/mutex.h>
+
+#include "pass/pass.h"
+#include "session/readout.h"
+
+/* An open /dev/pmcctl. */
+struct pmc_client {
+	struct pmc_session *session;
+};
+
+/* Never taken by a hotplug callback, and never held while user memory is touched. */
+extern struct mutex pmc_session_lock;
+
+/* All of these take the session lock. */
+void pmc_session_status(struct pmc_device_status *status);
+int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, struct pmc_open *open);
+int pmc_session_pass(struct pmc_client *client, struct pmc_request *request);
+int pmc_session_read(struct pmc_client *client, struct pmc_read *read, struct pmc_readout *readout);
+int pmc_session_stop(struct pmc_client *client, u64 id);
+int pmc_session_detach(struct pmc_client *client, u64 id, void *note, u32 size);
+int pmc_session_copy_note(u64 id, void *note, u32 size);
+int pmc_session_expect_user_regions(struct pmc_client *client, u64 *id);
+int pmc_session_module_coming(void);
+void pmc_session_close(struct pmc_client *client);
+void pmc_sessions_exit(void);
+
+#endif

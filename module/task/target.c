@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The set of tasks that a pass counts. It holds addresses and no references: a task leaves at
+ * its last switch, before its address can be reused.
+ */
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
+
+#include "task/target.h"
+
+int pmc_target_prepare(struct pmc_pass_state *pass)
+{
+	void *memory = pmc_pass_alloc(pass, pmc_table_size(pass->max_tasks, 0));
+
+	if (!memory)
+		return -ENOMEM;
+	pmc_table_init(&pass->counted, memory, pass->max_tasks, 0);
+	pass->by_task = true;
+	return 0;
+}
+
+/* Returns whether @task is new to the set. */
+static bool add(struct pmc_pass_state *pass, const struct task_struct *task)
+{
+	unsigned long flags;
+	bool added = false;
+
+	raw_spin_lock_irqsave(&pass->counted_lock, flags);
+	if (!pmc_target_has(pass, task)) {
+		added = pass->nr_counted < pass->max_tasks &&
+			pmc_table_add(&pass->counted, task) >= 0;
+		if (added)
+			pass->nr_counted++;
+		else
+			pass->tasks_lost++;
+	}
+	raw_spin_unlock_irqrestore(&pass->counted_lock, flags);
+	return added;
+}
+
+void pmc_target_remove(struct pmc_pass_state *pass, const struct task_struct *task)
+{
+	unsigned long flags;
+	int slot;
+
+	if (!pmc_target_has(pass, task))
+		return;
+	raw_spin_lock_irqsave(&pass->counted_lock, flags);
+	slot = pmc_table_find(&pass->counted, task);
+	if (slot >= 0) {
+		pmc_table_remove(&pass->counted, slot);
+		pass->nr_counted--;
+	}
+	raw_spin_unlock_irqrestore(&pass->counted_lock, flags);
+}
+
+/* Runs in the parent, before the child's first instruction. */
+void pmc_target_forked(struct pmc_pass_state *pass, struct task_struct *child)
+{
+	/* Either we see the parent in the set, or add_threads() sees the child in its list. */
+	smp_mb();
+	if (pmc_target_has(pass, current))
+		add(pass, child);
+}
+
+void pmc_target_executed(struct pmc_pass_state *pass)
+{
+	unsigned long flags;
+
+	if (task_pid(current) != READ_ONCE(pass->awaited))
+		return;
+	add(pass, current);
+	local_irq_save(flags);
+	pmc_target_runs(pass, this_cpu_ptr(&pmc_cpu), current);
+	local_irq_restore(flags);
+}
+
+static bool add_threads(struct pmc_pass_state *pass, struct task_struct *process)
+{
+	struct task_struct *thread;
+	bool added = false;
+
+	for_each_thread(process, thread) {
+		if (thread->flags & PF_EXITING || !add(pass, thread))
+			continue;
+		added = true;
+		/*
+		 * Either its last switch, which follows the run queue lock's barrier, sees the
+		 * entry, or we see that it is exiting.
+		 */
+		smp_mb();
+		if (READ_ONCE(thread->flags) & PF_EXITING)
+			pmc_target_remove(pass, thread);
+	}
+	return added;
+}
+
+static bool same_user(const struct cred *theirs)
+{
+	const struct cred *ours = current_cred();
+
+	return uid_eq(ours->uid, theirs->uid) && uid_eq(ours->uid, theirs->euid) &&
+	       uid_eq(ours->uid, theirs->suid) && gid_eq(ours->gid, theirs->gid) &&
+	       gid_eq(ours->gid, theirs->egid) && gid_eq(ours->gid, theirs->sgid);
+}
+
+/*
+ * ptrace_may_access() is not exported, but opening a process's auxv calls it, which adds the
+ * dumpable flag and the security modules. The caller chooses what is mounted there, so the
+ * identities are compared here as well.
+ */
+static int may_trace(struct pid *pid)
+{
+	struct task_struct *task;
+	struct file *auxv;
+	char path[32];
+	int error = -ESRCH;
+
+	rcu_read_lock();
+	task = pid_task(pid, PIDTYPE_PID);
+	if (task)
+		error = same_user(__task_cred(task)) ? 0 : -EACCES;
+	rcu_read_unlock();
+	if (error == -ESRCH)
+		return error;
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE))
+		return 0;
+	if (error)
+		return error;
+
+	snprintf(path, sizeof(path), "/proc/%d/auxv", pid_vnr(pid));
+	auxv = filp_open(path, O_RDONLY | O_NONBLOCK, 0);
+	if (IS_ERR(auxv))
+		return -EACCES;
+	fput(auxv);
+	return 0;
+}
+
+static int attach_process(struct pmc_pass_state *pass, struct pid *pid)
+{
+	struct task_struct *process;
+	bool found = false;
+
+	rcu_read_lock();
+	process = pid_task(pid, PIDTYPE_PID);
+	/* A walk that stands on an exiting thread can miss new ones, so walk until none is new. */
+	while (process && add_threads(pass, process))
+		found = true;
+	rcu_read_unlock();
+	return found || READ_ONCE(pass->nr_counted) ? 0 : -ESRCH;
+}
+
+/*
+ * Looks the request's process up; the caller puts it. No lock may be held, as the caller's own
+ * mounts can make this wait for ever.
+ */
+int pmc_target_find(struct pmc_request *request)
+{
+	int error;
+
+	request->process = find_get_pid(request->head.pid);
+	error = may_trace(request->process);
+	return error ? pmc_fail(&request->head.failure, error, PMC_REASON_TARGET) : 0;
+}
+
+/* The hooks must be in place, or a task could leave unseen. */
+int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_request *request)
+{
+	if (request->head.target == PMC_TARGET_EXEC)
+		WRITE_ONCE(pass->awaited, get_pid(request->process));
+	else if (attach_process(pass, request->process))
+		return pmc_fail(&request->head.failure, -ESRCH, PMC_REASON_TARGET);
+	return 0;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Following a task that is switched out inside a region. Call with interrupts off. */
+#ifndef PMC_TASK_H
+#define PMC_TASK_H
+
+#include "pass/cpu.h"
+
+/* An earlier stretch of a task's time, in which it began calls that have not ended. */
+struct pmc_stretch {
+	struct pmc_stretch *earlier;
+	u64 token;
+	u32 open; /* how many such calls */
+	u32 program;
+	u64 offsets[]; /* the task's, as they were then */
+};
+
+/*
+ * A task that has such stretches. Its own count in each column is its offset, plus the CPU's value
+ * while it runs under that column's program.
+ */
+struct pmc_parked {
+	struct pmc_stretch *latest;
+	u32 nr_stretches;
+	u64 offsets[];
+};
+
+int pmc_tasks_prepare(struct pmc_pass_state *pass);
+void pmc_task_switch(struct pmc_pass_state *pass, struct pmc_cpu *cpu, struct task_struct *prev,
+		     struct task_struct *next);
+void pmc_task_forget(struct pmc_cpu *cpu);
+struct pmc_stretch **pmc_task_find_stretch(const struct pmc_cpu *cpu, u64 token);
+void pmc_task_call_ended(struct pmc_cpu *cpu, struct pmc_stretch **link);
+
+#endif
