@@ -7,17 +7,23 @@ SOVERSION := 1
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-TOOL_PACKAGES := jansson smartcols libkmod
+TOOL_PACKAGES := glib-2.0 jansson smartcols libkmod
+TOOL_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
+# That of Ubuntu 20.04.
+OLDEST_GLIB := $(addsuffix =GLIB_VERSION_2_64,-DGLIB_VERSION_MIN_REQUIRED -DGLIB_VERSION_MAX_ALLOWED)
 # The library's region.h must come before the module's header of the same name.
 PMC_CPPFLAGS = -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Iuserspace -Iuserspace/lib/include \
-	-Imodule/include $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)) $(CPPFLAGS)
+	-Imodule/include $(TOOL_CPPFLAGS) $(OLDEST_GLIB) $(CPPFLAGS)
 PMC_CFLAGS = -std=gnu11 -fPIC -pthread $(WARNINGS) $(CFLAGS)
 LIB_LIBS = -lpfm -pthread
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) $(LIB_LIBS) -lm
 
 sources = $(sort $(wildcard userspace/$(1)/*.c userspace/$(1)/*/*.c))
 objects = $(patsubst %.c,$(B)/obj/%.o,$(filter-out userspace/lib/example/%,$(call sources,$(1))))
-ARCHIVES := $(B)/obj/bench.a $(B)/obj/report.a $(B)/lib/libpmcctl.a
+# Between cli and lib, from the top down: each includes only those after it.
+FOLDERS := bench measure report import analysis loader record output
+FOLDER_OBJECTS := $(foreach folder,$(FOLDERS),$(call objects,$(folder)))
+ARCHIVES := $(B)/obj/tool.a $(B)/lib/libpmcctl.a
 SHARED := $(B)/lib/libpmcctl.so.$(SOVERSION)
 
 .PHONY: userspace
@@ -29,8 +35,7 @@ $(B)/obj/%.o: %.c dkms.conf
 	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -MMD -MP -c $< -o $@
 
 $(B)/lib/libpmcctl.a: $(call objects,lib)
-$(B)/obj/report.a: $(call objects,report)
-$(B)/obj/bench.a: $(call objects,bench)
+$(B)/obj/tool.a: $(FOLDER_OBJECTS)
 $(ARCHIVES):
 	@mkdir -p $(@D)
 	@rm -f $@

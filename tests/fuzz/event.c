@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/plan.h"
-#include "lib/selector.h"
+#include "lib/plan/plan.h"
+#include "lib/intel/selector.h"
 
 /* Longer lists only make the search for passes slow. */
 #define MOST_PLANNED 12

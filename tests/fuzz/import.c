@@ -3,12 +3,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "report/compare.h"
-#include "report/import/import.h"
+#include "import/import.h"
+#include "report/render.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static int import(struct pmc_records *list, const void *data, size_t size, char mark)
+static int import(GPtrArray *list, const void *data, size_t size, char mark)
 {
 	struct pmc_import_options options = { mark };
 	FILE *file = fmemopen((void *)data, size, "r");
@@ -20,16 +20,16 @@ static int import(struct pmc_records *list, const void *data, size_t size, char 
 	result = pmc_import_stream(list, file, "input", &options, &error);
 	fclose(file);
 	/* A failure has a cause and leaves nothing; a success has a record. */
-	if (result ? !error.cause[0] || list->n : !list->n)
+	if (result ? !error.cause[0] || list->len : !list->len)
 		abort();
 	return result;
 }
 
-static char *render(const struct pmc_records *list, enum pmc_format format, size_t *size)
+static char *render(const GPtrArray *list, enum pmc_format format, size_t *size)
 {
-	struct pmc_render_options options = { format, PMC_VIEW_FULL, ",", .per_cpu = true,
+	struct pmc_render_options options = { format, PMC_VIEW_FULL, ",", .by = PMC_PART_CPU,
 					      .subtract_overhead = true };
-	struct pmc_sample all = { (const struct pmc_record *const *)list->items, list->n };
+	struct pmc_sample all = { (const struct pmc_record *const *)list->pdata, list->len };
 	struct pmc_sample last = { all.records + all.n - 1, 1, true };
 	struct pmc_comparison comparison;
 	size_t end;
@@ -50,11 +50,11 @@ static char *render(const struct pmc_records *list, enum pmc_format format, size
 
 static void check_same_counts(const struct pmc_record *a, const struct pmc_record *b)
 {
-	if (a->n_counts != b->n_counts)
+	if (a->counts->len != b->counts->len)
 		abort();
-	for (size_t i = 0; i < a->n_counts; i++) {
-		struct pmc_value x = pmc_count_total(a->counts[i]);
-		struct pmc_value y = pmc_count_total(b->counts[i]);
+	for (size_t i = 0; i < a->counts->len; i++) {
+		struct pmc_value x = pmc_count_total(pmc_record_count(a, i));
+		struct pmc_value y = pmc_count_total(pmc_record_count(b, i));
 
 		if (x.status != y.status || (pmc_usable(x.status) && x.count != y.count))
 			abort();
@@ -63,22 +63,22 @@ static void check_same_counts(const struct pmc_record *a, const struct pmc_recor
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct pmc_records list = { 0 }, again = { 0 };
+	g_autoptr(GPtrArray) list = pmc_records_new();
+	g_autoptr(GPtrArray) again = pmc_records_new();
 	size_t length;
 	char *json;
 
-	if (!size || import(&list, data, size, "\0\0.,"[size % 4]))
+	if (!size || import(list, data, size, "\0\0.,"[size % 4]))
 		return 0;
-	free(render(&list, PMC_FORMAT_TABLE, &length));
-	free(render(&list, size % 2 ? PMC_FORMAT_CSV : PMC_FORMAT_SEPARATED, &length));
-	json = render(&list, PMC_FORMAT_JSON, &length);
+	free(render(list, PMC_FORMAT_TABLE, &length));
+	free(render(list, size % 2 ? PMC_FORMAT_CSV : PMC_FORMAT_SEPARATED, &length));
+	json = render(list, PMC_FORMAT_JSON, &length);
 	/* A saved record keeps unknown keys, which our array may take past the limit on nesting. */
-	if (import(&again, json, length, 0) ? !list.items[0]->saved : again.n != list.n)
+	if (import(again, json, length, 0) ? !((struct pmc_record *)list->pdata[0])->saved :
+					     again->len != list->len)
 		abort();
-	for (size_t i = 0; i < again.n; i++)
-		check_same_counts(list.items[i], again.items[i]);
+	for (size_t i = 0; i < again->len; i++)
+		check_same_counts(list->pdata[i], again->pdata[i]);
 	free(json);
-	pmc_records_free(&again);
-	pmc_records_free(&list);
 	return 0;
 }

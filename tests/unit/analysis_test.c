@@ -3,21 +3,21 @@
 #include <errno.h>
 
 #include "records.h"
-#include "report/stats.h"
+#include "record/stats.h"
 
 #define WHOLE                                                                               \
 	"instructions=4000000 cycles=2000000 all_loads=1000000 l1_hit=880000 fb_hit=80000 " \
 	"l1_miss=40000 l2_hit=20000 l2_miss=20000 l3_hit=15000 l3_miss=5000"
 
-#define assert_metric(analysis, id, wanted)                               \
-	do {                                                              \
-		assert_true(pmc_usable((analysis).metrics[id].status));   \
-		assert_near((analysis).metrics[id].value, wanted, 1e-12); \
+#define assert_metric(analysis, id, wanted)                                \
+	do {                                                               \
+		assert_true(pmc_usable((analysis)->metrics[id].status));   \
+		assert_near((analysis)->metrics[id].value, wanted, 1e-12); \
 	} while (0)
 
 static void every_rate_follows_its_formula(void **state)
 {
-	static const double wanted[PMC_METRICS] = {
+	static const double wanted[] = {
 		[PMC_L1_MISS_RATE] = 40.0 / 920,
 		[PMC_L2_MISS_RATE] = 0.5,
 		[PMC_L3_MISS_RATE] = 0.25,
@@ -41,29 +41,30 @@ static void every_rate_follows_its_formula(void **state)
 		[PMC_LLC_LOAD_MISS_RATE] = 0.2,
 		[PMC_LLC_STORE_MISS_RATE] = 0.75,
 	};
-	struct pmc_analysis a = pmc_test_analyse(
+	const struct pmc_analysis *a = pmc_test_analyse(
 		WHOLE " all_stores=500000 l1_fills=100000 l2_all_rfo=50000 l2_trans_rfo=70000\n"
 		      "llc_references=100 llc_misses=10 read_l3_hit=8 read_l3_miss=2\n"
 		      "rfo_l3_hit=1 rfo_l3_miss=3");
 
-	for (size_t id = 0; id < PMC_METRICS; id++)
+	assert_int_equal(pmc_metric_count(), G_N_ELEMENTS(wanted));
+	for (size_t id = 0; id < pmc_metric_count(); id++)
 		assert_metric(a, id, wanted[id]);
 	for (size_t id = 0; id < PMC_IDENTITIES; id++)
-		assert_int_equal(a.identities[id].verdict, PMC_IDENTITY_HOLDS);
+		assert_int_equal(a->identities[id].verdict, PMC_IDENTITY_HOLDS);
 }
 
 static void each_identity_has_its_own_terms(void **state)
 {
-	struct pmc_analysis a =
+	const struct pmc_analysis *a =
 		pmc_test_analyse("all_loads=10000000 l1_hit=1 fb_hit=10 l1_miss=100\n"
 				 "l2_hit=1000 l2_miss=10000 l3_hit=100000\n"
 				 "l3_miss=1000000");
 
-	assert_int_equal(a.identities[PMC_IDENTITY_LOADS].residual, 10000000 - 111);
-	assert_int_equal(a.identities[PMC_IDENTITY_L1_MISS].residual, 100 - 11000);
-	assert_int_equal(a.identities[PMC_IDENTITY_L2_MISS].residual, 10000 - 1100000);
-	assert_int_equal(a.identities[PMC_IDENTITY_L1_MISS_SOURCES].residual, 100 - 1101000);
-	assert_int_equal(a.identities[PMC_IDENTITY_LOAD_SOURCES].residual, 10000000 - 1101011);
+	assert_int_equal(a->identities[PMC_IDENTITY_LOADS].residual, 10000000 - 111);
+	assert_int_equal(a->identities[PMC_IDENTITY_L1_MISS].residual, 100 - 11000);
+	assert_int_equal(a->identities[PMC_IDENTITY_L2_MISS].residual, 10000 - 1100000);
+	assert_int_equal(a->identities[PMC_IDENTITY_L1_MISS_SOURCES].residual, 100 - 1101000);
+	assert_int_equal(a->identities[PMC_IDENTITY_LOAD_SOURCES].residual, 10000000 - 1101011);
 }
 
 static void verdicts_change_at_the_stated_limits(void **state)
@@ -92,8 +93,8 @@ static void verdicts_change_at_the_stated_limits(void **state)
 	};
 
 	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
-		struct pmc_analysis a = pmc_test_analyse(cases[i].words);
-		enum pmc_identity_verdict verdict = a.identities[PMC_IDENTITY_L1_MISS].verdict;
+		const struct pmc_analysis *a = pmc_test_analyse(cases[i].words);
+		enum pmc_identity_verdict verdict = a->identities[PMC_IDENTITY_L1_MISS].verdict;
 
 		assert_string_equal(pmc_identity_verdict_name(verdict), cases[i].verdict);
 	}
@@ -101,37 +102,38 @@ static void verdicts_change_at_the_stated_limits(void **state)
 
 static void no_rate_from_a_missing_or_invalid_term(void **state)
 {
-	struct pmc_analysis a =
+	const struct pmc_analysis *a =
 		pmc_test_analyse("l1_hit=5 l1_miss l2_hit=5 l2_miss=5c0 l2_miss=5!c1");
 
-	assert_int_equal(a.metrics[PMC_L1_MISS_RATE].status, PMC_NOT_MEASURED);
-	assert_int_equal(a.metrics[PMC_L2_MISS_RATE].status, PMC_INVALID);
+	assert_int_equal(a->metrics[PMC_L1_MISS_RATE].status, PMC_NOT_MEASURED);
+	assert_int_equal(a->metrics[PMC_L2_MISS_RATE].status, PMC_INVALID);
 	a = pmc_test_analyse("l1_hit=0 l1_miss=0");
-	assert_false(pmc_usable(a.metrics[PMC_L1_MISS_RATE].status));
+	assert_false(pmc_usable(a->metrics[PMC_L1_MISS_RATE].status));
 	a = pmc_test_analyse("l1_fills=10 l1_miss=11");
-	assert_false(pmc_usable(a.metrics[PMC_STORE_MISSES_BY_FILLS].status));
+	assert_false(pmc_usable(a->metrics[PMC_STORE_MISSES_BY_FILLS].status));
 }
 
 static void a_violation_marks_only_the_rates_that_rest_on_it(void **state)
 {
-	struct pmc_analysis a =
+	const struct pmc_analysis *a =
 		pmc_test_analyse("all_loads=100000 l1_hit=100 fb_hit=50 l1_miss=50\n"
 				 "l3_hit=1 l3_miss=1");
 
-	assert_true(a.metrics[PMC_L1_MISS_RATE].untrustworthy);
-	assert_false(a.metrics[PMC_L3_MISS_RATE].untrustworthy);
+	assert_true(a->metrics[PMC_L1_MISS_RATE].untrustworthy);
+	assert_false(a->metrics[PMC_L3_MISS_RATE].untrustworthy);
 	assert_metric(a, PMC_SERVED_UNCLASSIFIED, 0.998);
 }
 
 static void one_missing_term_is_derived(void **state)
 {
-	struct pmc_analysis a = pmc_test_analyse("all_loads=100000 l1_hit=70000 fb_hit=20000");
+	const struct pmc_analysis *a =
+		pmc_test_analyse("all_loads=100000 l1_hit=70000 fb_hit=20000");
 
-	assert_int_equal(a.terms[PMC_ROLE_L1_MISS].count, 10000);
-	assert_int_equal(a.metrics[PMC_L1_MISS_RATE].status, PMC_DERIVED);
+	assert_int_equal(a->terms[PMC_ROLE_L1_MISS].count, 10000);
+	assert_int_equal(a->metrics[PMC_L1_MISS_RATE].status, PMC_DERIVED);
 	assert_metric(a, PMC_L1_MISS_RATE, 0.125);
-	assert_int_equal(a.identities[PMC_IDENTITY_LOADS].verdict, PMC_IDENTITY_NOT_CHECKABLE);
-	assert_false(pmc_usable(a.metrics[PMC_SERVED_UNCLASSIFIED].status));
+	assert_int_equal(a->identities[PMC_IDENTITY_LOADS].verdict, PMC_IDENTITY_NOT_CHECKABLE);
+	assert_false(pmc_usable(a->metrics[PMC_SERVED_UNCLASSIFIED].status));
 }
 
 static void doubtful_terms_are_not_derived(void **state)
@@ -144,37 +146,38 @@ static void doubtful_terms_are_not_derived(void **state)
 	};
 
 	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
-		assert_false(pmc_usable(pmc_test_analyse(cases[i]).terms[PMC_ROLE_L1_MISS].status));
+		assert_false(
+			pmc_usable(pmc_test_analyse(cases[i])->terms[PMC_ROLE_L1_MISS].status));
 }
 
 static void an_identity_uses_the_pass_that_holds_it(void **state)
 {
-	struct pmc_analysis a =
+	const struct pmc_analysis *a =
 		pmc_test_analyse("l1_hit=60000 l1_miss=40000 l1_miss=41000p1 l2_hit=1000p1\n"
 				 "l2_miss=40000p1");
 
 	assert_metric(a, PMC_L1_MISS_RATE, 0.4);
-	assert_int_equal(a.identities[PMC_IDENTITY_L1_MISS].residual, 0);
-	assert_false(a.identities[PMC_IDENTITY_L1_MISS].cross_pass);
-	assert_int_equal(a.same_work, PMC_IDENTITY_INCONCLUSIVE);
-	assert_int_equal(a.pass_witness, PMC_ROLE_L1_MISS);
+	assert_int_equal(a->identities[PMC_IDENTITY_L1_MISS].residual, 0);
+	assert_false(a->identities[PMC_IDENTITY_L1_MISS].cross_pass);
+	assert_int_equal(a->same_work, PMC_IDENTITY_INCONCLUSIVE);
+	assert_int_equal(a->pass_witness, PMC_ROLE_L1_MISS);
 }
 
 static void unlike_passes_spoil_only_what_mixes_them(void **state)
 {
-	struct pmc_analysis a = pmc_test_analyse("instructions=100000 instructions=50000p1\n"
-						 "all_loads=9000 l2_hit=30p1 l2_miss=10p1");
+	const struct pmc_analysis *a = pmc_test_analyse("instructions=100000 instructions=50000p1\n"
+							"all_loads=9000 l2_hit=30p1 l2_miss=10p1");
 
-	assert_int_equal(a.same_work, PMC_IDENTITY_VIOLATED);
-	assert_near(a.pass_spread, 0.5, 0);
-	assert_true(a.metrics[PMC_SERVED_L2].untrustworthy);
-	assert_false(a.metrics[PMC_L2_MISS_RATE].untrustworthy);
+	assert_int_equal(a->same_work, PMC_IDENTITY_VIOLATED);
+	assert_near(a->pass_spread, 0.5, 0);
+	assert_true(a->metrics[PMC_SERVED_L2].untrustworthy);
+	assert_false(a->metrics[PMC_L2_MISS_RATE].untrustworthy);
 	assert_metric(a, PMC_L2_MPKI, 0.2);
 
 	a = pmc_test_analyse(
 		"instructions=100000 instructions=100500p1 cycles=90000 cycles=20000p1");
-	assert_int_equal(a.same_work, PMC_IDENTITY_HOLDS);
-	assert_int_equal(pmc_test_analyse(WHOLE).same_work, PMC_IDENTITY_NOT_CHECKABLE);
+	assert_int_equal(a->same_work, PMC_IDENTITY_HOLDS);
+	assert_int_equal(pmc_test_analyse(WHOLE)->same_work, PMC_IDENTITY_NOT_CHECKABLE);
 }
 
 static void a_cold_first_pass_is_told_from_varying_work(void **state)
@@ -230,19 +233,18 @@ static void no_group_stands_for_two_busy_core_types(void **state)
 static void scopes_select_cpus_cores_runs_and_regions(void **state)
 {
 	struct pmc_record *record = pmc_test_full_record();
-	struct pmc_scope scope = { .cpu = 2, .run = PMC_ALL };
-	const struct pmc_count *instructions = record->counts[0];
+	struct pmc_scope scope = { .part = { PMC_PART_CPU, 2 }, .run = PMC_ALL };
+	const struct pmc_count *instructions = pmc_record_count(record, 0);
 
-	assert_int_equal(pmc_scope_value(record, &scope, instructions, PMC_ALL).count, 1600000);
-	scope.whole_core = true;
-	assert_int_equal(pmc_scope_value(record, &scope, instructions, PMC_ALL).count, 8000000);
-	scope = (struct pmc_scope){ .cpu = PMC_ALL, .run = 1 };
-	assert_int_equal(pmc_scope_value(record, &scope, instructions, 2).count, 10000000);
-	scope.region = record->regions[0];
-	assert_int_equal(pmc_scope_value(record, &scope, instructions, PMC_ALL).count, 2000000);
+	assert_int_equal(pmc_scope_value(&scope, instructions, PMC_ALL).count, 1600000);
+	scope.part = pmc_part_holding(record, scope.part, PMC_PART_CORE);
+	assert_int_equal(pmc_scope_value(&scope, instructions, PMC_ALL).count, 8000000);
+	scope = (struct pmc_scope){ .run = 1 };
+	assert_int_equal(pmc_scope_value(&scope, instructions, 2).count, 10000000);
+	scope.region = pmc_record_region(record, 0);
+	assert_int_equal(pmc_scope_value(&scope, instructions, PMC_ALL).count, 2000000);
 	scope.subtract_overhead = true;
-	assert_int_equal(pmc_scope_value(record, &scope, instructions, PMC_ALL).count,
-			 2000000 - 30 * 500);
+	assert_int_equal(pmc_scope_value(&scope, instructions, PMC_ALL).count, 2000000 - 30 * 500);
 	pmc_record_free(record);
 }
 
@@ -252,9 +254,10 @@ static void a_region_counts_0_in_runs_that_never_enter_it(void **state)
 	struct pmc_record_region *region = pmc_record_get_region(record, "user", "rare");
 	struct pmc_value value = { .count = 400, .calls = 8 };
 
-	pmc_record_add_in_region(record, region, record->counts[0], PMC_AT(1, 0, 0), &value);
-	pmc_record_add_calls(record, region, PMC_AT(1, 0, 0), 8, 1, 0);
-	value = pmc_series_get(pmc_record_series(region, record->counts[0]), PMC_OVERALL);
+	pmc_record_add_in_region(record, region, pmc_record_count(record, 0), pmc_at(1, 0, 0),
+				 &value);
+	pmc_record_add_calls(record, region, pmc_at(1, 0, 0), 8, 1, 0);
+	value = pmc_series_get(pmc_record_series(region, pmc_record_count(record, 0)), PMC_OVERALL);
 	assert_int_equal(value.count, 100);
 	assert_int_equal(pmc_record_calls(region, PMC_ALL).calls, 2);
 	assert_int_equal(pmc_record_calls(region, PMC_ALL).dropped, 1);
@@ -265,7 +268,8 @@ static void a_sum_never_wraps(void **state)
 {
 	struct pmc_record *record = pmc_test_record("cycles=9223372036854775807c0");
 
-	assert_int_equal(pmc_record_add(record, record->counts[0], PMC_AT(0, 0, 1), 1, PMC_COUNTED),
+	assert_int_equal(pmc_record_add(record, pmc_record_count(record, 0), pmc_at(0, 0, 1), 1,
+					PMC_COUNTED),
 			 -ERANGE);
 	assert_true(pmc_record_has_invalid(record));
 	pmc_record_free(record);
@@ -288,15 +292,14 @@ static void runs_give_mean_median_and_interval(void **state)
 	struct pmc_record *record =
 		pmc_test_record("l1_miss=10r0 l1_miss=2r1 l1_miss=4r2 l1_miss=7r3\n"
 				"l1_hit=10r0 l1_hit=6r1 l1_hit=12r2 l1_hit=7r3");
-	struct pmc_scope scope = { .cpu = PMC_ALL, .run = PMC_ALL };
-	struct pmc_stats stats = pmc_count_stats(record, &scope, record->counts[0]);
-	struct pmc_stats rates[PMC_METRICS];
+	struct pmc_scope scope = { .run = PMC_ALL };
+	struct pmc_stats stats = pmc_count_stats(record, &scope, pmc_record_count(record, 0));
+	g_autofree struct pmc_stats *rates = pmc_metric_stats(record, &scope);
 
-	assert_int_equal(pmc_count_total(record->counts[0]).count, 6);
+	assert_int_equal(pmc_count_total(pmc_record_count(record, 0)).count, 6);
 	assert_near(stats.mean, 5.75, 0);
 	assert_near(stats.median, 5.5, 0);
 	assert_near(stats.margin, 3.182 * 3.5 / 2, 0.001);
-	pmc_metric_stats(record, &scope, rates);
 	assert_near(rates[PMC_L1_MISS_RATE].mean, 0.375, 0);
 	assert_int_equal(rates[PMC_L2_MISS_RATE].n, 0);
 	pmc_record_free(record);

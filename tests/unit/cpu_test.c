@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "lib/cpuid.h"
+#include "lib/machine/cpuid.h"
 
 #define HYBRID (1U << 15)
 #define FORCE_ABORT (1U << 13)

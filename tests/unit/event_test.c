@@ -5,7 +5,7 @@
 #include <perfmon/pfmlib.h>
 #include <unistd.h>
 
-#include "lib/model.h"
+#include "lib/intel/model.h"
 
 #define L1_MISS "MEM_LOAD_UOPS_RETIRED.L1_MISS"
 

@@ -14,8 +14,8 @@
 
 #include <cmocka.h>
 
-#include "lib/plan.h"
-#include "lib/text.h"
+#include "lib/plan/plan.h"
+#include "lib/common/text.h"
 
 static inline struct pmc_machine machine_named(const char *name)
 {

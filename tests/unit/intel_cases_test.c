@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-#include "lib/errata.h"
-#include "lib/model.h"
+#include "lib/intel/errata.h"
+#include "lib/intel/model.h"
 
 static const struct event {
 	const char *table, *name;

@@ -10,10 +10,10 @@
 #include <limits.h>
 #include <perfmon/pfmlib.h>
 
-#include "lib/catalog.h"
-#include "lib/errata.h"
-#include "lib/model.h"
-#include "lib/pfm.h"
+#include "lib/intel/catalog.h"
+#include "lib/intel/errata.h"
+#include "lib/intel/model.h"
+#include "lib/event/pfm.h"
 
 enum column {
 	TABLE,

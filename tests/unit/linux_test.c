@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "lib/model.h"
+#include "lib/intel/model.h"
 
 static struct pmc_encoding encode(const struct pmc_machine *machine, const char *text)
 {

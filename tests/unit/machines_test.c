@@ -3,7 +3,7 @@
 #include "events.h"
 
 #include "bench/geometry.h"
-#include "lib/cpuid.h"
+#include "lib/machine/cpuid.h"
 
 #define MACHINES "tests/unit/data/machines.txt"
 

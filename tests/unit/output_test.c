@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "records.h"
-#include "report/output.h"
+#include "output/file.h"
 
 static char directory[32];
 

@@ -10,7 +10,7 @@
 
 #include "bench/pattern.h"
 #include "bench/topology.h"
-#include "lib/text.h"
+#include "lib/common/text.h"
 
 #define K PMC_KIB
 #define M PMC_MIB

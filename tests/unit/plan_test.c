@@ -2,7 +2,7 @@
 /* Placement, passes, the plan of the cache report, and errata. */
 #include "events.h"
 
-#include "lib/model.h"
+#include "lib/intel/model.h"
 
 #define SIX_LOADS "l1_hit,l1_miss,l2_hit,l2_miss,l3_hit,l3_miss"
 

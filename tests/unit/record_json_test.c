@@ -19,22 +19,19 @@
 
 static struct pmc_record *parse(const char *text)
 {
-	struct pmc_records list = { 0 };
-	struct pmc_record *record;
+	g_autoptr(GPtrArray) list = pmc_records_new();
 	struct pmc_error error;
 
-	if (pmc_records_parse(&list, text, strlen(text), &error))
+	if (pmc_records_parse(list, text, strlen(text), &error))
 		fail_msg("%s", error.cause);
-	assert_int_equal(list.n, 1);
-	record = list.items[0];
-	free(list.items);
-	return record;
+	assert_int_equal(list->len, 1);
+	return g_ptr_array_steal_index(list, 0);
 }
 
 static json_t *json_of(const char *words)
 {
 	struct pmc_record *record = pmc_test_record(words);
-	json_t *json = pmc_record_to_json(record);
+	json_t *json = pmc_test_json(record);
 
 	pmc_record_free(record);
 	return json;
@@ -103,14 +100,14 @@ static void each_core_type_has_its_own_rates(void **state)
 	json_decref(json);
 }
 
-/* Takes @record. Its copy must look the same in every format, not only in the JSON it kept. */
-static void assert_round_trip(struct pmc_record *record)
+/* The copy of @record must look the same in every format, not only in the JSON it kept. */
+static void assert_same_copy(const struct pmc_record *record, enum pmc_part_kind by)
 {
 	struct pmc_render_options options = { PMC_FORMAT_JSON };
 	struct pmc_record *copy = parse(pmc_test_render(record, options));
 
-	options.per_cpu = options.subtract_overhead = true;
-	options.per_core = record->machine.n_cores;
+	options.subtract_overhead = true;
+	options.by = by;
 	for (options.format = 0; options.format <= PMC_FORMAT_SEPARATED; options.format++) {
 		char *before = strdup(pmc_test_render(record, options));
 		const char *after = pmc_test_render(copy, options);
@@ -125,6 +122,14 @@ static void assert_round_trip(struct pmc_record *record)
 		free(before);
 	}
 	pmc_record_free(copy);
+}
+
+/* Takes @record. */
+static void assert_round_trip(struct pmc_record *record)
+{
+	assert_same_copy(record, PMC_PART_CPU);
+	if (record->machine.cores->len)
+		assert_same_copy(record, PMC_PART_CORE);
 	pmc_record_free(record);
 }
 
@@ -150,25 +155,29 @@ static void the_cost_of_markers_is_saved(void **state)
 	for (int i = 0; i < 4; i++) {
 		value.inner_overhead = 10 * (i + 1);
 		value.inner_overhead_unknown = false;
-		pmc_record_add_in_region(record, region, record->counts[0], PMC_AT(i / 2, 0, i % 2),
-					 &value);
+		pmc_record_add_in_region(record, region, pmc_record_count(record, 0),
+					 pmc_at(i / 2, 0, i % 2), &value);
 		value.inner_overhead_unknown = i == 2;
-		pmc_record_add_in_region(record, region, record->counts[1], PMC_AT(i / 2, 0, i % 2),
-					 &value);
+		pmc_record_add_in_region(record, region, pmc_record_count(record, 1),
+					 pmc_at(i / 2, 0, i % 2), &value);
 	}
-	json = pmc_record_to_json(record);
+	json = pmc_test_json(record);
 	assert_int_at(json, "regions.0.counts.0.overhead_spread", 4);
 	assert_int_at(json, "regions.0.counts.0.inner_overhead", 50);
 	assert_int_at(json, "regions.0.counts.0.runs.1.inner_overhead", 70);
 	assert_int_at(json, "regions.0.counts.0.per_cpu.1.inner_overhead", 30);
 	assert_null_at(json, "regions.0.counts.1.inner_overhead");
 	copy = parse(pmc_test_render(record, (struct pmc_render_options){ PMC_FORMAT_JSON }));
-	value = pmc_series_get(&copy->regions[0]->counts[0], PMC_AT(PMC_ALL, 0, 1));
+	value = pmc_series_get(
+		pmc_record_series(pmc_record_region(copy, 0), pmc_record_count(copy, 0)),
+		pmc_at(PMC_ALL, 0, 1));
 	assert_int_equal(value.overhead_spread, 4);
 	assert_int_equal(value.inner_overhead, 30);
 	assert_false(value.inner_overhead_unknown);
-	assert_true(
-		pmc_series_get(&copy->regions[0]->counts[1], PMC_OVERALL).inner_overhead_unknown);
+	assert_true(pmc_series_get(pmc_record_series(pmc_record_region(copy, 0),
+						     pmc_record_count(copy, 1)),
+				   PMC_OVERALL)
+			    .inner_overhead_unknown);
 	json_decref(json);
 	pmc_record_free(copy);
 	pmc_record_free(record);
@@ -182,7 +191,7 @@ static void remarks_are_no_warnings(void **state)
 
 	pmc_record_remark(record, "by the %s", "way");
 	pmc_record_warn(record, "look out");
-	json = pmc_record_to_json(record);
+	json = pmc_test_json(record);
 	assert_int_equal(json_array_size(json_object_get(json, "warnings")), 1);
 	assert_text_at(json, "warnings.0", "look out");
 	assert_text_at(json, "remarks.0", "by the way");
@@ -206,12 +215,12 @@ static void prefetchers_may_be_partly_off(void **state)
 	pmc_record_add_prefetch_value(record, "cpu_atom", 4);
 	pmc_record_add_prefetch_value(record, "cpu_core", 0);
 	pmc_record_add_prefetch_value(record, "cpu_core", 0x20);
-	json = pmc_record_to_json(record);
+	json = pmc_test_json(record);
 	assert_null_at(json, "machine.prefetchers");
 	assert_text_at(json, "machine.prefetch_values.0.core_type", "cpu_atom");
 	assert_int_at(json, "machine.prefetch_values.2.value", 0x20);
 	copy = parse(pmc_test_render(record, options));
-	assert_int_equal(copy->machine.n_prefetch_values, 3);
+	assert_int_equal(copy->machine.prefetch_values->len, 3);
 	options.format = PMC_FORMAT_TABLE;
 	assert_has(pmc_test_render(copy, options), "prefetchers partly off");
 	json_decref(json);
@@ -245,23 +254,24 @@ static void format_1_opens_whole(void **state)
 	json_t *saved = json_load_file(FORMAT_1, 0, NULL), *again;
 	char *text = json_dumps(saved, 0);
 	struct pmc_record *record = parse(text);
-	const struct pmc_count *misses = record->counts[4];
+	const struct pmc_count *misses = pmc_record_count(record, 4);
 	struct pmc_value value;
 
 	assert_string_equal(record->machine.microcode, "0x28");
 	assert_int_equal(record->machine.prefetchers, PMC_NO);
-	assert_int_equal(record->machine.cores[2], 0);
+	assert_int_equal(g_array_index(record->machine.cores, int, 2), 0);
 	assert_int_equal(record->started, 1700000000);
 	assert_int_equal(record->n_passes, 3);
 	assert_int_equal(misses->role, PMC_ROLE_L1_MISS);
-	assert_int_equal(pmc_series_get(&misses->values, PMC_AT(1, 1, PMC_ALL)).count, 100000);
-	assert_int_equal(pmc_series_get(&misses->values, PMC_AT(PMC_ALL, 1, 2)).count, 16000);
-	assert_int_equal(misses->n_intervals, 8);
-	value = pmc_series_get(pmc_record_series(record->regions[0], misses), PMC_OVERALL);
+	assert_int_equal(pmc_series_get(&misses->values, pmc_at(1, 1, PMC_ALL)).count, 100000);
+	assert_int_equal(pmc_series_get(&misses->values, pmc_at(PMC_ALL, 1, 2)).count, 16000);
+	assert_int_equal(misses->intervals->len, 8);
+	value = pmc_series_get(pmc_record_series(pmc_record_region(record, 0), misses),
+			       PMC_OVERALL);
 	assert_int_equal(value.count, 20000);
 	assert_int_equal(value.max, 41);
 	assert_non_null(json_object_get(record->extra, "check"));
-	again = pmc_record_to_json(record);
+	again = pmc_test_json(record);
 	assert_true(includes(again, saved));
 	json_decref(again);
 	json_decref(saved);
@@ -279,7 +289,7 @@ static void only_the_fixed_keys_are_needed_and_others_survive(void **state)
 		"[{\"event\":\"b\",\"calls\":1,\"sum\":2,\"z\":4}]}],\n"
 		"\"metrics\":{\"l1_miss_rate\":0.9,\"mine\":5},\n"
 		"\"checks\":[{\"id\":\"later\",\"v\":6},{\"id\":\"loads\",\"w\":7}]}]");
-	json_t *json = pmc_record_to_json(record);
+	json_t *json = pmc_test_json(record);
 
 	assert_real_at(json, "metrics.l1_miss_rate", 0.25);
 	assert_int_at(json, "lab.0", 1);
@@ -321,14 +331,13 @@ static void bad_records_are_refused_with_the_place(void **state)
 	};
 
 	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
-		struct pmc_records list = { 0 };
+		g_autoptr(GPtrArray) list = pmc_records_new();
 		struct pmc_error error;
 
-		assert_int_equal(pmc_records_parse(&list, cases[i][0], strlen(cases[i][0]), &error),
+		assert_int_equal(pmc_records_parse(list, cases[i][0], strlen(cases[i][0]), &error),
 				 -EINVAL);
 		assert_has(error.cause, cases[i][1]);
-		assert_int_equal(list.n, 0);
-		pmc_records_free(&list);
+		assert_int_equal(list->len, 0);
 	}
 }
 

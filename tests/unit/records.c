@@ -22,7 +22,7 @@ static struct pmc_count *open_count(struct pmc_record *record, char *name)
 static void add_word(struct pmc_record *record, char *word)
 {
 	struct pmc_count *count = open_count(record, strsep(&word, "="));
-	struct pmc_where where = { .cpu = PMC_ALL };
+	struct pmc_where where = {};
 	enum pmc_status status = PMC_COUNTED;
 	uint64_t value;
 
@@ -40,7 +40,7 @@ static void add_word(struct pmc_record *record, char *word)
 		else if (letter == 'r')
 			where.run = number;
 		else
-			where.cpu = number;
+			where.part = (struct pmc_part){ PMC_PART_CPU, number };
 	}
 	assert_int_equal(pmc_record_add(record, count, where, value, status), 0);
 }
@@ -76,7 +76,7 @@ static const struct {
 static void add_cell(struct pmc_record *record, struct pmc_count *count, struct pmc_where where)
 {
 	struct pmc_record_region *region = pmc_record_get_region(record, "mydriver", "rx_poll");
-	uint64_t each = events[count->index].per_call, calls = where.cpu ? 100 : 400;
+	uint64_t each = events[count->index].per_call, calls = where.part.id ? 100 : 400;
 	uint64_t value = each * calls * (where.run ? 5 : 3);
 	struct pmc_value in_region = {
 		.count = each * calls,
@@ -91,8 +91,8 @@ static void add_cell(struct pmc_record *record, struct pmc_count *count, struct 
 	assert_int_equal(pmc_record_add_interval(count, where, 0.5, value, PMC_COUNTED), 0);
 	assert_int_equal(pmc_record_add_in_region(record, region, count, where, &in_region), 0);
 	if (!count->index)
-		assert_int_equal(pmc_record_add_calls(record, region, where, calls, where.cpu, 0),
-				 0);
+		assert_int_equal(
+			pmc_record_add_calls(record, region, where, calls, where.part.id, 0), 0);
 }
 
 static void add_cells(struct pmc_record *record, struct pmc_count *count)
@@ -100,8 +100,8 @@ static void add_cells(struct pmc_record *record, struct pmc_count *count)
 	for (int run = 0; run < 2; run++) {
 		for (int pass = 0; pass < 3; pass++) {
 			if (events[count->index].passes >> pass & 1) {
-				add_cell(record, count, PMC_AT(run, pass, 0));
-				add_cell(record, count, PMC_AT(run, pass, 2));
+				add_cell(record, count, pmc_at(run, pass, 0));
+				add_cell(record, count, pmc_at(run, pass, 2));
 			}
 		}
 	}
@@ -132,13 +132,13 @@ struct pmc_record *pmc_test_full_record(void)
 	return record;
 }
 
-struct pmc_analysis pmc_test_analyse(const char *words)
+const struct pmc_analysis *pmc_test_analyse(const char *words)
 {
-	struct pmc_scope scope = { .cpu = PMC_ALL, .run = PMC_ALL };
+	static struct pmc_analysis *analysis;
 	struct pmc_record *record = pmc_test_record(words);
-	struct pmc_analysis analysis;
 
-	pmc_analyse(record, &scope, &analysis);
+	g_free(analysis);
+	analysis = pmc_analyse(record, &(struct pmc_scope){ .run = PMC_ALL });
 	pmc_record_free(record);
 	return analysis;
 }
@@ -154,6 +154,12 @@ const char *pmc_test_render(const struct pmc_record *record, struct pmc_render_o
 	assert_int_equal(pmc_render(out, record, &options, NULL), 0);
 	fclose(out);
 	return text;
+}
+
+json_t *pmc_test_json(const struct pmc_record *record)
+{
+	return json_loads(pmc_test_render(record, (struct pmc_render_options){ PMC_FORMAT_JSON }),
+			  0, NULL);
 }
 
 json_t *pmc_test_at(json_t *json, const char *path)

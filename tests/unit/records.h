@@ -11,7 +11,9 @@
 
 #include <cmocka.h>
 
-#include "report/analysis.h"
+#include "analysis/analysis.h"
+#include "output/number.h"
+#include "record/json.h"
 #include "report/render.h"
 
 /*
@@ -21,9 +23,11 @@
 struct pmc_record *pmc_test_record(const char *words);
 /* Two runs of three passes on two sibling CPUs, with intervals, a region and a warning. */
 struct pmc_record *pmc_test_full_record(void);
-struct pmc_analysis pmc_test_analyse(const char *words);
+/* It lasts until the next call. */
+const struct pmc_analysis *pmc_test_analyse(const char *words);
 /* The text lasts until the next call. */
 const char *pmc_test_render(const struct pmc_record *record, struct pmc_render_options options);
+json_t *pmc_test_json(const struct pmc_record *record);
 /* The value at a path such as "counts.0.count", which must exist. */
 json_t *pmc_test_at(json_t *json, const char *path);
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "events.h"
-#include "lib/device.h"
-#include "lib/sysfs.h"
+#include "lib/device/device.h"
+#include "lib/common/sysfs.h"
 
 static const char *enforce; /* NULL without SELinux */
 static uid_t user;

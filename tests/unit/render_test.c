@@ -125,8 +125,8 @@ static void the_cache_report_fits_a_screen(void **state)
 	const char *text, *region;
 	size_t lines = 0;
 
-	for (size_t i = 0; i < record->n_counts; i++)
-		record->counts[i]->n_intervals = 0;
+	for (size_t i = 0; i < record->counts->len; i++)
+		pmc_record_count(record, i)->intervals->len = 0;
 	text = pmc_test_render(record, CACHE);
 	region = strstr(text, "\nRegion rx_poll (mydriver): 500 calls, 2 dropped\n");
 	assert_non_null(region);
@@ -152,22 +152,23 @@ static void the_cache_report_lists_the_events_that_it_does_not_use(void **state)
 static void cpus_cores_and_overhead_are_on_request(void **state)
 {
 	struct pmc_record *record = pmc_test_full_record();
-	struct pmc_render_options all = { .per_cpu = true,
-					  .per_core = true,
-					  .subtract_overhead = true };
+	struct pmc_render_options all = { .by = PMC_PART_CPU, .subtract_overhead = true };
 
 	assert_lacks(pmc_test_render(record, OPTIONS()), "CPU 2");
 	assert_lacks(pmc_test_render(record, OPTIONS()), "1,985,000");
 	assert_has(pmc_test_render(record, all), "CPU 2   1,600,000  instructions");
-	assert_has(pmc_test_render(record, all), "core 0  8,000,000  instructions");
-	assert_has(pmc_test_render(record, all), "core 0          6,000,000  instructions");
+	assert_has(pmc_test_render(record, OPTIONS(.by = PMC_PART_CORE)),
+		   "core 0  8,000,000  instructions");
+	assert_has(pmc_test_render(record, OPTIONS(.by = PMC_PART_CORE)),
+		   "core 0          6,000,000  instructions");
 	assert_has(pmc_test_render(record, all), "overhead subtracted");
 	assert_has(pmc_test_render(record, all), "1,985,000");
 	all.format = PMC_FORMAT_CSV;
 	assert_has(pmc_test_render(record, all), "\ncpu,,2,,instructions,1600000,counted,");
 	assert_has(pmc_test_render(record, all),
 		   "\nregion,rx_poll,,,instructions,1985000,counted,");
-	record->machine.n_cores = 0;
+	g_array_set_size(record->machine.cores, 0);
+	all.by = PMC_PART_CORE;
 	assert_int_equal(pmc_render(stdout, record, &all, NULL), -EINVAL);
 	pmc_record_free(record);
 }
@@ -175,7 +176,7 @@ static void cpus_cores_and_overhead_are_on_request(void **state)
 static void every_csv_row_has_every_column(void **state)
 {
 	struct pmc_record *record = pmc_test_full_record();
-	char *text = strdup(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV, .per_cpu = true)));
+	char *text = strdup(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV, .by = PMC_PART_CPU)));
 	char *rest = text, *line = strsep(&rest, "\n");
 	size_t commas = occurrences(line, ",");
 
@@ -196,7 +197,7 @@ static void separated_output_has_the_columns_of_perf(void **state)
 		pmc_test_render(record, OPTIONS(PMC_FORMAT_SEPARATED, .separator = ";")),
 		"75;;l1_hit;2000000000;100.00;;\n"
 		"25;;l1_miss;2000000000;100.00;0.25;l1_miss_rate\n");
-	assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_SEPARATED, .per_cpu = true)),
+	assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_SEPARATED, .by = PMC_PART_CPU)),
 		   "CPU1,75,,l1_hit,");
 	assert_has(render("cycles=90r0 cycles=110r1", SEPARATED), "100,,cycles,10.00%,");
 	pmc_record_free(record);
@@ -212,9 +213,9 @@ static void text_from_users_stays_text(void **state)
 
 	record->command = record->label = count->name = count->note = awkward;
 	pmc_record_warn(record, "%s", awkward);
-	pmc_record_add(record, count, PMC_AT(0, 0, 0), 1, PMC_COUNTED);
-	pmc_record_add_interval(count, PMC_AT(0, 0, 0), 1, 1, PMC_COUNTED);
-	pmc_record_add_in_region(record, region, count, PMC_AT(0, 0, 0), &(struct pmc_value){ 1 });
+	pmc_record_add(record, count, pmc_at(0, 0, 0), 1, PMC_COUNTED);
+	pmc_record_add_interval(count, pmc_at(0, 0, 0), 1, 1, PMC_COUNTED);
+	pmc_record_add_in_region(record, region, count, pmc_at(0, 0, 0), &(struct pmc_value){ 1 });
 	for (size_t i = 0; i < FORMATS; i++) {
 		assert_null(strpbrk(pmc_test_render(record, every_format[i]), "\033\xff\x9b"));
 		assert_lacks(pmc_test_render(record, every_format[i]), "J\n");
@@ -249,8 +250,8 @@ static void intervals_are_written_once_as_they_come(void **state)
 		FILE *out = open_memstream(&text, &length);
 
 		for (int second = 1; second <= 2; second++) {
-			pmc_record_add_interval(record->counts[0], PMC_AT(0, 0, PMC_ALL), second,
-						second == 1 ? 456 : 877, PMC_COUNTED);
+			pmc_record_add_interval(pmc_record_count(record, 0), pmc_at(0, 0, PMC_ALL),
+						second, second == 1 ? 456 : 877, PMC_COUNTED);
 			assert_int_equal(
 				pmc_render_interval(out, record, &every_format[i], &stream, NULL),
 				0);
@@ -272,20 +273,19 @@ static void intervals_are_written_once_as_they_come(void **state)
 
 static void several_records_end_with_a_summary(void **state)
 {
-	struct pmc_records list = { 0 };
+	g_autoptr(GPtrArray) list = pmc_records_new();
 	size_t length;
 	char *text;
 	FILE *out = open_memstream(&text, &length);
 
-	pmc_records_add(&list, pmc_test_record("l1_hit=9 l1_miss=1"));
-	pmc_records_add(&list, pmc_test_record("l2_hit=1~ l2_miss=3"));
-	list.items[0]->machine.emulated = PMC_YES;
-	assert_int_equal(pmc_render_records(out, &list, &every_format[2], NULL), 0);
+	g_ptr_array_add(list, pmc_test_record("l1_hit=9 l1_miss=1"));
+	g_ptr_array_add(list, pmc_test_record("l2_hit=1~ l2_miss=3"));
+	((struct pmc_record *)list->pdata[0])->machine.emulated = PMC_YES;
+	assert_int_equal(pmc_render_records(out, list, &every_format[2], NULL), 0);
 	assert_has(text, "  #1      10.00%       -   -  not checkable  emulated\n"
 			 "  #2           -  75.00%   -  not checkable  estimated\n");
 	fclose(out);
 	free(text);
-	pmc_records_free(&list);
 }
 
 static void a_full_disk_is_an_error(void **state)

@@ -11,15 +11,13 @@
 static struct pmc_record *save_and_read(struct pmc_record *record)
 {
 	const char *text = pmc_test_render(record, OPTIONS(PMC_FORMAT_JSON));
-	struct pmc_records list = { 0 };
+	g_autoptr(GPtrArray) list = pmc_records_new();
 	struct pmc_error error;
 
-	if (pmc_records_parse(&list, text, strlen(text), &error))
+	if (pmc_records_parse(list, text, strlen(text), &error))
 		fail_msg("%s", error.cause);
 	pmc_record_free(record);
-	record = list.items[0];
-	free(list.items);
-	return record;
+	return g_ptr_array_steal_index(list, 0);
 }
 
 static void add_calls(struct pmc_record *record, struct pmc_where where, uint64_t calls,
@@ -29,15 +27,16 @@ static void add_calls(struct pmc_record *record, struct pmc_where where, uint64_
 	struct pmc_value value = { calls * each, .calls = calls, .min = each, .max = each };
 
 	assert_int_equal(pmc_record_add_calls(record, region, where, calls, 0, 0), 0);
-	assert_int_equal(pmc_record_add_in_region(record, region, record->counts[0], where, &value),
+	assert_int_equal(pmc_record_add_in_region(record, region, pmc_record_count(record, 0),
+						  where, &value),
 			 0);
 }
 
-static double mean_in_region(const struct pmc_record *record, int cpu, bool whole_core)
+static double mean_in_region(const struct pmc_record *record, enum pmc_part_kind kind, int id)
 {
-	struct pmc_scope scope = { .region = record->regions[0], cpu, PMC_ALL, whole_core };
+	struct pmc_scope scope = { .region = pmc_record_region(record, 0), { kind, id }, PMC_ALL };
 
-	return pmc_scope_value(record, &scope, record->counts[0], PMC_ALL).mean;
+	return pmc_scope_value(&scope, pmc_record_count(record, 0), PMC_ALL).mean;
 }
 
 static void means_come_from_exact_totals(void **state)
@@ -46,18 +45,18 @@ static void means_come_from_exact_totals(void **state)
 
 	pmc_record_set_core(record, 0, 0);
 	pmc_record_set_core(record, 1, 0);
-	add_calls(record, PMC_AT(0, 0, 0), 1, 3003);
-	add_calls(record, PMC_AT(1, 0, 0), 1, 3003);
-	add_calls(record, PMC_AT(2, 0, 0), 2, 3003);
-	add_calls(record, PMC_AT(0, 0, 1), 1, 10);
-	add_calls(record, PMC_AT(2, 0, 1), 1, 31);
+	add_calls(record, pmc_at(0, 0, 0), 1, 3003);
+	add_calls(record, pmc_at(1, 0, 0), 1, 3003);
+	add_calls(record, pmc_at(2, 0, 0), 2, 3003);
+	add_calls(record, pmc_at(0, 0, 1), 1, 10);
+	add_calls(record, pmc_at(2, 0, 1), 1, 31);
 	for (int i = 0; i < 2; i++, record = save_and_read(record)) {
-		assert_near(mean_in_region(record, 0, false), 3003, 0);
-		assert_near(mean_in_region(record, 1, false), 20.5, 0);
-		assert_near(mean_in_region(record, 0, true), (4 * 3003 + 41) / 6.0, 0);
-		assert_near(mean_in_region(record, PMC_ALL, false), (4 * 3003 + 41) / 6.0, 0);
-		assert_has(pmc_test_render(record, OPTIONS(.per_cpu = true)), "3003.00");
-		assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV, .per_cpu = true)),
+		assert_near(mean_in_region(record, PMC_PART_CPU, 0), 3003, 0);
+		assert_near(mean_in_region(record, PMC_PART_CPU, 1), 20.5, 0);
+		assert_near(mean_in_region(record, PMC_PART_CORE, 0), (4 * 3003 + 41) / 6.0, 0);
+		assert_near(mean_in_region(record, PMC_WHOLE, 0), (4 * 3003 + 41) / 6.0, 0);
+		assert_has(pmc_test_render(record, OPTIONS(.by = PMC_PART_CPU)), "3003.00");
+		assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV, .by = PMC_PART_CPU)),
 			   ",20.5,0\n");
 	}
 	pmc_record_free(record);
@@ -69,14 +68,14 @@ static struct pmc_record *record_with_invalid(int runs, int bad, enum pmc_status
 	struct pmc_record *record = pmc_test_record("l1_hit l1_miss");
 
 	for (int run = 0; run < runs; run++) {
-		struct pmc_where where = PMC_AT(run, 0, 1);
+		struct pmc_where where = pmc_at(run, 0, 1);
 		uint64_t misses = run == bad ? 77777 : 100 + 10 * run;
 
 		if (run == bad)
 			assert_int_equal(pmc_record_invalidate_run(record, run), 0);
-		pmc_record_add(record, record->counts[0], where, run == bad ? misses : 9 * misses,
-			       run == bad ? status : PMC_COUNTED);
-		pmc_record_add(record, record->counts[1], where, misses, PMC_COUNTED);
+		pmc_record_add(record, pmc_record_count(record, 0), where,
+			       run == bad ? misses : 9 * misses, run == bad ? status : PMC_COUNTED);
+		pmc_record_add(record, pmc_record_count(record, 1), where, misses, PMC_COUNTED);
 		add_calls(record, where, run == bad ? 100 : 4, run == bad ? 77777 : 50);
 	}
 	return record;
@@ -87,11 +86,11 @@ static void an_invalid_run_is_in_no_figure(void **state)
 	for (int i = 0; i < 4; i++) {
 		struct pmc_record *record =
 			record_with_invalid(3, 1, i % 2 ? PMC_INVALID : PMC_COUNTED);
-		struct pmc_render_options options = { .per_cpu = true };
+		struct pmc_render_options options = { .by = PMC_PART_CPU };
 		json_t *json;
 
 		record = i < 2 ? record : save_and_read(record);
-		json = pmc_record_to_json(record);
+		json = pmc_test_json(record);
 		assert_int_equal(json_integer_value(pmc_test_at(json, "counts.1.count")), 110);
 		assert_int_equal(json_integer_value(pmc_test_at(json, "counts.1.stats.n")), 2);
 		assert_int_equal(json_integer_value(pmc_test_at(json, "regions.0.calls")), 4);
@@ -120,11 +119,12 @@ static void without_a_valid_run_the_counts_are_invalid(void **state)
 	struct pmc_record *record = record_with_invalid(1, 0, PMC_COUNTED);
 
 	for (int i = 0; i < 2; i++, record = save_and_read(record)) {
-		assert_int_equal(pmc_count_total(record->counts[0]).status, PMC_INVALID);
+		assert_int_equal(pmc_count_total(pmc_record_count(record, 0)).status, PMC_INVALID);
 		assert_has(pmc_test_render(record, OPTIONS()), "Region r (user): invalid");
 		for (enum pmc_format format = 0; format <= PMC_FORMAT_SEPARATED; format++) {
-			assert_lacks(pmc_test_render(record, OPTIONS(format, .per_cpu = 1)), "777");
-			assert_has(pmc_test_render(record, OPTIONS(format, .per_cpu = 1)),
+			assert_lacks(pmc_test_render(record, OPTIONS(format, .by = PMC_PART_CPU)),
+				     "777");
+			assert_has(pmc_test_render(record, OPTIONS(format, .by = PMC_PART_CPU)),
 				   "invalid");
 		}
 	}
@@ -159,22 +159,24 @@ static void measure(FILE *out, struct pmc_render_options options, int runs, bool
 {
 	struct pmc_record *record = pmc_test_record("l1_hit l1_miss lacking");
 	struct pmc_record_region *idle = pmc_record_get_region(record, "probe", "idle");
-	int cpu = options.per_cpu || options.per_core ? 1 : PMC_ALL;
+	int cpu = options.by ? 1 : PMC_ALL;
 	struct pmc_stream stream = { 0 };
 
 	record->n_planned_runs = runs;
 	pmc_record_set_core(record, 1, 0);
 	for (int run = 0; run < runs; run++) {
 		for (int i = 0; i < 2 && intervals; i++) {
-			pmc_record_add_interval(record->counts[i], PMC_AT(run, 0, cpu), 1, 5, 0);
+			pmc_record_add_interval(pmc_record_count(record, i), pmc_at(run, 0, cpu), 1,
+						5, 0);
 			assert_int_equal(pmc_render_interval(out, record, &options, &stream, NULL),
 					 0);
 		}
 		for (int i = 0; i < 2; i++)
-			pmc_record_add(record, record->counts[i], PMC_AT(run, 0, 1), 5, 0);
-		add_calls(record, PMC_AT(run, 0, 1), 2, 7);
-		pmc_record_add_in_region(record, idle, record->counts[0], PMC_AT(run, 0, 1),
-					 &(struct pmc_value){ 0 });
+			pmc_record_add(record, pmc_record_count(record, i), pmc_at(run, 0, 1), 5,
+				       0);
+		add_calls(record, pmc_at(run, 0, 1), 2, 7);
+		pmc_record_add_in_region(record, idle, pmc_record_count(record, 0),
+					 pmc_at(run, 0, 1), &(struct pmc_value){ 0 });
 	}
 	assert_int_equal(pmc_render_rest(out, record, &options, &stream, NULL), 0);
 	pmc_record_free(record);
@@ -188,8 +190,7 @@ static void the_columns_are_constant(void **state)
 		char *text;
 		FILE *out = open_memstream(&text, &length);
 
-		measure(out, OPTIONS(format, .per_cpu = i & 8, .per_core = i & 16), i & 2 ? 2 : 1,
-			i & 4);
+		measure(out, OPTIONS(format, .by = i / 8), i & 2 ? 2 : 1, i & 4);
 		fclose(out);
 		assert_has(text, "lacking");
 		assert_constant_columns(text);
@@ -198,19 +199,19 @@ static void the_columns_are_constant(void **state)
 
 static void unlike_records_share_their_columns(void **state)
 {
-	struct pmc_records list = { 0 };
+	g_autoptr(GPtrArray) list = pmc_records_new();
 	size_t length;
 	char *text;
 	FILE *out = open_memstream(&text, &length);
 
-	pmc_records_add(&list, pmc_test_record("cycles=1"));
-	pmc_records_add(&list, pmc_test_full_record());
-	assert_int_equal(pmc_render_records(out, &list,
-					    &OPTIONS(PMC_FORMAT_SEPARATED, .per_cpu = true), NULL),
+	g_ptr_array_add(list, pmc_test_record("cycles=1"));
+	g_ptr_array_add(list, pmc_test_full_record());
+	assert_int_equal(pmc_render_records(out, list,
+					    &OPTIONS(PMC_FORMAT_SEPARATED, .by = PMC_PART_CPU),
+					    NULL),
 			 0);
 	fclose(out);
 	assert_constant_columns(text);
-	pmc_records_free(&list);
 }
 
 int main(void)

@@ -8,13 +8,13 @@
 #include <cmocka.h>
 
 #include "bench/check.h"
-#include "lib/model.h"
+#include "lib/intel/model.h"
 
 static struct pmc_evidence evidence;
 
 static void set(enum pmc_known pattern, enum pmc_role role, double value)
 {
-	evidence.samples[pattern][role] = (struct pmc_sample){ true, false, value, value, value };
+	evidence.samples[pattern][role] = (struct pmc_seen){ true, false, value, value, value };
 }
 
 /* What truthful counters say of a chase whose loads these levels serve. */
@@ -175,9 +175,9 @@ static void a_larger_cache_than_cpuid_says_is_inconclusive(void **state)
 
 static void only_what_is_wrong_in_every_call_fails(void **state)
 {
-	struct pmc_sample *sample = &evidence.samples[PMC_KNOWN_L2][PMC_ROLE_L2_HIT];
+	struct pmc_seen *sample = &evidence.samples[PMC_KNOWN_L2][PMC_ROLE_L2_HIT];
 
-	*sample = (struct pmc_sample){ true, false, 0.5, 0.2, 0.99 };
+	*sample = (struct pmc_seen){ true, false, 0.5, 0.2, 0.99 };
 	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_INCONCLUSIVE);
 	sample->max = 0.7;
 	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_FAIL);
@@ -215,7 +215,7 @@ static void every_event_fails_when_it_counts_nothing(void **state)
 
 static void interrupts_do_not_fail_a_counter_that_must_see_them(void **state)
 {
-	struct pmc_sample sample = { true, false, 4, 3.01, 9 };
+	struct pmc_seen sample = { true, false, 4, 3.01, 9 };
 	struct pmc_judgement judgement;
 
 	pmc_judge_counter(&sample, PMC_ROLE_INSTRUCTIONS, true, &judgement);
@@ -292,8 +292,7 @@ static struct pmc_check check;
 
 static void count(size_t type, unsigned int bit, double per_step)
 {
-	check.counters[type][bit] =
-		(struct pmc_sample){ true, false, per_step, per_step, per_step };
+	check.counters[type][bit] = (struct pmc_seen){ true, false, per_step, per_step, per_step };
 }
 
 /* Truthful counters, where a step takes five cycles and the P-core has @width slots in each. */

@@ -9,9 +9,9 @@
 
 #include "bench/check.h"
 #include "bench/topology.h"
-#include "lib/errata.h"
-#include "lib/text.h"
-#include "report/render.h"
+#include "lib/intel/errata.h"
+#include "lib/common/text.h"
+#include "output/number.h"
 
 #define MAX_ROWS (PMC_MAX_TYPES * (PMC_CHECK_COUNTERS + PMC_ROLE_COUNT * PMC_KNOWN_PATTERNS))
 
@@ -89,8 +89,8 @@ static const char *on_cores(char text[32], const struct pmc_check *check, size_t
 static void find_unclassified(struct pmc_check *check, const struct pmc_evidence *evidence,
 			      size_t type)
 {
-	const struct pmc_sample *seen = evidence->samples[PMC_KNOWN_L1];
-	const struct pmc_sample *loads = &seen[PMC_ROLE_ALL_LOADS];
+	const struct pmc_seen *seen = evidence->samples[PMC_KNOWN_L1];
+	const struct pmc_seen *loads = &seen[PMC_ROLE_ALL_LOADS];
 	double classified =
 		seen[PMC_ROLE_L1_HIT].max + seen[PMC_ROLE_FB_HIT].max + seen[PMC_ROLE_L1_MISS].max;
 	char text[PMC_CHECK_SENTENCE], cores[32];
@@ -108,8 +108,8 @@ static void find_unclassified(struct pmc_check *check, const struct pmc_evidence
 
 static bool counted_anywhere(const struct pmc_record *record, enum pmc_role role)
 {
-	for (size_t i = 0; i < record->n_counts; i++)
-		if (record->counts[i]->role == role)
+	for (size_t i = 0; i < record->counts->len; i++)
+		if (pmc_record_count(record, i)->role == role)
 			return true;
 	return false;
 }

@@ -4,7 +4,7 @@
 #define PMC_BENCH_CHECK_H
 
 #include "bench/known.h"
-#include "lib/plan.h"
+#include "lib/plan/plan.h"
 
 #define PMC_CHECK_COUNTERS 64 /* the bits of a mask */
 #define PMC_CHECK_SENTENCE 1024
@@ -18,7 +18,7 @@ struct pmc_check_row {
 	enum pmc_role role;
 	const char *name; /* the core's name for the event, or NULL */
 	enum pmc_known pattern;
-	struct pmc_sample sample;
+	struct pmc_seen sample;
 	struct pmc_judgement judgement;
 };
 
@@ -27,7 +27,7 @@ struct pmc_check {
 	const struct pmc_machine *machine;
 	struct pmc_known_core cores[PMC_MAX_TYPES]; /* by core type */
 	bool checked[PMC_MAX_TYPES]; /* false where none of the CPUs has the type */
-	struct pmc_sample counters[PMC_MAX_TYPES][PMC_CHECK_COUNTERS];
+	struct pmc_seen counters[PMC_MAX_TYPES][PMC_CHECK_COUNTERS];
 	struct pmc_check_row *rows;
 	size_t n_rows;
 	enum pmc_verdict verdict;

@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "bench/check.h"
-#include "lib/constraint.h"
-#include "lib/model.h"
-#include "lib/selector.h"
-#include "lib/text.h"
+#include "lib/intel/constraint.h"
+#include "lib/intel/model.h"
+#include "lib/intel/selector.h"
+#include "lib/common/text.h"
 
 #define FIXED 32 /* the bit of fixed counter 0 */
 #define CYCLES (FIXED + 1)

@@ -107,7 +107,7 @@ struct displacement {
 static double share(const struct pmc_evidence *evidence, enum pmc_depth chase, enum pmc_role role,
 		    double otherwise)
 {
-	const struct pmc_sample *sample = &evidence->samples[chase][role];
+	const struct pmc_seen *sample = &evidence->samples[chase][role];
 
 	return sample->measured && !sample->disturbed ? MIN(sample->mean, 1) : otherwise;
 }
@@ -198,7 +198,7 @@ static void set_range(struct pmc_judgement *judgement, enum pmc_tolerance tolera
 }
 
 /* Noise comes and goes, and a fault stays: only what is wrong in every call fails. */
-static void decide(struct pmc_judgement *judgement, const struct pmc_sample *sample)
+static void decide(struct pmc_judgement *judgement, const struct pmc_seen *sample)
 {
 	if (!sample->measured) {
 		judgement->verdict = PMC_NOT_CHECKED;
@@ -215,7 +215,7 @@ static void decide(struct pmc_judgement *judgement, const struct pmc_sample *sam
 	}
 }
 
-static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_sample *sample,
+static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_seen *sample,
 			     const struct displacement *moved)
 {
 	decide(judgement, sample);
@@ -259,7 +259,7 @@ static enum pmc_depth level_of(enum pmc_known pattern)
 static void judge_other(const struct pmc_evidence *evidence, const struct expectation *row,
 			bool unconfirmed, struct pmc_judgement *judgement)
 {
-	const struct pmc_sample *sample = &evidence->samples[row->pattern][row->role];
+	const struct pmc_seen *sample = &evidence->samples[row->pattern][row->role];
 	struct displacement moved = displacement(evidence, level_of(row->pattern), unconfirmed);
 
 	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
@@ -308,7 +308,7 @@ bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern
 	return true;
 }
 
-void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool kernel,
+void pmc_judge_counter(const struct pmc_seen *sample, enum pmc_role role, bool kernel,
 		       struct pmc_judgement *judgement)
 {
 	if (role == PMC_ROLE_INSTRUCTIONS)
@@ -328,7 +328,7 @@ void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool
 	}
 }
 
-void pmc_judge_slots(const struct pmc_sample *sample, const struct pmc_sample *cycles,
+void pmc_judge_slots(const struct pmc_seen *sample, const struct pmc_seen *cycles,
 		     unsigned int width, bool shared, struct pmc_judgement *judgement)
 {
 	/* With nothing to compare them with, slots are one more clock. */
@@ -347,7 +347,7 @@ void pmc_judge_slots(const struct pmc_sample *sample, const struct pmc_sample *c
 		judgement->why = "either it or the cycles of fixed counter 1 are wrong";
 }
 
-void pmc_judge_retiring(const struct pmc_sample *sample, struct pmc_judgement *judgement)
+void pmc_judge_retiring(const struct pmc_seen *sample, struct pmc_judgement *judgement)
 {
 	set_range(judgement, PMC_TOLERANCE_EXACT, PMC_CHASE_INSTRUCTIONS, 1, false);
 	judgement->low = (PMC_CHASE_INSTRUCTIONS - 1) * (1 - EXACT_MARGIN);

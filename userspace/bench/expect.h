@@ -4,7 +4,7 @@
 #define PMC_BENCH_EXPECT_H
 
 #include "bench/geometry.h"
-#include "lib/role.h"
+#include "lib/intel/role.h"
 
 /* The first four are pointer chases, numbered like the level that serves them. */
 enum pmc_known {
@@ -40,7 +40,7 @@ enum pmc_tolerance {
 };
 
 /* One event over the calls of one pattern, for each step of the pattern. */
-struct pmc_sample {
+struct pmc_seen {
 	bool measured; /* false if the core lacks the event, or the pattern did not run */
 	bool disturbed; /* the count is invalid */
 	double mean, min, max;
@@ -50,7 +50,7 @@ struct pmc_sample {
 struct pmc_evidence {
 	struct pmc_geometry geometry;
 	bool prefetchers; /* they may have been on */
-	struct pmc_sample samples[PMC_KNOWN_PATTERNS][PMC_ROLE_COUNT];
+	struct pmc_seen samples[PMC_KNOWN_PATTERNS][PMC_ROLE_COUNT];
 };
 
 /* For each step, like a sample. */
@@ -68,15 +68,15 @@ bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_known pattern
  * A counter that counted instructions or cycles in the L1 chase. @kernel: in both rings, so that
  * interrupts are in the count.
  */
-void pmc_judge_counter(const struct pmc_sample *sample, enum pmc_role role, bool kernel,
+void pmc_judge_counter(const struct pmc_seen *sample, enum pmc_role role, bool kernel,
 		       struct pmc_judgement *judgement);
 /*
  * The counters of all slots and of retiring ones, in that chase. @width: the slots in a cycle, or 0
  * if that is not known. @shared: a sibling thread may have taken half of them.
  */
-void pmc_judge_slots(const struct pmc_sample *sample, const struct pmc_sample *cycles,
+void pmc_judge_slots(const struct pmc_seen *sample, const struct pmc_seen *cycles,
 		     unsigned int width, bool shared, struct pmc_judgement *judgement);
-void pmc_judge_retiring(const struct pmc_sample *sample, struct pmc_judgement *judgement);
+void pmc_judge_retiring(const struct pmc_seen *sample, struct pmc_judgement *judgement);
 /* For a pattern that ran with the event in the plan, where no count is not the same as a pass. */
 void pmc_doubt_missing(struct pmc_judgement *judgement);
 

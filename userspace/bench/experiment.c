@@ -9,7 +9,7 @@
 
 #include "bench/experiment.h"
 #include "bench/topology.h"
-#include "lib/text.h"
+#include "lib/common/text.h"
 
 const struct pmc_experiment *const pmc_experiments[] = {
 	&pmc_sweep,	&pmc_width,  &pmc_compulsory, &pmc_fill_buffer, &pmc_stores,
@@ -53,25 +53,21 @@ static void analyse_row(const struct pmc_bench *bench, struct pmc_bench_row *row
 
 	scope.region = pmc_find_region(bench->record, "user", row->name);
 	scope.subtract_overhead = true;
-	if (scope.region && bench->experiment->events != PMC_EVENTS_COST) {
-		pmc_analyse(bench->record, &scope, &row->analysis);
-		return;
-	}
-	for (int role = 0; role < PMC_ROLE_COUNT; role++)
-		row->analysis.terms[role].status = PMC_NOT_MEASURED;
-	for (int id = 0; id < PMC_METRICS; id++)
-		row->analysis.metrics[id].status = PMC_NOT_MEASURED;
+	g_free(row->analysis);
+	row->analysis = pmc_analyse(
+		scope.region && bench->experiment->events != PMC_EVENTS_COST ? bench->record : NULL,
+		&scope);
 }
 
 static void report_identities(struct pmc_bench *bench, const struct pmc_bench_row *row)
 {
 	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++)
-		if (row->analysis.identities[id].verdict == PMC_IDENTITY_VIOLATED)
+		if (row->analysis->identities[id].verdict == PMC_IDENTITY_VIOLATED)
 			pmc_bench_say(
 				bench, findings,
 				"%s: the identity %s is violated by %.0f%%, so the rates that rest on it are not to be trusted.",
-				row->label, pmc_identity_key(id),
-				100 * fabs(row->analysis.identities[id].relative));
+				row->label, pmc_equations[id].key,
+				100 * fabs(row->analysis->identities[id].relative));
 }
 
 int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error)
@@ -97,6 +93,8 @@ void pmc_bench_free(struct pmc_bench *bench)
 {
 	for (size_t i = 0; i < PMC_BENCH_LINES; i++)
 		pmc_lines_unmap(&bench->lines[i]);
+	for (size_t i = 0; i < bench->n_rows; i++)
+		g_free(bench->rows[i].analysis);
 	free(bench->own);
 	pmc_notes_free(&bench->setting);
 	pmc_notes_free(&bench->findings);
@@ -152,7 +150,7 @@ int pmc_bench_run_cold(struct pmc_bench *bench, struct pmc_error *error)
 
 double pmc_row_count(const struct pmc_bench_row *row, enum pmc_role role)
 {
-	const struct pmc_term *term = &row->analysis.terms[role];
+	const struct pmc_term *term = &row->analysis->terms[role];
 
 	return pmc_usable(term->status) ? (double)term->count : NAN;
 }
@@ -164,7 +162,7 @@ double pmc_row_per_unit(const struct pmc_bench_row *row, enum pmc_role role)
 
 double pmc_row_metric(const struct pmc_bench_row *row, enum pmc_metric_id id)
 {
-	const struct pmc_metric *metric = &row->analysis.metrics[id];
+	const struct pmc_metric *metric = &row->analysis->metrics[id];
 
 	return pmc_usable(metric->status) ? metric->value : NAN;
 }

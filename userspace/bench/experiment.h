@@ -4,9 +4,9 @@
 #define PMC_BENCH_EXPERIMENT_H
 
 #include "bench/trial.h"
-#include "lib/cpu.h"
-#include "lib/notes.h"
-#include "report/analysis.h"
+#include "lib/machine/machine.h"
+#include "lib/common/notes.h"
+#include "analysis/analysis.h"
 
 #define PMC_BENCH_ROWS 24
 #define PMC_BENCH_CLAIMS 8
@@ -33,7 +33,7 @@ struct pmc_bench_row {
 	struct pmc_trial trial;
 	uint64_t units; /* what the trial works on in one pass: lines, loads or objects */
 	double x; /* in a sweep, the bytes */
-	struct pmc_analysis analysis;
+	struct pmc_analysis *analysis;
 };
 
 enum pmc_outcome {

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "bench/geometry.h"
-#include "lib/model.h"
+#include "lib/intel/model.h"
 
 #define CACHE_LEAF 4
 #define MAX_SUBLEAVES 16

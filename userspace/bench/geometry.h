@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/cpu.h"
+#include "lib/machine/machine.h"
 
 #define PMC_LINE 64UL
 #define PMC_KIB 1024UL

@@ -124,24 +124,24 @@ static double less(uint64_t count, uint64_t overhead)
 	return count > overhead ? (double)(count - overhead) : 0;
 }
 
-struct pmc_sample pmc_known_sample(const struct pmc_record *record, const struct pmc_count *count,
-				   const struct pmc_trial *trial)
+struct pmc_seen pmc_known_sample(const struct pmc_record *record, const struct pmc_count *count,
+				 const struct pmc_trial *trial)
 {
 	const struct pmc_record_region *region =
 		pmc_find_region(record, "user", trial->region.name);
 	double steps = (double)trial->steps, sum = 0, calls = 0;
-	struct pmc_sample sample = { .min = INFINITY };
+	struct pmc_seen sample = { .min = INFINITY };
 	const struct pmc_series *series;
 
 	if (!count || !region || !trial->pattern)
-		return (struct pmc_sample){ 0 };
+		return (struct pmc_seen){ 0 };
 	series = pmc_record_series(region, count);
 	for (int run = 0; run < record->n_runs; run++) {
 		for (int pass = 0; pass < record->n_passes; pass++) {
-			struct pmc_value value = pmc_series_get(series, PMC_AT(run, pass, PMC_ALL));
+			struct pmc_value value = pmc_series_get(series, pmc_at(run, pass, PMC_ALL));
 
 			if (value.status == PMC_INVALID)
-				return (struct pmc_sample){ .measured = true, .disturbed = true };
+				return (struct pmc_seen){ .measured = true, .disturbed = true };
 			if (!pmc_usable(value.status) || !value.calls)
 				continue;
 			sum += less(value.count, value.calls * value.overhead);
@@ -151,7 +151,7 @@ struct pmc_sample pmc_known_sample(const struct pmc_record *record, const struct
 		}
 	}
 	if (!calls)
-		return (struct pmc_sample){ 0 };
+		return (struct pmc_seen){ 0 };
 	sample.measured = true;
 	sample.mean = sum / calls / steps;
 	return sample;

@@ -26,7 +26,7 @@ int pmc_known_run_all(void *context, struct pmc_error *error);
 int pmc_known_run_l1(void *context, struct pmc_error *error);
 
 /* @count, which may be NULL, over every run and pass of @trial, less the region's overhead. */
-struct pmc_sample pmc_known_sample(const struct pmc_record *record, const struct pmc_count *count,
-				   const struct pmc_trial *trial);
+struct pmc_seen pmc_known_sample(const struct pmc_record *record, const struct pmc_count *count,
+				 const struct pmc_trial *trial);
 
 #endif

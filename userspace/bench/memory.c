@@ -8,8 +8,8 @@
 #include <sys/param.h>
 
 #include "bench/memory.h"
-#include "lib/sysfs.h"
-#include "lib/text.h"
+#include "lib/common/sysfs.h"
+#include "lib/common/text.h"
 
 static const struct limit {
 	const char *filesystem, *controller, *file;

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "bench/show.h"
-#include "report/grid.h"
+#include "bench/grid.h"
 
 static const char *setting(enum pmc_tristate state, const char *yes, const char *no)
 {
@@ -84,15 +84,15 @@ void pmc_show_notes(struct pmc_page *page, const char *lead, const struct pmc_no
 	if (notes->count)
 		fputc('\n', page->out);
 	for (size_t i = 0; i < notes->count; i++)
-		pmc_put_paragraph(page, lead, notes->lines[i]);
+		pmc_put_paragraph(page->out, lead, notes->lines[i]);
 }
 
 void pmc_show_warnings(struct pmc_page *page)
 {
-	if (page->record->n_warnings)
+	if (page->record->warnings->lines->len)
 		fputc('\n', page->out);
-	for (size_t i = 0; i < page->record->n_warnings; i++)
-		pmc_put_paragraph(page, "warning: ", page->record->warnings[i]);
+	for (size_t i = 0; i < page->record->warnings->lines->len; i++)
+		pmc_put_paragraph(page->out, "warning: ", page->record->warnings->lines->pdata[i]);
 }
 
 json_t *pmc_show_notes_json(struct pmc_page *page, const struct pmc_notes *notes)
@@ -100,7 +100,7 @@ json_t *pmc_show_notes_json(struct pmc_page *page, const struct pmc_notes *notes
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < notes->count; i++)
-		pmc_json_append(page, array, pmc_json_text(notes->lines[i]));
+		json_array_append_new(array, pmc_json_text(notes->lines[i]));
 	return array;
 }
 
@@ -135,20 +135,17 @@ static int show_json(struct pmc_page *page, const struct pmc_results *results,
 	if (!record->extra)
 		record->extra = json_object();
 	if (results->check)
-		pmc_json_set(page, record->extra, "check",
-			     pmc_show_check_json(page, results->check));
+		pmc_json_set(record->extra, "check", pmc_show_check_json(page, results->check));
 	if (results->n_benches) {
 		json_t *benches = json_array();
 
 		for (size_t i = 0; i < results->n_benches; i++) {
 			page->record = results->benches[i].record;
-			pmc_json_append(page, benches,
-					pmc_show_bench_json(page, &results->benches[i]));
+			json_array_append_new(benches,
+					      pmc_show_bench_json(page, &results->benches[i]));
 		}
-		pmc_json_set(page, record->extra, "bench", benches);
+		pmc_json_set(record->extra, "bench", benches);
 	}
-	if (page->out_of_memory)
-		return pmc_fail(error, -ENOMEM, "out of memory");
 	return pmc_render(page->out, record, &options, error);
 }
 
@@ -173,7 +170,5 @@ int pmc_show_results(FILE *out, const struct pmc_results *results, enum pmc_form
 		page.record = results->benches[i].record;
 		(csv ? pmc_show_bench_csv : pmc_show_bench_table)(&page, &results->benches[i]);
 	}
-	if (page.out_of_memory)
-		return pmc_fail(error, -ENOMEM, "out of memory");
 	return pmc_flush(out, error);
 }

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "bench/show.h"
-#include "report/grid.h"
-#include "report/plot.h"
+#include "bench/grid.h"
+#include "report/plot/plot.h"
 
 #define MAX_COLUMNS 16
 #define TITLE_SIZE 48
@@ -17,7 +17,7 @@ struct cell {
 
 static struct cell cell_of(const struct pmc_bench_row *row, const struct pmc_column *column)
 {
-	const struct pmc_analysis *analysis = &row->analysis;
+	const struct pmc_analysis *analysis = row->analysis;
 
 	switch (column->kind) {
 	case PMC_COLUMN_ROLE:
@@ -135,13 +135,13 @@ void pmc_show_bench_table(struct pmc_page *page, const struct pmc_bench *bench)
 	pmc_show_cpu(page, bench->options.cpu, bench->core_type, &bench->geometry);
 	pmc_show_notes(page, "", &bench->setting);
 	fputc('\n', page->out);
-	pmc_put_paragraph(page, "Prediction: ", bench->prediction);
+	pmc_put_paragraph(page->out, "Prediction: ", bench->prediction);
 	fputs("\nMeasurement:\n", page->out);
 	put_measurement(page, bench);
 	put_claims(page, bench);
 	fputs("\nWhat it shows:\n", page->out);
 	for (size_t i = 0; i < bench->findings.count; i++)
-		pmc_put_paragraph(page, "  ", bench->findings.lines[i]);
+		pmc_put_paragraph(page->out, "  ", bench->findings.lines[i]);
 	pmc_show_warnings(page);
 }
 
@@ -149,7 +149,7 @@ static bool was_asked_for(const struct pmc_bench *bench, const struct pmc_bench_
 			  enum pmc_role role)
 {
 	return pmc_find_role(bench->record, bench->core_type, role) ||
-	       row->analysis.terms[role].status != PMC_NOT_MEASURED;
+	       row->analysis->terms[role].status != PMC_NOT_MEASURED;
 }
 
 void pmc_show_bench_csv(struct pmc_page *page, const struct pmc_bench *bench)
@@ -173,7 +173,7 @@ void pmc_show_bench_csv(struct pmc_page *page, const struct pmc_bench *bench)
 				continue;
 			line.name = row->name;
 			line.event = pmc_role_id(role);
-			line.status = row->analysis.terms[role].status;
+			line.status = row->analysis->terms[role].status;
 			line.count = pmc_row_count(row, role);
 			line.steps = (double)row->units;
 			pmc_show_csv_line(page, &line);
@@ -189,27 +189,26 @@ static json_t *row_json(struct pmc_page *page, const struct pmc_bench *bench,
 	json_t *checks = json_array();
 
 	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
-		enum pmc_status state = row->analysis.terms[role].status;
+		enum pmc_status state = row->analysis->terms[role].status;
 
 		if (!was_asked_for(bench, row, role))
 			continue;
-		pmc_json_set(page, counts, pmc_role_id(role),
-			     pmc_show_integer(pmc_row_count(row, role)));
+		pmc_json_set(counts, pmc_role_id(role), pmc_show_integer(pmc_row_count(row, role)));
 		if (state != PMC_COUNTED)
-			pmc_json_set(page, status, pmc_role_id(role),
+			pmc_json_set(status, pmc_role_id(role),
 				     json_string(pmc_status_name(state)));
 	}
-	for (enum pmc_metric_id id = 0; id < PMC_METRICS; id++)
-		pmc_json_set(page, metrics, pmc_metric_key(id),
-			     pmc_show_real(pmc_row_metric(row, id)));
+	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
+		pmc_json_set(metrics, pmc_formula(id)->key, pmc_show_real(pmc_row_metric(row, id)));
 	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++) {
 		const struct pmc_column residual = { PMC_COLUMN_RESIDUAL, id };
-		enum pmc_identity_verdict verdict = row->analysis.identities[id].verdict;
+		enum pmc_identity_verdict verdict = row->analysis->identities[id].verdict;
 
-		pmc_json_append(page, checks,
-				json_pack("{s:s, s:o, s:s}", "id", pmc_identity_key(id), "residual",
-					  pmc_show_integer(cell_of(row, &residual).value),
-					  "verdict", pmc_identity_verdict_name(verdict)));
+		json_array_append_new(checks,
+				      json_pack("{s:s, s:o, s:s}", "id", pmc_equations[id].key,
+						"residual",
+						pmc_show_integer(cell_of(row, &residual).value),
+						"verdict", pmc_identity_verdict_name(verdict)));
 	}
 	return json_pack("{s:s, s:I, s:o, s:o, s:o, s:o}", "name", row->label, "steps",
 			 (json_int_t)row->units, "counts", counts, "status", status, "metrics",
@@ -223,32 +222,32 @@ json_t *pmc_show_bench_json(struct pmc_page *page, const struct pmc_bench *bench
 	const struct pmc_record *record = bench->record;
 
 	for (size_t i = 0; i < bench->n_rows; i++)
-		pmc_json_append(page, rows, row_json(page, bench, &bench->rows[i]));
+		json_array_append_new(rows, row_json(page, bench, &bench->rows[i]));
 	for (size_t i = 0; i < bench->n_claims; i++) {
 		const struct pmc_claim *claim = &bench->claims[i];
 
-		pmc_json_append(page, tests,
-				json_pack("{s:s, s:o, s:o, s:o, s:s}", "test", claim->text, "low",
-					  pmc_show_real(claim->low), "high",
-					  pmc_show_real(claim->high), "measured",
-					  pmc_show_real(claim->value), "verdict",
-					  pmc_outcome_name(claim->outcome)));
+		json_array_append_new(tests,
+				      json_pack("{s:s, s:o, s:o, s:o, s:s}", "test", claim->text,
+						"low", pmc_show_real(claim->low), "high",
+						pmc_show_real(claim->high), "measured",
+						pmc_show_real(claim->value), "verdict",
+						pmc_outcome_name(claim->outcome)));
 	}
-	for (size_t i = 0; i < record->n_warnings; i++)
-		pmc_json_append(page, warnings, pmc_json_text(record->warnings[i]));
-	pmc_json_set(page, object, "experiment", json_string(bench->experiment->name));
-	pmc_json_set(page, object, "prefetchers",
+	for (size_t i = 0; i < record->warnings->lines->len; i++)
+		json_array_append_new(
+			warnings, pmc_json_text((const char *)record->warnings->lines->pdata[i]));
+	pmc_json_set(object, "experiment", json_string(bench->experiment->name));
+	pmc_json_set(object, "prefetchers",
 		     record->machine.prefetchers == PMC_UNKNOWN ?
 			     json_null() :
 			     json_boolean(record->machine.prefetchers == PMC_YES));
-	pmc_json_set(page, object, "setting", pmc_show_notes_json(page, &bench->setting));
-	pmc_json_set(page, object, "prediction", json_string(bench->prediction));
-	pmc_json_set(page, object, "rows", rows);
-	pmc_json_set(page, object, "tests", tests);
-	pmc_json_set(page, object, "verdict",
-		     json_string(pmc_outcome_name(pmc_bench_outcome(bench))));
-	pmc_json_set(page, object, "findings", pmc_show_notes_json(page, &bench->findings));
-	pmc_json_set(page, object, "warnings", warnings);
+	pmc_json_set(object, "setting", pmc_show_notes_json(page, &bench->setting));
+	pmc_json_set(object, "prediction", json_string(bench->prediction));
+	pmc_json_set(object, "rows", rows);
+	pmc_json_set(object, "tests", tests);
+	pmc_json_set(object, "verdict", json_string(pmc_outcome_name(pmc_bench_outcome(bench))));
+	pmc_json_set(object, "findings", pmc_show_notes_json(page, &bench->findings));
+	pmc_json_set(object, "warnings", warnings);
 	return object;
 }
 

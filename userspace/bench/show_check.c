@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "bench/show.h"
-#include "report/grid.h"
+#include "bench/grid.h"
 
 enum {
 	SUBJECT,
@@ -97,7 +97,7 @@ static void put_tolerances(struct pmc_page *page, const struct pmc_check *check)
 		if (!is_used(check, tolerance))
 			continue;
 		snprintf(lead, sizeof(lead), "  %s: ", pmc_tolerance_name(tolerance));
-		pmc_put_paragraph(page, lead, pmc_tolerance_reason(tolerance));
+		pmc_put_paragraph(page->out, lead, pmc_tolerance_reason(tolerance));
 	}
 }
 
@@ -186,16 +186,16 @@ json_t *pmc_show_check_json(struct pmc_page *page, const struct pmc_check *check
 
 	for (size_t type = 0; type < PMC_MAX_TYPES; type++)
 		if (check->checked[type])
-			pmc_json_append(page, cpus,
-					pmc_show_cpu_json(check->cores[type].cpu,
-							  check->machine->types[type].name,
-							  &check->cores[type].geometry));
+			json_array_append_new(cpus,
+					      pmc_show_cpu_json(check->cores[type].cpu,
+								check->machine->types[type].name,
+								&check->cores[type].geometry));
 	for (size_t i = 0; i < check->n_rows; i++)
-		pmc_json_append(page, rows, row_json(check, &check->rows[i]));
-	pmc_json_set(page, object, "verdict", json_string(pmc_verdict_name(check->verdict)));
-	pmc_json_set(page, object, "failures", pmc_show_notes_json(page, &check->failures));
-	pmc_json_set(page, object, "doubts", pmc_show_notes_json(page, &check->doubts));
-	pmc_json_set(page, object, "cpus", cpus);
-	pmc_json_set(page, object, "rows", rows);
+		json_array_append_new(rows, row_json(check, &check->rows[i]));
+	pmc_json_set(object, "verdict", json_string(pmc_verdict_name(check->verdict)));
+	pmc_json_set(object, "failures", pmc_show_notes_json(page, &check->failures));
+	pmc_json_set(object, "doubts", pmc_show_notes_json(page, &check->doubts));
+	pmc_json_set(object, "cpus", cpus);
+	pmc_json_set(object, "rows", rows);
 	return object;
 }

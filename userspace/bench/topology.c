@@ -9,7 +9,7 @@
 
 #include "bench/geometry.h"
 #include "bench/topology.h"
-#include "lib/sysfs.h"
+#include "lib/common/sysfs.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
 

@@ -3,7 +3,7 @@
 #ifndef PMC_BENCH_TOPOLOGY_H
 #define PMC_BENCH_TOPOLOGY_H
 
-#include "lib/cpu.h"
+#include "lib/machine/machine.h"
 
 struct pmc_place {
 	unsigned int cpu;

@@ -22,19 +22,19 @@ void pmc_trial_count(struct pmc_trial *trial)
 const struct pmc_record_region *pmc_find_region(const struct pmc_record *record, const char *source,
 						const char *name)
 {
-	for (size_t i = 0; i < record->n_regions; i++)
-		if (!strcmp(record->regions[i]->source, source) &&
-		    !strcmp(record->regions[i]->name, name))
-			return record->regions[i];
+	for (size_t i = 0; i < record->regions->len; i++)
+		if (!strcmp(pmc_record_region(record, i)->source, source) &&
+		    !strcmp(pmc_record_region(record, i)->name, name))
+			return pmc_record_region(record, i);
 	return NULL;
 }
 
 const struct pmc_count *pmc_find_role(const struct pmc_record *record, const char *core_type,
 				      enum pmc_role role)
 {
-	for (size_t i = 0; i < record->n_counts; i++)
-		if (record->counts[i]->role == role &&
-		    !strcmp(record->counts[i]->core_type ?: "", core_type ?: ""))
-			return record->counts[i];
+	for (size_t i = 0; i < record->counts->len; i++)
+		if (pmc_record_count(record, i)->role == role &&
+		    !strcmp(pmc_record_count(record, i)->core_type ?: "", core_type ?: ""))
+			return pmc_record_count(record, i);
 	return NULL;
 }

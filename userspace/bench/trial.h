@@ -6,7 +6,7 @@
 #include <pmcctl/region.h>
 
 #include "bench/pattern.h"
-#include "report/record.h"
+#include "record/record.h"
 
 struct pmc_trial {
 	struct pmc_region region;

@@ -5,15 +5,10 @@
 
 #include <stdbool.h>
 
-#include "lib/error.h"
+#include "output/memory.h"
+#include "output/message.h"
+#include "output/words.h"
 #include "report/render.h"
-
-enum pmc_exit {
-	PMC_EXIT_OK,
-	PMC_EXIT_FAILED, /* could not measure */
-	PMC_EXIT_USAGE,
-	PMC_EXIT_INVALID, /* a count is invalid, or a check failed */
-};
 
 struct pmc_option {
 	const char *name; /* without the dashes; NULL ends a table */
@@ -88,25 +83,7 @@ void pmc_no_operands(int argc, char **argv);
 
 void pmc_print_help(const struct pmc_command *command);
 
-/* Print the cause and the fix on standard error, and return @status. */
-int pmc_print_error(const struct pmc_error *error, int status);
-int pmc_print_failure(const char *format, ...) PMC_PRINTF(1, 2); /* gives PMC_EXIT_FAILED */
 /* Prints the cause, points to --help, and exits with PMC_EXIT_USAGE. */
 _Noreturn void pmc_usage_error(const char *format, ...) PMC_PRINTF(1, 2);
-
-/* One line on standard error, unless pmc_quiet is set, as it is while JSON goes there. */
-extern bool pmc_quiet;
-void pmc_note(const char *format, ...) PMC_PRINTF(1, 2);
-void pmc_warn(const char *format, ...) PMC_PRINTF(1, 2);
-/* A line that the next replaces, shown only on a terminal. Any other message clears it. */
-void pmc_progress(const char *format, ...) PMC_PRINTF(1, 2);
-void pmc_progress_clear(void);
-
-/* Returns @pointer; if that is NULL, says that memory ran out and exits. */
-void *pmc_need(void *pointer);
-/* @words, up to a NULL, as one line that a shell would split into the same words. To free(). */
-char *pmc_shell_line(char *const *words);
-/* Edits needed to turn one word into the other, where swapping two neighbours is one. */
-unsigned int pmc_typing_distance(const char *a, const char *b);
 
 #endif

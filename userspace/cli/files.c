@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/files.h"
-#include "report/plot.h"
+#include "report/plot/plot.h"
 
 void pmc_files_option(struct pmc_files *files, int key)
 {

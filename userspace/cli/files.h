@@ -4,8 +4,8 @@
 #define PMC_CLI_FILES_H
 
 #include "cli/cli.h"
-#include "report/import/import.h"
-#include "report/output.h"
+#include "import/import.h"
+#include "output/file.h"
 
 enum {
 	PMC_KEY_FILES_PLOT = PMC_KEY_OWN,

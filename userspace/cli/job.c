@@ -6,9 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bench/grid.h"
 #include "cli/job.h"
-#include "lib/text.h"
-#include "report/plot.h"
+#include "lib/common/text.h"
+#include "report/plot/plot.h"
 
 #define MILLISECOND 1000000
 #define YEAR 3.2e16
@@ -138,7 +139,7 @@ static int write_plan_json(FILE *out, const struct pmc_setup *setup, struct pmc_
 				pmc_need(NULL);
 		}
 	}
-	err = pmc_put_json(out, plan, error);
+	err = (pmc_put_json(out, plan, "\n"), pmc_flush(out, error));
 	json_decref(plan);
 	return err;
 }

@@ -3,9 +3,9 @@
 #ifndef PMC_CLI_JOB_H
 #define PMC_CLI_JOB_H
 
-#include "cli/child.h"
-#include "cli/setup.h"
-#include "report/output.h"
+#include "measure/command.h"
+#include "measure/prepare.h"
+#include "output/file.h"
 
 enum {
 	PMC_KEY_DURATION = PMC_KEY_OWN,

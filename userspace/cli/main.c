@@ -106,6 +106,7 @@ int main(int argc, char **argv)
 	int status;
 
 	reserve_standard_streams();
+	pmc_memory_init();
 	/* Reports go there too, and a write for each character would be slow and interleave. */
 	setvbuf(stderr, buffer, _IOLBF, sizeof(buffer));
 	if (argc < 2) {

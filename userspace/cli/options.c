@@ -155,10 +155,11 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 		options->path = optarg;
 		break;
 	case PMC_KEY_PER_CPU:
-		render->per_cpu = true;
-		break;
 	case PMC_KEY_PER_CORE:
-		render->per_core = true;
+		if (render->by &&
+		    render->by != (key == PMC_KEY_PER_CPU ? PMC_PART_CPU : PMC_PART_CORE))
+			pmc_usage_error("give only one of --per-cpu and --per-core");
+		render->by = key == PMC_KEY_PER_CPU ? PMC_PART_CPU : PMC_PART_CORE;
 		break;
 	case PMC_KEY_SUBTRACT_OVERHEAD:
 		render->subtract_overhead = true;
@@ -166,8 +167,6 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 	default:
 		return false;
 	}
-	if (render->per_cpu && render->per_core)
-		pmc_usage_error("give only one of --per-cpu and --per-core");
 	return true;
 }
 
@@ -189,4 +188,18 @@ void pmc_no_operands(int argc, char **argv)
 {
 	if (optind < argc)
 		pmc_usage_error("unexpected argument '%s'", argv[optind]);
+}
+
+void pmc_usage_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	pmc_print_failure_v(format, args);
+	va_end(args);
+	if (pmc_command)
+		fprintf(stderr, "  fix: see 'pmcctl %s --help'\n", pmc_command->name);
+	else
+		fputs("  fix: see 'pmcctl --help'\n", stderr);
+	exit(PMC_EXIT_USAGE);
 }

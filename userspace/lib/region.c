@@ -11,7 +11,7 @@
 #include <pmcctl/region.h>
 #include <pmcctl/uapi.h>
 
-#include "lib/handle.h"
+#include "lib/device/handle.h"
 
 #define INERT (-1)
 #define NOT_LOOKED_FOR (-2)

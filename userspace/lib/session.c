@@ -7,8 +7,8 @@
 
 #include <pmcctl/pmcctl.h>
 
-#include "lib/pmu.h"
-#include "lib/text.h"
+#include "lib/device/pmu.h"
+#include "lib/common/text.h"
 
 struct row {
 	struct pmc_result result;

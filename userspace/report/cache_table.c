@@ -4,125 +4,129 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/grid.h"
+#include "report/cells.h"
+#include "report/page.h"
 
 #define BAR "##############################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
 
 struct view {
 	struct pmc_page *page;
-	struct pmc_analysis analysis;
-	struct pmc_stats stats[PMC_METRICS]; /* all 0 unless there are several runs */
+	struct pmc_analysis *analysis;
+	struct pmc_stats *stats; /* by metric */
 };
 
-static void prepare(struct view *view, struct pmc_page *page, const struct pmc_scope *scope)
+static void close_view(struct view *view)
 {
-	*view = (struct view){ .page = page };
-	pmc_analyse(page->record, scope, &view->analysis);
-	if (page->record->n_runs > 1 && scope->cpu == PMC_ALL)
-		pmc_metric_stats(page->record, scope, view->stats);
+	g_free(view->analysis);
+	g_free(view->stats);
 }
 
-/* Fills two cells: the value, and its 95% margin. */
-static void fill_value(struct pmc_grid *grid, int column, const struct view *view,
-		       enum pmc_metric_id id)
+static struct view open_view(struct pmc_page *page, const struct pmc_scope *whole,
+			     struct pmc_count_group group)
+{
+	struct pmc_scope scope = *whole;
+
+	scope.group = group;
+	return (struct view){ page, pmc_analyse(page->record, &scope),
+			      pmc_metric_stats(page->record, &scope) };
+}
+
+/* Fills the cells "value" and "margin". */
+static void put_value(struct pmc_table *table, const struct view *view, enum pmc_metric_id id)
 {
 	const struct pmc_stats *stats = &view->stats[id];
-	char number[PMC_NUMBER_SIZE];
 
-	pmc_grid_metric(grid, column, id, &view->analysis.metrics[id]);
-	if (stats->n < 2 || !pmc_usable(view->analysis.metrics[id].status))
+	pmc_cell_metric(table, "value", id, &view->analysis->metrics[id]);
+	if (stats->n < 2 || !pmc_usable(view->analysis->metrics[id].status))
 		return;
 	if (pmc_metric_is_fraction(id))
-		pmc_grid_textf(grid, column + 1, "+- %s",
-			       pmc_format_percent(number, stats->margin));
+		pmc_table_textf(table, "margin", "+- %s", PMC_PERCENT_TEXT(stats->margin));
 	else
-		pmc_grid_textf(grid, column + 1, "+- %.*f", pmc_formulas[id].over ? 2 : 0,
-			       stats->margin);
+		pmc_table_textf(table, "margin", "+- %.*f", pmc_formula(id)->over ? 2 : 0,
+				stats->margin);
 }
 
-static void fill_remarks(struct pmc_grid *grid, int column, const struct pmc_metric *metric)
+static void put_remarks(struct pmc_table *table, const struct pmc_metric *metric)
 {
 	char remarks[PMC_REMARKS_SIZE];
 
 	pmc_metric_remarks(remarks, metric);
-	pmc_grid_textf(grid, column, "%s%s%s", remarks, *remarks && metric->cross_pass ? " " : "",
-		       metric->cross_pass ? "across passes" : "");
+	pmc_table_textf(table, "remarks", "%s%s%s", remarks,
+			*remarks && metric->cross_pass ? " " : "",
+			metric->cross_pass ? "across passes" : "");
 }
 
-static void add_metric_row(struct pmc_grid *grid, const struct view *view, enum pmc_metric_id id,
+static void add_metric_row(struct pmc_table *table, const struct view *view, enum pmc_metric_id id,
 			   const char *group)
 {
-	const struct pmc_metric *metric = &view->analysis.metrics[id];
-	char number[PMC_NUMBER_SIZE], whole[PMC_NUMBER_SIZE];
+	const struct pmc_metric *metric = &view->analysis->metrics[id];
 
 	if (!pmc_usable(metric->status) && !metric->withheld)
 		return;
-	pmc_grid_row(grid);
-	pmc_grid_text(grid, 0, group);
-	pmc_grid_text(grid, 1, pmc_metric_title(id));
-	fill_value(grid, 2, view, id);
-	if (id >= PMC_LLC_MISS_RATE)
-		pmc_grid_textf(
-			grid, 4, "%s of %s %s",
-			pmc_format_count(number, (uint64_t)fmin(round(metric->numerator), 1e19)),
-			pmc_format_count(whole, (uint64_t)fmin(round(metric->denominator), 1e19)),
-			pmc_formulas[id].meaning);
+	pmc_table_row(table);
+	pmc_table_text(table, "group", group);
+	pmc_table_text(table, "title", pmc_formula(id)->title);
+	put_value(table, view, id);
+	if (pmc_formula(id)->listing == PMC_LISTED_WITH_TERMS)
+		pmc_table_textf(table, "meaning", "%s of %s %s",
+				PMC_COUNT_TEXT(pmc_rounded(metric->numerator)),
+				PMC_COUNT_TEXT(pmc_rounded(metric->denominator)),
+				pmc_formula(id)->meaning);
 	else
-		pmc_grid_text(grid, 4, pmc_formulas[id].meaning);
-	fill_remarks(grid, 5, metric);
+		pmc_table_text(table, "meaning", pmc_formula(id)->meaning);
+	put_remarks(table, metric);
 }
 
-static const char *const metric_titles[] = { "<", "<", ">", "<", "<", "<", NULL };
+static const struct pmc_table_column metric_columns[] = { { "group", "<" },
+							  { "title", "<" },
+							  { "value", ">" },
+							  { "margin", "<" },
+							  { "meaning", "<" },
+							  { "remarks", "<" },
+							  {} };
 
 void pmc_write_rates(struct pmc_page *page, const struct pmc_scope *scope)
 {
+	struct pmc_table *table = pmc_table_open(page->out, metric_columns, NULL);
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n = pmc_record_groups(page->record, groups);
-	struct pmc_scope each = *scope;
-	struct pmc_grid grid;
-	struct view view;
 
-	pmc_grid_open(&grid, page, metric_titles);
 	for (size_t i = 0; i < n; i++) {
+		struct view view = open_view(page, scope, groups[i]);
 		char name[PMC_GROUP_NAME_SIZE] = "";
 
-		each.group = groups[i];
-		prepare(&view, page, &each);
 		if (n > 1 && !*pmc_group_name(name, &groups[i]))
 			snprintf(name, sizeof(name), "both modes");
 		for (size_t level = 0; level < PMC_LEVELS; level++)
-			add_metric_row(&grid, &view, pmc_levels[level].rate, name);
-		for (enum pmc_metric_id id = PMC_IPC; id < PMC_METRICS; id++)
-			add_metric_row(&grid, &view, id, name);
+			add_metric_row(table, &view, pmc_levels[level].rate, name);
+		for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
+			if (pmc_formula(id)->listing != PMC_NOT_LISTED)
+				add_metric_row(table, &view, id, name);
+		close_view(&view);
 	}
-	pmc_grid_close(&grid);
+	pmc_table_close(table);
 }
 
 static bool has_term(const struct view *view, enum pmc_role role)
 {
-	return view->analysis.terms[role].status != PMC_NOT_MEASURED;
+	return view->analysis->terms[role].status != PMC_NOT_MEASURED;
 }
 
 static void write_levels(const struct view *view)
 {
-	enum {
-		LEVEL,
-		HITS,
-		MISSES,
-		RATE,
-		MARGIN,
-		OVER,
-		MPKI,
-		REMARKS
-	};
-	static const char *const titles[] = {
-		"<", ">load hits", ">misses", ">miss rate", "<", "<of", ">per 1k instr", "<", NULL,
-	};
-	const struct pmc_analysis *analysis = &view->analysis;
-	struct pmc_grid grid;
+	static const struct pmc_table_column columns[] = { { "level", "<" },
+							   { "hits", ">load hits" },
+							   { "misses", ">misses" },
+							   { "value", ">miss rate" },
+							   { "margin", "<" },
+							   { "over", "<of" },
+							   { "mpki", ">per 1k instr" },
+							   { "remarks", "<" },
+							   {} };
+	struct pmc_table *table = pmc_table_open(view->page->out, columns, NULL);
+	const struct pmc_analysis *analysis = view->analysis;
 
-	pmc_grid_open(&grid, view->page, titles);
 	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
 		struct pmc_term hits = analysis->terms[level->hit];
 		struct pmc_term misses = analysis->terms[level->miss];
@@ -140,50 +144,56 @@ static void write_levels(const struct view *view)
 			if (hits.status == PMC_DERIVED || misses.status == PMC_DERIVED)
 				rate.status = PMC_DERIVED;
 		}
-		pmc_grid_row(&grid);
-		pmc_grid_text(&grid, LEVEL, level->name);
-		pmc_grid_count(&grid, HITS, hits.count, hits.status);
-		pmc_grid_count(&grid, MISSES, misses.count, misses.status);
-		fill_value(&grid, RATE, view, level->rate);
+		pmc_table_row(table);
+		pmc_table_text(table, "level", level->name);
+		pmc_cell_count(table, "hits", hits.count, hits.status);
+		pmc_cell_count(table, "misses", misses.count, misses.status);
+		put_value(table, view, level->rate);
 		if (pmc_usable(analysis->metrics[level->rate].status))
-			pmc_grid_textf(&grid, OVER, "%s hits + misses", level->name);
+			pmc_table_textf(table, "over", "%s hits + misses", level->name);
 		if (has_term(view, PMC_ROLE_INSTRUCTIONS))
-			pmc_grid_metric(&grid, MPKI, level->mpki, &analysis->metrics[level->mpki]);
-		fill_remarks(&grid, REMARKS, &rate);
+			pmc_cell_metric(table, "mpki", level->mpki,
+					&analysis->metrics[level->mpki]);
+		put_remarks(table, &rate);
 	}
-	pmc_grid_close(&grid);
+	pmc_table_close(table);
 }
 
-static void add_share(struct pmc_grid *grid, const struct view *view, enum pmc_metric_id id,
+static void add_share(struct pmc_table *table, const struct view *view, enum pmc_metric_id id,
 		      const char *name)
 {
-	const struct pmc_metric *share = &view->analysis.metrics[id];
-	char remarks[PMC_REMARKS_SIZE], number[PMC_NUMBER_SIZE];
+	const struct pmc_metric *share = &view->analysis->metrics[id];
+	char remarks[PMC_REMARKS_SIZE];
 
-	pmc_grid_row(grid);
-	pmc_grid_text(grid, 0, name);
+	pmc_table_row(table);
+	pmc_table_text(table, "source", name);
 	if (!pmc_usable(share->status) && !share->withheld) {
-		pmc_grid_count(grid, 1, 0, share->status);
+		pmc_cell_count(table, "loads", 0, share->status);
 		return;
 	}
-	pmc_grid_textf(
-		grid, 1, "%s%s", share->numerator <= -0.5 ? "-" : "",
-		pmc_format_count(number, (uint64_t)fmin(round(fabs(share->numerator)), 1e19)));
-	fill_value(grid, 2, view, id);
-	pmc_grid_text(grid, 4, pmc_metric_remarks(remarks, share));
+	pmc_table_textf(table, "loads", "%s%s", share->numerator <= -0.5 ? "-" : "",
+			PMC_COUNT_TEXT(pmc_rounded(fabs(share->numerator))));
+	put_value(table, view, id);
+	pmc_table_text(table, "remarks", pmc_metric_remarks(remarks, share));
 	if (share->withheld)
 		return;
-	pmc_grid_textf(grid, 5, "%.*s", (int)round(fmin(fmax(share->value, 0), 1) * BAR_WIDTH),
-		       BAR);
+	pmc_table_textf(table, "bar", "%.*s",
+			(int)round(fmin(fmax(share->value, 0), 1) * BAR_WIDTH), BAR);
 }
 
 static void write_shares(const struct view *view)
 {
-	const struct pmc_term *loads = &view->analysis.terms[PMC_ROLE_ALL_LOADS];
-	const struct pmc_metric *metrics = view->analysis.metrics;
-	const char *const titles[] = { "<served by", ">loads", ">of all", "<", "<", "<", NULL };
+	static const struct pmc_table_column columns[] = { { "source", "<served by" },
+							   { "loads", ">loads" },
+							   { "value", ">of all" },
+							   { "margin", "<" },
+							   { "remarks", "<" },
+							   { "bar", "<" },
+							   {} };
+	const struct pmc_term *loads = &view->analysis->terms[PMC_ROLE_ALL_LOADS];
+	const struct pmc_metric *metrics = view->analysis->metrics;
 	bool deep = false, any = false;
-	struct pmc_grid grid;
+	struct pmc_table *table;
 
 	for (enum pmc_metric_id id = PMC_SERVED_L1; id <= PMC_SERVED_MEMORY; id++) {
 		bool counted = pmc_usable(metrics[id].status) || metrics[id].withheld;
@@ -191,38 +201,39 @@ static void write_shares(const struct view *view)
 		any |= counted;
 		deep |= id >= PMC_SERVED_L2 && counted;
 	}
-	if (!any || !loads->count || view->analysis.too_short)
+	if (!any || !loads->count || view->analysis->too_short)
 		return;
-	pmc_grid_open(&grid, view->page, titles);
+	table = pmc_table_open(view->page->out, columns, NULL);
 	for (enum pmc_metric_id id = PMC_SERVED_L1; id <= PMC_SERVED_UNCLASSIFIED; id++) {
 		if (deep || id < PMC_SERVED_L2 || id > PMC_SERVED_MEMORY)
-			add_share(&grid, view, id, pmc_formulas[id].meaning);
+			add_share(table, view, id, pmc_formula(id)->meaning);
 		else if (id == PMC_SERVED_L2)
-			add_share(&grid, view, PMC_L1_MISSES_PER_LOAD, "beyond L1");
+			add_share(table, view, PMC_L1_MISSES_PER_LOAD, "beyond L1");
 	}
-	pmc_grid_close(&grid);
+	pmc_table_close(table);
 }
 
 static void write_other_metrics(const struct view *view)
 {
-	struct pmc_grid grid;
+	struct pmc_table *table = pmc_table_open(view->page->out, metric_columns, NULL);
 
-	pmc_grid_open(&grid, view->page, metric_titles);
-	for (enum pmc_metric_id id = PMC_IPC; id < PMC_METRICS; id++) {
-		const struct pmc_term *fills = &view->analysis.terms[PMC_ROLE_L1_FILLS];
+	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++) {
+		const struct pmc_term *fills = &view->analysis->terms[PMC_ROLE_L1_FILLS];
 
+		if (pmc_formula(id)->listing == PMC_NOT_LISTED)
+			continue;
 		if (id == PMC_FILLS_PER_L1_MISS && has_term(view, PMC_ROLE_L1_FILLS)) {
-			pmc_grid_row(&grid);
-			pmc_grid_text(&grid, 1, "L1 line fills");
-			pmc_grid_count(&grid, 2, fills->count, fills->status);
-			pmc_grid_text(&grid, 4, "for loads, stores and prefetches");
-			pmc_grid_text(&grid, 5,
-				      fills->status == PMC_ESTIMATED ? "estimated" : NULL);
+			pmc_table_row(table);
+			pmc_table_text(table, "title", "L1 line fills");
+			pmc_cell_count(table, "value", fills->count, fills->status);
+			pmc_table_text(table, "meaning", "for loads, stores and prefetches");
+			pmc_table_text(table, "remarks",
+				       fills->status == PMC_ESTIMATED ? "estimated" : NULL);
 		} else if (id != PMC_STORE_MISSES_BY_FILLS || has_term(view, PMC_ROLE_ALL_STORES)) {
-			add_metric_row(&grid, view, id, NULL);
+			add_metric_row(table, view, id, NULL);
 		}
 	}
-	pmc_grid_close(&grid);
+	pmc_table_close(table);
 }
 
 static const char *reason_for(const struct pmc_identity *identity)
@@ -238,32 +249,34 @@ static const char *reason_for(const struct pmc_identity *identity)
 
 static void write_identities(const struct view *view)
 {
-	static const char *const titles[] = { "<identity", ">residual", ">", "<verdict", NULL };
-	struct pmc_grid grid;
+	static const struct pmc_table_column columns[] = { { "identity", "<identity" },
+							   { "residual", ">residual" },
+							   { "relative", ">" },
+							   { "verdict", "<verdict" },
+							   {} };
+	struct pmc_table *table = pmc_table_open(view->page->out, columns, NULL);
 
-	pmc_grid_open(&grid, view->page, titles);
 	for (size_t id = 0; id < PMC_IDENTITIES; id++) {
-		const struct pmc_identity *identity = &view->analysis.identities[id];
+		const struct pmc_identity *identity = &view->analysis->identities[id];
 		uint64_t size = identity->residual;
-		char number[PMC_NUMBER_SIZE];
 
-		pmc_grid_row(&grid);
-		pmc_grid_text(&grid, 0, pmc_equations[id].text);
+		pmc_table_row(table);
+		pmc_table_text(table, "identity", pmc_equations[id].text);
 		if (identity->verdict == PMC_IDENTITY_NOT_CHECKABLE) {
-			pmc_grid_text(&grid, 3, "not checkable");
+			pmc_table_text(table, "verdict", "not checkable");
 			continue;
 		}
 		if (identity->too_short && identity->verdict != PMC_IDENTITY_VIOLATED) {
-			pmc_grid_text(&grid, 3, "inconclusive: too short");
+			pmc_table_text(table, "verdict", "inconclusive: too short");
 			continue;
 		}
-		pmc_grid_textf(&grid, 1, "%s%s", identity->residual < 0 ? "-" : "",
-			       pmc_format_count(number, identity->residual < 0 ? -size : size));
-		pmc_grid_text(&grid, 2, pmc_format_percent(number, identity->relative));
-		pmc_grid_textf(&grid, 3, "%s%s", pmc_identity_verdict_name(identity->verdict),
-			       reason_for(identity));
+		pmc_table_textf(table, "residual", "%s%s", identity->residual < 0 ? "-" : "",
+				PMC_COUNT_TEXT(identity->residual < 0 ? -size : size));
+		pmc_table_text(table, "relative", PMC_PERCENT_TEXT(identity->relative));
+		pmc_table_textf(table, "verdict", "%s%s",
+				pmc_identity_verdict_name(identity->verdict), reason_for(identity));
 	}
-	pmc_grid_close(&grid);
+	pmc_table_close(table);
 }
 
 static void write_same_work(const struct view *view)
@@ -273,8 +286,7 @@ static void write_same_work(const struct view *view)
 		[PMC_IDENTITY_INCONCLUSIVE] = "not quite",
 		[PMC_IDENTITY_VIOLATED] = "no",
 	};
-	const struct pmc_analysis *analysis = &view->analysis;
-	char number[PMC_NUMBER_SIZE];
+	const struct pmc_analysis *analysis = view->analysis;
 	FILE *out = view->page->out;
 
 	if (view->page->record->n_passes < 2)
@@ -288,19 +300,20 @@ static void write_same_work(const struct view *view)
 		fputs("unknown (no event was counted in two passes)\n", out);
 	else
 		fprintf(out, "%s (largest difference %s, in %s)\n", answers[analysis->same_work],
-			pmc_format_percent(number, analysis->pass_spread),
+			PMC_PERCENT_TEXT(analysis->pass_spread),
 			pmc_role_id(analysis->pass_witness));
 }
 
 static void write_overhead(const struct view *view)
 {
 	const struct pmc_record *record = view->page->record;
-	const struct pmc_scope *scope = &view->analysis.scope;
+	const struct pmc_scope *scope = &view->analysis->scope;
 	bool any = false;
 
-	for (size_t i = 0; scope->region && i < record->n_counts; i++) {
-		const struct pmc_count *count = record->counts[i];
-		struct pmc_value value = pmc_scope_value(record, scope, count, PMC_ALL);
+	if (!scope->region)
+		return;
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		struct pmc_value value = pmc_scope_value(scope, count, PMC_ALL);
 
 		if (!pmc_count_in_group(count, &scope->group) || !pmc_usable(value.status) ||
 		    !value.calls || value.overhead_unknown ||
@@ -318,62 +331,61 @@ static void write_overhead(const struct view *view)
 
 static void write_sentences(const struct view *view)
 {
-	json_t *sentences = pmc_explain(view->page->record, &view->analysis), *sentence;
-	size_t i;
+	struct pmc_sentences *sentences = pmc_explain(view->analysis);
 
-	if (!sentences)
-		view->page->out_of_memory = true;
-	json_array_foreach(sentences, i, sentence) {
-		if (!i)
-			fputc('\n', view->page->out);
-		pmc_put_paragraph(view->page, "  * ", json_string_value(sentence));
-	}
-	json_decref(sentences);
+	fputs(sentences->lines->len ? "\n" : "", view->page->out);
+	pmc_for_each(const char, sentence, sentences->lines)
+		pmc_put_paragraph(view->page->out, "  * ", sentence);
+	pmc_sentences_free(sentences);
 }
 
-static bool has_load_events(const struct view *view)
+static bool has_load_events(const struct pmc_analysis *analysis)
 {
 	for (enum pmc_role role = PMC_ROLE_L1_HIT; role <= PMC_ROLE_L3_MISS; role++)
-		if (has_term(view, role))
+		if (analysis->terms[role].status != PMC_NOT_MEASURED)
 			return true;
 	return false;
+}
+
+static void write_group(const struct view *view, bool several)
+{
+	const struct pmc_scope *scope = &view->analysis->scope;
+	bool idle = scope->group.core_type &&
+		    !pmc_scope_has_cache_events(view->page->record, scope, true);
+	char name[PMC_GROUP_NAME_SIZE];
+	FILE *out = view->page->out;
+
+	if (*pmc_group_name(name, &scope->group) || several) {
+		fputs("\n  [", out);
+		pmc_put_text(out, *name ? name : "both modes");
+		fputs(idle ? "] counted no loads\n" : "]\n", out);
+	}
+	if (idle)
+		return;
+	write_levels(view);
+	write_shares(view);
+	write_other_metrics(view);
+	write_identities(view);
+	write_same_work(view);
+	write_overhead(view);
+	write_sentences(view);
 }
 
 bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope)
 {
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n = pmc_record_groups(page->record, groups);
-	struct pmc_scope each = *scope;
 	bool written = false;
-	struct view view;
 
 	for (size_t i = 0; i < n; i++) {
-		char name[PMC_GROUP_NAME_SIZE];
-		bool idle;
+		struct view view = open_view(page, scope, groups[i]);
 
-		each.group = groups[i];
-		if (!pmc_scope_has_cache_events(page->record, &each, false))
-			continue;
-		prepare(&view, page, &each);
-		if (!has_load_events(&view))
-			continue;
-		written = true;
-		idle = groups[i].core_type &&
-		       !pmc_scope_has_cache_events(page->record, &each, true);
-		if (*pmc_group_name(name, &groups[i]) || n > 1) {
-			fputs("\n  [", page->out);
-			pmc_put_text(page->out, *name ? name : "both modes");
-			fputs(idle ? "] counted no loads\n" : "]\n", page->out);
+		if (pmc_scope_has_cache_events(page->record, &view.analysis->scope, false) &&
+		    has_load_events(view.analysis)) {
+			write_group(&view, n > 1);
+			written = true;
 		}
-		if (idle)
-			continue;
-		write_levels(&view);
-		write_shares(&view);
-		write_other_metrics(&view);
-		write_identities(&view);
-		write_same_work(&view);
-		write_overhead(&view);
-		write_sentences(&view);
+		close_view(&view);
 	}
 	return written;
 }
@@ -382,7 +394,7 @@ bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_r
 {
 	enum pmc_role role = row->count->role;
 	struct pmc_scope scope = *row->scope;
-	struct view view = { 0 };
+	g_autofree struct pmc_analysis *analysis = NULL;
 
 	if (!role)
 		return false;
@@ -390,16 +402,16 @@ bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_r
 	if (!pmc_usable(row->value.status))
 		return true;
 	scope.group = (struct pmc_count_group){ row->count->core_type, row->count->mode };
-	pmc_analyse(record, &scope, &view.analysis);
-	if (!has_load_events(&view))
+	analysis = pmc_analyse(record, &scope);
+	if (!has_load_events(analysis))
 		return false;
 	if (role >= PMC_ROLE_L1_HIT && role <= PMC_ROLE_L3_MISS)
 		return true;
-	for (size_t id = 0; id < PMC_METRICS; id++) {
-		const struct pmc_formula *formula = &pmc_formulas[id];
+	for (size_t id = 0; id < pmc_metric_count(); id++) {
+		const struct pmc_formula *formula = pmc_formula(id);
 
 		if (((formula->plus | formula->minus | formula->over) >> role & 1) &&
-		    (pmc_usable(view.analysis.metrics[id].status) || !row->value.count))
+		    (pmc_usable(analysis->metrics[id].status) || !row->value.count))
 			return true;
 	}
 	return role == PMC_ROLE_L1_FILLS;

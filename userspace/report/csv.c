@@ -1,159 +1,144 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* CSV: a header, then one row for each count. */
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
+/* CSV: a heading, then one row for each count. */
+#include "report/cells.h"
 #include "report/page.h"
+
+/* Scripts count on this order. A statistic that is not here comes after them. */
+/* clang-format off */
+static const struct pmc_table_column columns[] = {
+	{ "scope" }, { "name" }, { "cpu" }, { "core_type" }, { "event" }, { "count" }, { "status" },
+	{ "emulated" }, { "decoded" }, { "ring" }, { "source" }, { "calls" }, { "dropped" },
+	{ "missed" }, { "min" }, { "max" }, { "overhead" }, { "overhead_subtracted" }, { "time" },
+	{ "run" }, { "pass" }, { "runs" }, { "median" }, { "margin95" }, { "miss_rate" },
+	{ "miss_rate_status" }, { "record" }, { "host" }, { "note" }, { "warnings" }, { "mean" },
+	{ "invalid_runs" }, {}
+};
+/* clang-format on */
+
+static struct pmc_table *open_table(struct pmc_page *page, bool continued)
+{
+	struct pmc_table_style style = { PMC_FORMAT_CSV, .continued = continued };
+	struct pmc_table *table = pmc_table_open(page->out, columns, &style);
+
+	pmc_for_each_statistic(statistic)
+		if (statistic->flags & PMC_STATISTIC_CSV)
+			pmc_table_add_column(table, statistic->key, NULL);
+	return table;
+}
 
 static void write_head(struct pmc_page *page, bool first_record)
 {
-	static const char *const columns[] = {
-		"scope,name,cpu,core_type,event,count,status,emulated,decoded,ring,",
-		"source,calls,dropped,missed,min,max,overhead,overhead_subtracted,",
-		"time,run,pass,runs,median,margin95,miss_rate,miss_rate_status,",
-		"record,host,note,warnings,mean,invalid_runs\n",
-	};
-
-	for (size_t i = 0; first_record && i < sizeof(columns) / sizeof(columns[0]); i++)
-		fputs(columns[i], page->out);
+	pmc_table_close(open_table(page, !first_record));
 }
 
-static void put_text(FILE *out, const char *text)
+static void put_scope(struct pmc_table *table, const struct pmc_row *row)
 {
-	fputc(',', out);
-	pmc_put_csv(out, text);
-}
+	const char *within = row->interval ? "interval" : row->scope->region ? "region" : NULL;
+	struct pmc_part part = row->scope->part;
 
-static void put_number(FILE *out, bool known, uint64_t number)
-{
-	fputc(',', out);
-	if (known)
-		fprintf(out, "%" PRIu64, number);
-}
-
-static const char *scope_name(const struct pmc_row *row)
-{
-	static const char *const names[][3] = {
-		{ "total", "cpu", "core" },
-		{ "region", "region_cpu", "region_core" },
-		{ "interval", "interval_cpu", "interval_core" },
-	};
-	const struct pmc_scope *scope = row->scope;
-
-	return names[row->interval ? 2 : !!scope->region]
-		    [scope->cpu == PMC_ALL ? 0 : 1 + scope->whole_core];
-}
-
-static void put_region_columns(FILE *out, const struct pmc_row *row)
-{
-	const struct pmc_value *value = &row->value;
-	bool usable = pmc_usable(value->status);
-	struct pmc_call_totals totals;
-
-	if (!row->scope->region) {
-		fputs(",,,,,,,,", out);
-		return;
-	}
-	totals = pmc_record_calls(row->scope->region, PMC_ALL);
-	put_text(out, row->scope->region->source);
-	put_number(out, usable, value->calls);
-	put_number(out, row->scope->cpu == PMC_ALL && !totals.invalid, totals.dropped);
-	put_number(out, row->scope->cpu == PMC_ALL && !totals.invalid, totals.missed);
-	put_number(out, usable && value->calls && !value->range_unknown, value->min);
-	put_number(out, usable && value->calls && !value->range_unknown, value->max);
-	put_number(out, usable && value->calls && !value->overhead_unknown, value->overhead);
-	put_text(out, row->scope->subtract_overhead && !value->overhead_unknown ? "true" : "false");
-}
-
-static void put_warnings(struct pmc_page *page)
-{
-	char *joined = NULL;
-	json_t *warning;
-	size_t i, size;
-	FILE *text = open_memstream(&joined, &size);
-
-	if (!text) {
-		page->out_of_memory = true;
-		return;
-	}
-	json_array_foreach(page->warnings, i, warning)
-		fprintf(text, "%s%s", i ? " | " : "", json_string_value(warning));
-	if (fclose(text))
-		page->out_of_memory = true;
+	if (within && part.kind)
+		pmc_table_textf(table, "scope", "%s_%s", within, pmc_parts[part.kind].key);
 	else
-		pmc_put_csv(page->out, joined);
-	free(joined);
+		pmc_table_text(table, "scope", within ?: pmc_parts[part.kind].key);
+	if (part.kind)
+		pmc_table_count(table, "cpu", part.id);
 }
 
-/* @context, if not NULL, says whether a row has carried the warnings yet. */
-static void write_row(struct pmc_page *page, const struct pmc_row *row, void *context)
+static void put_region(struct pmc_table *table, const struct pmc_row *row)
 {
-	static const char *const answers[] = { [PMC_NO] = "false", [PMC_YES] = "true" };
+	const struct pmc_scope *scope = row->scope;
+	struct pmc_call_totals totals = pmc_record_calls(scope->region, PMC_ALL);
+
+	pmc_table_text(table, "name", scope->region->name);
+	pmc_table_text(table, "source", scope->region->source);
+	if (!scope->part.kind && !totals.invalid) {
+		pmc_table_count(table, "dropped", totals.dropped);
+		pmc_table_count(table, "missed", totals.missed);
+	}
+	pmc_for_each_statistic(statistic)
+		if (statistic->flags & PMC_STATISTIC_CSV)
+			pmc_cell_statistic(table, statistic, &row->value, "%.16g");
+	pmc_table_value(table, "overhead_subtracted",
+			json_boolean(scope->subtract_overhead && !row->value.overhead_unknown));
+}
+
+static void put_warnings(struct pmc_table *table, const struct pmc_sentences *warnings)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *gap = "";
+
+	pmc_for_each(const char, warning, warnings->lines) {
+		g_string_append_printf(text, "%s%s", gap, warning);
+		gap = " | ";
+	}
+	pmc_table_text(table, "warnings", text->str);
+}
+
+static void write_row(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
+{
 	const struct pmc_record *record = page->record;
 	const struct pmc_count *count = row->count;
 	char remarks[PMC_REMARKS_SIZE];
-	bool *warned = context;
-	FILE *out = page->out;
 
-	fputs(scope_name(row), out);
-	put_text(out, row->scope->region ? row->scope->region->name : NULL);
-	put_number(out, row->scope->cpu != PMC_ALL, row->scope->cpu);
-	put_text(out, count->core_type);
-	put_text(out, count->event);
-	put_number(out, pmc_usable(row->value.status), row->value.count);
-	put_text(out, pmc_status_name(row->value.status));
-	put_text(out, answers[record->machine.emulated]);
-	put_text(out, count->name);
-	put_text(out, pmc_mode_name(count->mode));
-	put_region_columns(out, row);
-	if (row->interval)
-		fprintf(out, ",%.9f,%d,%d", row->interval->time, row->interval->run + 1,
-			row->interval->pass + 1);
-	else
-		fputs(",,,", out);
-	if (row->stats.n > 1)
-		fprintf(out, ",%zu,%.1f,%.1f", row->stats.n, row->stats.median, row->stats.margin);
-	else if (row->stats.n)
-		fputs(",1,,", out);
-	else
-		fputs(",,,", out);
-	if (row->level)
-		fprintf(out, ",%.9g,%s", row->rate.value,
-			*pmc_metric_remarks(remarks, &row->rate) ? remarks : "counted");
-	else
-		fputs(",,", out);
-	put_text(out, record->label);
-	put_text(out, record->machine.host);
-	put_text(out, row->interval ? NULL : count->note);
-	fputc(',', out);
-	if (warned && !*warned) {
-		put_warnings(page);
-		*warned = true;
+	pmc_table_row(table);
+	put_scope(table, row);
+	pmc_table_text(table, "core_type", count->core_type);
+	pmc_table_text(table, "event", count->event);
+	if (pmc_usable(row->value.status))
+		pmc_table_count(table, "count", row->value.count);
+	pmc_table_text(table, "status", pmc_status_name(row->value.status));
+	if (record->machine.emulated != PMC_UNKNOWN)
+		pmc_table_value(table, "emulated",
+				json_boolean(record->machine.emulated == PMC_YES));
+	pmc_table_text(table, "decoded", count->name);
+	pmc_table_text(table, "ring", pmc_mode_name(count->mode));
+	if (row->scope->region)
+		put_region(table, row);
+	if (row->interval) {
+		pmc_table_real(table, "time", "%.9f", row->interval->time);
+		pmc_table_count(table, "run", row->interval->run + 1);
+		pmc_table_count(table, "pass", row->interval->pass + 1);
 	}
-	fputc(',', out);
-	if (pmc_usable(row->value.status) && row->value.calls)
-		fprintf(out, "%.16g", row->value.mean);
-	put_number(out, !row->interval, record->n_invalid_runs);
-	fputc('\n', out);
+	if (row->stats.n)
+		pmc_table_count(table, "runs", row->stats.n);
+	if (row->stats.n > 1) {
+		pmc_table_real(table, "median", "%.1f", row->stats.median);
+		pmc_table_real(table, "margin95", "%.1f", row->stats.margin);
+	}
+	if (row->level) {
+		pmc_table_real(table, "miss_rate", "%.9g", row->rate.value);
+		pmc_table_text(table, "miss_rate_status",
+			       *pmc_metric_remarks(remarks, &row->rate) ? remarks : "counted");
+	}
+	pmc_table_text(table, "record", record->label);
+	pmc_table_text(table, "host", record->machine.host);
+	if (row->interval)
+		return;
+	pmc_table_text(table, "note", count->note);
+	/* The first total carries them. */
+	if (!count->index && !row->scope->region && !row->scope->part.kind)
+		put_warnings(table, page->warnings);
+	pmc_table_count(table, "invalid_runs", record->n_invalid_runs);
 }
 
 static void write_intervals(struct pmc_page *page)
 {
-	pmc_each_interval_row(page, write_row, NULL);
+	struct pmc_table *table = open_table(page, true);
+
+	pmc_each_interval_row(page, write_row, table);
+	pmc_table_close(table);
 }
 
 static void write_body(struct pmc_page *page)
 {
-	const struct pmc_record *record = page->record;
-	bool warned = false;
+	struct pmc_table *table = open_table(page, true);
+	struct pmc_scope scope;
 
-	for (size_t i = 0; i <= record->n_regions; i++) {
-		struct pmc_scope scope = pmc_page_scope(page, i ? record->regions[i - 1] : NULL);
-
-		pmc_each_row(page, &scope, write_row, &warned);
-		pmc_each_cpu_row(page, &scope, write_row, &warned);
+	for (size_t i = 0; pmc_page_scope(page, i, &scope); i++) {
+		pmc_each_row(page, &scope, write_row, table);
+		pmc_each_part_row(page, &scope, write_row, table);
 	}
+	pmc_table_close(table);
 }
 
 const struct pmc_renderer pmc_csv_renderer = { write_head, write_intervals, write_body };

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Choosing a format and driving it over one record, several, or a stream of intervals. */
 #include <errno.h>
-#include <stdio_ext.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "report/grid.h"
+#include "output/file.h"
+#include "report/page.h"
 
 static const struct pmc_renderer *const renderers[] = {
 	[PMC_FORMAT_TABLE] = &pmc_table_renderer,
@@ -13,114 +11,54 @@ static const struct pmc_renderer *const renderers[] = {
 	[PMC_FORMAT_SEPARATED] = &pmc_separated_renderer,
 };
 
-struct job {
-	struct pmc_page page;
-	FILE *destination;
-	char *text;
-	size_t length;
-	locale_t locale;
-};
-
-/*
- * Standard error has no buffer, and a system call for each word would cost more than all the
- * rest. So what goes there is gathered, and written at once.
- */
-static void begin(struct job *job, FILE *out, const struct pmc_render_options *options)
-{
-	FILE *memory = NULL;
-
-	*job = (struct job){ .destination = out, .locale = pmc_locale_enter() };
-	if (fileno(out) == STDERR_FILENO && __fbufsize(out) <= 1)
-		memory = open_memstream(&job->text, &job->length);
-	job->page = (struct pmc_page){ .out = memory ? memory : out, .options = options };
-}
-
-static int end(struct job *job, struct pmc_error *error)
-{
-	if (job->page.out != job->destination) {
-		job->page.out_of_memory |= ferror(job->page.out);
-		job->page.out_of_memory |= fclose(job->page.out);
-		if (!job->page.out_of_memory)
-			fwrite(job->text, 1, job->length, job->destination);
-		free(job->text);
-	}
-	pmc_locale_leave(job->locale);
-	if (job->page.out_of_memory)
-		return pmc_fail(error, -ENOMEM, "out of memory while writing the report");
-	return pmc_flush(job->destination, error);
-}
-
 static int check_options(const struct pmc_record *record, const struct pmc_render_options *options,
 			 struct pmc_error *error)
 {
-	if (!options->per_core || record->machine.n_cores)
+	if (options->by != PMC_PART_CORE || record->machine.cores->len)
 		return 0;
 	pmc_error_set(error, "%s does not say which CPUs share a core",
-		      record->label ? record->label : "the record");
+		      record->label ?: "the record");
 	pmc_error_fix(error, "use --per-cpu");
 	return -EINVAL;
 }
 
-static void open_record(struct pmc_page *page, const struct pmc_record *record)
-{
-	page->record = record;
-	page->warnings = pmc_collect_warnings(record, page->options);
-	page->out_of_memory |= record->out_of_memory || !page->warnings;
-}
-
 static void write_record(struct pmc_page *page, const struct pmc_record *record, bool first)
 {
-	const struct pmc_renderer *renderer = renderers[page->options->format];
+	const struct pmc_render_options *options = page->options;
+	const struct pmc_renderer *renderer = renderers[options->format];
 
-	open_record(page, record);
+	page->record = record;
+	/* JSON holds both analyses of a region. */
+	page->warnings = pmc_collect_warnings(
+		record, (options->subtract_overhead ? PMC_WARN_NET : 0) |
+				(options->format == PMC_FORMAT_JSON ? PMC_WARN_RAW_TOO : 0) |
+				(options->view == PMC_VIEW_CACHE ? PMC_WARN_ALREADY_WARM : 0));
 	if (renderer) {
 		if (!page->streamed)
 			renderer->head(page, first);
 		renderer->intervals(page);
 		renderer->body(page);
 	} else {
-		json_t *json = pmc_page_json(page);
+		g_autoptr(json_t) json = pmc_page_json(page);
 
-		if (!page->out_of_memory && json_dumpf(json, page->out, PMC_JSON_STYLE) &&
-		    !ferror(page->out))
-			page->out_of_memory = true;
-		json_decref(json);
+		pmc_put_json(page->out, json, "");
 	}
-	json_decref(page->warnings);
-	page->warnings = NULL;
-}
-
-json_t *pmc_record_to_json(const struct pmc_record *record)
-{
-	static const struct pmc_render_options plain = { .format = PMC_FORMAT_JSON };
-	struct pmc_page page = { .options = &plain };
-	json_t *json;
-
-	open_record(&page, record);
-	json = pmc_page_json(&page);
-	json_decref(page.warnings);
-	if (!page.out_of_memory)
-		return json;
-	json_decref(json);
-	return NULL;
+	g_clear_pointer(&page->warnings, pmc_sentences_free);
 }
 
 int pmc_render_rest(FILE *out, const struct pmc_record *record,
 		    const struct pmc_render_options *options, const struct pmc_stream *stream,
 		    struct pmc_error *error)
 {
+	struct pmc_page page = { out, .options = options, .streamed = stream && stream->started };
 	int err = check_options(record, options, error);
-	struct job job;
 
 	if (err)
 		return err;
-	begin(&job, out, options);
-	job.page.streamed = stream && stream->started;
-	job.page.columns = pmc_separated_columns(record, job.page.streamed);
-	write_record(&job.page, record, true);
-	if (options->format == PMC_FORMAT_JSON)
-		fputc('\n', job.page.out);
-	return end(&job, error);
+	page.columns = pmc_separated_columns(record, page.streamed);
+	write_record(&page, record, true);
+	fputs(options->format == PMC_FORMAT_JSON ? "\n" : "", out);
+	return pmc_flush(out, error);
 }
 
 int pmc_render(FILE *out, const struct pmc_record *record, const struct pmc_render_options *options,
@@ -129,31 +67,29 @@ int pmc_render(FILE *out, const struct pmc_record *record, const struct pmc_rend
 	return pmc_render_rest(out, record, options, NULL, error);
 }
 
-int pmc_render_records(FILE *out, const struct pmc_records *list,
+int pmc_render_records(FILE *out, const GPtrArray *records,
 		       const struct pmc_render_options *options, struct pmc_error *error)
 {
+	struct pmc_page page = { out, .options = options };
 	bool json = options->format == PMC_FORMAT_JSON;
-	struct job job;
 
-	for (size_t i = 0; i < list->n; i++) {
-		int err = check_options(list->items[i], options, error);
+	pmc_for_each(const struct pmc_record, record, records) {
+		int err = check_options(record, options, error);
 
 		if (err)
 			return err;
+		page.columns |= pmc_separated_columns(record, false);
 	}
-	begin(&job, out, options);
-	for (size_t i = 0; i < list->n; i++)
-		job.page.columns |= pmc_separated_columns(list->items[i], false);
 	/* One record at a time, so that only one is ever in memory twice. */
-	fputs(json ? "[" : "", job.page.out);
-	for (size_t i = 0; i < list->n && !job.page.out_of_memory; i++) {
-		fputs(json && i ? ",\n" : "", job.page.out);
-		write_record(&job.page, list->items[i], !i);
+	fputs(json ? "[" : "", out);
+	for (guint i = 0; i < records->len; i++) {
+		fputs(json && i ? ",\n" : "", out);
+		write_record(&page, records->pdata[i], !i);
 	}
-	fputs(json ? "]\n" : "", job.page.out);
-	if (options->format == PMC_FORMAT_TABLE && list->n > 1)
-		pmc_write_summary(&job.page, list);
-	return end(&job, error);
+	fputs(json ? "]\n" : "", out);
+	if (options->format == PMC_FORMAT_TABLE && records->len > 1)
+		pmc_write_summary(out, records);
+	return pmc_flush(out, error);
 }
 
 int pmc_render_interval(FILE *out, const struct pmc_record *record,
@@ -161,17 +97,14 @@ int pmc_render_interval(FILE *out, const struct pmc_record *record,
 			struct pmc_error *error)
 {
 	const struct pmc_renderer *renderer = renderers[options->format];
-	struct job job;
+	struct pmc_page page = { out, record, options, .streamed = true };
 
 	if (!renderer)
 		return 0;
-	begin(&job, out, options);
-	job.page.record = record;
-	job.page.streamed = true;
-	job.page.columns = pmc_separated_columns(record, true);
+	page.columns = pmc_separated_columns(record, true);
 	if (!stream->started)
-		renderer->head(&job.page, true);
+		renderer->head(&page, true);
 	stream->started = true;
-	renderer->intervals(&job.page);
-	return end(&job, error);
+	renderer->intervals(&page);
+	return pmc_flush(out, error);
 }

@@ -1,18 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Writing records out, with their analysis and warnings. The output ignores the locale. */
+/* Writing records out, with their analysis and warnings. */
 #ifndef PMC_REPORT_RENDER_H
 #define PMC_REPORT_RENDER_H
 
-#include <stdio.h>
-
-#include "report/record.h"
-
-enum pmc_format {
-	PMC_FORMAT_TABLE,
-	PMC_FORMAT_JSON,
-	PMC_FORMAT_CSV,
-	PMC_FORMAT_SEPARATED, /* perf stat -x */
-};
+#include "analysis/compare.h"
+#include "output/table.h"
 
 enum pmc_view {
 	PMC_VIEW_COUNTS, /* read, stop, stat: every count, and the rates that they allow */
@@ -24,7 +16,8 @@ struct pmc_render_options {
 	enum pmc_format format;
 	enum pmc_view view; /* of a table */
 	const char *separator; /* for PMC_FORMAT_SEPARATED */
-	bool per_cpu, per_core, subtract_overhead;
+	enum pmc_part_kind by; /* the parts to show */
+	bool subtract_overhead;
 };
 
 /* Zero it, and pass it to each call for one record. */
@@ -36,7 +29,7 @@ struct pmc_stream {
 int pmc_render(FILE *out, const struct pmc_record *record, const struct pmc_render_options *options,
 	       struct pmc_error *error);
 /* JSON: always an array. CSV: one header. Tables: several end with a summary, a row for each. */
-int pmc_render_records(FILE *out, const struct pmc_records *list,
+int pmc_render_records(FILE *out, const GPtrArray *records,
 		       const struct pmc_render_options *options, struct pmc_error *error);
 /*
  * For -I: call it after adding each interval, to write that interval at once (in JSON it writes
@@ -49,19 +42,8 @@ int pmc_render_rest(FILE *out, const struct pmc_record *record,
 		    const struct pmc_render_options *options, const struct pmc_stream *stream,
 		    struct pmc_error *error);
 
-/* For commands with tables of their own. */
-#define PMC_NUMBER_SIZE 32
-/* "1,234,567". Returns @buffer. */
-char *pmc_format_count(char buffer[PMC_NUMBER_SIZE], uint64_t count);
-/* A fraction as "12.34%", with more digits where it would otherwise read as 0% or 100%. */
-char *pmc_format_percent(char buffer[PMC_NUMBER_SIZE], double fraction);
-/* Control characters and bytes that are not UTF-8 become \xNN. Free the copy. */
-char *pmc_terminal_text(const char *text);
-void pmc_put_text(FILE *out, const char *text);
-/* One CSV field: quoted as needed, and with ' before what a spreadsheet would run. */
-void pmc_put_csv(FILE *out, const char *text);
-/* Writes @json and a newline. */
-int pmc_put_json(FILE *out, const json_t *json, struct pmc_error *error);
-int pmc_flush(FILE *out, struct pmc_error *error);
+/* A table, JSON or CSV. CSV has no place for the warnings: the caller shows them. */
+int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
+			  enum pmc_format format, struct pmc_error *error);
 
 #endif

@@ -7,41 +7,35 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/cells.h"
 #include "report/page.h"
 
 /* Each is in every row of the output, or in none. */
 enum {
 	TIME_COLUMN = 1,
-	CPU_COLUMN = 2, /* if the options ask for it */
+	PART_COLUMN = 2, /* if the options ask for it */
 	SPREAD_COLUMN = 4,
 };
 
-static bool has_cpus(const struct pmc_series *series)
-{
-	for (size_t i = 0; i < series->n_passes; i++)
-		if (series->passes[i].n_cpus)
-			return true;
-	return false;
-}
-
 unsigned int pmc_separated_columns(const struct pmc_record *record, bool streamed)
 {
-	unsigned int columns = streamed ? TIME_COLUMN | CPU_COLUMN : 0;
+	unsigned int columns = streamed ? TIME_COLUMN | PART_COLUMN : 0;
 
 	if (record->n_runs > 1 || record->n_planned_runs > 1 || record->repeats > 1)
 		columns |= SPREAD_COLUMN;
 	if (!record->tool)
-		columns |= CPU_COLUMN;
-	for (size_t i = 0; i < record->n_counts; i++) {
-		columns |= record->counts[i]->n_intervals ? TIME_COLUMN : 0;
-		columns |= has_cpus(&record->counts[i]->values) ? CPU_COLUMN : 0;
+		columns |= PART_COLUMN;
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		columns |= count->intervals->len ? TIME_COLUMN : 0;
+		pmc_for_each(const struct pmc_pass_values, values, count->values.passes)
+			columns |= values->parts->len ? PART_COLUMN : 0;
 	}
 	return columns;
 }
 
-static bool by_cpu(const struct pmc_page *page)
+static bool by_part(const struct pmc_page *page)
 {
-	return page->columns & CPU_COLUMN && (page->options->per_cpu || page->options->per_core);
+	return page->columns & PART_COLUMN && page->options->by;
 }
 
 static const char *separator_of(const struct pmc_page *page)
@@ -51,137 +45,171 @@ static const char *separator_of(const struct pmc_page *page)
 	return separator && *separator ? separator : ",";
 }
 
-static void put_event(struct pmc_page *page, const struct pmc_row *row)
+static struct pmc_table *open_table(struct pmc_page *page)
+{
+	struct pmc_table_style style = { PMC_FORMAT_SEPARATED, .separator = separator_of(page) };
+	struct pmc_table *table = pmc_table_open(page->out, NULL, &style);
+	const struct {
+		const char *key;
+		bool absent;
+	} columns[] = {
+		{ "time", !(page->columns & TIME_COLUMN) },
+		{ "part", !by_part(page) },
+		{ "count" },
+		{ "unit" },
+		{ "event" },
+		{ "spread", !(page->columns & SPREAD_COLUMN) },
+		{ "run time" },
+		{ "share" },
+		{ "metric" },
+		{ "remarks" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+		if (!columns[i].absent)
+			pmc_table_add_column(table, columns[i].key, NULL);
+	return table;
+}
+
+/* perf's own words and signs, which it does not escape. */
+static void PMC_PRINTF(3, 4)
+	put_fixed(struct pmc_table *table, const char *key, const char *format, ...)
+{
+	char text[64];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	pmc_table_verbatim(table, key, text);
+}
+
+static void put_event(struct pmc_table *table, const struct pmc_row *row, const char *separator)
 {
 	const struct pmc_record_region *region = row->scope->region;
-	const char *separator = separator_of(page), *core_type = row->count->core_type;
 	const char *event = row->count->event;
-	FILE *out = page->out;
-
 	/* An imported event may already be written as PMU/NAME/. */
-	if (core_type && strchr(event, '/'))
-		core_type = NULL;
-	if (region) {
-		fputs("region/", out);
-		pmc_put_escaped(out, region->source, separator);
-		fputc('/', out);
-		pmc_put_escaped(out, region->name, separator);
-		fputc('/', out);
-	} else if (pmc_looks_like_formula(core_type ? core_type : event) || event[0] == '"') {
-		fputc('\'', out);
-	}
-	if (core_type) {
-		pmc_put_escaped(out, core_type, separator);
-		fputc('/', out);
-	}
-	pmc_put_escaped(out, event, separator);
-	if (core_type)
-		fputc('/', out);
-}
+	const char *core_type = strchr(event, '/') ? NULL : row->count->core_type;
+	const char *const folders[] = { region ? region->source : NULL,
+					region ? region->name : NULL, core_type };
+	g_autoptr(GString) text = g_string_new(region ? "region/" : "");
 
-static void put_remarks(struct pmc_page *page, const struct pmc_row *row)
-{
-	const char *separator = separator_of(page);
-	char remarks[PMC_REMARKS_SIZE] = "", calls[64] = "", runs[32] = "";
-	const char *const words[] = {
-		row->level ? pmc_metric_key(row->level->rate) : "",
-		row->level ? pmc_metric_remarks(remarks, &row->rate) : "",
-		row->value.status && !strstr(remarks, pmc_status_name(row->value.status)) ?
-			pmc_status_name(row->value.status) :
-			"",
-		calls,
-		runs,
-		row->scope->subtract_overhead && !row->value.overhead_unknown ?
-			"overhead_subtracted" :
-			"",
-		page->record->machine.emulated == PMC_YES ? "emulated" : "",
-	};
-	const char *gap = "";
-
-	if (row->scope->region && pmc_usable(row->value.status))
-		snprintf(calls, sizeof(calls), "calls=%" PRIu64 " dropped=%" PRIu64,
-			 row->value.calls, pmc_record_calls(row->scope->region, PMC_ALL).dropped);
-	if (page->record->n_invalid_runs && !row->interval)
-		snprintf(runs, sizeof(runs), "runs=%d/%d",
-			 page->record->n_runs - page->record->n_invalid_runs, page->record->n_runs);
-	for (size_t i = 0; i < sizeof(words) / sizeof(words[0]); i++) {
-		if (!*words[i])
+	if (!region && (pmc_looks_like_formula(core_type ?: event) || event[0] == '"'))
+		g_string_append_c(text, '\'');
+	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+		if (!folders[i])
 			continue;
-		pmc_put_escaped(page->out, gap, separator);
-		pmc_put_escaped(page->out, words[i], separator);
-		gap = " ";
+		pmc_append_escaped(text, folders[i], separator);
+		g_string_append_c(text, '/');
 	}
+	pmc_append_escaped(text, event, separator);
+	g_string_append(text, core_type ? "/" : "");
+	pmc_table_verbatim(table, "event", text->str);
 }
 
-static void write_row(struct pmc_page *page, const struct pmc_row *row, void *context)
+static void put_remarks(struct pmc_table *table, const struct pmc_record *record,
+			const struct pmc_row *row)
 {
-	const struct pmc_record *record = page->record;
-	const char *separator = separator_of(page);
-	double seconds = pmc_record_pass_seconds(record);
-	double share = row->count->share > 0 ? row->count->share : 1;
-	FILE *out = page->out;
+	const char *status = pmc_status_name(row->value.status);
+	g_autoptr(GString) text = g_string_new(NULL);
+	char remarks[PMC_REMARKS_SIZE] = "";
 
-	if (row->interval)
-		fprintf(out, "%.9f%s", row->interval->time, separator);
-	else if (page->columns & TIME_COLUMN)
-		fprintf(out, "summary%s", separator);
-	if (row->scope->cpu != PMC_ALL)
-		fprintf(out, "%s%d%s", row->scope->whole_core ? "CORE" : "CPU", row->scope->cpu,
-			separator);
-	else if (by_cpu(page))
-		fprintf(out, "all%s", separator);
-	if (pmc_usable(row->value.status))
-		fprintf(out, "%" PRIu64, row->value.count);
-	else
-		fputs("<not counted>", out);
-	fprintf(out, "%s%s", separator, separator);
-	put_event(page, row);
-	fputs(separator, out);
-	if (page->columns & SPREAD_COLUMN) {
-		/* As in perf: the standard error of the mean, relative to it. */
-		if (row->stats.n > 1 && row->stats.mean > 0)
-			fprintf(out, "%.2f%%",
-				100 * row->stats.deviation / sqrt((double)row->stats.n) /
-					row->stats.mean);
-		else if (row->stats.n > 1 || (record->repeats > 1 && !row->interval))
-			fprintf(out, "%.2f%%", 100 * row->count->spread);
-		fputs(separator, out);
-	}
-	if (seconds > 0 && !row->interval && !row->scope->region)
-		fprintf(out, "%.0f", 1e9 * share * seconds);
-	fprintf(out, "%s%.2f%s", separator, pmc_usable(row->value.status) ? 100 * share : 0,
-		separator);
 	if (row->level)
-		fprintf(out, "%.6g", row->rate.value);
-	fputs(separator, out);
-	put_remarks(page, row);
-	fputc('\n', out);
+		g_string_append_printf(text, "%s ", pmc_formula(row->level->rate)->key);
+	if (row->level && *pmc_metric_remarks(remarks, &row->rate))
+		g_string_append_printf(text, "%s ", remarks);
+	if (row->value.status != PMC_COUNTED && !strstr(remarks, status))
+		g_string_append_printf(text, "%s ", status);
+	if (row->scope->region && pmc_usable(row->value.status))
+		g_string_append_printf(text, "calls=%" PRIu64 " dropped=%" PRIu64 " ",
+				       row->value.calls,
+				       pmc_record_calls(row->scope->region, PMC_ALL).dropped);
+	if (record->n_invalid_runs && !row->interval)
+		g_string_append_printf(text, "runs=%d/%d ", record->n_runs - record->n_invalid_runs,
+				       record->n_runs);
+	if (row->scope->subtract_overhead && !row->value.overhead_unknown)
+		g_string_append(text, "overhead_subtracted ");
+	if (record->machine.emulated == PMC_YES)
+		g_string_append(text, "emulated");
+	pmc_table_text(table, "remarks", g_strchomp(text->str));
+}
+
+/* As in perf: the standard error of the mean, relative to it. */
+static void put_spread(struct pmc_table *table, const struct pmc_record *record,
+		       const struct pmc_row *row)
+{
+	const struct pmc_stats *stats = &row->stats;
+
+	if (stats->n > 1 && stats->mean > 0)
+		put_fixed(table, "spread", "%.2f%%",
+			  100 * stats->deviation / sqrt((double)stats->n) / stats->mean);
+	else if (stats->n > 1 || (record->repeats > 1 && !row->interval))
+		put_fixed(table, "spread", "%.2f%%", 100 * row->count->spread);
+}
+
+static void write_row(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
+{
+	double seconds = pmc_record_pass_seconds(page->record);
+	double share = row->count->share > 0 ? row->count->share : 1;
+	struct pmc_part part = row->scope->part;
+
+	pmc_table_row(table);
+	if (row->interval)
+		pmc_table_real(table, "time", "%.9f", row->interval->time);
+	else if (page->columns & TIME_COLUMN)
+		put_fixed(table, "time", "summary");
+	if (by_part(page) && part.kind)
+		put_fixed(table, "part", "%s%d", pmc_parts[part.kind].tag, part.id);
+	else if (by_part(page))
+		put_fixed(table, "part", "all");
+	if (pmc_usable(row->value.status))
+		pmc_table_count(table, "count", row->value.count);
+	else
+		put_fixed(table, "count", "<not counted>");
+	put_event(table, row, separator_of(page));
+	if (page->columns & SPREAD_COLUMN)
+		put_spread(table, page->record, row);
+	if (seconds > 0 && !row->interval && !row->scope->region)
+		pmc_table_real(table, "run time", "%.0f", 1e9 * share * seconds);
+	pmc_table_real(table, "share", "%.2f", pmc_usable(row->value.status) ? 100 * share : 0);
+	if (row->level)
+		pmc_table_real(table, "metric", "%.6g", row->rate.value);
+	put_remarks(table, page->record, row);
+}
+
+static void put_comment(FILE *out, const char *lead, const char *text, const char *separator)
+{
+	g_autoptr(GString) line = g_string_new(lead);
+
+	pmc_append_escaped(line, text, separator);
+	fprintf(out, "%s\n", line->str);
 }
 
 static void write_head(struct pmc_page *page, bool first_record)
 {
-	if (first_record)
-		return;
-	fputs("\n# ", page->out);
-	pmc_put_escaped(page->out, page->record->label ? page->record->label : "next record",
-			separator_of(page));
-	fputc('\n', page->out);
+	if (!first_record)
+		put_comment(page->out, "\n# ", page->record->label ?: "next record",
+			    separator_of(page));
 }
 
 static void write_intervals(struct pmc_page *page)
 {
-	pmc_each_interval_row(page, write_row, NULL);
+	struct pmc_table *table = open_table(page);
+
+	pmc_each_interval_row(page, write_row, table);
+	pmc_table_close(table);
 }
 
-/* The rows of CPUs replace a total, unless it has none or they would hide that it is invalid. */
-static void write_total(struct pmc_page *page, const struct pmc_row *row, void *context)
+/* The rows of parts replace a total, unless it has none or they would hide that it is invalid. */
+static void write_total(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
 {
 	const struct pmc_series *series = pmc_record_series(row->scope->region, row->count);
 	bool shown = false;
 
-	for (size_t p = 0; by_cpu(page) && p < series->n_passes; p++) {
-		for (size_t i = 0; i < series->passes[p].n_cpus; i++) {
-			const struct pmc_value *part = &series->passes[p].cpus[i].value;
+	pmc_for_each(const struct pmc_pass_values, values, series->passes) {
+		for (guint i = 0; by_part(page) && i < values->parts->len; i++) {
+			const struct pmc_value *part =
+				&g_array_index(values->parts, struct pmc_part_value, i).value;
 
 			shown |= row->value.status == PMC_INVALID ?
 					 part->status == PMC_INVALID :
@@ -189,30 +217,24 @@ static void write_total(struct pmc_page *page, const struct pmc_row *row, void *
 		}
 	}
 	if (!shown)
-		write_row(page, row, NULL);
+		write_row(page, row, table);
 }
 
 static void write_body(struct pmc_page *page)
 {
-	const struct pmc_record *record = page->record;
-	json_t *warning;
-	size_t i;
+	struct pmc_table *table = open_table(page);
+	struct pmc_scope scope;
 
-	for (i = 0; i <= record->n_regions; i++) {
-		struct pmc_scope scope = pmc_page_scope(page, i ? record->regions[i - 1] : NULL);
-
-		if (by_cpu(page))
-			pmc_each_cpu_row(page, &scope, write_row, NULL);
-		pmc_each_row(page, &scope, write_total, NULL);
+	for (size_t i = 0; pmc_page_scope(page, i, &scope); i++) {
+		if (by_part(page))
+			pmc_each_part_row(page, &scope, write_row, table);
+		pmc_each_row(page, &scope, write_total, table);
 	}
-	json_array_foreach(page->warnings, i, warning) {
-		fputs("# warning: ", page->out);
-		pmc_put_escaped(page->out, json_string_value(warning),
-				/* Only a separator before a formula would do harm here. */
-				strpbrk(json_string_value(warning), "=+@") ? separator_of(page) :
-									     NULL);
-		fputc('\n', page->out);
-	}
+	pmc_table_close(table);
+	/* Only a separator before a formula would do harm here. */
+	pmc_for_each(const char, warning, page->warnings->lines)
+		put_comment(page->out, "# warning: ", warning,
+			    strpbrk(warning, "=+@") ? separator_of(page) : NULL);
 }
 
 const struct pmc_renderer pmc_separated_renderer = { write_head, write_intervals, write_body };

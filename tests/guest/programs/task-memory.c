@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/pmu.h"
+#include "lib/device/pmu.h"
 
 static void *stay(void *unused)
 {

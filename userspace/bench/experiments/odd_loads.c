@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "bench/experiment.h"
-#include "lib/text.h"
+#include "lib/common/text.h"
 
 #define OPERATIONS 20000
 #define LINES 32
@@ -50,7 +50,7 @@ static void describe(struct pmc_bench *bench, const struct pmc_bench_row *row)
 		{ PMC_ROLE_FB_HIT, "fill-buffer hits" },
 		{ PMC_ROLE_L1_MISS, "L1 misses" },
 	};
-	const struct pmc_identity *identity = &row->analysis.identities[PMC_IDENTITY_LOADS];
+	const struct pmc_identity *identity = &row->analysis->identities[PMC_IDENTITY_LOADS];
 	double residual = (double)identity->residual / OPERATIONS;
 	char text[160] = "";
 

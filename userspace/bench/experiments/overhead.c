@@ -61,15 +61,15 @@ static void fill(struct pmc_bench *bench, struct pmc_bench_row *row, const char 
 		value = pmc_series_get(pmc_record_series(region, count), PMC_OVERALL);
 		if (row->trial.steps && value.min >= value.overhead)
 			value.min = (value.min - value.overhead) / row->trial.steps;
-		row->analysis.terms[role] = (struct pmc_term){ value.min, value.status };
+		row->analysis->terms[role] = (struct pmc_term){ value.min, value.status };
 	}
 }
 
 /* The module counts a region around an empty one. Less its own window, that is the whole. */
 static void fill_kernel_whole(struct pmc_bench *bench)
 {
-	const struct pmc_term *window = bench->rows[KERNEL_WINDOW].analysis.terms;
-	struct pmc_term *whole = bench->rows[KERNEL_WHOLE].analysis.terms;
+	const struct pmc_term *window = bench->rows[KERNEL_WINDOW].analysis->terms;
+	struct pmc_term *whole = bench->rows[KERNEL_WHOLE].analysis->terms;
 
 	fill(bench, &bench->rows[KERNEL_WHOLE], "overhead", "outer");
 	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {

@@ -132,7 +132,7 @@ static int run(struct pmc_bench *bench, struct pmc_error *error)
 static void conclude(struct pmc_bench *bench)
 {
 	const struct pmc_bench_row *row = &bench->rows[0];
-	const struct pmc_identity *loads = &row->analysis.identities[PMC_IDENTITY_LOADS];
+	const struct pmc_identity *loads = &row->analysis->identities[PMC_IDENTITY_LOADS];
 	double fills = pmc_row_per_unit(row, PMC_ROLE_L1_FILLS);
 
 	pmc_bench_claim(bench, pmc_row_per_unit(row, PMC_ROLE_ALL_LOADS), 0.98, 1.02,

@@ -1,0 +1,398 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* How each count and rate changed between two measurements, and whether that is more than noise. */
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "analysis/compare.h"
+#include "analysis/explain.h"
+#include "lib/common/text.h"
+
+/* Events are paired in quadratic time. */
+#define MOST_COMPARED 4096
+/* Measurements over a time are taken to be equally long within this fraction. */
+#define SAME_DURATION 0.02
+
+struct pair {
+	const struct pmc_count *before, *after; /* one may be NULL */
+};
+
+struct builder {
+	struct pmc_comparison *comparison;
+	const struct pmc_record *before, *after; /* the first of each sample */
+	struct pair *pairs;
+	size_t n_pairs;
+};
+
+#define warn(builder, ...) pmc_say((builder)->comparison->warnings, __VA_ARGS__)
+
+static const char *const ring_names[] = {
+	[PMC_MODE_ALL] = "user and kernel mode",
+	[PMC_MODE_USER] = "user mode only",
+	[PMC_MODE_KERNEL] = "kernel mode only",
+};
+
+/* Welch's interval, which does not assume that both sides are equally noisy. */
+static void judge(struct pmc_change *change)
+{
+	const struct pmc_estimate *a = &change->before, *b = &change->after;
+	double va = a->error * a->error, vb = b->error * b->error, margin = 0;
+
+	change->difference = b->value - a->value;
+	change->relative = a->value > 0 ? change->difference / a->value : NAN;
+	change->low = change->high = NAN;
+	if (isnan(change->difference))
+		return;
+	change->verdict = PMC_CHANGE_NO_REPEATS;
+	if (!a->freedom || !b->freedom)
+		return;
+	if (va + vb > 0) {
+		double freedom =
+			(va + vb) * (va + vb) / (va * va / a->freedom + vb * vb / b->freedom);
+
+		margin = pmc_stats_t95(fmax(freedom, 1)) * sqrt(va + vb);
+	}
+	change->low = change->difference - margin;
+	change->high = change->difference + margin;
+	/* Only unclassified loads can be fewer than none. */
+	if (change->kind != PMC_CHANGE_METRIC || change->metric != PMC_SERVED_UNCLASSIFIED)
+		change->low = fmax(change->low, 0 - a->value);
+	if (pmc_change_is_fraction(change))
+		change->high = fmin(change->high, 1 - a->value);
+	if (fabs(change->difference) <= margin)
+		change->verdict = PMC_CHANGE_UNCLEAR;
+	else
+		change->verdict = change->difference < 0 ? PMC_CHANGE_LOWER : PMC_CHANGE_HIGHER;
+}
+
+bool pmc_change_is_sum(const struct pmc_change *change)
+{
+	if (!change->region || change->per_call || change->kind == PMC_CHANGE_CALLS)
+		return false;
+	return change->kind == PMC_CHANGE_COUNT || !pmc_formula(change->metric)->over;
+}
+
+void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size)
+{
+	struct pmc_count_group group = change->group;
+	char name[PMC_GROUP_NAME_SIZE];
+
+	if (change->event) {
+		group.mode = PMC_MODE_ALL;
+		if (group.core_type && strstr(change->event, group.core_type))
+			group.core_type = NULL;
+	}
+	if (change->kind == PMC_CHANGE_METRIC)
+		snprintf(buffer, size, "%s", pmc_formula(change->metric)->title);
+	else
+		snprintf(buffer, size, "%s", change->event ?: "calls");
+	if (change->per_call)
+		pmc_text_append(buffer, size, " per call");
+	if (*pmc_group_name(name, &group))
+		pmc_text_append(buffer, size, " (%s)", name);
+}
+
+static void add_change(struct builder *builder, struct pmc_change change)
+{
+	struct pmc_change *kept = g_new(struct pmc_change, 1);
+
+	*kept = change;
+	judge(kept);
+	g_ptr_array_add(builder->comparison->changes, kept);
+}
+
+/* From the closest match to the loosest. */
+enum likeness {
+	SAME_TEXT,
+	SAME_EVENT,
+	SAME_BUT_RINGS,
+	LIKENESSES
+};
+
+static bool alike(const struct pmc_count *a, const struct pmc_count *b, enum likeness likeness)
+{
+	if (g_strcmp0(a->core_type, b->core_type))
+		return false;
+	if (likeness == SAME_TEXT)
+		return !strcmp(a->event, b->event);
+	if (likeness == SAME_EVENT && a->mode != b->mode)
+		return false;
+	if (a->role != PMC_ROLE_NONE || b->role != PMC_ROLE_NONE)
+		return a->role == b->role;
+	return a->name && *a->name && !g_strcmp0(a->name, b->name) &&
+	       !g_strcmp0(a->encoding, b->encoding);
+}
+
+static void pair_counts(struct builder *builder)
+{
+	const GPtrArray *before = builder->before->counts, *after = builder->after->counts;
+	g_autofree bool *taken = g_new0(bool, after->len);
+
+	pmc_for_each(const struct pmc_count, count, before)
+		builder->pairs[builder->n_pairs++].before = count;
+	for (int likeness = 0; likeness < LIKENESSES; likeness++) {
+		for (size_t i = 0; i < builder->n_pairs; i++) {
+			struct pair *pair = &builder->pairs[i];
+
+			pmc_for_each(const struct pmc_count, count, after) {
+				if (pair->after || taken[count->index] ||
+				    !alike(pair->before, count, likeness))
+					continue;
+				pair->after = count;
+				taken[count->index] = true;
+			}
+		}
+	}
+	pmc_for_each(const struct pmc_count, count, after)
+		if (!taken[count->index])
+			builder->pairs[builder->n_pairs++].after = count;
+}
+
+static void check_pair(struct builder *builder, const struct pmc_count *a,
+		       const struct pmc_count *b)
+{
+	if (a->encoding && b->encoding && strcmp(a->encoding, b->encoding))
+		warn(builder, "the encodings of %s differ: %s before, %s after", a->event,
+		     a->encoding, b->encoding);
+	if (a->mode != b->mode)
+		warn(builder, "some events count %s before, but %s after", ring_names[a->mode],
+		     ring_names[b->mode]);
+}
+
+static const char *on_or_off(enum pmc_tristate state)
+{
+	return state == PMC_UNKNOWN ? NULL : state == PMC_YES ? "on" : "off";
+}
+
+static void check_fact(struct builder *builder, const char *what, const char *a, const char *b)
+{
+	if (a && b && strcmp(a, b))
+		warn(builder, "%s: %s in one measurement, %s in another", what, a, b);
+}
+
+static const char *prefetch_state(const struct pmc_record_machine *machine)
+{
+	return machine->prefetchers_partly ? "partly off" : on_or_off(machine->prefetchers);
+}
+
+static const struct pmc_prefetch_value *prefetch_value(const struct pmc_record_machine *machine,
+						       size_t i)
+{
+	return &g_array_index(machine->prefetch_values, struct pmc_prefetch_value, i);
+}
+
+/* NULL if @core_type has none. */
+static const char *prefetch_values(const struct pmc_record_machine *machine, const char *core_type,
+				   char *text, size_t size)
+{
+	*text = '\0';
+	for (size_t i = 0; i < machine->prefetch_values->len; i++)
+		if (!g_strcmp0(prefetch_value(machine, i)->core_type, core_type))
+			pmc_text_append(text, size, "%s0x%" PRIx64, *text ? " and " : "",
+					prefetch_value(machine, i)->value);
+	return *text ? text : NULL;
+}
+
+static void check_prefetchers(struct builder *builder, const struct pmc_record_machine *a,
+			      const struct pmc_record_machine *b)
+{
+	check_fact(builder, "the prefetchers differ", prefetch_state(a), prefetch_state(b));
+	for (size_t i = 0; i < a->prefetch_values->len; i++) {
+		const char *core_type = prefetch_value(a, i)->core_type;
+		char what[128], one[256], other[256];
+
+		snprintf(what, sizeof(what), "the prefetchers' control register differs%s%.64s",
+			 core_type ? " on " : "", core_type ?: "");
+		check_fact(builder, what, prefetch_values(a, core_type, one, sizeof(one)),
+			   prefetch_values(b, core_type, other, sizeof(other)));
+	}
+}
+
+/* The length of a pass, if the user chose it; 0 if it is how long a command took. */
+static double chosen_time(const struct pmc_record *record)
+{
+	if (record->pass_duration || record->command || record->tool)
+		return record->pass_duration;
+	return pmc_record_pass_seconds(record);
+}
+
+static void check_machines(struct builder *builder, const struct pmc_record *first,
+			   const struct pmc_record *other)
+{
+	const struct pmc_record_machine *a = &first->machine, *b = &other->machine;
+	double time_a = chosen_time(first), time_b = chosen_time(other);
+
+	check_fact(builder, "the CPUs differ", a->cpu, b->cpu);
+	if (!a->cpu || !b->cpu || !strcmp(a->cpu, b->cpu)) {
+		check_fact(builder, "the CPU models differ", a->model, b->model);
+		check_fact(builder, "the microcode differs", a->microcode, b->microcode);
+	}
+	check_fact(builder, "SMT differs", on_or_off(a->smt), on_or_off(b->smt));
+	check_prefetchers(builder, a, b);
+	check_fact(builder, "emulation differs", on_or_off(a->emulated), on_or_off(b->emulated));
+	if (time_a && time_b && fabs(time_a - time_b) > SAME_DURATION * time_a)
+		warn(builder, "the counting times differ, so compare the rates and not the counts");
+}
+
+static void check_sample(struct builder *builder, const struct pmc_sample *sample, const char *side)
+{
+	struct pmc_comparison *comparison = builder->comparison;
+
+	for (size_t i = 0; i < sample->n; i++) {
+		const struct pmc_record *record = sample->records[i];
+		struct pmc_sentences *warnings =
+			pmc_collect_warnings(record, sample->subtract_overhead ? PMC_WARN_NET : 0);
+
+		check_machines(builder, builder->before, record);
+		comparison->emulated |= record->machine.emulated == PMC_YES;
+		comparison->invalid |= pmc_record_has_invalid(record);
+		if (record->tool)
+			warn(builder,
+			     "another tool's output does not show whether the CPU, SMT, prefetchers and encodings were the same");
+		if (g_strcmp0(record->command, sample->records[0]->command))
+			warn(builder, "%s: the pooled runs are of different commands", side);
+		pmc_for_each(const char, warning, warnings->lines)
+			warn(builder, "%s: %s", side, warning);
+		pmc_sentences_free(warnings);
+	}
+}
+
+/* The group of the later record that goes with @group of the earlier one. */
+static struct pmc_count_group partner_of(const struct builder *builder,
+					 struct pmc_count_group group)
+{
+	struct pmc_count_group before, after;
+
+	if (pmc_record_main_group(builder->before, &before) &&
+	    pmc_record_main_group(builder->after, &after) && group.mode == before.mode &&
+	    !g_strcmp0(group.core_type, before.core_type) &&
+	    !g_strcmp0(group.core_type, after.core_type))
+		return after;
+	return group;
+}
+
+static void add_metrics(struct builder *builder, const struct pmc_record_region *before,
+			const struct pmc_record_region *after, struct pmc_count_group group,
+			bool per_call)
+{
+	g_autofree struct pmc_estimate *a =
+		pmc_estimate_metrics(&builder->comparison->before, before, group, per_call);
+	g_autofree struct pmc_estimate *b = pmc_estimate_metrics(
+		&builder->comparison->after, after, partner_of(builder, group), per_call);
+
+	for (size_t id = 0; id < pmc_metric_count(); id++)
+		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED &&
+		    !(per_call && pmc_formula(id)->over))
+			add_change(builder,
+				   (struct pmc_change){ PMC_CHANGE_METRIC, NULL, id, before, group,
+							a[id], b[id], per_call });
+}
+
+static void add_counts(struct builder *builder, const struct pmc_record_region *before,
+		       const struct pmc_record_region *after, bool per_call)
+{
+	const struct pmc_comparison *comparison = builder->comparison;
+
+	for (size_t i = 0; i < builder->n_pairs; i++) {
+		const struct pair *pair = &builder->pairs[i];
+		const struct pmc_count *count = pair->before ? pair->before : pair->after;
+		struct pmc_change change = {
+			.event = count->event,
+			.region = before,
+			.group = { count->core_type, count->mode },
+			.before = pmc_estimate_count(&comparison->before, before, pair->before,
+						     per_call),
+			.after = pmc_estimate_count(&comparison->after, after, pair->after,
+						    per_call),
+			.per_call = per_call,
+		};
+
+		if (!before || change.before.status != PMC_NOT_MEASURED ||
+		    change.after.status != PMC_NOT_MEASURED)
+			add_change(builder, change);
+	}
+}
+
+static void add_scope(struct builder *builder, const struct pmc_record_region *before,
+		      const struct pmc_record_region *after)
+{
+	const struct pmc_comparison *comparison = builder->comparison;
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n_groups = pmc_record_groups(builder->before, groups);
+
+	add_counts(builder, before, after, false);
+	if (before) {
+		struct pmc_change calls = {
+			.kind = PMC_CHANGE_CALLS,
+			.region = before,
+			.before = pmc_estimate_calls(&comparison->before, before),
+			.after = pmc_estimate_calls(&comparison->after, after),
+		};
+
+		add_change(builder, calls);
+		add_counts(builder, before, after, true);
+	}
+	for (size_t i = 0; i < n_groups; i++) {
+		add_metrics(builder, before, after, groups[i], false);
+		if (before)
+			add_metrics(builder, before, after, groups[i], true);
+	}
+}
+
+static void add_regions(struct builder *builder)
+{
+	pmc_for_each(const struct pmc_record_region, a, builder->before->regions) {
+		const struct pmc_record_region *b =
+			pmc_record_find_region(builder->after, a->source, a->name);
+
+		if (b)
+			add_scope(builder, a, b);
+		else
+			warn(builder, "region %s was measured only before", a->name);
+	}
+	pmc_for_each(const struct pmc_record_region, b, builder->after->regions)
+		if (!pmc_record_find_region(builder->before, b->source, b->name))
+			warn(builder, "region %s was measured only after", b->name);
+}
+
+static bool too_large(const struct pmc_record *record)
+{
+	return record->counts->len > MOST_COMPARED || record->regions->len > MOST_COMPARED;
+}
+
+int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
+		struct pmc_sample after, struct pmc_error *error)
+{
+	struct builder builder = { comparison, before.records[0], after.records[0] };
+	g_autofree struct pair *pairs = NULL;
+	bool shared = false;
+
+	*comparison =
+		(struct pmc_comparison){ before, after, g_ptr_array_new_with_free_func(g_free),
+					 pmc_sentences_new() };
+	if (too_large(builder.before) || too_large(builder.after))
+		return pmc_fail(error, -E2BIG,
+				"more than the limit of %d events or regions to compare",
+				MOST_COMPARED);
+	pairs = g_new0(struct pair, builder.before->counts->len + builder.after->counts->len);
+	builder.pairs = pairs;
+	check_sample(&builder, &before, "before");
+	check_sample(&builder, &after, "after");
+	pair_counts(&builder);
+	for (size_t i = 0; i < builder.n_pairs; i++) {
+		if (!pairs[i].before || !pairs[i].after)
+			continue;
+		check_pair(&builder, pairs[i].before, pairs[i].after);
+		shared = true;
+	}
+	add_scope(&builder, NULL, NULL);
+	add_regions(&builder);
+	return shared ? 0 : pmc_fail(error, -EINVAL, "the measurements have no event in common");
+}
+
+void pmc_comparison_free(struct pmc_comparison *comparison)
+{
+	g_clear_pointer(&comparison->changes, g_ptr_array_unref);
+	g_clear_pointer(&comparison->warnings, pmc_sentences_free);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* How each count and rate changed between two measurements, and whether that is more than noise. */
+#ifndef PMC_ANALYSIS_COMPARE_H
+#define PMC_ANALYSIS_COMPARE_H
+
+#include "analysis/estimate.h"
+
+enum pmc_change_verdict {
+	PMC_CHANGE_NOT_COMPARABLE, /* a side has no value */
+	PMC_CHANGE_NO_REPEATS, /* so the noise is not known */
+	PMC_CHANGE_UNCLEAR, /* the interval includes 0 */
+	PMC_CHANGE_LOWER,
+	PMC_CHANGE_HIGHER,
+};
+
+enum pmc_change_kind {
+	PMC_CHANGE_COUNT,
+	PMC_CHANGE_CALLS, /* of a region */
+	PMC_CHANGE_METRIC,
+};
+
+/* Its strings belong to the records. */
+struct pmc_change {
+	enum pmc_change_kind kind;
+	const char *event; /* for a count; else NULL */
+	enum pmc_metric_id metric;
+	const struct pmc_record_region *region; /* NULL: the whole record */
+	struct pmc_count_group group;
+	struct pmc_estimate before, after;
+	bool per_call;
+	double difference; /* after minus before; like the next three, NAN if there is none */
+	double relative; /* as a fraction of before */
+	double low, high; /* its 95% interval, as far as the values can go */
+	enum pmc_change_verdict verdict;
+};
+
+struct pmc_comparison {
+	struct pmc_sample before, after;
+	GPtrArray *changes; /* the whole record's counts and metrics, then each region's */
+	struct pmc_sentences *warnings;
+	bool emulated; /* some record is */
+	bool invalid; /* some count is */
+};
+
+/* The samples must outlive @comparison, which needs freeing also after a failure. */
+int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
+		struct pmc_sample after, struct pmc_error *error);
+void pmc_comparison_free(struct pmc_comparison *comparison);
+
+static inline bool pmc_change_is_fraction(const struct pmc_change *change)
+{
+	return change->kind == PMC_CHANGE_METRIC && pmc_metric_is_fraction(change->metric);
+}
+
+/* A region's sum, which tables and figures leave out: it mixes how many calls with how large. */
+bool pmc_change_is_sum(const struct pmc_change *change);
+/* The event or the metric's title, with its core type and rings where the name lacks them. */
+void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size);
+
+#endif

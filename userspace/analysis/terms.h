@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The terms that formulas are applied to: each role's count in each pass, made comparable. */
+#ifndef PMC_ANALYSIS_TERMS_H
+#define PMC_ANALYSIS_TERMS_H
+
+#include "analysis/analysis.h"
+
+/* Terms are looked for together in this many passes; later ones count as cross-pass. */
+#define PMC_SEARCHED_PASSES 64
+
+/*
+ * The exact mean of the runs. In a region it is for pmc_analysis.calls calls, however many its own
+ * pass had. A long double holds any 64-bit count.
+ */
+struct pmc_amount {
+	long double net; /* less the overhead, if the scope asks for that */
+	long double raw;
+	long double doubt; /* how far what was subtracted may be off */
+};
+
+struct pmc_role_values {
+	uint64_t passes; /* which of pmc_terms.by_pass are set */
+	struct pmc_amount first, smallest, largest; /* over the passes */
+	unsigned int n; /* of passes */
+};
+
+struct pmc_terms {
+	struct pmc_analysis *result;
+	struct pmc_role_values roles[PMC_ROLE_COUNT];
+	struct pmc_amount (*by_pass)[PMC_SEARCHED_PASSES]; /* by role; too large to clear */
+	double evidence; /* times an amount: what the pass with the fewest calls counted */
+	/* Sets of roles. */
+	uint32_t measured, derived, invalid, scaled;
+	uint32_t cross_pass; /* derived from several passes */
+	uint32_t unsubtracted; /* their overhead is not known */
+};
+
+/* Some roles' amounts, from one pass if any has them all. */
+struct pmc_selection {
+	struct pmc_amount value[PMC_ROLE_COUNT];
+	int pass; /* -1 if there is none */
+	bool cross_pass;
+};
+
+static inline enum pmc_role pmc_take_role(uint32_t *set)
+{
+	enum pmc_role role = __builtin_ctz(*set);
+
+	*set &= *set - 1;
+	return role;
+}
+
+/* @terms has only @result, with its scope, and @by_pass. Sets the result's terms and calls. */
+void pmc_terms_gather(struct pmc_terms *terms, const struct pmc_record *record);
+void pmc_terms_select(const struct pmc_terms *terms, uint32_t set, struct pmc_selection *selection);
+/* The roles of @plus less those of @minus. Their doubts all add up. */
+struct pmc_amount pmc_terms_sum(const struct pmc_selection *selection, uint32_t plus,
+				uint32_t minus);
+
+#endif

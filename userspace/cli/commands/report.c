@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* pmcctl report: the analysis of saved records and of other tools' output. */
+#include <getopt.h>
+
+#include "cli/files.h"
+#include "report/plot/plot.h"
+
+static int write_report(struct pmc_files *files, const GPtrArray *records, struct pmc_error *error)
+{
+	int result;
+
+	files->options.render.view = PMC_VIEW_FULL;
+	result = pmc_render_records(files->output.file, records, &files->options.render, error);
+	if (!result)
+		result = pmc_output_commit(&files->output, error);
+	if (!result && files->plot)
+		result = pmc_plot_records(files->plot, records,
+					  files->options.render.subtract_overhead, error);
+	return result;
+}
+
+static int run(int argc, char **argv)
+{
+	g_autoptr(GPtrArray) records = pmc_records_new();
+	struct pmc_files files = { 0 };
+	int key, status = PMC_EXIT_OK;
+	struct pmc_error error;
+
+	while ((key = pmc_next_option(argc, argv)) != -1)
+		pmc_files_option(&files, key);
+	if (optind == argc)
+		pmc_usage_error("report needs a FILE, or - for standard input");
+	if (pmc_files_open(&files, &error))
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	/* Every bad file is named, and none is quietly missing from a table. */
+	for (int i = optind; i < argc; i++)
+		if (pmc_import_file(records, argv[i], &files.import, &error))
+			status = pmc_print_error(&error, PMC_EXIT_FAILED);
+	if (!status && write_report(&files, records, &error))
+		status = pmc_print_error(&error, PMC_EXIT_FAILED);
+	for (size_t i = 0; i < records->len && !status; i++)
+		if (pmc_record_has_invalid(records->pdata[i]))
+			status = PMC_EXIT_INVALID;
+	pmc_output_discard(&files.output);
+	return status;
+}
+
+static const struct pmc_option options[] = {
+	PMC_OPTION_JSON,
+	PMC_OPTION_CSV,
+	PMC_OPTION_OUTPUT,
+	PMC_OPTION_FILES_PLOT,
+	PMC_OPTION_DECIMAL_MARK,
+	PMC_OPTION_SEPARATOR,
+	PMC_OPTION_PER_CPU,
+	PMC_OPTION_PER_CORE,
+	PMC_OPTION_SUBTRACT_OVERHEAD,
+	{ NULL },
+};
+
+const struct pmc_command pmc_command_report = {
+	.name = "report",
+	.summary = "analyse saved records or other tools' output",
+	.usage = "[OPTIONS] FILE...",
+	.details =
+		"Reads records saved with --json, the output of perf stat (text, -x or -j) and of\n"
+		"likwid-perfctr, and lists of 'EVENT: value'. FILE may be - for standard input.\n"
+		"Each run is reported apart; several end with one table, a row for each.\n"
+		"Needs neither root nor the module.\n",
+	.example = "pmcctl report perf.txt\n"
+		   "pmcctl report --plot lab.svg results/*.json",
+	.options = options,
+	.run = run,
+};

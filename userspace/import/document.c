@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Finding JSON among other text: our own records, and perf's objects after a tool like jq. */
+#include "import/importer.h"
+
+#define SPACE " \t\n"
+
+struct extent {
+	const char *end; /* NULL if the brackets never close */
+	bool ours, perfs, too_deep;
+};
+
+/* What follows @key and its colon, if that is the string that starts at @at; else NULL. */
+static const char *value_of(const char *at, const char *key)
+{
+	at = pmc_after(at, key);
+	if (!at || at[strspn(at, SPACE)] != ':')
+		return NULL;
+	at += strspn(at, SPACE) + 1;
+	return at + strspn(at, SPACE);
+}
+
+static void look_at_key(const char *at, struct extent *extent)
+{
+	const char *format = value_of(at, "\"format\""), *counts = value_of(at, "\"counts\"");
+
+	if ((format && pmc_is_digit(*format)) ||
+	    (counts && *counts == '[' && counts[1 + strspn(counts + 1, SPACE)] == '{'))
+		extent->ours = true;
+	if (value_of(at, "\"counter-value\""))
+		extent->perfs = true;
+}
+
+/* Only matches brackets; Jansson does the parsing, once the limits are known to hold. */
+static struct extent measure(const char *at)
+{
+	int depth = 0, top = *at == '[' ? 2 : 1;
+	struct extent extent = { 0 };
+
+	for (; (at = strpbrk(at, "\"[]{}")); at++) {
+		if (*at == '"') {
+			if (depth == top)
+				look_at_key(at, &extent);
+			for (at++; *at != '"' && *at != '\n'; at++)
+				at += *at == '\\' && at[1] != '\n';
+			if (*at == '\n')
+				break;
+		} else if (*at == '[' || *at == '{') {
+			extent.too_deep = ++depth > PMC_IMPORT_MAX_DEPTH;
+			if (extent.too_deep)
+				break;
+		} else if (!--depth) {
+			extent.end = at + 1;
+			break;
+		}
+	}
+	return extent;
+}
+
+static int read_records(struct pmc_importer *importer, struct pmc_span text)
+{
+	g_autoptr(GPtrArray) found = pmc_records_new();
+	struct pmc_error error = { 0 };
+	int result = pmc_run_end(importer);
+
+	if (!result)
+		result = pmc_list_end(importer, false);
+	if (result)
+		return result;
+	result = pmc_records_parse(found, text.at, text.length, &error);
+	if (result && importer->line == 1) {
+		*importer->error = error;
+	} else if (result) {
+		pmc_import_blame(importer, importer->line, "in the JSON that starts here: %s",
+				 error.cause);
+		pmc_error_fix(importer->error, "%s", error.fix);
+	}
+	for (size_t i = 0; i < found->len && !result; i++) {
+		result = pmc_import_deliver(importer, found->pdata[i]);
+		found->pdata[i] = NULL;
+	}
+	return result;
+}
+
+static int read_perf_objects(struct pmc_importer *importer, struct pmc_span text)
+{
+	json_error_t problem;
+	json_t *json = json_loadb(text.at, text.length, 0, &problem);
+	int result = 0;
+
+	if (!json) {
+		pmc_import_blame(importer, importer->line + (size_t)problem.line - 1,
+				 "damaged JSON: %s", problem.text);
+		return -EINVAL;
+	}
+	if (json_is_object(json))
+		result = pmc_perf_json_object(importer, json);
+	for (size_t i = 0; i < json_array_size(json) && result >= 0; i++)
+		result = pmc_perf_json_object(importer, json_array_get(json, i));
+	json_decref(json);
+	return result < 0 ? result : 0;
+}
+
+/* Whether the text at @start opens an object with a key, or an array of objects or arrays. */
+static bool opens_document(const char *start)
+{
+	const char *next;
+
+	if (*start != '{' && *start != '[')
+		return false;
+	next = start + 1 + strspn(start + 1, SPACE);
+	return *start == '{' ? *next == '"' : *next == '{' || *next == '[';
+}
+
+/* perf's own lines are not always JSON, and go to a format that can repair them. */
+static bool is_perf_line(const char *start)
+{
+	size_t length = strcspn(start, "\n");
+
+	return *start == '{' && length < PMC_IMPORT_MAX_LINE &&
+	       memmem(start, length, "\"counter-value\" :", strlen("\"counter-value\" :"));
+}
+
+static int read_one(struct pmc_importer *importer, const char *start, const char **end)
+{
+	struct extent extent = measure(start);
+	struct pmc_span text;
+	int result;
+
+	if (extent.too_deep)
+		return pmc_import_fail(importer, -E2BIG, "JSON nested deeper than the limit of %d",
+				       PMC_IMPORT_MAX_DEPTH);
+	if (!extent.ours && !extent.perfs)
+		return 0;
+	/* If it never closes, the parser will say where it breaks. */
+	text = extent.end ? pmc_span_between(start, extent.end) : pmc_span_of(start);
+	if (text.length > PMC_IMPORT_MAX_JSON_BYTES)
+		return pmc_import_fail(importer, -EFBIG, "JSON larger than the limit of %lu MiB",
+				       PMC_IMPORT_MAX_JSON_BYTES >> 20);
+	result = extent.perfs ? read_perf_objects(importer, text) : read_records(importer, text);
+	*end = pmc_span_end(text) - 1;
+	return result ? result : 1;
+}
+
+int pmc_document_read(struct pmc_importer *importer, const char *start, const char **end)
+{
+	int found = 0;
+
+	if (!opens_document(start) || is_perf_line(start))
+		return 0;
+	/* cat joins files that lack a last newline. */
+	do {
+		int result = read_one(importer, start, end);
+
+		if (result <= 0)
+			return result ? result : found;
+		found = 1;
+		start = pmc_skip_blanks(*end + 1);
+	} while (opens_document(start));
+	return found;
+}

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * likwid-perfctr's tables, drawn or as CSV (-O), as printOutput() in its likwid.lua writes them.
+ * Each table of events is one group in one region, and becomes a record.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "import/importer.h"
+#include "record/series.h"
+
+#define TOOL "likwid-perfctr"
+
+struct cells {
+	const char *next; /* NULL after the last */
+	char separator;
+};
+
+static struct pmc_span next_cell(struct cells *cells)
+{
+	return cells->next ? pmc_span_field(&cells->next, cells->separator) : pmc_span_of("");
+}
+
+static void leave_table(struct pmc_likwid *likwid)
+{
+	free(likwid->cpus);
+	likwid->cpus = NULL;
+	likwid->n_cpus = 0;
+}
+
+void pmc_likwid_free(struct pmc_importer *importer)
+{
+	leave_table(&importer->likwid);
+	free(importer->likwid.part);
+	free(importer->likwid.cpu_name);
+}
+
+static int end_table(struct pmc_importer *importer)
+{
+	bool open = importer->likwid.cpus;
+
+	leave_table(&importer->likwid);
+	return open ? pmc_run_end(importer) : 0;
+}
+
+/* Ends the table, and keeps @text for those that follow. */
+static int set_heading(struct pmc_importer *importer, char **heading, struct pmc_span text)
+{
+	int result = end_table(importer);
+
+	free(*heading);
+	*heading = text.length ? strndup(text.at, (size_t)pmc_span_quoted(text)) : NULL;
+	if (!result && text.length && !*heading)
+		result = pmc_import_no_memory(importer);
+	return result ? result : 1;
+}
+
+static int cpu_of(struct pmc_span heading)
+{
+	static const char *const prefixes[] = { "HWThread", "Core", "core" };
+	int cpu = -1;
+
+	for (size_t i = 0; i < PMC_COUNT_OF(prefixes) && cpu < 0; i++)
+		cpu = pmc_span_index(heading, prefixes[i]);
+	return cpu;
+}
+
+/* "Event | Counter | HWThread 0 | ...", or for the STAT table "Event | Counter | Sum | ..." */
+static int read_header(struct pmc_importer *importer, struct cells *cells)
+{
+	struct pmc_likwid *likwid = &importer->likwid;
+	struct pmc_span cell = next_cell(cells);
+	bool has_counter = pmc_span_is(cell, "Counter");
+	int result;
+
+	if (has_counter)
+		cell = next_cell(cells);
+	if (cpu_of(cell) < 0 && !pmc_span_is(cell, "Sum"))
+		return 0;
+	leave_table(likwid);
+	result = pmc_run_end(importer);
+	if (result)
+		return result;
+	likwid->has_counter = has_counter;
+	likwid->is_stat = pmc_span_is(cell, "Sum");
+	importer->facts.part = likwid->part ? strdup(likwid->part) : NULL;
+	if (likwid->part && !importer->facts.part)
+		return pmc_import_no_memory(importer);
+	do {
+		int *cpus = pmc_grow(likwid->cpus, likwid->n_cpus, likwid->n_cpus + 1, sizeof(int));
+
+		if (!cpus)
+			return pmc_import_no_memory(importer);
+		likwid->cpus = cpus;
+		likwid->cpus[likwid->n_cpus++] = cpu_of(cell);
+		cell = next_cell(cells);
+	} while (cpu_of(cell) >= 0 && likwid->n_cpus < PMC_RECORD_MAX_CPUS);
+	importer->facts.framed = true;
+	importer->facts.summary = likwid->is_stat;
+	return 1;
+}
+
+static bool is_core_counter(struct pmc_span counter)
+{
+	return pmc_span_starts(counter, "PMC") || pmc_span_starts(counter, "FIXC");
+}
+
+/* "PMC0", "MBOX2C1" or "PMC1:KERNEL" */
+static bool is_counter(struct pmc_span cell)
+{
+	size_t length = strspn(cell.at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+
+	return length >= 3 && length <= cell.length && pmc_is_letter(cell.at[0]) &&
+	       (length == cell.length || cell.at[length] == ':');
+}
+
+/* Names the event as likwid's own command line would, where its name alone would mislead. */
+static void name_event(struct pmc_input_row *row, struct pmc_span counter, char *name, size_t size)
+{
+	const char *colon = memchr(counter.at, ':', counter.length);
+	struct pmc_span options =
+		pmc_span_between(colon ? colon : pmc_span_end(counter), pmc_span_end(counter));
+	bool on_core = !counter.length || is_core_counter(counter);
+
+	/* likwid leaves kernel mode out unless it is asked. */
+	row->user_only = on_core && !memmem(options.at, options.length, ":KERNEL", 7);
+	row->filtered = options.length && !pmc_span_is(options, ":KERNEL");
+	if (pmc_span_starts(counter, "PWR"))
+		row->unit = pmc_span_of("Joules");
+	else if (pmc_span_starts(counter, "TMP"))
+		row->unit = pmc_span_of("degrees");
+	else if (pmc_span_starts(counter, "TMA") || pmc_span_starts(counter, "VTG"))
+		row->unit = pmc_span_of("likwid's own unit");
+	if (on_core && !row->filtered)
+		return;
+	snprintf(name, size, "%.*s:%.*s", pmc_span_quoted(row->event), row->event.at,
+		 pmc_span_quoted(counter), counter.at);
+	row->event = pmc_span_of(name);
+}
+
+static int add_value(struct pmc_importer *importer, struct pmc_input_row row, size_t column,
+		     struct pmc_span value)
+{
+	char place[24];
+
+	snprintf(place, sizeof(place), "%zu", column);
+	row.place = pmc_span_of(place);
+	row.value = value;
+	if (pmc_span_is(value, "-") || pmc_span_is(value, "nan") || pmc_span_is(value, "-nan"))
+		row.value = pmc_span_of("<not counted>");
+	return pmc_run_add(importer, &row);
+}
+
+static int read_values(struct pmc_importer *importer, struct pmc_span event,
+		       struct pmc_span counter, struct cells *cells)
+{
+	const struct pmc_likwid *likwid = &importer->likwid;
+	struct pmc_input_row row = PMC_ROW(TOOL);
+	bool is_stat = false;
+	char name[192];
+	size_t n = 0;
+
+	if (event.length > 5 && !memcmp(pmc_span_end(event) - 5, " STAT", 5)) {
+		event.length -= 5;
+		is_stat = true;
+	}
+	if (pmc_name_kind(importer->names, event) <
+	    (counter.length ? PMC_NAME_WORD : PMC_NAME_SHAPED))
+		return 0;
+	/* A table that was pasted without its header. */
+	if (!likwid->cpus && importer->run && is_stat != importer->facts.summary) {
+		int result = pmc_run_end(importer);
+
+		if (result)
+			return result;
+	}
+	row.event = event;
+	row.certain = true;
+	name_event(&row, counter, name, sizeof(name));
+	for (struct pmc_span cell = next_cell(cells); cell.length; cell = next_cell(cells)) {
+		int result;
+
+		if (likwid->cpus && n < likwid->n_cpus)
+			row.cpu = likwid->cpus[n];
+		result = add_value(importer, row, n++, cell);
+		if (result < 0)
+			return result == -EBADMSG ? -EINVAL : result;
+		importer->facts.summary = is_stat || (likwid->cpus && likwid->is_stat);
+		if (importer->facts.summary)
+			return 1;
+	}
+	if (likwid->cpus ? n != likwid->n_cpus : !n)
+		return pmc_import_fail(importer, -EINVAL, "%.*s has %zu values for %zu threads",
+				       pmc_span_quoted(event), event.at, n,
+				       likwid->cpus ? likwid->n_cpus : 1);
+	return 1;
+}
+
+/* It stands in the table of events, or failing that in the table of metrics after it. */
+static int read_runtime(struct pmc_importer *importer, struct cells *cells)
+{
+	double *elapsed = &importer->facts.elapsed, seconds;
+
+	if (!importer->likwid.cpus) {
+		struct pmc_record *last;
+
+		if (!importer->records.n || !importer->likwid.in_other_table)
+			return 0;
+		last = importer->records.items[importer->records.n - 1];
+		if (last->saved || strcmp(last->tool, TOOL) || last->elapsed)
+			return 0;
+		elapsed = &last->elapsed;
+	}
+	while (cells->next)
+		if (pmc_number_read_real(next_cell(cells), &seconds, NULL))
+			*elapsed = fmax(*elapsed, seconds);
+	return 1;
+}
+
+/* "Region a, Group 1: L3" and "Group 1: L3"; as CSV, "TABLE,Region a,Group 1 Raw,L3,6" */
+static int read_title(struct pmc_importer *importer, const char *line)
+{
+	const char *title = pmc_after(line, "TABLE"), *group = strstr(line, "Group ");
+	struct pmc_span part = pmc_span_of(line);
+
+	if (!group || !pmc_is_digit(group[6]))
+		return 0;
+	if (title && *title)
+		part = pmc_span_between(title + 1, group + 6 + strspn(group + 6, "0123456789"));
+	else if ((group != line && !pmc_after(line, "Region ")) || !strchr(group, ':'))
+		return 0;
+	return set_heading(importer, &importer->likwid.part, part);
+}
+
+int pmc_likwid_line(struct pmc_importer *importer, const char *line)
+{
+	struct pmc_likwid *likwid = &importer->likwid;
+	struct cells cells = { line + (*line == '|'),
+			       *line == '|' ? '|' : line[strcspn(line, ",;\t")] };
+	const char *name = pmc_after(line, "CPU name:");
+	struct pmc_span first, counter = pmc_span_of("");
+	int result;
+
+	/* Another tool's heading or rows have ended the table. */
+	if (likwid->cpus && !importer->facts.framed)
+		leave_table(likwid);
+	if (pmc_is_digit(*line))
+		return 0;
+	if (name) {
+		name += strspn(name, ",; \t");
+		return set_heading(importer, &likwid->cpu_name,
+				   (struct pmc_span){ name, strcspn(name, ",;") });
+	}
+	if (pmc_after(line, "+--") || pmc_after(line, "|--"))
+		return 1;
+	result = read_title(importer, line);
+	if (result || !cells.separator)
+		return result;
+	first = next_cell(&cells);
+	if (pmc_span_is(first, "Event"))
+		return read_header(importer, &cells);
+	if (pmc_span_is(first, "Metric") || pmc_span_is(first, "Region Info")) {
+		likwid->in_other_table = true;
+		result = end_table(importer);
+		return result ? result : 1;
+	}
+	if (pmc_span_is(first, "Runtime (RDTSC) [s]"))
+		return read_runtime(importer, &cells);
+	if (!likwid->cpus || likwid->has_counter) {
+		counter = next_cell(&cells);
+		if (!is_counter(counter) || (!likwid->cpus && !is_core_counter(counter)))
+			return 0;
+	}
+	return read_values(importer, first, counter, &cells);
+}

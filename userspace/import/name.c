@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What can be told from an event's name alone, with the CPU unknown. */
+#include <strings.h>
+
+#include "import/import.h"
+#include "import/name.h"
+
+/* A program's output may hold any number of different words. */
+#define MAX_CACHED 65536
+
+/* The names of other tools that the event tables do not know. */
+static const struct {
+	const char *name;
+	enum pmc_role role;
+} foreign[] = {
+	/* nanoBench */
+	{ "Instructions retired", PMC_ROLE_INSTRUCTIONS },
+	{ "Core cycles", PMC_ROLE_CYCLES },
+	{ "Reference cycles", PMC_ROLE_REF_CYCLES },
+	{ "INST_RETIRED", PMC_ROLE_INSTRUCTIONS },
+	{ "CORE_CYCLES", PMC_ROLE_CYCLES },
+	/* PAPI: the presets that mean the same on every CPU */
+	{ "PAPI_TOT_INS", PMC_ROLE_INSTRUCTIONS },
+	{ "PAPI_TOT_CYC", PMC_ROLE_CYCLES },
+	{ "PAPI_REF_CYC", PMC_ROLE_REF_CYCLES },
+};
+
+/* perf list: how its hardware, software and cache events begin. */
+static const char *const perf_prefixes[] = {
+	"task-clock", "cpu-clock",  "context-switches", "cpu-migrations", "page-faults",
+	"branch-",    "bus-cycles", "stalled-cycles-",	"minor-faults",	  "major-faults",
+	"L1-dcache-", "L1-icache-", "duration_time",	"LLC-",		  "dTLB-",
+	"iTLB-",      "cpu/",	    "cpu_core/",	"cpu_atom/",	  "cpu_lowpower/",
+};
+
+static enum pmc_role role_of(const char *name)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(foreign); i++)
+		if (!strcasecmp(name, foreign[i].name))
+			return foreign[i].role;
+	return strchr(name, ' ') ? PMC_ROLE_NONE : pmc_role_from_name(name);
+}
+
+/* The letters after the last colon or slash, if all are modifiers of perf-list(1); else "". */
+static struct pmc_span modifiers_of(const char *name)
+{
+	const char *end = name + strlen(name), *start;
+
+	if (end > name && end[-1] == '/')
+		end--;
+	for (start = end; start > name && strchr("ukhpPGHSDIWeb", start[-1]);)
+		start--;
+	if (start == name || (start[-1] != ':' && (start[-1] != '/' || *end)))
+		start = end;
+	return pmc_span_between(start, end);
+}
+
+static enum pmc_mode mode_of(const char *name)
+{
+	struct pmc_span modifiers = modifiers_of(name);
+	bool user = pmc_span_has(modifiers, 'u'), kernel = pmc_span_has(modifiers, 'k');
+
+	/* libpfm's spelling, which PAPI uses */
+	if (strstr(name, ":u=") || strstr(name, ":k=")) {
+		user = strstr(name, ":u=1");
+		kernel = strstr(name, ":k=1");
+	}
+	if (user == kernel)
+		return PMC_MODE_ALL;
+	return user ? PMC_MODE_USER : PMC_MODE_KERNEL;
+}
+
+/* "cpu_core/NAME/", or "NAME [cpu_core]" as perf 5.13 to 5.18 has it. */
+static const char *core_type_of(const char *name)
+{
+	static const char *const types[] = { "core", "atom", "lowpower" };
+	const char *bracket = strstr(name, " [");
+	const char *pmu = pmc_after(bracket ? bracket + 2 : name, "cpu_");
+
+	for (size_t i = 0; pmu && i < PMC_COUNT_OF(types); i++) {
+		const char *end = pmc_after(pmu, types[i]);
+
+		if (end && (*end == '/' || *end == ']'))
+			return types[i];
+	}
+	return NULL;
+}
+
+/* Intel's "L2_RQSTS.MISS", libpfm's "L2_RQSTS:MISS", or a PAPI preset. */
+static bool is_vendor_name(const char *name)
+{
+	size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+
+	if (pmc_after(name, "PAPI_"))
+		return length > 7 && memchr(name + 6, '_', 3);
+	return length >= 3 && (name[length] == '.' || name[length] == ':') &&
+	       name[length + 1] >= 'A' && name[length + 1] <= 'Z';
+}
+
+static enum pmc_name_kind classify(const char *name)
+{
+	size_t length = strlen(name), letters = 0;
+	bool known = role_of(name) != PMC_ROLE_NONE || !strcmp(name, "branches");
+
+	for (size_t i = 0; i < length; i++) {
+		if (pmc_is_letter(name[i]))
+			letters++;
+		else if (!known && !pmc_is_digit(name[i]) && !strchr("_.-:/=,@", name[i]))
+			return PMC_NAME_NONE;
+	}
+	if (known)
+		return letters == length ? PMC_NAME_COMMON : PMC_NAME_EVENT;
+	if (!letters || strchr(".-:/=,@", name[0]) || strchr(".-:=,", name[length - 1]))
+		return PMC_NAME_NONE;
+	if (pmc_generic_meaning(name) || is_vendor_name(name) || modifiers_of(name).length)
+		return PMC_NAME_EVENT;
+	for (size_t i = 0; i < PMC_COUNT_OF(perf_prefixes); i++)
+		if (!strncasecmp(name, perf_prefixes[i], strlen(perf_prefixes[i])))
+			return PMC_NAME_EVENT;
+	if (name[0] == 'r' && length > 3 &&
+	    strspn(name + 1, "0123456789abcdefABCDEF") == length - 1)
+		return PMC_NAME_SHAPED;
+	return strpbrk(name, "_-/:") ? PMC_NAME_SHAPED : PMC_NAME_WORD;
+}
+
+enum pmc_name_kind pmc_name_kind(json_t *cache, struct pmc_span name)
+{
+	char text[PMC_IMPORT_MAX_NAME + 1];
+	enum pmc_name_kind kind;
+	json_t *known;
+
+	if (!name.length || name.length > PMC_IMPORT_MAX_NAME)
+		return PMC_NAME_NONE;
+	memcpy(text, name.at, name.length);
+	text[name.length] = '\0';
+	known = json_object_get(cache, text);
+	if (known)
+		return (enum pmc_name_kind)json_integer_value(known);
+	kind = classify(text);
+	if (json_object_size(cache) < MAX_CACHED)
+		json_object_set_new_nocheck(cache, text, json_integer(kind));
+	return kind;
+}
+
+struct pmc_count *pmc_name_add_count(struct pmc_record *record, const char *name)
+{
+	struct pmc_count *count = pmc_record_add_count(record, name, core_type_of(name));
+	const char *bracket = strstr(name, " [");
+	char bare[PMC_IMPORT_MAX_NAME + 1];
+
+	if (!count)
+		return NULL;
+	snprintf(bare, sizeof(bare), "%.*s", bracket ? (int)(bracket - name) : -1, name);
+	count->role = role_of(bare);
+	count->mode = mode_of(bare);
+	count->note = pmc_generic_meaning(bare);
+	if (count->role == PMC_ROLE_NONE && pmc_after(bare, "PAPI_"))
+		count->note = "a PAPI preset, which stands for different events on different CPUs";
+	return count;
+}
+
+bool pmc_name_is_clock(struct pmc_span name)
+{
+	return pmc_span_starts(name, "task-clock") || pmc_span_starts(name, "cpu-clock");
+}

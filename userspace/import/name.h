@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What can be told from an event's name alone, with the CPU unknown. */
+#ifndef PMC_IMPORT_NAME_H
+#define PMC_IMPORT_NAME_H
+
+#include "import/span.h"
+#include "record/record.h"
+
+/* How sure we are that a word is an event and not a program's output, in rising order. */
+enum pmc_name_kind {
+	PMC_NAME_NONE, /* no event is spelled so */
+	PMC_NAME_WORD, /* "items" */
+	PMC_NAME_SHAPED, /* "CAS_COUNT_RD", but also "max_size" */
+	PMC_NAME_COMMON, /* "cycles": an event, and an ordinary word */
+	PMC_NAME_EVENT,
+};
+
+/* @cache is a JSON object that remembers the answers. */
+enum pmc_name_kind pmc_name_kind(json_t *cache, struct pmc_span name);
+/* Appends a count with the role, rings, core type and note that @name implies; NULL if it can't. */
+struct pmc_count *pmc_name_add_count(struct pmc_record *record, const char *name);
+/* Whether it is one of perf's software clocks, whose value is a time. */
+bool pmc_name_is_clock(struct pmc_span name);
+
+#endif

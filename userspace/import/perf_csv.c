@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * perf stat -x, with the columns of perf-stat(1), "CSV FORMAT":
+ * [TIME] [PLACE [CPUS]] VALUE UNIT EVENT [CGROUP] [SPREAD%] RUNTIME SHARE [METRIC UNIT]
+ * Early versions lack the unit and all that follows the event. perf quotes nothing, so with -x, an
+ * event's terms and a locale's decimals spill into further fields.
+ */
+#include "import/importer.h"
+
+#define MAX_FIELDS 32
+#define LAST_EVENT_FIELD 10
+#define SEPARATORS ";\t|,@!~^& "
+
+struct fields {
+	struct pmc_span at[MAX_FIELDS + 4]; /* empty past @n, so that looking ahead is safe */
+	size_t n;
+	char separator;
+};
+
+static void split(const char *line, char separator, struct fields *fields)
+{
+	fields->separator = separator;
+	for (fields->n = 0; line && fields->n < MAX_FIELDS; fields->n++)
+		fields->at[fields->n] = pmc_span_field(&line, separator);
+	for (size_t i = 0; i < 4; i++)
+		fields->at[fields->n + i] = pmc_span_of("");
+}
+
+static bool is_number(struct pmc_span field)
+{
+	struct pmc_number number;
+
+	return pmc_number_read(field, &number) || pmc_is_missing(field);
+}
+
+static struct pmc_span join(const struct fields *fields, size_t first, size_t last)
+{
+	return pmc_span_between(fields->at[first].at, pmc_span_end(fields->at[last]));
+}
+
+/* Whether fields @i and @i + 1 are one number with @places decimals, cut at its comma. */
+static bool is_cut(const struct fields *fields, size_t i, size_t places)
+{
+	struct pmc_span decimals = fields->at[i + 1];
+
+	if (decimals.length && decimals.at[decimals.length - 1] == '%')
+		decimals.length--;
+	return fields->separator == ',' && pmc_span_is_digits(fields->at[i]) &&
+	       decimals.length == places && pmc_span_is_digits(decimals) &&
+	       decimals.at == pmc_span_end(fields->at[i]) + 1;
+}
+
+/* The last field of the event that starts at @first, as in "cpu/event=0xd1,umask=1/u". */
+static size_t event_end(const struct fields *fields, size_t first)
+{
+	struct pmc_span event = fields->at[first];
+	const char *slash = memchr(event.at, '/', event.length);
+
+	if (!slash || pmc_span_has(pmc_span_between(slash + 1, pmc_span_end(event)), '/'))
+		return first;
+	for (size_t i = first + 1; i < fields->n && pmc_is_letter(fields->at[i].at[0]); i++)
+		if (pmc_span_has(fields->at[i], '/'))
+			return i;
+	return first;
+}
+
+static bool read_percent(const struct fields *fields, size_t *i, bool with_sign, double *fraction,
+			 unsigned int *marks)
+{
+	size_t last = *i + is_cut(fields, *i, 2);
+	struct pmc_span text = join(fields, *i, last);
+	bool has_sign = text.length && text.at[text.length - 1] == '%';
+	double percent;
+
+	text.length -= has_sign;
+	if (has_sign != with_sign || !pmc_number_read_real(text, &percent, marks))
+		return false;
+	*fraction = percent / 100;
+	*i = last + 1;
+	return true;
+}
+
+/* Returns 1 if the run time and the share are there, 0 if they are left out, else -1. */
+static int read_tail(const struct fields *fields, size_t i, struct pmc_input_row *row)
+{
+	struct pmc_span next = fields->at[i];
+	struct pmc_number runtime;
+	uint64_t nanoseconds;
+
+	/* Our own -x leaves the run time out where it is not known. */
+	if (!next.length && pmc_span_has(fields->at[i + 1], '.') &&
+	    read_percent(fields, &(size_t){ i + 1 }, false, &row->share, &row->marks))
+		return row->share > 1 ? -1 : 1;
+	if (next.length ? pmc_is_letter(next.at[0]) || next.at[0] == '/' :
+			  fields->at[i + 1].length && fields->at[i + 2].length) {
+		row->cgroup = next;
+		i++;
+	}
+	read_percent(fields, &i, true, &row->spread, &row->marks);
+	if (i >= fields->n || (!fields->at[i].length && !fields->at[i + 1].length))
+		return 0;
+	if (!pmc_number_read(fields->at[i++], &runtime))
+		return -1;
+	if (!read_percent(fields, &i, false, &row->share, &row->marks) || row->share > 1)
+		return -1;
+	if (pmc_number_scale(&runtime, 0, &nanoseconds))
+		row->runtime = (double)nanoseconds;
+	/* Some versions put the spread here, as their manual says. */
+	if (i < fields->n)
+		read_percent(fields, &i, true, &row->spread, &row->marks);
+	return 1;
+}
+
+/* Whether the @n fields before the value are a time and a place, or less. */
+static bool read_head(const struct fields *fields, size_t n, struct pmc_input_row *row)
+{
+	struct pmc_span first = fields->at[0];
+	bool has_size = false;
+	size_t i = 0;
+
+	if (n && (pmc_span_has(first, '.') || pmc_span_has(first, ',')) &&
+	    pmc_number_read_real(first, &row->time, NULL))
+		i++;
+	if (i < n &&
+	    (pmc_span_is(fields->at[i], "all") || pmc_perf_place(fields->at[i], row, &has_size)))
+		i++;
+	if (i < n && has_size && pmc_span_is_digits(fields->at[i]))
+		i++;
+	return i == n;
+}
+
+/* Our own -x has these in the last column, where perf has a metric's unit. */
+static void read_remarks(struct pmc_span remarks, struct pmc_input_row *row)
+{
+	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
+	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
+	/* A region's counts are not the record's. */
+	row->filtered = pmc_span_starts(row->event, "region/");
+}
+
+static int read_row(struct pmc_importer *importer, const struct fields *fields, size_t event,
+		    bool has_unit)
+{
+	size_t last = event_end(fields, event), value = event - 1 - has_unit;
+	struct pmc_input_row row = PMC_ROW("perf stat -x");
+	enum pmc_name_kind kind;
+	int tail;
+
+	row.event = join(fields, event, last);
+	row.value = fields->at[value];
+	if (has_unit)
+		row.unit = fields->at[event - 1];
+	kind = pmc_name_kind(importer->names, row.event);
+	tail = read_tail(fields, last + 1, &row);
+	/* With name= an event may be called anything; then all else must be as perf writes it. */
+	if (kind < PMC_NAME_COMMON && !is_number(row.value))
+		return 0;
+	if (fields->separator == ' ' &&
+	    (kind == PMC_NAME_NONE || (row.unit.length && !pmc_perf_is_unit(row.unit))))
+		return 0;
+	/* Blanks also pad perf's text, so with them only the full set of columns will do. */
+	if (tail < 1 && (kind < PMC_NAME_COMMON || pmc_is_blank(fields->separator)))
+		return 0;
+	if (!has_unit && (tail || row.cgroup.length || !row.value.length ||
+			  !(pmc_is_digit(row.value.at[0]) || pmc_is_missing(row.value))))
+		return 0;
+	if (tail < 0)
+		return pmc_import_fail(importer, -EBADMSG,
+				       "%.*s is not followed by its run time and a percentage",
+				       pmc_span_quoted(row.event), row.event.at);
+	if (pmc_span_is(fields->at[0], "summary"))
+		return 1;
+	if (value && (row.unit.length || pmc_name_is_clock(row.event)) &&
+	    (is_cut(fields, value - 1, 2) || is_cut(fields, value - 1, 6))) {
+		value--;
+		row.value = join(fields, value, value + 1);
+	}
+	if (!read_head(fields, value, &row))
+		return pmc_import_not_a_count(importer, join(fields, 0, event - 1 - has_unit),
+					      row.event);
+	read_remarks(fields->at[fields->n - 1], &row);
+	row.certain = true;
+	return pmc_run_add(importer, &row);
+}
+
+/* The event is the first field that is no number, and follows a value and a unit. */
+static int read_fields(struct pmc_importer *importer, const struct fields *fields)
+{
+	const struct pmc_span *at = fields->at;
+
+	for (size_t i = 2; i < fields->n && i <= LAST_EVENT_FIELD; i++) {
+		if (!at[i].length || pmc_perf_is_unit(at[i]) || is_number(at[i]))
+			continue;
+		if (!at[i - 1].length || pmc_perf_is_unit(at[i - 1]) ||
+		    (is_number(at[i - 2]) && pmc_is_letter(at[i - 1].at[0]) &&
+		     !pmc_is_digit(pmc_span_end(at[i - 1])[-1])))
+			return read_row(importer, fields, i, true);
+	}
+	for (size_t i = 1; i < fields->n && i <= LAST_EVENT_FIELD; i++)
+		if (at[i].length && pmc_is_letter(at[i].at[0]) && pmc_span_index(at[i], "CPU") < 0)
+			return read_row(importer, fields, i, false);
+	return 0;
+}
+
+bool pmc_perf_csv_has_tail(const char *line)
+{
+	struct fields fields;
+
+	/* Blanks, which come last, would find one in many a sentence. */
+	for (const char *separator = SEPARATORS; *separator != ' '; separator++) {
+		split(line, *separator, &fields);
+		for (size_t i = 3; i < fields.n; i++) {
+			struct pmc_input_row row = PMC_ROW("");
+
+			if (read_tail(&fields, i, &row) == 1 && row.runtime)
+				return true;
+		}
+	}
+	return false;
+}
+
+int pmc_perf_csv_line(struct pmc_importer *importer, const char *line)
+{
+	struct fields fields;
+	int damaged = 0;
+
+	for (const char *separator = SEPARATORS; *separator; separator++) {
+		int result;
+
+		if (!strchr(line, *separator))
+			continue;
+		split(line, *separator, &fields);
+		result = read_fields(importer, &fields);
+		if (result == -EBADMSG)
+			damaged = result;
+		else if (result)
+			return result;
+	}
+	return damaged;
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* perf stat -j: an object on each line, with the keys of perf-stat(1), "JSON FORMAT". */
+#include <stdlib.h>
+
+#include "import/importer.h"
+
+static struct pmc_span text_at(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return pmc_span_of(text ? text : "");
+}
+
+/* Leaves *@value alone if there is no such key. Versions differ in which numbers they quote. */
+static bool read_real(const json_t *object, const char *key, double divisor, double *value)
+{
+	const json_t *json = json_object_get(object, key);
+	double number = json_number_value(json);
+
+	if (!json)
+		return true;
+	if (!json_is_number(json) && !pmc_number_read_real(text_at(object, key), &number, NULL))
+		return false;
+	*value = number / divisor;
+	return number >= 0;
+}
+
+int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
+{
+	static const char *const places[] = { "cpu",	"core", "cache", "cluster",
+					      "socket", "die",	"node",	 "thread" };
+	const json_t *value = json_object_get(object, "counter-value");
+	const json_t *cpu = json_object_get(object, "cpu");
+	struct pmc_input_row row = PMC_ROW("perf stat -j");
+	char number[32], place[32];
+
+	row.event = text_at(object, "event");
+	/* An event's further metrics come in objects of their own. */
+	if (!value && !row.event.length)
+		return 1;
+	if (!row.event.length || pmc_span_has(row.event, '\n'))
+		return pmc_import_fail(importer, -EINVAL, "a count has no event's name");
+	row.value = text_at(object, "counter-value");
+	if (json_is_number(value)) {
+		snprintf(number, sizeof(number), "%.0f", json_number_value(value));
+		row.value = pmc_span_of(number);
+	}
+	row.unit = text_at(object, "unit");
+	row.cgroup = text_at(object, "cgroup");
+	for (size_t i = 0; i < PMC_COUNT_OF(places) && !row.place.length; i++)
+		row.place = text_at(object, places[i]);
+	if (json_is_integer(cpu)) {
+		snprintf(place, sizeof(place), "%lld", (long long)json_integer_value(cpu));
+		row.place = pmc_span_of(place);
+	}
+	if (cpu)
+		row.cpu = pmc_span_index(row.place, "");
+	if (!read_real(object, "interval", 1, &row.time) ||
+	    !read_real(object, "timestamp", 1, &row.time) ||
+	    !read_real(object, "pcnt-running", 100, &row.share) || row.share > 1 ||
+	    !read_real(object, "variance", 100, &row.spread) ||
+	    !read_real(object, "event-runtime", 1, &row.runtime))
+		return pmc_import_fail(importer, -EINVAL,
+				       "a time or a percentage of %.*s is not a number in range",
+				       pmc_span_quoted(row.event), row.event.at);
+	row.certain = true;
+	row.averaged = true;
+	return pmc_run_add(importer, &row);
+}
+
+/*
+ * perf has written decimal commas, "nan" for a metric, and no closing brace where there is no
+ * metric. Returns a string to free() that has none of these, or NULL.
+ */
+static char *repair(const char *line)
+{
+	const char *metric = strstr(line, "\"metric-value\"");
+	size_t length = metric ? (size_t)(metric - line) : strlen(line);
+	char *text = malloc(length + 2);
+	bool quoted = false;
+
+	if (!text)
+		return NULL;
+	for (size_t i = 0; i < length; i++) {
+		quoted ^= line[i] == '"';
+		text[i] = line[i];
+		if (!quoted && i && line[i] == ',' && pmc_is_digit(line[i - 1]) &&
+		    pmc_is_digit(line[i + 1]))
+			text[i] = '.';
+	}
+	while (length && strchr(" ,}", text[length - 1]))
+		length--;
+	memcpy(text + length, "}", 2);
+	return text;
+}
+
+int pmc_perf_json_line(struct pmc_importer *importer, const char *line)
+{
+	json_error_t problem;
+	json_t *object;
+	int result;
+
+	if (*line != '{' || !strstr(line, "\"counter-value\""))
+		return 0;
+	object = json_loads(line, JSON_DISABLE_EOF_CHECK, &problem);
+	if (!object) {
+		char *repaired = repair(line);
+
+		if (!repaired)
+			return pmc_import_no_memory(importer);
+		object = json_loads(repaired, 0, NULL);
+		free(repaired);
+		/* Without this key the line was cut short, and may have lost that it is scaled. */
+		if (!json_object_get(object, "pcnt-running")) {
+			json_decref(object);
+			return pmc_import_fail(importer, -EINVAL, "damaged JSON: %s", problem.text);
+		}
+	}
+	result = pmc_perf_json_object(importer, object);
+	json_decref(object);
+	return result;
+}

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * perf stat's text, as tools/perf/util/stat-display.c writes it:
+ * [TIME] [PLACE [CPUS]] VALUE [UNIT] EVENT [CGROUP] [# METRIC] [( +- SPREAD% )] [(SHARE%)]
+ */
+#include <stdlib.h>
+
+#include "import/importer.h"
+
+/* A thread's name has at most 15 characters, and may have spaces. */
+#define MAX_THREAD_WORDS 8
+/* Between a value and its event: the empty column of the unit, and a blank on each side. */
+#define PERF_GAP 6
+
+bool pmc_perf_is_unit(struct pmc_span word)
+{
+	static const char *const units[] = { "msec", "ns", "us",    "ms",    "Joules", "MiB", "MB",
+					     "KiB",  "GB", "Bytes", "bytes", "'C",     "C",   "W" };
+
+	for (size_t i = 0; word.length <= 6 && i < PMC_COUNT_OF(units); i++)
+		if (pmc_span_is(word, units[i]))
+			return true;
+	return false;
+}
+
+/* A socket, die, cluster, cache, core or node: "S0", "S0-D0-C3", "S0-D0-L3-ID0", "N1". */
+static bool is_aggregate(struct pmc_span word)
+{
+	return word.length >= 2 && (word.at[0] == 'S' || word.at[0] == 'N') &&
+	       pmc_is_digit(word.at[1]) && pmc_is_digit(word.at[word.length - 1]) &&
+	       strspn(word.at + 1, "0123456789-DCLSI") >= word.length - 1;
+}
+
+/* "name-1234" */
+static bool is_thread(struct pmc_span word)
+{
+	const char *dash = word.length ? memrchr(word.at, '-', word.length) : NULL;
+
+	return dash && dash > word.at &&
+	       pmc_span_is_digits(pmc_span_between(dash + 1, pmc_span_end(word)));
+}
+
+bool pmc_perf_place(struct pmc_span word, struct pmc_input_row *row, bool *has_size)
+{
+	int cpu = pmc_span_index(word, pmc_span_starts(word, "CORE") ? "CORE" : "CPU");
+
+	*has_size = is_aggregate(word);
+	if (cpu < 0 && !*has_size && !is_thread(word))
+		return false;
+	row->place = word;
+	row->cpu = cpu < 0 ? PMC_ALL : cpu;
+	return true;
+}
+
+/* "'./a.out' (5 runs):", "'system wide':", "'CPU(s) 0-3':" or "process id '17':" */
+static int read_heading(struct pmc_importer *importer, const char *rest)
+{
+	const char *open = strchr(rest, '\''), *close = strrchr(rest, '\'');
+	struct pmc_run_facts *facts = &importer->facts;
+	int result = pmc_run_end(importer), length;
+	const char *runs;
+
+	facts->framed = true;
+	if (result || close == open)
+		return result ? result : 1;
+	runs = pmc_after(pmc_skip_blanks(close + 1), "(");
+	if (runs)
+		facts->repeats = pmc_span_index(pmc_span_word(runs), "");
+	if (facts->repeats < 2 || facts->repeats > PMC_RECORD_MAX_RUNS)
+		facts->repeats = 0;
+	length = (int)(close - open - 1);
+	if (pmc_after(open, "'system wide'"))
+		facts->target = strdup("all CPUs");
+	else if (open == rest && !pmc_after(open, "'CPU(s) "))
+		facts->command = strndup(open + 1, (size_t)length);
+	else if (asprintf(&facts->target, "%.*s%.*s", (int)(open - rest), rest, length, open + 1) <
+		 0)
+		facts->target = NULL;
+	return facts->command || facts->target ? 1 : pmc_import_no_memory(importer);
+}
+
+/* "1.5 seconds time elapsed", or with repeats "1.5 +- 0.1 seconds time elapsed" */
+static int read_footer(struct pmc_importer *importer, const char *line)
+{
+	struct pmc_run_facts *facts = &importer->facts;
+	int result;
+
+	if (!pmc_number_read_real(pmc_span_word(line), &facts->elapsed, &facts->marks))
+		return 0;
+	facts->certain = true;
+	result = pmc_run_end(importer);
+	return result ? result : 1;
+}
+
+/* A word, or several where spaces group the digits or perf says "<not counted>". */
+static struct pmc_span take_value(const char *at)
+{
+	struct pmc_span value = pmc_span_word(at);
+	const char *end = pmc_span_end(value);
+
+	if (pmc_span_is(value, "<not"))
+		end = pmc_span_end(pmc_span_word(end));
+	while (end > value.at && pmc_is_digit(end[-1]) && end[0] == ' ' && pmc_is_digit(end[1]) &&
+	       pmc_is_digit(end[2]) && pmc_is_digit(end[3]) && !pmc_is_letter(end[4]))
+		end = pmc_span_end(pmc_span_word(end));
+	return pmc_span_between(value.at, end);
+}
+
+static bool starts_value(struct pmc_span word)
+{
+	size_t sign = pmc_span_starts(word, "-");
+
+	return (word.length > sign && pmc_is_digit(word.at[sign])) || pmc_is_missing(word);
+}
+
+static const char *take_time(const char *at, struct pmc_input_row *row)
+{
+	struct pmc_span word = pmc_span_word(at);
+	size_t whole = strspn(word.at, "0123456789");
+
+	/* Nine decimals, and a point in every locale. No value has more than six. */
+	if (!whole || word.length != whole + 10 || word.at[whole] != '.' ||
+	    !pmc_span_is_digits((struct pmc_span){ word.at + whole + 1, 9 }) ||
+	    !pmc_number_read_real(word, &row->time, NULL))
+		return at;
+	return pmc_skip_blanks(pmc_span_end(word));
+}
+
+static const char *take_place(const char *at, struct pmc_input_row *row)
+{
+	const char *end = at;
+	bool has_size;
+
+	for (int i = 0; i < MAX_THREAD_WORDS && *end; i++) {
+		end = pmc_span_end(pmc_span_word(end));
+		if (pmc_perf_place(pmc_span_between(at, end), row, &has_size)) {
+			struct pmc_span size = pmc_span_word(end);
+
+			/* Events with the percore term name a core, but not its size. */
+			if (has_size && pmc_span_is_digits(size) &&
+			    !pmc_is_letter(*pmc_skip_blanks(pmc_span_end(size))))
+				return pmc_span_end(size);
+			return end;
+		}
+		if (pmc_is_digit(*at) || *at == '<')
+			break;
+	}
+	return at;
+}
+
+/* Reads "(12.34%)", "( +- 0.5% )", and the older "[12.34%]" and "(scaled from 12.34%)". */
+static bool read_brackets(const char *at, struct pmc_input_row *row)
+{
+	bool found = false;
+
+	while ((at = strpbrk(at, "(["))) {
+		const char *start = pmc_skip_blanks(++at), *spread = pmc_after(start, "+-");
+		const char *scaled = pmc_after(start, "scaled from");
+		struct pmc_span number;
+		double percent;
+
+		number.at = pmc_skip_blanks(spread ? spread : scaled ? scaled : start);
+		number.length = strspn(number.at, "0123456789.,");
+		if (number.at[number.length] != '%' ||
+		    !pmc_number_read_real(number, &percent, &row->marks))
+			continue;
+		if (spread)
+			row->spread = percent / 100;
+		else if (percent <= 100)
+			row->share = percent / 100;
+		found = true;
+	}
+	return found;
+}
+
+/* What follows the event. Returns false if perf did not write it. */
+static bool read_tail(const char *at, struct pmc_input_row *row, bool may_have_cgroup)
+{
+	struct pmc_span word = pmc_span_word(at);
+
+	if (pmc_span_is(word, "(msec)")) {
+		row->unit = pmc_span_of("msec");
+		word = pmc_span_word(pmc_span_end(word));
+	} else if (word.at == at + 1 && word.at[0] == '[' && pmc_is_letter(word.at[1])) {
+		/* The PMU, with --no-merge. */
+		row->event = pmc_span_between(row->event.at, pmc_span_end(word));
+		word = pmc_span_word(pmc_span_end(word));
+	}
+	if (!word.length || strchr("#([", word.at[0]))
+		return true;
+	at = pmc_skip_blanks(pmc_span_end(word));
+	if (!may_have_cgroup || (*at && !strchr("#([", *at)) ||
+	    !(pmc_is_letter(word.at[0]) || word.at[0] == '/'))
+		return false;
+	row->cgroup = word;
+	return true;
+}
+
+/*
+ * Whether the line goes on as a sentence does: "12 cache-misses avoided". In a row, the event is
+ * followed by a gap, a comment's mark, an arrow, or one of perf's numbers.
+ */
+static bool goes_on(const char *tail)
+{
+	static const char *const marks[] = {
+		"#",   "//",   "<-",	       "<=",	 "<<",	    "←",
+		"(+-", "( +-", "(scaled from", "(msec)", "(events",
+	};
+	struct pmc_span word = pmc_span_word(tail);
+	struct pmc_number number;
+
+	if (!word.length || word.at != tail + 1 || *tail != ' ')
+		return false;
+	for (size_t i = 0; i < PMC_COUNT_OF(marks); i++)
+		if (pmc_after(word.at, marks[i]))
+			return false;
+	/* A share, or the PMU of --no-merge. */
+	if (strchr("([", word.at[0])) {
+		const char *at = pmc_skip_blanks(word.at + 1);
+
+		at += strspn(at, "0123456789.,");
+		return !pmc_after(at, "%)") && !pmc_after(at, "%]") &&
+		       !(word.at[0] == '[' && pmc_span_end(word)[-1] == ']');
+	}
+	/* A metric that has lost its '#'. */
+	word.length -= pmc_span_end(word)[-1] == '%';
+	return !pmc_number_read(word, &number) || !(number.has_decimals || number.doubt);
+}
+
+/* Then a word behind the event is a cgroup or a remark, since nobody writes a sentence so. */
+static bool is_laid_out(const struct pmc_input_row *row)
+{
+	return row->time >= 0 || pmc_is_missing(row->value) || pmc_span_is(row->unit, "msec") ||
+	       row->event.at - pmc_span_end(row->value) >= PERF_GAP;
+}
+
+static int read_row(struct pmc_importer *importer, const char *line)
+{
+	struct pmc_input_row row = PMC_ROW("perf stat");
+	bool aligned, framed, as_perf, bracketed;
+	enum pmc_name_kind kind;
+	const char *tail;
+
+	row.value = take_value(take_place(take_time(line, &row), &row));
+	if (!starts_value(row.value))
+		return 0;
+	row.event = pmc_span_word(pmc_span_end(row.value));
+	aligned = row.event.at - pmc_span_end(row.value) > 1;
+	if (pmc_perf_is_unit(row.event)) {
+		row.unit = row.event;
+		row.event = pmc_span_word(pmc_span_end(row.unit));
+	}
+	kind = pmc_name_kind(importer->names, row.event);
+	if (kind == PMC_NAME_NONE)
+		return 0;
+	tail = pmc_span_end(row.event);
+	if (goes_on(tail) && !is_laid_out(&row))
+		return 0;
+	framed = importer->facts.framed || row.time >= 0;
+	bracketed = read_brackets(tail, &row);
+	as_perf = read_tail(tail, &row, (aligned || row.unit.length) && (framed || bracketed));
+	/* People write remarks beside the counts that they paste. */
+	if (!as_perf && kind != PMC_NAME_EVENT && !(kind == PMC_NAME_COMMON && aligned))
+		return 0;
+	row.certain = kind == PMC_NAME_EVENT || pmc_is_missing(row.value) ||
+		      (kind == PMC_NAME_COMMON && (aligned || framed || strchr(tail, '#')));
+	if (!row.certain) {
+		struct pmc_number number;
+
+		/* With its '#' gone, a line with a further metric looks much like a row. */
+		if (!pmc_number_read(row.value, &number) ||
+		    (number.has_decimals && !row.unit.length))
+			return 0;
+		row.certain = bracketed || row.time >= 0 ||
+			      (aligned && (framed || *pmc_skip_blanks(tail) == '#'));
+	}
+	return row.certain || kind > PMC_NAME_WORD ? pmc_run_add(importer, &row) : 0;
+}
+
+int pmc_perf_text_line(struct pmc_importer *importer, const char *line)
+{
+	const char *heading = strstr(line, "Performance counter stats for ");
+	int result;
+
+	if (heading)
+		return read_heading(importer, heading + strlen("Performance counter stats for "));
+	if (strstr(line, " seconds time elapsed"))
+		return read_footer(importer, line);
+	if (!pmc_after(line, "started on "))
+		return read_row(importer, line);
+	/* -o writes this before each run, in every format. */
+	result = pmc_run_end(importer);
+	importer->facts.framed = true;
+	return result ? result : 1;
+}

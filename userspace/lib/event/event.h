@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Events: from what a user typed to what each core type must be told. */
+#ifndef PMC_LIB_EVENT_EVENT_H
+#define PMC_LIB_EVENT_EVENT_H
+
+#include "lib/machine/machine.h"
+#include "lib/common/notes.h"
+#include "lib/intel/role.h"
+
+#define PMC_EVENT_NAME_MAX 128
+#define PMC_MAX_LISTED_EVENTS 1024
+
+/* One event on one core type. Nothing else is set unless @present is. */
+struct pmc_encoding {
+	bool present; /* false: this core lacks it, so it is "not measured" there */
+	char name[PMC_EVENT_NAME_MAX]; /* this core's name for the code; "" if it has none */
+	enum pmc_role role;
+	uint64_t config; /* the selector without its ring and enable bits */
+	uint32_t counters; /* the general counters that can count it, perhaps none */
+	int fixed; /* the fixed counter that can, or -1 */
+	uint64_t offcore; /* the response filter; 0 for other events */
+};
+
+struct pmc_event {
+	char *text; /* as it was typed, without its group's braces */
+	char *label; /* from name=, or NULL */
+	bool user, kernel; /* the rings that count; at least one */
+	unsigned int group; /* events with the same number, unless 0, share a pass */
+	bool for_cache; /* appended by pmc_plan_cache() */
+	/*
+	 * By index into the machine's types, and present on at least one. A raw code can have
+	 * another name and role on each, so counts of different core types are never added.
+	 */
+	struct pmc_encoding on[PMC_MAX_TYPES];
+};
+
+/* Starts zeroed, and keeps the order in which events were given. */
+struct pmc_event_list {
+	struct pmc_event *events;
+	size_t count;
+	unsigned int groups; /* the highest group number in use */
+	struct pmc_notes notes; /* how the text was read: worth showing, nothing to worry about */
+	struct pmc_notes warnings; /* belong in the record too */
+};
+
+/*
+ * Appends the events of one argument: "a,b", "{a,b}:u,c" or "@FILE". Text that is refused gives
+ * -EINVAL, a file that cannot be read its own errno; the list then has no more events than before.
+ */
+int pmc_events_parse(struct pmc_event_list *list, const struct pmc_machine *machine,
+		     const char *text, struct pmc_error *error);
+
+/*
+ * Appends the machine's event for @role, whose text is the role's id. @rings is "" for both
+ * modes, "u" or "k". Returns its index in the list, or -ENOENT if no core type has one.
+ */
+int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *machine,
+			enum pmc_role role, const char *rings, struct pmc_error *error);
+/* Keeps only the first @count events. */
+void pmc_events_truncate(struct pmc_event_list *list, size_t count);
+void pmc_events_free(struct pmc_event_list *list);
+
+/* Fills @encoding with one core type's event for @role, and returns whether there is one. */
+bool pmc_role_encode(const struct pmc_core_type *type, enum pmc_role role,
+		     struct pmc_encoding *encoding);
+
+#endif

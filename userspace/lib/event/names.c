@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* All the event names of a machine. */
+#include "lib/event/names.h"
+
+#include "lib/intel/catalog.h"
+#include "lib/intel/model.h"
+#include "lib/event/pfm.h"
+#include "lib/common/text.h"
+
+/* libpfm4 joins with '_' some words that Intel joins with '.'. */
+static int add_name(const char *name, void *data)
+{
+	struct pmc_notes *names = data;
+
+	for (size_t i = 0; i < names->count; i++)
+		if (pmc_name_equal(name, names->lines[i]))
+			return 0;
+	return pmc_notes_add(names, "%s", name);
+}
+
+int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine)
+{
+	const struct pmc_known *known = NULL;
+	uint64_t cores = 0;
+	int err = 0;
+
+	for (size_t i = 0; i < machine->type_count; i++)
+		cores |= pmc_core_bit(&machine->types[i]);
+	while (!err && (known = pmc_catalog_next(cores, known)))
+		err = pmc_notes_add(names, "%s", known->name);
+	for (size_t i = 0; !err && i < machine->type_count; i++)
+		err = pmc_pfm_each_name(&machine->types[i], add_name, names);
+	return err;
+}

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The names beyond the built-in ones, from libpfm4. */
+#include "lib/event/pfm.h"
+
+#include <perfmon/pfmlib.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/intel/model.h"
+#include "lib/intel/selector.h"
+#include "lib/common/text.h"
+
+/* A name as libpfm4 lists it. */
+struct entry {
+	const struct pmc_model *model;
+	const char *event;
+	const char *umask; /* NULL for an event without umasks */
+	bool alias;
+};
+
+/* Where the libpfm4 of Debian 12 or 13 differs from github.com/intel/perfmon, Intel is right. */
+static const struct correction {
+	uint64_t cores;
+	const char *name;
+	uint64_t config;
+} corrections[] = {
+	{ NEHALEM, "MACRO_INSTS.FUSIONS_DECODED", 0x01a6 },
+	{ WSM_EX, "MEM_UNCORE_RETIRED.REMOTE_DRAM", 0x200f },
+	{ IVY, "MOVE_ELIMINATION.INT_ELIMINATED", 0x0158 },
+	{ IVY, "MOVE_ELIMINATION.INT_NOT_ELIMINATED", 0x0458 },
+	{ IVT, "MEM_LOAD_UOPS_LLC_MISS_RETIRED.LOCAL_DRAM", 0x03d3 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.CODE_RD_HIT", 0xc424 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.DEMAND_DATA_RD_HIT", 0xc124 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.L2_PF_HIT", 0xd024 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.L2_PF_MISS", 0x3024 },
+	{ HASWELL | BROADWELL, "L2_RQSTS.RFO_HIT", 0xc224 },
+	{ HASWELL | BROADWELL, "UOPS_RETIRED.TOTAL_CYCLES", 0x108001c2 },
+	{ SKYLAKE, "UOPS_RETIRED.STALL_CYCLES", 0x018002c2 },
+	{ SKYLAKE, "UOPS_RETIRED.TOTAL_CYCLES", 0x108002c2 },
+	{ ICELAKE, "MEM_LOAD_MISC_RETIRED.UC", 0x04d4 },
+	{ ICELAKE | GOLDEN, "TOPDOWN.BACKEND_BOUND_SLOTS", 0x02a4 },
+	{ GOLDEN, "TOPDOWN.BAD_SPEC_SLOTS", 0x04a4 },
+	{ GOLDEN, "TOPDOWN.BR_MISPREDICT_SLOTS", 0x08a4 },
+	{ GOLDEN, "TOPDOWN.MEMORY_BOUND_SLOTS", 0x10a4 },
+	{ GOLDEN, "ARITH.IDIV_ACTIVE", 0x010008b0 },
+	{ GOLDEN, "INT_MISC.UNKNOWN_BRANCH_CYCLES", 0x40ad },
+	{ GOLDEN, "UOPS_RETIRED.MS", 0x04c2 },
+	{ GLM, "CPU_CLK_UNHALTED.REF", 0x013c },
+	{ ADL_P, "CPU_CLK_UNHALTED.C01", 0x10ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.C02", 0x20ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.C0_WAIT", 0x70ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.DISTRIBUTED", 0x02ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE", 0x40ec },
+	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE_INST", 0x010440ec },
+	{ ADL_P, "INST_RETIRED.PREC_DIST", 0x0100 },
+};
+
+struct search {
+	const char *name;
+	uint64_t config;
+	struct pmc_pfm_event *found;
+};
+
+/*
+ * Only its environment tells libpfm4 to encode for other CPUs than this one. A measured command
+ * inherits that environment, so it is put back.
+ */
+static void initialise(void)
+{
+	static const char *const names[] = { "LIBPFM_ENCODE_INACTIVE", "LIBPFM_FORCE_PMU",
+					     "LIBPFM_DISABLED_PMUS" };
+	char *saved[PMC_COUNT_OF(names)];
+
+	for (size_t i = 0; i < PMC_COUNT_OF(names); i++) {
+		const char *value = getenv(names[i]);
+
+		saved[i] = value ? strdup(value) : NULL;
+		unsetenv(names[i]);
+	}
+	setenv(names[0], "1", 1);
+	pfm_initialize();
+	unsetenv(names[0]);
+	for (size_t i = 0; i < PMC_COUNT_OF(names); i++) {
+		if (saved[i])
+			setenv(names[i], saved[i], 1);
+		free(saved[i]);
+	}
+}
+
+static bool find_pmu(const struct pmc_core_type *type, pfm_pmu_info_t *info)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (!type->model || !type->model->pfm)
+		return false;
+	pthread_once(&once, initialise);
+	/* The library at run time may know more PMUs than its header did. */
+	for (int pmu = 0; pmu < 2 * PFM_PMU_MAX; pmu++) {
+		*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
+		if (!pfm_get_pmu_info(pmu, info) && !strcmp(info->name, type->model->pfm))
+			return true;
+	}
+	return false;
+}
+
+bool pmc_pfm_knows(const struct pmc_core_type *type)
+{
+	pfm_pmu_info_t info;
+
+	return find_pmu(type, &info);
+}
+
+/* Turns "hsw::EVENT:UMASK:k=1:u=1" into "EVENT.UMASK". */
+static void name_from_full(char *name, size_t size, char *full)
+{
+	char *rest = strstr(full, "::") + 2, *word;
+
+	*name = '\0';
+	while ((word = strsep(&rest, ":")))
+		if (!strchr(word, '='))
+			pmc_text_append(name, size, "%s%s", *name ? "." : "", word);
+}
+
+/* False if the event combines a umask that libpfm4 has wrong with others. */
+static bool correct(struct pmc_pfm_event *event, const struct pmc_model *model, const char *name)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(corrections); i++) {
+		const struct correction *row = &corrections[i];
+		const char *umask = strchr(row->name, '.'), *found = strstr(event->name, umask);
+
+		if (!(row->cores & model->core))
+			continue;
+		if (pmc_name_equal(name, row->name) || !strcmp(event->name, row->name)) {
+			event->config = row->config;
+			break;
+		}
+		if (found && strchr(".", found[strlen(umask)]) &&
+		    !strncmp(event->name, row->name, (size_t)(umask - row->name) + 1))
+			return false;
+	}
+	return true;
+}
+
+static bool encode(const struct pmc_model *model, const char *name, struct pmc_pfm_event *event)
+{
+	char text[2 * PMC_EVENT_NAME_MAX], *full = NULL;
+	uint64_t codes[4] = {};
+	pfm_pmu_encode_arg_t arg = {
+		.codes = codes,
+		.count = PMC_COUNT_OF(codes),
+		.fstr = &full,
+		.size = sizeof(arg),
+	};
+
+	snprintf(text, sizeof(text), "%s::%s", model->pfm, name);
+	if (pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
+		return false;
+	event->config = codes[0] & ~PMC_SEL_CONTROL;
+	event->extra = arg.count > 1 ? codes[1] : 0;
+	name_from_full(event->name, sizeof(event->name), full);
+	free(full);
+	/* Event 0 should mean a fixed counter, and those have built-in names. */
+	return correct(event, model, name) && event->config & PMC_SEL_EVENT;
+}
+
+static void entry_name(const struct entry *entry, char name[static PMC_EVENT_NAME_MAX])
+{
+	snprintf(name, PMC_EVENT_NAME_MAX, "%s%s%s", entry->event, entry->umask ? "." : "",
+		 entry->umask ?: "");
+}
+
+static bool encode_entry(const struct entry *entry, struct pmc_pfm_event *event)
+{
+	char name[PMC_EVENT_NAME_MAX];
+
+	entry_name(entry, name);
+	if (!encode(entry->model, name, event))
+		return false;
+	memcpy(event->name, name, sizeof(name));
+	return true;
+}
+
+typedef int entry_fn(const struct entry *entry, void *data);
+
+static int each_umask(const struct pmc_model *model, const pfm_event_info_t *event, entry_fn *visit,
+		      void *data)
+{
+	struct entry entry = { .model = model, .event = event->name, .alias = event->equiv };
+
+	for (int i = 0; i < event->nattrs; i++) {
+		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
+		int result;
+
+		if (pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &attribute) ||
+		    attribute.type != PFM_ATTR_UMASK)
+			continue;
+		entry.umask = attribute.name;
+		/* An equivalent with a '=' adds a modifier, and so names another event. */
+		entry.alias = event->equiv || (attribute.equiv && !strchr(attribute.equiv, '='));
+		result = visit(&entry, data);
+		if (result)
+			return result;
+	}
+	return entry.umask ? 0 : visit(&entry, data);
+}
+
+/* Only entries that start @name, if given, and that have the event code of @config, if not 0. */
+static int each_entry(const struct pmc_core_type *type, const char *name, uint64_t config,
+		      entry_fn *visit, void *data)
+{
+	pfm_pmu_info_t pmu;
+	int result = 0;
+
+	if (!find_pmu(type, &pmu))
+		return 0;
+	for (int i = pmu.first_event; i >= 0 && !result; i = pfm_get_event_next(i)) {
+		pfm_event_info_t event = { .size = sizeof(event) };
+
+		if (pfm_get_event_info(i, PFM_OS_NONE, &event) ||
+		    (name && !pmc_name_skip(name, event.name)) ||
+		    (config && (event.code ^ config) & PMC_SEL_EVENT))
+			continue;
+		result = each_umask(type->model, &event, visit, data);
+	}
+	return result;
+}
+
+static int has_name(const struct entry *entry, void *data)
+{
+	const struct search *search = data;
+	char name[PMC_EVENT_NAME_MAX];
+
+	entry_name(entry, name);
+	return pmc_name_equal(name, search->name) && encode_entry(entry, search->found);
+}
+
+/* libpfm4 takes a number for a umask, in a base of its own choosing. */
+static bool has_number(const char *name)
+{
+	for (name = strpbrk(name, ".:"); name; name = strpbrk(name + 1, ".:")) {
+		char *end;
+
+		strtoull(name + 1, &end, 0);
+		if (!*end || *end == '.' || *end == ':')
+			return true;
+	}
+	return false;
+}
+
+bool pmc_pfm_by_name(const struct pmc_core_type *type, const char *name,
+		     struct pmc_pfm_event *event)
+{
+	struct search search = { .name = name, .found = event };
+
+	if (each_entry(type, name, 0, has_name, &search))
+		return true;
+	/* Several umasks at once. Without any, libpfm4 would choose one for the user. */
+	return pmc_pfm_knows(type) && strpbrk(name, ".:") && !has_number(name) &&
+	       encode(type->model, name, event);
+}
+
+static int has_code(const struct entry *entry, void *data)
+{
+	const struct search *search = data;
+
+	return !entry->alias && encode_entry(entry, search->found) &&
+	       search->found->config == search->config;
+}
+
+bool pmc_pfm_by_code(const struct pmc_core_type *type, uint64_t config, struct pmc_pfm_event *event)
+{
+	struct search search = { .config = config, .found = event };
+
+	for (size_t i = 0; i < PMC_COUNT_OF(corrections); i++)
+		if (corrections[i].cores & pmc_core_bit(type) && corrections[i].config == config)
+			return pmc_pfm_by_name(type, corrections[i].name, event);
+	return each_entry(type, NULL, config, has_code, &search);
+}
+
+struct name_visitor {
+	int (*visit)(const char *name, void *data);
+	void *data;
+};
+
+static int visit_name(const struct entry *entry, void *data)
+{
+	const struct name_visitor *visitor = data;
+	char name[PMC_EVENT_NAME_MAX];
+
+	/* The umasks of these are parts of a filter, not events. */
+	if (entry->alias || pmc_name_skip(entry->event, "OFFCORE_RESPONSE"))
+		return 0;
+	entry_name(entry, name);
+	return visitor->visit(name, visitor->data);
+}
+
+int pmc_pfm_each_name(const struct pmc_core_type *type, int (*visit)(const char *name, void *data),
+		      void *data)
+{
+	struct name_visitor visitor = { visit, data };
+
+	return each_entry(type, NULL, 0, visit_name, &visitor);
+}

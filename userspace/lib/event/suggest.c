@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What to tell someone who typed a name that does not exist. */
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/intel/catalog.h"
+#include "lib/intel/model.h"
+#include "lib/event/pfm.h"
+#include "lib/event/resolve.h"
+#include "lib/common/text.h"
+
+struct nearest {
+	const char *typed;
+	unsigned int distance;
+	char name[PMC_EVENT_NAME_MAX];
+};
+
+static const char *const software_events[] = {
+	"task-clock",	  "cpu-clock",	  "context-switches", "cs",
+	"cpu-migrations", "migrations",	  "page-faults",      "faults",
+	"minor-faults",	  "major-faults", "duration_time",
+};
+
+static int consider(const char *name, void *data)
+{
+	struct nearest *nearest = data;
+	unsigned int distance = pmc_name_distance(nearest->typed, name, nearest->distance);
+
+	if (distance < nearest->distance) {
+		nearest->distance = distance;
+		snprintf(nearest->name, sizeof(nearest->name), "%s", name);
+	}
+	return 0;
+}
+
+static void search(struct nearest *nearest, const struct pmc_core_type *type)
+{
+	uint64_t core = pmc_core_bit(type);
+	const struct pmc_known *known = NULL;
+
+	while ((known = pmc_catalog_next(core, known))) {
+		consider(known->name, nearest);
+		if (known->role)
+			consider(pmc_role_id(known->role), nearest);
+	}
+	while ((known = pmc_generic_next(core, known)))
+		consider(known->name, nearest);
+	pmc_pfm_each_name(type, consider, nearest);
+}
+
+/* Another generation's name with a slip in it is still nearest to that generation's name. */
+static void search_other_cores(struct nearest *nearest, const struct pmc_core_type *type)
+{
+	const struct pmc_known *other = NULL;
+
+	while ((other = pmc_catalog_next(EVERY_CORE, other))) {
+		const struct pmc_known *own = pmc_catalog_by_role(pmc_core_bit(type), other->role);
+		unsigned int distance =
+			pmc_name_distance(nearest->typed, other->name, nearest->distance);
+
+		if (own && distance < nearest->distance) {
+			nearest->distance = distance;
+			snprintf(nearest->name, sizeof(nearest->name), "%s", own->name);
+		}
+	}
+}
+
+static bool is_software(const char *name)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(software_events); i++)
+		if (pmc_name_equal(name, software_events[i]))
+			return true;
+	return false;
+}
+
+void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
+		 struct pmc_error *error)
+{
+	const struct pmc_core_type *type = &machine->types[0];
+	struct nearest nearest = { spec->name, 2 + (unsigned int)strlen(spec->name) / 4 };
+	const char *name = spec->name;
+
+	if (is_software(name)) {
+		pmc_spec_refuse(spec, error,
+				"that is one of perf's software events, not a counter");
+		pmc_error_fix(error, "leave it out; perf can count it during a session");
+		return;
+	}
+	if (!type->model) {
+		pmc_spec_refuse(spec, error,
+				"pmcctl does not know this CPU model, and guesses no names");
+		pmc_error_fix(error, "give a raw code, like 0xd1:0x01, from Intel's tables");
+		return;
+	}
+	pmc_spec_refuse(spec, error, "no such event is known on %s", type->table);
+	if (strcasestr(name, "STORE") && !strcasestr(name, "TLB") &&
+	    (strcasestr(name, "MISS") || strcasestr(name, "HIT"))) {
+		pmc_error_fix(
+			error,
+			"stores have no retired miss events; count offcore demand RFOs (rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
+		return;
+	}
+	for (size_t i = 0; i < machine->type_count; i++) {
+		search(&nearest, &machine->types[i]);
+		search_other_cores(&nearest, &machine->types[i]);
+	}
+	if (nearest.name[0])
+		pmc_error_fix(error, "did you mean %s?", nearest.name);
+	else if (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR"))
+		pmc_error_fix(error, "give its MSRValue from Intel's table as offcore_rsp=VALUE");
+	else if (!pmc_pfm_knows(type))
+		pmc_error_fix(
+			error,
+			"the installed libpfm4 does not know this core, so only the names in 'pmcctl list' work; give a raw code, like 0x48:0x01");
+	else
+		pmc_error_fix(error, "'pmcctl list PATTERN' searches the names");
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Which counters can count a code, and which codes cannot be counted at all. */
+#ifndef PMC_LIB_INTEL_CONSTRAINT_H
+#define PMC_LIB_INTEL_CONSTRAINT_H
+
+#include "lib/machine/machine.h"
+
+/* The general counters of @type that count @config correctly; @kernel if ring 0 counts too. */
+uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t config, bool kernel);
+
+/* The part of that which depends on the rings alone, as a mask. */
+uint32_t pmc_constraint_rings(const struct pmc_core_type *type, bool kernel);
+
+/* Why no count of @config would mean anything, as "needs ..."; NULL for most. */
+const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config);
+
+/* The code with which a general counter does the work of a fixed one, or 0. */
+uint64_t pmc_constraint_general_code(const struct pmc_core_type *type, int fixed);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What an event means to the analysis, whatever a core calls it and however it is encoded. */
+#ifndef PMC_LIB_INTEL_ROLE_H
+#define PMC_LIB_INTEL_ROLE_H
+
+/* Each comment is the role's id, which records store and users may type as an event. */
+enum pmc_role {
+	PMC_ROLE_NONE, /* "none" */
+	PMC_ROLE_INSTRUCTIONS, /* "instructions" */
+	PMC_ROLE_CYCLES, /* "cycles" */
+	PMC_ROLE_REF_CYCLES, /* "ref_cycles" */
+	PMC_ROLE_L1_HIT, /* "l1_hit" */
+	PMC_ROLE_L1_MISS, /* "l1_miss" */
+	PMC_ROLE_FB_HIT, /* "fb_hit" */
+	PMC_ROLE_L2_HIT, /* "l2_hit" */
+	PMC_ROLE_L2_MISS, /* "l2_miss" */
+	PMC_ROLE_L3_HIT, /* "l3_hit" */
+	PMC_ROLE_L3_MISS, /* "l3_miss" */
+	PMC_ROLE_ALL_LOADS, /* "all_loads" */
+	PMC_ROLE_ALL_STORES, /* "all_stores" */
+	PMC_ROLE_L1_FILLS, /* "l1_fills" */
+	PMC_ROLE_L2_ALL_RFO, /* "l2_all_rfo" */
+	PMC_ROLE_L2_TRANS_RFO, /* "l2_trans_rfo" */
+	PMC_ROLE_LLC_REFERENCES, /* "llc_references" */
+	PMC_ROLE_LLC_MISSES, /* "llc_misses" */
+	PMC_ROLE_READ_L3_HIT, /* "read_l3_hit": this and the rest are offcore demand requests */
+	PMC_ROLE_READ_L3_MISS, /* "read_l3_miss" */
+	PMC_ROLE_RFO_L3_HIT, /* "rfo_l3_hit" */
+	PMC_ROLE_RFO_L3_MISS, /* "rfo_l3_miss" */
+	PMC_ROLE_COUNT
+};
+
+const char *pmc_role_id(enum pmc_role role);
+/* PMC_ROLE_NONE for an id that is not known. */
+enum pmc_role pmc_role_from_id(const char *id);
+/* A few words on what the role counts. */
+const char *pmc_role_description(enum pmc_role role);
+
+/*
+ * The role of an event that another tool named, on a CPU that is not known. Takes any case, any of
+ * ". _ : -" between words, a PMU around or before the name ("cpu_core/NAME/u", "hsw::NAME") and
+ * ring or precision suffixes (":u", ":upp", "_PS"). Raw codes have no role without a CPU. Of perf's
+ * generic names only instructions, cycles, ref-cycles, cache-references and cache-misses have one.
+ */
+enum pmc_role pmc_role_from_name(const char *text);
+/* Stricter: only a bare name that may stand for any core's event of the role. */
+enum pmc_role pmc_role_from_synonym(const char *name);
+
+/* What one of perf's generic cache names really counts, as a phrase; NULL for any other name. */
+const char *pmc_generic_meaning(const char *text);
+
+#endif

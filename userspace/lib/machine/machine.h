@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A description of a machine's CPUs and counters: this machine's, or any model's by name. */
+#ifndef PMC_LIB_MACHINE_MACHINE_H
+#define PMC_LIB_MACHINE_MACHINE_H
+
+#include <sched.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "lib/common/error.h"
+
+#define PMC_MAX_TYPES 4
+
+/* CPU numbers, ascending and without repeats. There may be holes. */
+struct pmc_cpu_list {
+	unsigned int *cpus;
+	size_t count;
+};
+
+/* Parses "0,2-5". With @online, a CPU that is not in it is refused. -EINVAL for bad text. */
+int pmc_cpu_list_parse(struct pmc_cpu_list *list, const char *text,
+		       const struct pmc_cpu_list *online, struct pmc_error *error);
+/* The position of @cpu in @list, or -1. */
+long pmc_cpu_list_find(const struct pmc_cpu_list *list, unsigned int cpu);
+/* "0,2-5" in a string to free(), or NULL without memory. */
+char *pmc_cpu_list_format(const struct pmc_cpu_list *list);
+void pmc_cpu_list_free(struct pmc_cpu_list *list);
+/* This thread's affinity, of @size bytes, to CPU_FREE(); or NULL. */
+cpu_set_t *pmc_get_affinity(size_t *size);
+
+struct pmc_model;
+
+struct pmc_core_type {
+	const char *name; /* "core", "atom" or "lowpower", as perf has them; NULL unless hybrid */
+	uint32_t id; /* CPUID 0x1a EAX (core type << 24 | native model); 0 unless hybrid */
+	const char *table; /* Intel's name for its events, like "haswell"; NULL if not known */
+	const struct pmc_model *model; /* NULL exactly when @table is */
+	unsigned int version; /* of the PMU; 0 without one */
+	uint32_t general; /* a bit for each general counter that can be trusted */
+	uint32_t fixed; /* likewise; 0 instructions, 1 cycles, 2 reference cycles, 3 slots */
+	uint32_t avoided; /* general counters that exist but are left out of @general */
+	const char *avoided_why; /* a sentence; NULL when none is avoided */
+	unsigned int width, fixed_width; /* in bits */
+	uint32_t absent; /* a bit for each architectural event that CPUID 0xa EBX denies */
+	bool umask2, equal, tsx; /* selector bits 47:40, 36 and 33:32 exist */
+	uint64_t prefetch_mask; /* the bits of MSR 0x1a4 that stop prefetchers; 0 if not known */
+	uint64_t prefetch_core_mask; /* those of them that are certain to exist */
+};
+
+struct pmc_machine {
+	char vendor[13];
+	char brand[49];
+	unsigned int family, model, stepping;
+	uint32_t microcode; /* 0 if not known */
+	bool hypervisor;
+	char hypervisor_name[13]; /* the signature of CPUID 0x40000000 */
+	bool emulated; /* by QEMU's TCG */
+	bool smt; /* some core has two threads online */
+	bool hybrid; /* counts are kept apart by core type */
+	struct pmc_cpu_list online; /* empty in a description by name */
+	unsigned char *type_of; /* for each entry of @online, an index into @types */
+	size_t type_count; /* at least 1; P-cores come first */
+	struct pmc_core_type types[PMC_MAX_TYPES];
+};
+
+/* Needs neither root nor the module, and succeeds on machines that cannot count, too. */
+int pmc_machine_detect(struct pmc_machine *machine, struct pmc_error *error);
+/*
+ * A machine with SMT on, where it has any: by table ("haswell", "lunarlake_lioncove"), or a whole
+ * hybrid by the first part of its tables' names ("meteorlake"). -EINVAL for any other name.
+ */
+int pmc_machine_by_name(struct pmc_machine *machine, const char *name, struct pmc_error *error);
+void pmc_machine_free(struct pmc_machine *machine);
+
+/* 0 if pmcctl can count on @machine; otherwise -ENODEV, and why: not Intel, or no PMU. */
+int pmc_machine_check(const struct pmc_machine *machine, struct pmc_error *error);
+/* The index in @machine->types of an online CPU, or -1. */
+int pmc_machine_type_of(const struct pmc_machine *machine, unsigned int cpu);
+
+/*
+ * The core that a CPU of this machine belongs to, as the lowest number among its SMT siblings.
+ * It reads a file on every call, which is why the description does not hold it.
+ */
+unsigned int pmc_cpu_core(unsigned int cpu);
+
+#endif

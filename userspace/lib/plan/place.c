@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Puts the events of one pass on counters: a bipartite matching for each core type. */
+#include "lib/plan/place.h"
+
+#include <string.h>
+
+#include "lib/intel/constraint.h"
+#include "lib/intel/offcore.h"
+#include "lib/intel/selector.h"
+
+#define FIRST_FIXED 32
+
+struct matching {
+	uint64_t choices[PMC_PASS_EVENTS];
+	unsigned int counter_of[PMC_PASS_EVENTS];
+	unsigned char event_on[64];
+	uint64_t taken;
+};
+
+bool pmc_bundle_has(const struct pmc_bundle *bundle, size_t event)
+{
+	for (size_t i = 0; i < bundle->count; i++)
+		if (bundle->events[i] == event)
+			return true;
+	return false;
+}
+
+bool pmc_bundle_add(struct pmc_bundle *bundle, size_t event)
+{
+	size_t i = bundle->count;
+
+	if (pmc_bundle_has(bundle, event))
+		return true;
+	if (i == PMC_PASS_EVENTS)
+		return false;
+	for (; i && bundle->events[i - 1] > event; i--)
+		bundle->events[i] = bundle->events[i - 1];
+	bundle->events[i] = event;
+	bundle->count++;
+	return true;
+}
+
+bool pmc_bundle_merge(struct pmc_bundle *bundle, const struct pmc_bundle *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		if (!pmc_bundle_add(bundle, more->events[i]))
+			return false;
+	return true;
+}
+
+uint64_t pmc_place_choices(const struct pmc_problem *problem, size_t event, size_t type)
+{
+	const struct pmc_encoding *encoding = &problem->list->events[event].on[type];
+	uint32_t general = encoding->counters & ~problem->options.held_general[type];
+	uint32_t fixed = encoding->fixed < 0 ? 0 : 1U << encoding->fixed;
+
+	if (!encoding->present)
+		return 0;
+	/* --all-user takes kernel mode from an event after it was encoded. */
+	general &= pmc_constraint_rings(&problem->machine->types[type],
+					problem->list->events[event].kernel);
+	return (uint64_t)(fixed & ~problem->options.held_fixed[type]) << FIRST_FIXED | general;
+}
+
+static void assign(struct matching *matching, size_t event, unsigned int counter)
+{
+	matching->counter_of[event] = counter;
+	matching->event_on[counter] = (unsigned char)event;
+	matching->taken |= 1ULL << counter;
+}
+
+/* Finds @event a counter, moving others along if need be. A taken counter stays taken. */
+static bool augment(struct matching *matching, size_t event, uint64_t *tried)
+{
+	uint64_t open = matching->choices[event] & ~matching->taken;
+
+	if (open) {
+		assign(matching, event, (unsigned int)__builtin_ctzll(open));
+		return true;
+	}
+	while ((open = matching->choices[event] & ~*tried)) {
+		unsigned int counter = (unsigned int)__builtin_ctzll(open);
+
+		*tried |= 1ULL << counter;
+		if (augment(matching, matching->event_on[counter], tried)) {
+			assign(matching, event, counter);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Fixed counters are handed out first, so no placement uses fewer general ones. */
+static bool match(struct matching *matching, size_t count, uint32_t waiting)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint64_t fixed = (matching->choices[i] & ~matching->taken) >> FIRST_FIXED;
+
+		if (fixed) {
+			assign(matching, i, FIRST_FIXED + (unsigned int)__builtin_ctzll(fixed));
+			waiting &= ~(1U << i);
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint64_t tried = 0;
+
+		if (waiting & 1U << i && !augment(matching, i, &tried))
+			return false;
+	}
+	return true;
+}
+
+/* The slot that holds the filter of @encoding, by preference the one its code asks for; or -1. */
+static int claim_filter(uint64_t filters[2], const struct pmc_core_type *type,
+			const struct pmc_encoding *encoding)
+{
+	int slot = pmc_offcore_slot_of(type, encoding->config);
+
+	if (filters[!slot] == encoding->offcore)
+		return !slot;
+	if (filters[slot] && filters[slot] != encoding->offcore)
+		slot = !slot;
+	if ((unsigned int)slot >= pmc_offcore_slots(type) ||
+	    (filters[slot] && filters[slot] != encoding->offcore))
+		return -1;
+	filters[slot] = encoding->offcore;
+	return slot;
+}
+
+static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
+		 const struct pmc_encoding *encoding, const struct pmc_core_type *type,
+		 uint64_t filters[2])
+{
+	uint64_t config = encoding->config;
+
+	if (placement->fixed) {
+		config = 0;
+	} else if (encoding->offcore) {
+		int slot = claim_filter(filters, type, encoding);
+
+		if (slot < 0)
+			return false;
+		placement->offcore = encoding->offcore;
+		placement->offcore_slot = (unsigned int)slot;
+		config = (config & ~PMC_SEL_CODE) | pmc_offcore_code(type, placement->offcore_slot);
+	} else if (!(config & PMC_SEL_EVENT)) {
+		config = pmc_constraint_general_code(type, (int)(config >> 8) - 1);
+	}
+	placement->selector =
+		config | (event->user ? PMC_SEL_USER : 0) | (event->kernel ? PMC_SEL_KERNEL : 0);
+	return true;
+}
+
+static bool place_on_type(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
+			  size_t type, struct pmc_placement *placements)
+{
+	const struct pmc_event *events = problem->list->events;
+	unsigned int limit = problem->options.per_pass;
+	struct matching matching = {};
+	uint64_t filters[2] = {};
+	uint32_t present = 0;
+
+	for (size_t i = 0; i < bundle->count; i++) {
+		matching.choices[i] = pmc_place_choices(problem, bundle->events[i], type);
+		present |= (uint32_t)events[bundle->events[i]].on[type].present << i;
+	}
+	if (!match(&matching, bundle->count, present))
+		return false;
+	if (limit && (unsigned int)__builtin_popcount((uint32_t)matching.taken) > limit)
+		return false;
+
+	for (size_t i = 0; i < bundle->count; i++) {
+		const struct pmc_event *event = &events[bundle->events[i]];
+
+		placements[i] = (struct pmc_placement){
+			.used = present & 1U << i,
+			.fixed = matching.counter_of[i] >= FIRST_FIXED,
+			.index = matching.counter_of[i] % FIRST_FIXED,
+		};
+		if (placements[i].used && !fill(&placements[i], event, &event->on[type],
+						&problem->machine->types[type], filters))
+			return false;
+	}
+	return true;
+}
+
+static bool is_slow(const struct pmc_problem *problem, const struct pmc_plan_pass *pass)
+{
+	for (size_t type = 0; type < problem->machine->type_count; type++) {
+		for (size_t i = 0; i < pass->count; i++) {
+			const struct pmc_placement *at = &pass->on[type][i];
+
+			if (at->used && !at->fixed && !(at->selector & PMC_SEL_CMASK) &&
+			    !problem->list->events[pass->events[i]].on[type].role)
+				return false;
+		}
+	}
+	return true;
+}
+
+bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
+	       struct pmc_plan_pass *pass)
+{
+	struct pmc_placement scratch[PMC_PASS_EVENTS];
+
+	for (size_t type = 0; type < problem->machine->type_count; type++) {
+		struct pmc_placement *placements = pass ? pass->on[type] : scratch;
+
+		if (place_on_type(problem, bundle, type, placements))
+			continue;
+		/* A core type with no CPU in the session must not limit the others. */
+		if (!problem->options.idle[type])
+			return false;
+		memset(placements, 0, sizeof(scratch));
+	}
+	if (pass) {
+		pass->count = bundle->count;
+		memcpy(pass->events, bundle->events, sizeof(pass->events));
+		pass->slow_events = is_slow(problem, pass);
+	}
+	return true;
+}

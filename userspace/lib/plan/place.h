@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Puts the events of one pass on counters, and packs bundles of events into passes. */
+#ifndef PMC_LIB_PLAN_PLACE_H
+#define PMC_LIB_PLAN_PLACE_H
+
+#include "lib/plan/plan.h"
+
+struct pmc_problem {
+	const struct pmc_machine *machine;
+	const struct pmc_event_list *list;
+	struct pmc_plan_options options;
+};
+
+/* Events that must be counted together, as ascending indexes into the list. */
+struct pmc_bundle {
+	size_t count;
+	size_t events[PMC_PASS_EVENTS];
+};
+
+/* Adds @event unless it is there. False if there is no room. */
+bool pmc_bundle_add(struct pmc_bundle *bundle, size_t event);
+bool pmc_bundle_has(const struct pmc_bundle *bundle, size_t event);
+bool pmc_bundle_merge(struct pmc_bundle *bundle, const struct pmc_bundle *more);
+
+/* The free counters for an event: bit i for general counter i, bit 32 + i for fixed counter i. */
+uint64_t pmc_place_choices(const struct pmc_problem *problem, size_t event, size_t type);
+/* Whether any placement exists on every core type; if so it is put in @pass, which may be NULL. */
+bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
+	       struct pmc_plan_pass *pass);
+
+/*
+ * Fills the passes of @plan with @bundles, each of which must fit a pass beside @common, which is
+ * in every pass. Bundles may share events. Returns 0 or -ENOMEM.
+ */
+int pmc_pack(struct pmc_plan *plan, const struct pmc_problem *problem,
+	     const struct pmc_bundle *bundles, size_t count, const struct pmc_bundle *common);
+
+/* Explains that @events need a held counter, and returns -EBUSY. */
+int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
+			 struct pmc_error *error);
+/* Appends a bundle for each group and each other event among the first @events of the list. */
+int pmc_plan_bundles(const struct pmc_problem *problem, size_t events, struct pmc_bundle *bundles,
+		     size_t *count, struct pmc_error *error);
+/* Packs, then adds notes and warnings. Leaves @plan empty on failure. */
+int pmc_plan_complete(struct pmc_plan *plan, const struct pmc_problem *problem,
+		      const struct pmc_bundle *bundles, size_t count,
+		      const struct pmc_bundle *common, struct pmc_error *error);
+
+#endif

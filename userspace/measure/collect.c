@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Adding what the module counted to a record, with everything that casts doubt on it. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "measure/collect.h"
+#include "measure/overhead.h"
+
+#define KINDS (PMC_REGION_OUTER + 1)
+/* No program runs this many instructions without a load. */
+#define SOME_WORK 1000
+#define OFFLINE "CPU %u was offline for a part of the time"
+
+static const char *const kind_names[KINDS] = { "kernel", "probe", "user", "outer" };
+
+static struct pmc_count *count_at(const struct pmc_fill *fill, size_t program, size_t slot)
+{
+	if (program >= PMC_MAX_CORE_TYPES || slot >= PMC_MAX_COUNTERS)
+		return NULL;
+	return fill->layout->counts[program][slot];
+}
+
+static enum pmc_status cpu_status(const struct pmc_fill *fill, const struct pmc_cpu_counts *cpu)
+{
+	bool wrong = cpu->flags & PMC_CPU_INVALID || fill->reading->head.tasks_lost;
+
+	return wrong ? PMC_INVALID : PMC_COUNTED;
+}
+
+/* A CPU that no program fitted is missing from every total, so it spoils them all. */
+static bool feeds(const struct pmc_cpu_counts *cpu, size_t program)
+{
+	return cpu->program == program || cpu->program >= PMC_MAX_CORE_TYPES;
+}
+
+/* A call carries its counts from one CPU to the next, so any bad CPU spoils every region. */
+static enum pmc_status region_status(const struct pmc_fill *fill)
+{
+	for (size_t i = 0; i < fill->reading->head.cpus.length; i++) {
+		if (cpu_status(fill, &fill->reading->cpus[i]) == PMC_INVALID)
+			return PMC_INVALID;
+	}
+	return PMC_COUNTED;
+}
+
+static int add_total(const struct pmc_fill *fill, size_t program, size_t slot)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < fill->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i];
+
+		if (feeds(cpu, program))
+			err = pmc_record_add(fill->record, count_at(fill, program, slot),
+					     pmc_at(fill->run, fill->pass, (int)cpu->cpu),
+					     cpu->counts[slot], cpu_status(fill, cpu));
+	}
+	return err;
+}
+
+/* NULL for a region that the record leaves out. */
+static struct pmc_record_region *region_of(const struct pmc_fill *fill,
+					   const struct pmc_region_info *info)
+{
+	uint32_t kind = info->kind & ~PMC_REGION_EMPTY;
+	const char *source = info->source, *name = info->name;
+
+	if (kind >= KINDS || (info->kind & PMC_REGION_EMPTY && !fill->show_overhead))
+		return NULL;
+	if (info->kind & PMC_REGION_EMPTY) {
+		source = "overhead";
+		name = kind_names[kind];
+	} else if (kind != PMC_REGION_KERNEL) {
+		source = kind_names[kind];
+	}
+	return pmc_need(pmc_record_get_region(fill->record, source, name));
+}
+
+static int add_region_row(const struct pmc_fill *fill, size_t index,
+			  const struct pmc_overheads *overheads, enum pmc_status status)
+{
+	const struct pmc_region_counts *row = &fill->reading->region_counts[index];
+	const struct pmc_region_info *info = &fill->reading->regions[row->region];
+	struct pmc_where where = pmc_at(fill->run, fill->pass, (int)row->cpu);
+	struct pmc_record_region *region = region_of(fill, info);
+	int err;
+
+	if (!region)
+		return 0;
+	err = pmc_record_add_calls(fill->record, region, where, row->ended, 0, 0);
+	for (size_t slot = 0; !err && count_at(fill, row->program, slot); slot++) {
+		struct pmc_value value = {
+			.count = row->counts[slot].sum,
+			.status = info->flags & PMC_REGION_LOST ? PMC_INVALID : status,
+			.calls = row->calls,
+			.min = row->counts[slot].min,
+			.max = row->counts[slot].max,
+		};
+
+		pmc_overheads_apply(overheads, fill->reading, index, slot, &value);
+		err = pmc_record_add_in_region(fill->record, region,
+					       count_at(fill, row->program, slot), where, &value);
+	}
+	return err;
+}
+
+/* Also where the region has no calls, which would otherwise read as idle. */
+static int spoil_lost_probe(const struct pmc_fill *fill, struct pmc_record_region *region)
+{
+	struct pmc_where where = pmc_at(fill->run, fill->pass, PMC_ALL);
+	struct pmc_value invalid = { .status = PMC_INVALID };
+	int err = 0;
+
+	pmc_record_warn(
+		fill->record,
+		"the counts of %s are invalid: calls went unseen, because its module was unloaded, or kprobes or ftrace were switched off",
+		region->name);
+	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
+		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
+			err = pmc_record_add_in_region(fill->record, region,
+						       count_at(fill, program, slot), where,
+						       &invalid);
+	}
+	return err;
+}
+
+static int add_regions(const struct pmc_fill *fill)
+{
+	const struct pmc_reading *reading = fill->reading;
+	enum pmc_status status = region_status(fill);
+	struct pmc_overheads overheads;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
+		const struct pmc_region_info *info = &reading->regions[i];
+		struct pmc_record_region *region = region_of(fill, info);
+
+		if (region)
+			err = pmc_record_add_calls(fill->record, region,
+						   pmc_at(fill->run, fill->pass, PMC_ALL), 0,
+						   info->dropped, info->missed);
+		if (!err && region && info->flags & PMC_REGION_LOST)
+			err = spoil_lost_probe(fill, region);
+		if (region && info->dropped && !reading->head.calls_without_task)
+			pmc_record_warn(
+				fill->record,
+				"a call is dropped if it began before the pass, left the session's CPUs, ran in an NMI, could have wrapped a counter, or was among over 64 levels of calls that slept (fewer if --max-tasks is low)");
+		if (region && info->missed)
+			pmc_record_warn(
+				fill->record,
+				"the probe of %s missed calls; if many run at once, raise --max-calls",
+				info->name);
+	}
+	pmc_overheads_find(&overheads, reading);
+	for (size_t i = 0; !err && i < reading->head.region_counts.length; i++)
+		err = add_region_row(fill, i, &overheads, status);
+	return err;
+}
+
+/* One warning for all the CPUs that have @flag. */
+static void warn_of_cpus(const struct pmc_fill *fill, uint32_t flag)
+{
+	size_t length = fill->reading->head.cpus.length;
+	struct pmc_cpu_list list = { pmc_need(calloc(length + 1, sizeof(*list.cpus))) };
+	const char *trouble = pmc_cpu_trouble(flag);
+	char *text;
+
+	for (size_t i = 0; i < length; i++) {
+		if (fill->reading->cpus[i].flags & flag)
+			list.cpus[list.count++] = fill->reading->cpus[i].cpu;
+	}
+	text = pmc_need(pmc_cpu_list_format(&list));
+	if (list.count && trouble)
+		pmc_record_warn(fill->record, "the counts of CPU%s %s are invalid: %s",
+				list.count > 1 ? "s" : "", text, trouble);
+	else if (list.count)
+		pmc_record_warn(fill->record, "CPU%s %s offline for a part of the time",
+				list.count > 1 ? "s" : "",
+				pmc_record_textf(fill->record, "%s %s", text,
+						 list.count > 1 ? "were" : "was"));
+	free(text);
+	free(list.cpus);
+}
+
+static int compare_cpus(const void *a, const void *b)
+{
+	const struct pmc_cpu_counts *left = a, *right = b;
+
+	return (left->cpu > right->cpu) - (left->cpu < right->cpu);
+}
+
+/* The module flags only the CPUs that come or go during a pass. */
+static void warn_of_changes_between_passes(const struct pmc_fill *fill)
+{
+	const struct pmc_reading *reading = fill->reading;
+	size_t length = reading->head.cpus.length;
+
+	for (size_t i = 0; i < fill->cpus->count; i++) {
+		struct pmc_cpu_counts key = { .cpu = fill->cpus->cpus[i] };
+
+		if (!bsearch(&key, reading->cpus, length, sizeof(key), compare_cpus))
+			pmc_record_warn(fill->record, OFFLINE, key.cpu);
+	}
+	for (size_t i = 0; i < length; i++) {
+		if (pmc_cpu_list_find(fill->cpus, reading->cpus[i].cpu) < 0)
+			pmc_record_warn(fill->record, OFFLINE, reading->cpus[i].cpu);
+	}
+}
+
+static void add_warnings(const struct pmc_fill *fill)
+{
+	const struct pmc_read *head = &fill->reading->head;
+	struct pmc_record *record = fill->record;
+
+	warn_of_cpus(fill, PMC_CPU_REPROGRAMMED);
+	warn_of_cpus(fill, PMC_CPU_JUMPED);
+	warn_of_cpus(fill, PMC_CPU_FAILED);
+	warn_of_cpus(fill, PMC_CPU_HOTPLUGGED);
+	if (fill->cpus)
+		warn_of_changes_between_passes(fill);
+	if (head->tasks_lost)
+		pmc_record_warn(
+			record,
+			"the counts are invalid: %llu tasks did not fit the task table; raise --max-tasks",
+			head->tasks_lost);
+	if (head->calls_without_region)
+		pmc_record_warn(
+			record,
+			"the pool of regions is full, and %llu calls were lost; raise --max-regions",
+			head->calls_without_region);
+	if (head->calls_without_task)
+		pmc_record_warn(
+			record,
+			"the task table was full, and calls were dropped %llu times; raise --max-tasks",
+			head->calls_without_task);
+	if (head->suspends)
+		pmc_record_warn(
+			record,
+			"the machine was suspended %u time%s; nothing was counted in the gap",
+			head->suspends, head->suspends > 1 ? "s" : "");
+}
+
+static uint64_t total_of(const struct pmc_fill *fill, size_t program, size_t slot)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < fill->reading->head.cpus.length; i++) {
+		if (fill->reading->cpus[i].program == program)
+			total += fill->reading->cpus[i].counts[slot];
+	}
+	return total;
+}
+
+/* A CPU that is counted as a whole runs at least the kernel code that reads it. */
+static bool did_work(const struct pmc_fill *fill, size_t program, enum pmc_mode mode)
+{
+	for (size_t slot = 0; count_at(fill, program, slot); slot++) {
+		const struct pmc_count *count = count_at(fill, program, slot);
+
+		if (count->role == PMC_ROLE_INSTRUCTIONS &&
+		    (mode == PMC_MODE_ALL || count->mode == mode))
+			return total_of(fill, program, slot) >= SOME_WORK;
+	}
+	return !fill->by_task && mode != PMC_MODE_USER;
+}
+
+/* KVM takes the selector of an event that its host forbids, and leaves the counter still. */
+static void warn_of_filter(const struct pmc_fill *fill, size_t program, size_t slot)
+{
+	const struct pmc_count *count = count_at(fill, program, slot);
+
+	if (fill->layout->hypervisor &&
+	    (count->role == PMC_ROLE_ALL_LOADS || count->role == PMC_ROLE_L1_HIT) &&
+	    !total_of(fill, program, slot) && did_work(fill, program, count->mode))
+		pmc_record_warn(
+			fill->record,
+			"%s counted nothing although code ran: the hypervisor may filter events, so trust no count of 0",
+			count->event);
+}
+
+/* As the register had it: many machines boot with some of them off. */
+static int add_prefetchers(const struct pmc_fill *fill)
+{
+	struct pmc_record_machine *machine = &fill->record->machine;
+	bool on = false, off = false, known = true;
+	int err = 0;
+
+	for (size_t i = 0; err != -ENOMEM && i < fill->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i];
+		const struct pmc_count *first = count_at(fill, cpu->program, 0);
+		uint32_t mask;
+
+		if (cpu->program >= PMC_MAX_CORE_TYPES || !(cpu->prefetch & PMC_PREFETCH_READ))
+			continue;
+		mask = fill->layout->prefetch_masks[cpu->program];
+		known = known && mask;
+		on = on || ~cpu->prefetch & mask;
+		off = off || cpu->prefetch & mask;
+		if (first)
+			err = pmc_record_add_prefetch_value(fill->record, first->core_type,
+							    cpu->prefetch & ~PMC_PREFETCH_READ);
+	}
+	machine->prefetchers_partly = on && off;
+	machine->prefetchers = PMC_UNKNOWN;
+	if (known && on != off)
+		machine->prefetchers = on ? PMC_YES : PMC_NO;
+	return err == -ENOMEM ? err : 0;
+}
+
+static int explain(int err, struct pmc_error *error)
+{
+	if (err == -ERANGE)
+		return pmc_fail(error, err, "a count or a CPU number is too large for a record");
+	return err ? pmc_fail(error, err, "out of memory") : 0;
+}
+
+int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error)
+{
+	int err = 0;
+
+	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
+		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++) {
+			err = add_total(fill, program, slot);
+			warn_of_filter(fill, program, slot);
+		}
+	}
+	fill->record->elapsed += (double)fill->reading->head.elapsed_ns / 1e9;
+	add_warnings(fill);
+	return explain(err ?: add_prefetchers(fill) ?: add_regions(fill), error);
+}
+
+static int add_interval(const struct pmc_fill *fill, const struct pmc_reading *before,
+			size_t program, size_t slot, bool per_cpu)
+{
+	double time = (double)fill->reading->head.elapsed_ns / 1e9;
+	struct pmc_count *count = count_at(fill, program, slot);
+	enum pmc_status status = PMC_COUNTED;
+	uint64_t sum = 0;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < fill->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i], *earlier = NULL;
+		uint64_t change;
+
+		if (!feeds(cpu, program))
+			continue;
+		if (before->head.cpus.length)
+			earlier = bsearch(cpu, before->cpus, before->head.cpus.length, sizeof(*cpu),
+					  compare_cpus);
+		change = cpu->counts[slot] - (earlier ? earlier->counts[slot] : 0);
+		sum += change;
+		if (cpu_status(fill, cpu) == PMC_INVALID)
+			status = PMC_INVALID;
+		if (per_cpu)
+			err = pmc_record_add_interval(count,
+						      pmc_at(fill->run, fill->pass, (int)cpu->cpu),
+						      time, change, cpu_status(fill, cpu));
+	}
+	if (per_cpu)
+		return err;
+	return pmc_record_add_interval(count, pmc_at(fill->run, fill->pass, PMC_ALL), time, sum,
+				       status);
+}
+
+int pmc_fill_interval(const struct pmc_fill *fill, const struct pmc_reading *before, bool per_cpu,
+		      struct pmc_error *error)
+{
+	int err = 0;
+
+	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
+		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
+			err = add_interval(fill, before, program, slot, per_cpu);
+	}
+	return explain(err, error);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* From plans and readings to a record. */
+#ifndef PMC_MEASURE_COLLECT_H
+#define PMC_MEASURE_COLLECT_H
+
+#include "lib/device/pmu.h"
+#include "record/record.h"
+
+/* The count that each counter of each program feeds in one pass; NULL after a program's last. */
+struct pmc_layout {
+	struct pmc_count *counts[PMC_MAX_CORE_TYPES][PMC_MAX_COUNTERS];
+	uint32_t prefetch_masks[PMC_MAX_CORE_TYPES]; /* as in struct pmc_core_type */
+	bool hypervisor;
+};
+
+/* The host, the kernel, our version and command line, and the time. */
+void pmc_describe_host(struct pmc_record *record);
+void pmc_describe_machine(struct pmc_record *record, const struct pmc_machine *machine,
+			  const struct pmc_cpu_list *cpus);
+/* Adds a count for each event and core type, and returns a layout for each pass, to free(). */
+struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct pmc_pmu *pmu,
+				       const struct pmc_event_list *events,
+				       const struct pmc_plan *plan);
+void pmc_describe_warnings(struct pmc_record *record, const struct pmc_notes *warnings);
+
+struct pmc_fill {
+	struct pmc_record *record;
+	const struct pmc_layout *layout;
+	const struct pmc_reading *reading;
+	const struct pmc_cpu_list *cpus; /* the session's at its start, or NULL */
+	int run, pass;
+	bool by_task, show_overhead;
+};
+
+/* Adds the totals, the regions, and a warning for whatever disturbed them. */
+int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error);
+/* Adds to the time series what was counted since @before, which may have no CPUs. */
+int pmc_fill_interval(const struct pmc_fill *fill, const struct pmc_reading *before, bool per_cpu,
+		      struct pmc_error *error);
+
+/* What "start" leaves with the module, for "read" and "stop". To free(). */
+char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *layout);
+/* Rebuilds the record, without values, and the layout. Another user may have written the note. */
+int pmc_note_read(struct pmc_record **record, struct pmc_layout *layout, const char *note,
+		  size_t size, struct pmc_error *error);
+
+#endif

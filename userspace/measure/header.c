@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The parts of a record that are known before anything is counted. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "cli/cli.h"
+#include "measure/collect.h"
+#include "lib/common/text.h"
+
+void pmc_describe_host(struct pmc_record *record)
+{
+	struct utsname system;
+
+	if (!uname(&system)) {
+		record->machine.host = pmc_record_text(record, system.nodename);
+		record->machine.kernel = pmc_record_text(record, system.release);
+	}
+	record->version = PMC_VERSION;
+	record->invocation = pmc_record_text(record, pmc_invocation);
+	record->started = time(NULL);
+}
+
+void pmc_describe_machine(struct pmc_record *record, const struct pmc_machine *machine,
+			  const struct pmc_cpu_list *cpus)
+{
+	char model[256] = "";
+
+	for (size_t type = 0; type < machine->type_count; type++) {
+		if (machine->types[type].table)
+			pmc_text_append(model, sizeof(model), "%s%s", *model ? " + " : "",
+					machine->types[type].table);
+	}
+	if (!*model)
+		snprintf(model, sizeof(model), "family %u model %#x", machine->family,
+			 machine->model);
+	record->machine.model = pmc_record_text(record, model);
+	record->machine.cpu = pmc_record_text(record, machine->brand);
+	if (machine->microcode)
+		record->machine.microcode = pmc_record_textf(record, "%#x", machine->microcode);
+	record->machine.smt = machine->smt ? PMC_YES : PMC_NO;
+	record->machine.emulated = machine->emulated ? PMC_YES : PMC_NO;
+
+	if (!cpus->count)
+		cpus = &machine->online;
+	for (size_t i = 0; i < cpus->count; i++) {
+		unsigned int cpu = cpus->cpus[i];
+
+		if (pmc_record_set_core(record, (int)cpu,
+					(int)(machine->smt ? pmc_cpu_core(cpu) : cpu)))
+			pmc_need(NULL);
+	}
+}
+
+static struct pmc_count *add_count(struct pmc_record *record, const struct pmc_event *event,
+				   const struct pmc_machine *machine, size_t type)
+{
+	const struct pmc_encoding *code = &event->on[type];
+	struct pmc_count *count =
+		pmc_need(pmc_record_add_count(record, event->text, machine->types[type].name));
+
+	if (event->user != event->kernel)
+		count->mode = event->user ? PMC_MODE_USER : PMC_MODE_KERNEL;
+	if (!code->present) {
+		count->note = "this core type has no such event";
+		return count;
+	}
+	if (event->label)
+		count->note = pmc_record_text(record, event->label);
+	if (*code->name)
+		count->name = pmc_record_text(record, code->name);
+	count->role = code->role;
+	if (code->offcore)
+		count->encoding = pmc_record_textf(record, "0x%04" PRIx64 ",offcore_rsp=%#" PRIx64,
+						   code->config, code->offcore);
+	else
+		count->encoding = pmc_record_textf(record, "0x%04" PRIx64, code->config);
+	return count;
+}
+
+struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct pmc_pmu *pmu,
+				       const struct pmc_event_list *events,
+				       const struct pmc_plan *plan)
+{
+	struct pmc_count *(*counts)[PMC_MAX_TYPES] =
+		pmc_need(calloc(events->count + 1, sizeof(*counts)));
+	struct pmc_layout *layouts = pmc_need(calloc(plan->count + 1, sizeof(*layouts)));
+
+	for (size_t i = 0; i < events->count; i++) {
+		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
+			if (pmu->in_use[type])
+				counts[i][type] =
+					add_count(record, &events->events[i], pmu->machine, type);
+		}
+	}
+	for (size_t number = 0; number < plan->count; number++) {
+		const struct pmc_plan_pass *pass = &plan->passes[number];
+
+		layouts[number].hypervisor = pmu->machine->hypervisor;
+		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
+			struct pmc_count **slot = layouts[number].counts[type];
+
+			layouts[number].prefetch_masks[type] =
+				pmu->machine->types[type].prefetch_mask;
+			for (size_t i = 0; pmu->in_use[type] && i < pass->count; i++) {
+				if (pass->on[type][i].used)
+					*slot++ = counts[pass->events[i]][type];
+			}
+		}
+	}
+	free((void *)counts);
+	return layouts;
+}
+
+void pmc_describe_warnings(struct pmc_record *record, const struct pmc_notes *warnings)
+{
+	for (size_t i = 0; i < warnings->count; i++)
+		pmc_record_warn(record, "%s", warnings->lines[i]);
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Looking up functions in /proc/kallsyms, to explain why a name cannot be probed. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "measure/kallsyms.h"
+#include "lib/common/text.h"
+
+#define NEAR_NAMES 4
+#define MOST_EDITS 2
+#define LEAST_PART 4 /* a shorter name is a part of too many others */
+
+struct symbol {
+	const char *name;
+	const char *module; /* NULL in the kernel itself */
+	bool code;
+};
+
+struct symbols {
+	char *text;
+	struct symbol *items;
+	size_t count;
+};
+
+struct matches {
+	size_t in_kernel, in_modules;
+	bool data, own;
+	char modules[200]; /* the spellings that name a module */
+	char copies[200]; /* what the compiler made of it, such as "name.isra.0" */
+};
+
+/* A line is "ADDRESS TYPE NAME", and "\t[MODULE]" if it is a module's. */
+static bool parse_symbol(struct symbol *symbol, char *line)
+{
+	char *type = strchr(line, ' '), *tab;
+
+	if (!type || !type[1] || type[2] != ' ')
+		return false;
+	*symbol = (struct symbol){ .name = type + 3, .code = strchr("tTwW", type[1]) };
+	tab = strchr(type, '\t');
+	if (tab && tab[1] == '[') {
+		*tab = '\0';
+		*strchrnul(tab + 1, ']') = '\0';
+		symbol->module = tab + 2;
+	}
+	return true;
+}
+
+static void load_symbols(struct symbols *symbols)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	size_t size = 0, room = 0;
+	char *rest, *line;
+
+	if (!file)
+		return;
+	rest = getdelim(&symbols->text, &size, '\0', file) > 0 && feof(file) ? symbols->text : NULL;
+	fclose(file);
+	while ((line = strsep(&rest, "\n"))) {
+		if (symbols->count == room) {
+			room = 2 * room + 4096;
+			symbols->items = pmc_need(
+				reallocarray(symbols->items, room, sizeof(*symbols->items)));
+		}
+		symbols->count += parse_symbol(&symbols->items[symbols->count], line);
+	}
+}
+
+static const char *function_of(const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	return colon ? colon + 1 : name;
+}
+
+static bool in_scope(const struct symbol *symbol, const char *name)
+{
+	size_t length = function_of(name) - name;
+
+	return !length || (symbol->module && strlen(symbol->module) == length - 1 &&
+			   !strncmp(symbol->module, name, length - 1));
+}
+
+static void find_matches(const struct symbols *symbols, const char *name, struct matches *found)
+{
+	const char *function = function_of(name);
+	size_t length = strlen(function);
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const struct symbol *symbol = &symbols->items[i];
+		const char *rest;
+
+		if (*symbol->name != *function || strncmp(symbol->name, function, length) ||
+		    !in_scope(symbol, name))
+			continue;
+		rest = symbol->name + length;
+		/* A cold part is jumped to, never called. */
+		if (*rest == '.' && symbol->code && !strstr(rest, ".cold"))
+			pmc_text_append(found->copies, sizeof(found->copies), "%s%s",
+					*found->copies ? ", " : "", symbol->name);
+		if (*rest)
+			continue;
+		if (!symbol->code) {
+			found->data = true;
+		} else if (!symbol->module) {
+			found->in_kernel++;
+		} else {
+			found->own |= !strcmp(symbol->module, "pmcctl");
+			pmc_text_append(found->modules, sizeof(found->modules), "%s%s:%s",
+					found->in_modules++ ? ", " : "", symbol->module, function);
+		}
+	}
+}
+
+/* Lower is nearer, and 0 is not near at all. Slips of the finger come before longer names. */
+static size_t remoteness(const char *candidate, const char *function, size_t length)
+{
+	size_t other = strlen(candidate);
+
+	if (!strncmp(candidate, "__pfx_", 6) || strstr(candidate, ".cold"))
+		return 0;
+	if (other <= length + MOST_EDITS && length <= other + MOST_EDITS) {
+		unsigned int edits = pmc_typing_distance(function, candidate);
+
+		if (edits <= MOST_EDITS)
+			return edits + 1;
+	}
+	return length >= LEAST_PART && strstr(candidate, function) ? other - length + 1 : 0;
+}
+
+static void find_near_names(const struct symbols *symbols, const char *function, char *text,
+			    size_t size)
+{
+	struct {
+		const char *name;
+		size_t remoteness;
+	} best[NEAR_NAMES + 1];
+	size_t length = strlen(function), kept = 0;
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const struct symbol *symbol = &symbols->items[i];
+		size_t value = symbol->code ? remoteness(symbol->name, function, length) : 0;
+		size_t place = kept;
+
+		if (!value)
+			continue;
+		for (; place && best[place - 1].remoteness > value; place--)
+			best[place] = best[place - 1];
+		best[place].name = symbol->name;
+		best[place].remoteness = value;
+		kept += kept < NEAR_NAMES;
+	}
+	for (size_t i = 0; i < kept; i++)
+		pmc_text_append(text, size, "%s%s", i ? ", " : "", best[i].name);
+}
+
+static int refuse_missing(const struct symbols *symbols, const char *name,
+			  const struct matches *found, struct pmc_error *error)
+{
+	char near[300] = "";
+
+	if (*found->copies) {
+		pmc_error_set(error, "cannot probe '%s': the compiler renamed it", name);
+		pmc_error_fix(error, "probe %s", found->copies);
+		return -ENOENT;
+	}
+	if (found->data)
+		return pmc_fail(error, -EINVAL, "cannot probe '%s': it is data, not a function",
+				name);
+	find_near_names(symbols, function_of(name), near, sizeof(near));
+	pmc_error_set(
+		error,
+		"the kernel has no function '%s': it may be inlined, a macro, or in a module that is not loaded",
+		name);
+	if (*near)
+		pmc_error_fix(error, "probe its caller, or one of these near names: %s", near);
+	else
+		pmc_error_fix(error, "probe its caller, or wrap it in a noinline function");
+	return -ENOENT;
+}
+
+static int check_name(const struct symbols *symbols, const char *name, struct pmc_notes *warnings,
+		      struct pmc_error *error)
+{
+	struct matches found = { 0 };
+
+	find_matches(symbols, name, &found);
+	if (!found.in_kernel && !found.in_modules)
+		return refuse_missing(symbols, name, &found, error);
+	/* The kernel looks among its own symbols first, and takes the first that it finds. */
+	if ((found.in_kernel ?: found.in_modules) > 1) {
+		pmc_error_set(error,
+			      "cannot probe '%s': it is ambiguous, as %zu functions have that name",
+			      name, found.in_kernel + found.in_modules);
+		if (found.in_modules && !strchr(name, ':'))
+			pmc_error_fix(error, "name the module: %s", found.modules);
+		else
+			pmc_error_fix(error, "probe a caller whose name is unique");
+		return -EINVAL;
+	}
+	if (found.own && !found.in_kernel) {
+		pmc_error_set(error, "cannot probe '%s': it is one of pmcctl's own functions",
+			      name);
+		pmc_error_fix(error, "probe its caller");
+		return -EINVAL;
+	}
+	if ((found.in_kernel && found.in_modules &&
+	     pmc_notes_add(warnings, "the kernel's own %s is probed, not %s", name,
+			   found.modules)) ||
+	    (*found.copies &&
+	     pmc_notes_add(warnings, "the probe of %s does not see direct calls of its copies: %s",
+			   name, found.copies)))
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	return 0;
+}
+
+int pmc_probes_check(const char *const *names, size_t count, struct pmc_notes *warnings,
+		     struct pmc_error *error)
+{
+	struct symbols symbols = { 0 };
+	int err = 0;
+
+	if (count)
+		load_symbols(&symbols);
+	for (size_t i = 0; !err && symbols.count && i < count; i++)
+		err = check_name(&symbols, names[i], warnings, error);
+	free(symbols.items);
+	free(symbols.text);
+	return err;
+}

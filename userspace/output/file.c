@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Writing -o FILE beside the old file, and swapping the two only when the new one is whole. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <linux/magic.h>
+
+#include "output/file.h"
+
+#define MAX_LINKS 40 /* as in the kernel's path walk */
+#define MAX_NAME_TRIES 100
+#define FD_PATH_SIZE 32
+
+static char *expand(const char *pattern)
+{
+	struct utsname names;
+	char *path, *end;
+
+	if (uname(&names))
+		return NULL;
+	path = malloc(strlen(pattern) * (strlen(names.nodename) + 1) + 1);
+	if (!path)
+		return NULL;
+	for (end = path; *pattern; pattern++) {
+		if (pattern[0] == '%' && pattern[1] == 'h') {
+			for (const char *p = names.nodename; *p; p++)
+				*end++ = (char)(*p == '/' ? '_' : *p);
+			pattern++;
+		} else {
+			*end++ = *pattern;
+			pattern += pattern[0] == '%' && pattern[1] == '%';
+		}
+	}
+	*end = '\0';
+	return path;
+}
+
+static const char *last_part(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+/* @name, in the directory of @path. */
+static char *beside(const char *path, const char *name)
+{
+	int length = name[0] == '/' ? 0 : (int)(last_part(path) - path);
+	char *joined;
+
+	return asprintf(&joined, "%.*s%s", length, path, name) < 0 ? NULL : joined;
+}
+
+static bool is_in_proc(const char *path)
+{
+	char *directory = beside(path, ".");
+	struct statfs about;
+	bool found = directory && !statfs(directory, &about) && about.f_type == PROC_SUPER_MAGIC;
+
+	free(directory);
+	return found;
+}
+
+/*
+ * Follows symbolic links, dangling ones too, so that the link stays and its target is replaced.
+ * Returns 1 on reaching /proc, whose links (behind /dev/stdout, say) stand for open files.
+ */
+static int follow_links(struct pmc_output *output)
+{
+	for (int i = 0; i < MAX_LINKS; i++) {
+		char target[PATH_MAX], *next;
+		ssize_t length;
+
+		if (is_in_proc(output->path))
+			return 1;
+		length = readlink(output->path, target, sizeof(target) - 1);
+		if (length < 0)
+			return 0;
+		target[length] = '\0';
+		next = beside(output->path, target);
+		if (!next)
+			return -ENOMEM;
+		free(output->path);
+		output->path = next;
+	}
+	return -ELOOP;
+}
+
+/* Our own descriptor is shared, not reopened, so that the shell's position and >> are kept. */
+static int open_stream(const char *path, const struct stat *target)
+{
+	char *end;
+	long number = strtol(last_part(path), &end, 10);
+	struct stat own;
+
+	if (end != last_part(path) && !*end && number >= 0 && number <= INT_MAX &&
+	    !fstat((int)number, &own) && own.st_dev == target->st_dev &&
+	    own.st_ino == target->st_ino)
+		return fcntl((int)number, F_DUPFD_CLOEXEC, 3);
+	return open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+}
+
+static char *fd_path(char buffer[FD_PATH_SIZE], int fd)
+{
+	snprintf(buffer, FD_PATH_SIZE, "/proc/self/fd/%d", fd);
+	return buffer;
+}
+
+/* Gives the unnamed file @fd a temporary name, or with -1 creates a file under one. */
+static int name_temporary(struct pmc_output *output, int fd)
+{
+	for (int i = 0; i < MAX_NAME_TRIES; i++) {
+		char name[48], self[FD_PATH_SIZE], *path;
+		int result;
+
+		snprintf(name, sizeof(name), ".pmcctl-%d-%d", getpid(), i);
+		path = beside(output->path, name);
+		if (!path)
+			return -1;
+		if (fd < 0)
+			result = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		else
+			result = linkat(AT_FDCWD, fd_path(self, fd), AT_FDCWD, path,
+					AT_SYMLINK_FOLLOW);
+		if (result >= 0) {
+			output->temporary = path;
+			return result;
+		}
+		free(path);
+		if (errno != EEXIST)
+			break;
+	}
+	return -1;
+}
+
+/* An unnamed file, where the file system has them, leaves nothing behind after kill -9. */
+static int open_temporary(struct pmc_output *output)
+{
+	char self[FD_PATH_SIZE], *directory = beside(output->path, ".");
+	int fd = directory ? open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+
+	free(directory);
+	if (fd >= 0 && !access(fd_path(self, fd), F_OK)) {
+		output->unnamed = true;
+		return fd;
+	}
+	if (fd >= 0)
+		close(fd);
+	return name_temporary(output, -1);
+}
+
+static int open_replacement(struct pmc_output *output, const struct stat *old)
+{
+	mode_t mode;
+	int fd;
+
+	if (old && faccessat(AT_FDCWD, output->path, W_OK, AT_EACCESS))
+		return -1;
+	fd = open_temporary(output);
+	if (fd < 0 || !old)
+		return fd;
+	mode = old->st_mode & 0777;
+	/* The old group's rights must not pass to a different group. */
+	if (fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
+		mode &= ~0070U;
+	fchmod(fd, mode);
+	return fd;
+}
+
+static int open_path(struct pmc_output *output)
+{
+	struct stat old;
+	bool exists = !stat(output->path, &old);
+	int in_proc, fd;
+
+	if (!exists && (errno != ENOENT || !*output->path))
+		return -errno;
+	in_proc = follow_links(output);
+	if (in_proc < 0)
+		return in_proc;
+	if (!exists && (in_proc || !*last_part(output->path)))
+		return -ENOENT;
+	if (exists && (in_proc || !S_ISREG(old.st_mode)))
+		fd = open_stream(output->path, &old);
+	else
+		fd = open_replacement(output, exists ? &old : NULL);
+	if (fd < 0)
+		return -errno;
+	output->file = fdopen(fd, "w");
+	if (!output->file) {
+		int err = -errno;
+
+		close(fd);
+		return err;
+	}
+	return 0;
+}
+
+int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
+		    struct pmc_error *error)
+{
+	int err;
+
+	*output = (struct pmc_output){ 0 };
+	if (!path || !strcmp(path, "-")) {
+		output->file = path ? stdout : fallback;
+		output->borrowed = true;
+		return 0;
+	}
+	output->path = expand(path);
+	if (!output->path)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	err = open_path(output);
+	if (!err)
+		return 0;
+	pmc_error_set(error, "cannot write '%s': %s", output->path, strerror(-err));
+	if (err == -ENOENT)
+		pmc_error_fix(error, "name a file in a directory that exists");
+	else if (err == -EACCES)
+		pmc_error_fix(error, "both the file and its directory must be writable");
+	pmc_output_discard(output);
+	return err;
+}
+
+static int finish_file(struct pmc_output *output)
+{
+	FILE *file = output->file;
+	int fd = fileno(file);
+
+	if (fflush(file) || ferror(file))
+		return errno ? -errno : -EIO;
+	if (output->borrowed)
+		return 0;
+	/* Some file systems report a full disk only here. */
+	if ((output->unnamed || output->temporary) && fsync(fd) && errno != EINVAL)
+		return -errno;
+	if (output->unnamed && name_temporary(output, fd) < 0)
+		return -errno;
+	output->file = NULL;
+	return fclose(file) ? -errno : 0;
+}
+
+int pmc_output_commit(struct pmc_output *output, struct pmc_error *error)
+{
+	int err = finish_file(output);
+
+	if (err) {
+		pmc_error_set(error, "cannot write '%s': %s",
+			      output->path ? output->path : "the report", strerror(-err));
+	} else if (output->temporary) {
+		if (rename(output->temporary, output->path)) {
+			err = -errno;
+			pmc_error_set(error, "cannot replace '%s': %s", output->path,
+				      strerror(-err));
+			pmc_error_fix(error, "the complete report is in '%s'", output->temporary);
+		}
+		free(output->temporary);
+		output->temporary = NULL;
+	}
+	pmc_output_discard(output);
+	return err;
+}
+
+void pmc_output_discard(struct pmc_output *output)
+{
+	if (output->file && !output->borrowed)
+		fclose(output->file);
+	if (output->temporary)
+		unlink(output->temporary);
+	free(output->temporary);
+	free(output->path);
+	*output = (struct pmc_output){ 0 };
+}
+
+int pmc_flush(FILE *out, struct pmc_error *error)
+{
+	int code;
+
+	if (!fflush(out) && !ferror(out))
+		return 0;
+	code = errno ?: EIO;
+	return pmc_fail(error, -code, "cannot write the report: %s", strerror(code));
+}

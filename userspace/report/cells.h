@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Counts, rates and statistics as the cells of a table. */
+#ifndef PMC_REPORT_CELLS_H
+#define PMC_REPORT_CELLS_H
+
+#include "analysis/analysis.h"
+#include "output/escape.h"
+#include "output/number.h"
+#include "output/table.h"
+
+/* For people: the number, or why there is none. */
+void pmc_cell_count(struct pmc_table *table, const char *key, uint64_t count,
+		    enum pmc_status status);
+void pmc_cell_metric(struct pmc_table *table, const char *key, enum pmc_metric_id id,
+		     const struct pmc_metric *metric);
+/* Under the statistic's own key, if it is known. A real one is written by @format. */
+void pmc_cell_statistic(struct pmc_table *table, const struct pmc_statistic *statistic,
+			const struct pmc_value *value, const char *format);
+/* "\nRegion NAME (SOURCE)", without the end of the line. */
+void pmc_put_region(FILE *out, const struct pmc_record_region *region);
+
+/* The nearest count that can be shown. */
+uint64_t pmc_rounded(double amount);
+
+#endif

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A comparison as a table, as JSON and as CSV. */
+#include <math.h>
+
+#include "output/file.h"
+#include "report/cells.h"
+#include "report/page.h"
+
+static const struct {
+	const char *key, *words;
+} verdicts[] = {
+	[PMC_CHANGE_NOT_COMPARABLE] = { "not_comparable", NULL },
+	[PMC_CHANGE_NO_REPEATS] = { "no_repeats", NULL },
+	[PMC_CHANGE_UNCLEAR] = { "no_clear_difference", "no clear difference" },
+	[PMC_CHANGE_LOWER] = { "lower", "lower" },
+	[PMC_CHANGE_HIGHER] = { "higher", "higher" },
+};
+
+static bool is_untrustworthy(const struct pmc_change *change)
+{
+	return change->before.untrustworthy || change->after.untrustworthy;
+}
+
+static void put_value(struct pmc_table *table, const char *key, const struct pmc_change *change,
+		      const struct pmc_estimate *estimate)
+{
+	struct pmc_metric metric = { .value = estimate->value, .status = estimate->status };
+	bool usable = pmc_usable(estimate->status);
+
+	if (change->kind == PMC_CHANGE_METRIC && !change->per_call)
+		pmc_cell_metric(table, key, change->metric, &metric);
+	else if (usable && estimate->value < 100 && estimate->value != floor(estimate->value))
+		pmc_table_textf(table, key, "%.4g", estimate->value);
+	else
+		pmc_cell_count(table, key, usable ? (uint64_t)round(estimate->value) : 0,
+			       estimate->status);
+}
+
+/* Two places, or more where a change would otherwise read as none. */
+static int places_for(double value)
+{
+	return value && fabs(value) < 0.01 ? (int)fmin(1 - floor(log10(fabs(value))), 9) : 2;
+}
+
+/* Rates change by percentage points; the rest by a share of what they were, unless that was 0. */
+static void put_change(struct pmc_table *table, const struct pmc_change *change)
+{
+	double factor = 1, value, low, high;
+	const char *unit = "";
+	int places;
+
+	if (pmc_change_is_fraction(change)) {
+		factor = 100;
+		unit = " pp";
+	} else if (!isnan(change->relative)) {
+		factor = 100 / change->before.value;
+		unit = "%";
+	}
+	value = change->difference * factor;
+	low = change->low * factor;
+	high = change->high * factor;
+	places = places_for(fmax(fabs(value), (high - low) / 2));
+	pmc_table_textf(table, "change", "%+.*f%s", places, value, unit);
+	if (!isnan(low))
+		pmc_table_textf(table, "interval", "%+.*f to %+.*f", places, low, places, high);
+}
+
+static void put_row(struct pmc_table *table, const struct pmc_change *change)
+{
+	enum pmc_status before = change->before.status, after = change->after.status;
+	char name[512], remarks[PMC_REMARKS_SIZE];
+	struct pmc_metric worst = {
+		.status = before == PMC_DERIVED || after == PMC_DERIVED ? PMC_DERIVED : PMC_COUNTED,
+		.scaled = before == PMC_ESTIMATED || after == PMC_ESTIMATED,
+		.untrustworthy = is_untrustworthy(change),
+	};
+
+	pmc_change_name(change, name, sizeof(name));
+	pmc_table_row(table);
+	pmc_table_text(table, "name", name);
+	put_value(table, "before", change, &change->before);
+	put_value(table, "after", change, &change->after);
+	if (change->verdict != PMC_CHANGE_NOT_COMPARABLE)
+		put_change(table, change);
+	pmc_table_text(table, "verdict", verdicts[change->verdict].words);
+	pmc_table_text(table, "remarks", pmc_metric_remarks(remarks, &worst));
+}
+
+static const char *label_of(const struct pmc_sample *sample)
+{
+	return sample->records[0]->label ? sample->records[0]->label : "";
+}
+
+static size_t runs_of(const struct pmc_sample *sample)
+{
+	const struct pmc_record *record = sample->records[0];
+
+	if (sample->n > 1)
+		return sample->n;
+	return (size_t)fmax(fmax(record->n_runs - record->n_invalid_runs, record->repeats), 1);
+}
+
+static void put_side(FILE *out, const char *lead, const struct pmc_sample *sample)
+{
+	const struct pmc_record *record = sample->records[0];
+	const char *what = record->command ? record->command : record->target;
+
+	fputs(lead, out);
+	pmc_put_text(out, label_of(sample));
+	if (sample->n > 1)
+		fputs(" and those after it", out);
+	if (what) {
+		fputs(": ", out);
+		pmc_put_text(out, what);
+	}
+	if (runs_of(sample) > 1)
+		fprintf(out, " (%zu runs)", runs_of(sample));
+	fprintf(out, "%s\n",
+		record->machine.emulated == PMC_YES ? " [" PMC_EMULATED_LABEL "]" : "");
+}
+
+static const struct pmc_change *change_at(const struct pmc_comparison *comparison, size_t i)
+{
+	return comparison->changes->pdata[i];
+}
+
+/* One table for the counts and one for the rates, of the whole and of each region. */
+static size_t put_section(FILE *out, const struct pmc_comparison *comparison, size_t i)
+{
+	const struct pmc_change *first = change_at(comparison, i);
+	bool rates = first->kind == PMC_CHANGE_METRIC;
+	const struct pmc_table_column columns[] = { { "name", rates ? "<rate" : "<event" },
+						    { "before", ">before" },
+						    { "after", ">after" },
+						    { "change", ">change" },
+						    { "interval", ">95% interval" },
+						    { "verdict", "<" },
+						    { "remarks", "<" },
+						    {} };
+	struct pmc_table *table = pmc_table_open(out, columns, NULL);
+
+	if (first->region && (!i || change_at(comparison, i - 1)->region != first->region)) {
+		pmc_put_region(out, first->region);
+		fputs(comparison->before.subtract_overhead ? "; overhead subtracted\n" : "\n", out);
+	}
+	for (; i < comparison->changes->len && change_at(comparison, i)->region == first->region &&
+	       (change_at(comparison, i)->kind == PMC_CHANGE_METRIC) == rates;
+	     i++)
+		if (!pmc_change_is_sum(change_at(comparison, i)))
+			put_row(table, change_at(comparison, i));
+	pmc_table_close(table);
+	return i;
+}
+
+static void write_table(FILE *out, const struct pmc_comparison *comparison)
+{
+	bool judged = false, points = false;
+
+	put_side(out, "Before: ", &comparison->before);
+	put_side(out, "After:  ", &comparison->after);
+	for (size_t i = 0; i < comparison->changes->len;)
+		i = put_section(out, comparison, i);
+	pmc_for_each(const struct pmc_change, change, comparison->changes) {
+		judged |= change->verdict > PMC_CHANGE_NO_REPEATS;
+		points |= pmc_change_is_fraction(change);
+	}
+	if (points || !judged || comparison->warnings->lines->len)
+		fputc('\n', out);
+	if (points)
+		fputs("A miss rate is misses / (hits + misses). pp: percentage points.\n", out);
+	if (!judged)
+		fputs("Without repeats (-r) on both sides, any of these changes may be noise.\n",
+		      out);
+	pmc_for_each(const char, warning, comparison->warnings->lines)
+		pmc_put_paragraph(out, "warning: ", warning);
+}
+
+/* A whole count stays an integer. */
+static json_t *amount(const struct pmc_change *change, double value)
+{
+	if (change->kind != PMC_CHANGE_METRIC && fabs(value) <= 0x1p53 && value == floor(value))
+		return json_integer((json_int_t)value);
+	return pmc_json_real(value);
+}
+
+/* As in a record: null where only another tool could know. */
+static json_t *emulated_json(const struct pmc_comparison *comparison)
+{
+	if (comparison->emulated)
+		return json_true();
+	return comparison->before.records[0]->machine.emulated == PMC_NO &&
+			       comparison->after.records[0]->machine.emulated == PMC_NO ?
+		       json_false() :
+		       json_null();
+}
+
+static const char *metric_key(const struct pmc_change *change)
+{
+	if (change->kind == PMC_CHANGE_METRIC)
+		return pmc_formula(change->metric)->key;
+	return change->kind == PMC_CHANGE_CALLS ? "calls" : NULL;
+}
+
+/* In JSON and in CSV. */
+static struct pmc_table *list_changes(FILE *out, const struct pmc_comparison *comparison,
+				      enum pmc_format format)
+{
+	struct pmc_table *table = pmc_table_open(out, NULL, &(struct pmc_table_style){ format });
+
+	pmc_for_each(const struct pmc_change, change, comparison->changes) {
+		const struct pmc_record_region *region = change->region;
+		const struct {
+			const char *key;
+			json_t *value;
+		} cells[] = {
+			{ "source", pmc_json_text(region ? region->source : NULL) },
+			{ "region", pmc_json_text(region ? region->name : NULL) },
+			{ "core_type", pmc_json_text(change->group.core_type) },
+			{ "ring", json_string(pmc_mode_name(change->group.mode)) },
+			{ "event", pmc_json_text(change->event) },
+			{ "metric", pmc_json_text(metric_key(change)) },
+			{ "before", amount(change, change->before.value) },
+			{ "after", amount(change, change->after.value) },
+			{ "change", amount(change, change->difference) },
+			{ "relative", pmc_json_real(change->relative) },
+			{ "low", pmc_json_real(change->low) },
+			{ "high", pmc_json_real(change->high) },
+			{ "verdict", json_string(verdicts[change->verdict].key) },
+			{ "before_status", json_string(pmc_status_name(change->before.status)) },
+			{ "after_status", json_string(pmc_status_name(change->after.status)) },
+			{ "untrustworthy", json_boolean(is_untrustworthy(change)) },
+			{ "emulated", emulated_json(comparison) },
+			{ "per", pmc_json_text(change->per_call ? "call" : NULL) },
+			{ "overhead_subtracted",
+			  json_boolean(region && comparison->before.subtract_overhead) },
+		};
+
+		for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+			pmc_table_add_column(table, cells[i].key, NULL);
+		pmc_table_row(table);
+		for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+			pmc_table_value(table, cells[i].key, cells[i].value);
+	}
+	return table;
+}
+
+static void write_json(FILE *out, const struct pmc_comparison *comparison)
+{
+	g_autoptr(json_t) object = json_object();
+
+	pmc_json_set(object, "before", pmc_json_text(label_of(&comparison->before)));
+	pmc_json_set(object, "after", pmc_json_text(label_of(&comparison->after)));
+	pmc_json_set(object, "emulated", emulated_json(comparison));
+	pmc_json_set(object, "changes",
+		     pmc_table_take(list_changes(out, comparison, PMC_FORMAT_JSON)));
+	pmc_json_set(object, "warnings", pmc_json_texts(comparison->warnings->lines));
+	pmc_put_json(out, object, "\n");
+}
+
+int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
+			  enum pmc_format format, struct pmc_error *error)
+{
+	if (format == PMC_FORMAT_JSON)
+		write_json(out, comparison);
+	else if (format == PMC_FORMAT_CSV)
+		pmc_table_close(list_changes(out, comparison, format));
+	else
+		write_table(out, comparison);
+	return pmc_flush(out, error);
+}

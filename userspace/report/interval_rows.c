@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A record's intervals as rows, in the order of time. */
+#include "report/page.h"
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+/* A pass holds no more events than there are counters, so the hit event is never far away. */
+#define NEIGHBOURS 64
+
+struct entry {
+	struct pmc_interval interval;
+	const struct pmc_count *count;
+};
+
+static struct entry *entry_at(const GArray *entries, size_t i)
+{
+	return &g_array_index(entries, struct entry, i);
+}
+
+static int by_place(const struct entry *a, const struct entry *b)
+{
+	const struct pmc_interval *x = &a->interval, *y = &b->interval;
+
+	return COMPARE(x->run, y->run)		 ?:
+		       COMPARE(x->pass, y->pass) ?:
+		       COMPARE(x->time, y->time) ?:
+						   pmc_part_compare(&x->part, &y->part);
+}
+
+static int by_place_and_count(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return by_place(a, b) ?: COMPARE(a->count->index, b->count->index);
+}
+
+static void collect(struct pmc_page *page, const struct pmc_count *count, size_t next,
+		    GArray *entries)
+{
+	enum pmc_part_kind kind = page->options->by;
+
+	while (next < count->intervals->len) {
+		size_t first = next;
+		struct entry entry = { pmc_count_next_interval(count, &next), count };
+
+		if (!kind || !pmc_count_interval(count, first)->part.kind) {
+			g_array_append_val(entries, entry);
+			continue;
+		}
+		for (size_t i = first; i < next; i++) {
+			entry.interval = *pmc_count_interval(count, i);
+			entry.interval.part =
+				pmc_part_holding(page->record, entry.interval.part, kind);
+			g_array_append_val(entries, entry);
+		}
+	}
+}
+
+/* Sums the entries of one part, such as a core's CPUs, which sorting has brought together. */
+static void merge(GArray *entries)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < entries->len; i++) {
+		const struct pmc_interval *row = &entry_at(entries, i)->interval;
+		struct pmc_interval *last;
+		struct pmc_value sum;
+
+		if (!kept ||
+		    by_place_and_count(entry_at(entries, kept - 1), entry_at(entries, i))) {
+			*entry_at(entries, kept++) = *entry_at(entries, i);
+			continue;
+		}
+		last = &entry_at(entries, kept - 1)->interval;
+		sum = (struct pmc_value){ pmc_usable(last->status) ? last->count : 0,
+					  last->status };
+		pmc_value_add(&sum, &(struct pmc_value){ row->count, row->status });
+		last->count = sum.count;
+		last->status = sum.status;
+	}
+	g_array_set_size(entries, kept);
+}
+
+static void add_rate(const GArray *entries, size_t at, struct pmc_row *row)
+{
+	const struct pmc_count_group group = { row->count->core_type, row->count->mode };
+	const struct pmc_level *level = pmc_level_missed_by(row->count);
+
+	if (!level || !pmc_usable(row->value.status))
+		return;
+	for (size_t i = at - MIN(at, NEIGHBOURS); i < MIN(entries->len, at + NEIGHBOURS); i++) {
+		const struct entry *hits = entry_at(entries, i);
+		enum pmc_status status = hits->interval.status;
+		struct pmc_metric *rate = &row->rate;
+
+		if (hits->count->role != level->hit || by_place(hits, entry_at(entries, at)) ||
+		    !pmc_count_in_group(hits->count, &group) || !pmc_usable(status))
+			continue;
+		rate->numerator = (double)row->value.count;
+		rate->denominator = rate->numerator + (double)hits->interval.count;
+		if (rate->denominator == 0)
+			return;
+		rate->value = rate->numerator / rate->denominator;
+		rate->status = MAX(status, row->value.status);
+		rate->scaled = rate->status == PMC_ESTIMATED;
+		row->level = level;
+		return;
+	}
+}
+
+void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table)
+{
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+
+	pmc_for_each(struct pmc_count, count, page->record->counts) {
+		collect(page, count, page->streamed ? count->n_streamed : 0, entries);
+		if (page->streamed)
+			count->n_streamed = count->intervals->len;
+	}
+	g_array_sort(entries, by_place_and_count);
+	merge(entries);
+	for (size_t i = 0; i < entries->len; i++) {
+		const struct entry *entry = entry_at(entries, i);
+		struct pmc_scope scope = { .part = entry->interval.part,
+					   .run = entry->interval.run };
+		struct pmc_row row = {
+			.scope = &scope,
+			.count = entry->count,
+			.value = { entry->interval.count, entry->interval.status },
+			.interval = &entry->interval,
+		};
+
+		add_rate(entries, i, &row);
+		write(page, &row, table);
+	}
+}

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A record as JSON, with the keys of its analysis, which are worked out again on every write. */
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "record/json.h"
+#include "report/page.h"
+
+/* Those of the record, a region, a group or a part. */
+static const char *const analysis_keys[] = {
+	"metrics",   "derived", "estimated", "untrustworthy", "metric_stats",	     "checks",
+	"same_work", "notes",	"too_short", "groups",	      "overhead_subtracted",
+};
+
+static json_t *with_group(json_t *object, const struct pmc_count_group *group)
+{
+	pmc_json_set(object, "core_type", pmc_json_text(group->core_type));
+	pmc_json_set(object, "ring", json_string(pmc_mode_name(group->mode)));
+	return object;
+}
+
+static json_t *checks_json(const struct pmc_analysis *analysis)
+{
+	json_t *checks = json_array();
+
+	for (size_t id = 0; id < PMC_IDENTITIES; id++) {
+		const struct pmc_identity *identity = &analysis->identities[id];
+		bool known = identity->verdict != PMC_IDENTITY_NOT_CHECKABLE;
+		json_t *check = json_pack("{s:s}", "id", pmc_equations[id].key);
+
+		pmc_json_set(check, "residual",
+			     known ? json_integer(identity->residual) : json_null());
+		pmc_json_set(check, "verdict",
+			     json_string(pmc_identity_verdict_name(identity->verdict)));
+		pmc_json_set(check, "relative", pmc_json_real(known ? identity->relative : NAN));
+		pmc_json_set(check, "cross_pass", json_boolean(identity->cross_pass));
+		json_array_append_new(checks, with_group(check, &analysis->scope.group));
+	}
+	return checks;
+}
+
+/*
+ * A figure that rests on a derived term stays null in "metrics", so that a script which looks no
+ * further cannot take it for a measurement.
+ */
+static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
+{
+	json_t *metrics = json_object(), *derived = json_object();
+	json_t *estimated = json_array(), *untrustworthy = json_array();
+
+	for (size_t id = 0; id < pmc_metric_count(); id++) {
+		const struct pmc_metric *metric = &analysis->metrics[id];
+		bool measured = pmc_usable(metric->status) && metric->status != PMC_DERIVED;
+		const char *key = pmc_formula(id)->key;
+
+		pmc_json_set(metrics, key, measured ? json_real(metric->value) : json_null());
+		if (metric->status == PMC_DERIVED)
+			pmc_json_set(derived, key, json_real(metric->value));
+		if (metric->scaled)
+			json_array_append_new(estimated, json_string(key));
+		if (metric->untrustworthy)
+			json_array_append_new(untrustworthy, json_string(key));
+	}
+	for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++)
+		if (analysis->terms[role].status == PMC_DERIVED)
+			pmc_json_set(derived, pmc_role_id(role),
+				     json_integer((json_int_t)analysis->terms[role].count));
+	pmc_json_set(object, "metrics", metrics);
+	pmc_json_set(object, "derived", derived);
+	pmc_json_set(object, "estimated", estimated);
+	pmc_json_set(object, "untrustworthy", untrustworthy);
+}
+
+static void set_metric_stats(const struct pmc_record *record, json_t *object,
+			     const struct pmc_analysis *analysis)
+{
+	g_autofree struct pmc_stats *stats = pmc_metric_stats(record, &analysis->scope);
+	json_t *all = json_object();
+
+	for (size_t id = 0; id < pmc_metric_count(); id++)
+		if (stats[id].n > 1 && pmc_usable(analysis->metrics[id].status) &&
+		    analysis->metrics[id].status != PMC_DERIVED)
+			pmc_json_set(all, pmc_formula(id)->key, pmc_stats_json(&stats[id]));
+	pmc_json_set(object, "metric_stats", all);
+}
+
+static json_t *calls_json(double calls)
+{
+	return calls == floor(calls) && calls <= 0x1p53 ? json_integer((json_int_t)calls) :
+							  json_real(calls);
+}
+
+static json_t *same_work_json(const struct pmc_analysis *analysis)
+{
+	bool known = analysis->same_work != PMC_IDENTITY_NOT_CHECKABLE;
+	json_t *object = json_pack("{s:s, s:o, s:s?}", "verdict",
+				   pmc_identity_verdict_name(analysis->same_work), "spread",
+				   known ? json_real(analysis->pass_spread) : json_null(), "role",
+				   known ? pmc_role_id(analysis->pass_witness) : NULL);
+
+	if (analysis->scope.region)
+		pmc_json_set(object, "calls",
+			     json_pack("[o, o]", calls_json(analysis->least_calls),
+				       calls_json(analysis->most_calls)));
+	return object;
+}
+
+static void set_group(const struct pmc_record *record, json_t *object,
+		      const struct pmc_scope *scope)
+{
+	g_autofree struct pmc_analysis *analysis = pmc_analyse(record, scope);
+	struct pmc_sentences *sentences = pmc_explain(analysis);
+
+	set_metrics(object, analysis);
+	if (record->n_runs > 1 && !scope->part.kind)
+		set_metric_stats(record, object, analysis);
+	pmc_json_set(object, "checks", checks_json(analysis));
+	if (record->n_passes > 1)
+		pmc_json_set(object, "same_work", same_work_json(analysis));
+	if (scope->subtract_overhead)
+		pmc_json_set(object, "too_short", json_boolean(analysis->too_short));
+	pmc_json_set(object, "notes", pmc_json_texts(sentences->lines));
+	pmc_sentences_free(sentences);
+}
+
+/* No one rate describes unlike groups, but all their checks belong in the one list. */
+static void set_unlike_groups(json_t *object, const json_t *groups)
+{
+	g_autofree struct pmc_analysis *none = pmc_analyse(NULL, &(struct pmc_scope){});
+	json_t *checks = json_array(), *group;
+	size_t i;
+
+	set_metrics(object, none);
+	json_array_foreach(groups, i, group)
+		json_array_extend(checks, json_object_get(group, "checks"));
+	pmc_json_set(object, "checks", checks);
+	pmc_json_set(object, "notes", json_array());
+}
+
+static void set_analysis(const struct pmc_record *record, json_t *object,
+			 const struct pmc_scope *whole)
+{
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n = pmc_record_groups(record, groups);
+	struct pmc_scope scope = *whole;
+	json_t *list = n > 1 ? json_array() : NULL;
+
+	for (size_t i = 0; n > 1 && i < n; i++) {
+		json_t *one = with_group(json_object(), &groups[i]);
+
+		scope.group = groups[i];
+		set_group(record, one, &scope);
+		json_array_append_new(list, one);
+	}
+	if (pmc_scope_pick_group(record, &scope))
+		set_group(record, object, &scope);
+	else
+		set_unlike_groups(object, list);
+	if (n > 1)
+		pmc_json_set(object, "groups", list);
+}
+
+static void add_count(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
+{
+	pmc_table_row(table);
+	pmc_table_text(table, "event", row->count->event);
+	pmc_table_text(table, "core_type", row->count->core_type);
+	pmc_table_text(table, "status", pmc_status_name(row->value.status));
+	if (pmc_usable(row->value.status))
+		pmc_table_count(table, row->scope->region ? "sum" : "count", row->value.count);
+}
+
+/* The counts of @scope and their analysis. */
+static json_t *scope_json(struct pmc_page *page, const struct pmc_scope *scope)
+{
+	const struct pmc_table_column columns[] = {
+		{ "event" }, { "core_type" }, { "status" }, { scope->region ? "sum" : "count" }, {}
+	};
+	struct pmc_table *table =
+		pmc_table_open(NULL, columns, &(struct pmc_table_style){ PMC_FORMAT_JSON });
+	json_t *object = json_object();
+
+	pmc_each_row(page, scope, add_count, table);
+	pmc_json_set(object, "counts", pmc_table_take(table));
+	set_analysis(page->record, object, scope);
+	return object;
+}
+
+static json_t *parts_json(struct pmc_page *page, const struct pmc_scope *whole,
+			  enum pmc_part_kind kind)
+{
+	g_autoptr(GArray) parts = pmc_scope_parts(page->record, whole, kind);
+	struct pmc_scope scope = *whole;
+	json_t *object = json_object();
+
+	for (guint i = 0; i < parts->len; i++) {
+		scope.part = g_array_index(parts, struct pmc_part, i);
+		pmc_json_set_by_id(object, scope.part.id, scope_json(page, &scope));
+	}
+	return object;
+}
+
+static bool same_key(const json_t *fresh, const json_t *saved, const char *key)
+{
+	const json_t *value = json_object_get(saved, key);
+
+	return !value || json_equal(value, json_object_get(fresh, key));
+}
+
+static bool same_item(const json_t *fresh, const json_t *saved)
+{
+	return json_is_object(saved) && same_key(fresh, saved, "id") &&
+	       same_key(fresh, saved, "core_type") && same_key(fresh, saved, "ring");
+}
+
+/* Whether this version would have written @key if it applied. */
+static bool is_known_key(const char *key)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(analysis_keys); i++)
+		if (!strcmp(key, analysis_keys[i]))
+			return true;
+	for (size_t id = 0; id < pmc_metric_count(); id++)
+		if (!strcmp(key, pmc_formula(id)->key))
+			return true;
+	for (size_t kind = 0; kind < PMC_PART_KINDS; kind++)
+		if (!g_strcmp0(key, pmc_parts[kind].plural))
+			return true;
+	return isdigit((unsigned char)*key) || pmc_role_from_id(key);
+}
+
+static bool is_unknown_check(const json_t *item)
+{
+	const char *id = json_string_value(json_object_get(item, "id"));
+
+	for (size_t i = 0; id && i < PMC_IDENTITIES; i++)
+		if (!strcmp(id, pmc_equations[i].key))
+			return false;
+	return id;
+}
+
+/* Carries over from @saved the keys, and the checks, that this version does not know. */
+static void keep_unknown(json_t *fresh, json_t *saved)
+{
+	size_t i, k, known = json_array_size(fresh);
+	const char *key;
+	json_t *value;
+
+	if (json_is_object(fresh)) {
+		json_object_foreach(saved, key, value) {
+			if (json_object_get(fresh, key))
+				keep_unknown(json_object_get(fresh, key), value);
+			else if (!is_known_key(key))
+				pmc_json_set(fresh, key, json_incref(value));
+		}
+	} else if (json_is_object(json_array_get(fresh, 0))) {
+		json_array_foreach(saved, i, value) {
+			k = i < known && same_item(json_array_get(fresh, i), value) ? i : 0;
+			while (k < known && !same_item(json_array_get(fresh, k), value))
+				k++;
+			if (k < known)
+				keep_unknown(json_array_get(fresh, k), value);
+			else if (is_unknown_check(value))
+				json_array_append_new(fresh, json_incref(value));
+		}
+	}
+}
+
+static void add_analysis(struct pmc_page *page, json_t *object,
+			 const struct pmc_record_region *region)
+{
+	struct pmc_scope scope = { .region = region, .run = PMC_ALL };
+	g_autoptr(json_t) fresh = json_object();
+	const char *key;
+	json_t *value;
+
+	set_analysis(page->record, fresh, &scope);
+	/* What an earlier analysis covered, this one does too. */
+	for (enum pmc_part_kind kind = PMC_WHOLE + 1; kind < PMC_PART_KINDS; kind++)
+		if (page->options->by == kind || json_object_get(object, pmc_parts[kind].plural))
+			pmc_json_set(fresh, pmc_parts[kind].plural, parts_json(page, &scope, kind));
+	if (region &&
+	    (page->options->subtract_overhead || json_object_get(object, "overhead_subtracted"))) {
+		scope.subtract_overhead = true;
+		pmc_json_set(fresh, "overhead_subtracted", scope_json(page, &scope));
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(analysis_keys); i++)
+		if (!json_object_get(fresh, analysis_keys[i]))
+			json_object_del(object, analysis_keys[i]);
+	json_object_foreach(fresh, key, value) {
+		keep_unknown(value, json_object_get(object, key));
+		pmc_json_set(object, key, json_incref(value));
+	}
+}
+
+json_t *pmc_page_json(struct pmc_page *page)
+{
+	const struct pmc_record *record = page->record;
+	json_t *object = pmc_record_json(record), *regions = json_object_get(object, "regions");
+
+	for (guint i = 0; i < record->regions->len; i++)
+		add_analysis(page, json_array_get(regions, i), record->regions->pdata[i]);
+	add_analysis(page, object, NULL);
+	pmc_json_set(object, "warnings", pmc_json_texts(page->warnings->lines));
+	pmc_json_set(object, "remarks", pmc_json_texts(record->remarks->lines));
+	if (record->scale && !record->saved)
+		pmc_json_set(object, "scale", json_integer((json_int_t)record->scale));
+	json_object_update_missing(object, record->extra);
+	return object;
+}

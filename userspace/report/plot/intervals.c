@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Time series: each event's counts, and the miss rates, interval by interval. */
+#include <math.h>
+
+#include "report/plot/draft.h"
+
+/* Counts this many times apart get a logarithmic axis. */
+#define WIDE_RANGE 300
+
+struct curve {
+	double x[PMC_DRAFT_POINTS], y[PMC_DRAFT_POINTS];
+	size_t n, merged; /* each point is the mean of @merged intervals */
+	int pass;
+	bool estimated;
+};
+
+/* Time starts again with each run and pass, so only the event's first can be drawn. */
+static bool next_interval(const struct pmc_count *count, size_t *next, struct pmc_interval *one)
+{
+	if (*next >= count->intervals->len)
+		return false;
+	*one = pmc_count_next_interval(count, next);
+	return one->run == pmc_count_interval(count, 0)->run &&
+	       one->pass == pmc_count_interval(count, 0)->pass;
+}
+
+static void trace(const struct pmc_count *count, struct curve *curve)
+{
+	size_t next = 0, total = 0, seen = 0, usable = 0;
+	struct pmc_interval one;
+	double sum = 0;
+
+	while (next_interval(count, &next, &one))
+		total++;
+	curve->n = 0;
+	curve->merged = (total + PMC_DRAFT_POINTS - 1) / PMC_DRAFT_POINTS;
+	curve->estimated = false;
+	for (next = 0; curve->merged && next_interval(count, &next, &one);) {
+		curve->pass = one.pass;
+		curve->estimated |= one.status == PMC_ESTIMATED;
+		if (pmc_usable(one.status)) {
+			sum += (double)one.count;
+			usable++;
+		}
+		seen++;
+		if (seen % curve->merged && seen < total)
+			continue;
+		curve->x[curve->n] = one.time;
+		curve->y[curve->n++] = usable ? sum / (double)usable : NAN;
+		sum = 0;
+		usable = 0;
+	}
+}
+
+static void add_curve(struct pmc_draft *draft, const char *name, const char *core_type,
+		      const struct curve *curve)
+{
+	struct pmc_draft_chart *data = &draft->data[draft->n_charts - 1];
+	size_t s = draft->charts[draft->n_charts - 1].n_series;
+	char text[PMC_DRAFT_TEXT];
+
+	snprintf(text, sizeof(text), "%.200s%s%.20s%s", name, core_type ? ", " : "",
+		 core_type ? core_type : "", curve->estimated ? " ~" : "");
+	if (!pmc_draft_series(draft, text))
+		return;
+	draft->estimated |= curve->estimated;
+	data->series[s].n_points = curve->n;
+	for (size_t i = 0; i < curve->n; i++) {
+		data->x[s][i] = curve->x[i];
+		data->y[s][i] = curve->y[i];
+	}
+}
+
+static struct pmc_chart *begin(struct pmc_draft *draft, const char *what, const char *of)
+{
+	char title[PMC_DRAFT_TEXT];
+	struct pmc_chart *chart;
+
+	snprintf(title, sizeof(title), "%s over time%s%.200s", what, of ? ": " : "", of ? of : "");
+	chart = pmc_draft_chart(draft, PMC_CHART_LINES, title);
+	if (chart)
+		chart->x_label = "seconds";
+	return chart;
+}
+
+static void add_counts(struct pmc_draft *draft, const struct pmc_record *record, const char *of)
+{
+	struct pmc_chart *chart = begin(draft, "Counts", of);
+	double least = INFINITY, most = 0;
+	struct curve curve;
+
+	if (!chart)
+		return;
+	chart->y_label = "count in an interval";
+	for (size_t i = 0; i < record->counts->len; i++) {
+		trace(pmc_record_count(record, i), &curve);
+		if (!curve.n || !pmc_usable(pmc_count_total(pmc_record_count(record, i)).status))
+			continue;
+		add_curve(draft, pmc_record_count(record, i)->event,
+			  pmc_record_count(record, i)->core_type, &curve);
+		if (curve.merged > 1)
+			chart->y_label = "count in an interval, smoothed";
+		for (size_t j = 0; j < curve.n; j++) {
+			least = fmin(least, curve.y[j]);
+			most = fmax(most, curve.y[j]);
+		}
+	}
+	/* A logarithmic axis would hide a count of 0. */
+	chart->y_log = least > 0 && most > WIDE_RANGE * least;
+	pmc_draft_drop_empty(draft);
+}
+
+/* Turns @misses into the miss rate, if the hits were counted over the same intervals. */
+static bool divide(struct curve *misses, const struct curve *hits)
+{
+	if (!hits->n || hits->n != misses->n || hits->pass != misses->pass)
+		return false;
+	for (size_t i = 0; i < hits->n; i++) {
+		double loads = hits->y[i] + misses->y[i];
+
+		if (hits->x[i] != misses->x[i])
+			return false;
+		misses->y[i] = loads > 0 ? misses->y[i] / loads : NAN;
+	}
+	misses->estimated |= hits->estimated;
+	return true;
+}
+
+static void add_rates(struct pmc_draft *draft, const struct pmc_record *record,
+		      struct pmc_count_group group)
+{
+	g_autofree struct pmc_analysis *analysis = pmc_analyse(record, &PMC_SCOPE(group));
+	struct curve hits, misses;
+
+	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
+		const struct pmc_count *hit = pmc_group_count(record, group, level->hit);
+		const struct pmc_count *miss = pmc_group_count(record, group, level->miss);
+		bool untrustworthy = analysis->metrics[level->rate].untrustworthy;
+		char name[32];
+
+		if (!hit || !miss)
+			continue;
+		trace(hit, &hits);
+		trace(miss, &misses);
+		if (!divide(&misses, &hits))
+			continue;
+		snprintf(name, sizeof(name), "%s%s%s", level->name,
+			 group.mode == PMC_MODE_KERNEL ? " kernel" :
+			 group.mode == PMC_MODE_USER   ? " user" :
+							 "",
+			 untrustworthy ? " !" : "");
+		add_curve(draft, name, group.core_type, &misses);
+		draft->untrustworthy |= untrustworthy;
+	}
+}
+
+void pmc_draft_intervals(struct pmc_draft *draft, const struct pmc_record *record, const char *of)
+{
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n_groups = pmc_record_groups(record, groups), rows = 0;
+	struct pmc_chart *chart;
+
+	for (size_t i = 0; i < record->counts->len; i++)
+		rows += pmc_record_count(record, i)->intervals->len;
+	if (!rows)
+		return;
+	add_counts(draft, record, of);
+	chart = begin(draft, "Miss rates", of);
+	if (!chart)
+		return;
+	chart->y_label = "misses / (hits + misses)";
+	chart->y_percent = true;
+	for (size_t i = 0; i < n_groups; i++)
+		add_rates(draft, record, groups[i]);
+	pmc_draft_drop_empty(draft);
+}

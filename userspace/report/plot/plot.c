@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The figures of records and of comparisons. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/common/text.h"
+#include "analysis/compare.h"
+#include "report/plot/draft.h"
+
+#define RATE_AXIS "misses / (hits + misses) at that level"
+
+/* In the order of PMC_SERVED_L1 and those after it. */
+static const char *const sources[] = { "L1", "fill buffer", "L2", "L3", "memory", "unclassified" };
+
+/* Whatever has miss rates of its own: a record, one of its core types, or a region. */
+struct subject {
+	char name[PMC_DRAFT_TEXT];
+	struct pmc_estimate rates[PMC_LEVELS], served[PMC_COUNT_OF(sources)];
+};
+
+struct subjects {
+	struct subject items[PMC_DRAFT_BARS + 1]; /* one too many, so that the figure says so */
+	size_t n;
+	bool subtract_overhead;
+};
+
+static void add_part(char *name, const char *part)
+{
+	if (part)
+		pmc_text_append(name, PMC_DRAFT_TEXT, "%s%s", *name ? ", " : "", part);
+}
+
+static const char *label_of(const struct pmc_record *record)
+{
+	const char *slash = record->label ? strrchr(record->label, '/') : NULL;
+
+	return slash ? slash + 1 : record->label;
+}
+
+static void add_subject(struct subjects *subjects, const struct pmc_record *record,
+			const struct pmc_record_region *region, struct pmc_count_group group,
+			const char *label)
+{
+	struct subject *subject = &subjects->items[subjects->n];
+	g_autofree struct pmc_estimate *metrics = NULL;
+	bool measured = false;
+
+	if (subjects->n == PMC_COUNT_OF(subjects->items))
+		return;
+	metrics = pmc_estimate_metrics(
+		&(struct pmc_sample){ &record, 1, subjects->subtract_overhead }, region, group,
+		false);
+	for (size_t i = 0; i < PMC_LEVELS; i++) {
+		subject->rates[i] = metrics[pmc_levels[i].rate];
+		measured |= pmc_usable(subject->rates[i].status);
+	}
+	memcpy(subject->served, &metrics[PMC_SERVED_L1], sizeof(subject->served));
+	subject->name[0] = '\0';
+	add_part(subject->name, label);
+	add_part(subject->name, region ? region->name : NULL);
+	add_part(subject->name, group.core_type);
+	if (group.mode != PMC_MODE_ALL)
+		add_part(subject->name, group.mode == PMC_MODE_USER ? "user mode" : "kernel mode");
+	subjects->n += measured;
+}
+
+static void find_subjects(struct subjects *subjects, const struct pmc_record *record, bool labelled)
+{
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n_groups = pmc_record_groups(record, groups);
+
+	for (size_t r = 0; r <= record->regions->len; r++)
+		for (size_t g = 0; g < n_groups; g++)
+			add_subject(subjects, record, r ? pmc_record_region(record, r - 1) : NULL,
+				    groups[g], labelled ? label_of(record) : NULL);
+}
+
+static void begin_percent(struct pmc_draft *draft, enum pmc_chart_kind kind, const char *title,
+			  const char *axis)
+{
+	struct pmc_chart *chart = pmc_draft_chart(draft, kind, title);
+
+	chart->y_label = axis;
+	chart->y_percent = true;
+}
+
+static void add_one(struct pmc_draft *draft, const struct subject *subject)
+{
+	add_part(draft->title, *subject->name ? subject->name : NULL);
+	begin_percent(draft, PMC_CHART_BARS, "Miss rates", RATE_AXIS);
+	pmc_draft_series(draft, NULL);
+	for (size_t i = 0; i < PMC_LEVELS; i++)
+		pmc_draft_bars(draft, pmc_levels[i].name, &subject->rates[i]);
+	begin_percent(draft, PMC_CHART_BARS, "Where loads were served", "share of all loads");
+	pmc_draft_series(draft, NULL);
+	for (size_t i = 0; i < PMC_COUNT_OF(sources); i++)
+		pmc_draft_bars(draft, sources[i], &subject->served[i]);
+	pmc_draft_drop_empty(draft);
+}
+
+static const char *name_of(const struct subject *subject)
+{
+	return *subject->name ? subject->name : "everything";
+}
+
+static void add_several(struct pmc_draft *draft, const struct subjects *subjects)
+{
+	begin_percent(draft, PMC_CHART_BARS, "Miss rates", RATE_AXIS);
+	for (size_t i = 0; i < PMC_LEVELS; i++)
+		pmc_draft_series(draft, pmc_levels[i].name);
+	for (size_t i = 0; i < subjects->n; i++)
+		pmc_draft_bars(draft, name_of(&subjects->items[i]), subjects->items[i].rates);
+	begin_percent(draft, PMC_CHART_STACKED, "Where loads were served", "share of all loads");
+	for (size_t i = 0; i < PMC_COUNT_OF(sources); i++)
+		pmc_draft_series(draft, sources[i]);
+	for (size_t i = 0; i < subjects->n; i++)
+		pmc_draft_bars(draft, name_of(&subjects->items[i]), subjects->items[i].served);
+	pmc_draft_drop_empty(draft);
+}
+
+static void add_counts(struct pmc_draft *draft, const struct pmc_sample *all)
+{
+	pmc_draft_chart(draft, PMC_CHART_BARS, "Counts");
+	pmc_draft_series(draft, NULL);
+	for (size_t r = 0; r < all->n && !draft->cut; r++) {
+		const struct pmc_record *record = all->records[r];
+
+		for (size_t i = 0; i < record->counts->len && !draft->cut; i++) {
+			const struct pmc_count *count = pmc_record_count(record, i);
+			struct pmc_estimate estimate = pmc_estimate_count(
+				&(struct pmc_sample){ &record, 1 }, NULL, count, false);
+			char name[PMC_DRAFT_TEXT] = "";
+
+			add_part(name, all->n > 1 ? label_of(record) : NULL);
+			add_part(name, count->event);
+			if (count->core_type && !strstr(count->event, count->core_type))
+				add_part(name, count->core_type);
+			pmc_draft_bars(draft, name, &estimate);
+		}
+	}
+}
+
+static const char *title_of(const struct pmc_record *record)
+{
+	return record->command ? record->command :
+	       record->target  ? record->target :
+				 label_of(record);
+}
+
+static void note_conditions(struct pmc_draft *draft, const struct pmc_sample *sample)
+{
+	for (size_t i = 0; i < sample->n; i++) {
+		draft->invalid_runs |= sample->records[i]->n_invalid_runs > 0;
+		draft->subtracted |= sample->subtract_overhead && sample->records[i]->regions->len;
+	}
+}
+
+static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_error *error)
+{
+	struct subjects *subjects = calloc(1, sizeof(*subjects));
+	struct pmc_draft *draft = calloc(1, sizeof(*draft));
+
+	if (!subjects || !draft) {
+		free(subjects);
+		free(draft);
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	}
+	subjects->subtract_overhead = all->subtract_overhead;
+	if (all->n == 1)
+		add_part(draft->title, title_of(all->records[0]));
+	for (size_t i = 0; i < all->n; i++) {
+		find_subjects(subjects, all->records[i], all->n > 1);
+		draft->emulated |= all->records[i]->machine.emulated == PMC_YES;
+	}
+	note_conditions(draft, all);
+	if (subjects->n == 1)
+		add_one(draft, &subjects->items[0]);
+	else if (subjects->n)
+		add_several(draft, subjects);
+	else
+		add_counts(draft, all);
+	for (size_t i = 0; i < all->n; i++)
+		pmc_draft_intervals(draft, all->records[i],
+				    all->n > 1 ? label_of(all->records[i]) : NULL);
+	free(subjects);
+	return pmc_draft_finish(draft, path, error);
+}
+
+int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
+		    struct pmc_error *error)
+{
+	return plot_all(path, &(struct pmc_sample){ &record, 1, subtract_overhead }, error);
+}
+
+int pmc_plot_records(const char *path, const GPtrArray *list, bool subtract_overhead,
+		     struct pmc_error *error)
+{
+	struct pmc_sample all = { (const struct pmc_record *const *)list->pdata, list->len,
+				  subtract_overhead };
+
+	return plot_all(path, &all, error);
+}
+
+static void name_change(const struct pmc_change *change, char name[PMC_DRAFT_TEXT])
+{
+	char own[PMC_DRAFT_TEXT];
+
+	pmc_change_name(change, own, sizeof(own));
+	name[0] = '\0';
+	add_part(name, change->region ? change->region->name : NULL);
+	add_part(name, own);
+}
+
+static void add_rate_changes(struct pmc_draft *draft, const struct pmc_comparison *comparison)
+{
+	char name[PMC_DRAFT_TEXT];
+
+	begin_percent(draft, PMC_CHART_BARS, "Miss rates", RATE_AXIS);
+	pmc_draft_series(draft, "before");
+	pmc_draft_series(draft, "after");
+	pmc_for_each(const struct pmc_change, change, comparison->changes) {
+		const struct pmc_estimate both[] = { change->before, change->after };
+
+		if (change->kind != PMC_CHANGE_METRIC || change->metric > PMC_L3_MISS_RATE)
+			continue;
+		name_change(change, name);
+		pmc_draft_bars(draft, name, both);
+	}
+	pmc_draft_drop_empty(draft);
+}
+
+static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparison *comparison)
+{
+	struct pmc_draft_chart *data = &draft->data[draft->n_charts];
+	char name[PMC_DRAFT_TEXT];
+	size_t n = 0;
+
+	begin_percent(draft, PMC_CHART_BARS, "Change in counts", "(after - before) / before");
+	draft->charts[draft->n_charts - 1].y_least = -1;
+	pmc_draft_series(draft, NULL);
+	pmc_for_each(const struct pmc_change, change, comparison->changes) {
+		enum pmc_status before = change->before.status, after = change->after.status;
+		struct pmc_estimate relative = { change->relative,
+						 before > after ? before : after };
+
+		if (change->kind == PMC_CHANGE_METRIC || pmc_change_is_sum(change) ||
+		    isnan(change->relative))
+			continue;
+		name_change(change, name);
+		if (!pmc_draft_bars(draft, name, &relative))
+			break;
+		data->margins[0][n++] = (change->high - change->difference) / change->before.value;
+		draft->has_margins |= change->high > change->low;
+	}
+	pmc_draft_drop_empty(draft);
+}
+
+int pmc_plot_comparison(const char *path, const struct pmc_comparison *comparison,
+			struct pmc_error *error)
+{
+	const char *before = label_of(comparison->before.records[0]);
+	const char *after = label_of(comparison->after.records[0]);
+	struct pmc_draft *draft = calloc(1, sizeof(*draft));
+
+	if (!draft)
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	if (before && after)
+		snprintf(draft->title, sizeof(draft->title), "Before: %s    After: %s", before,
+			 after);
+	draft->emulated = comparison->emulated;
+	note_conditions(draft, &comparison->before);
+	note_conditions(draft, &comparison->after);
+	add_rate_changes(draft, comparison);
+	add_count_changes(draft, comparison);
+	return pmc_draft_finish(draft, path, error);
+}

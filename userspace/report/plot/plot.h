@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Figures, drawn by gnuplot. A path's ending (.svg, .pdf or .png) chooses the format, %h in it is
+ * the host name, and an earlier file is replaced only by a complete figure. Any text is safe.
+ */
+#ifndef PMC_REPORT_PLOT_PLOT_H
+#define PMC_REPORT_PLOT_PLOT_H
+
+#include "output/gnuplot.h"
+#include "record/record.h"
+
+/* Miss rates and where loads were served, or else the counts; and intervals, if there are any. */
+int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
+		    struct pmc_error *error);
+int pmc_plot_records(const char *path, const GPtrArray *list, bool subtract_overhead,
+		     struct pmc_error *error);
+
+struct pmc_comparison;
+int pmc_plot_comparison(const char *path, const struct pmc_comparison *comparison,
+			struct pmc_error *error);
+
+enum pmc_chart_kind {
+	PMC_CHART_BARS, /* for each category, a bar of each series */
+	PMC_CHART_STACKED, /* for each category, one bar with the series on top of each other */
+	PMC_CHART_LINES,
+};
+
+struct pmc_chart_series {
+	const char *name; /* in the legend; may be NULL */
+	const double *y; /* NAN where nothing was measured, which is never drawn as 0 */
+	const double *margin; /* error bars of y +- margin; NULL or NAN for none */
+	const double *x; /* lines only: this series' own x values; NULL for the chart's */
+	size_t n_points; /* goes with @x */
+};
+
+/* A labelled vertical line in a line chart, such as a cache's size. */
+struct pmc_chart_mark {
+	const char *name;
+	double x;
+};
+
+/* Any text may be NULL. */
+struct pmc_chart {
+	enum pmc_chart_kind kind;
+	const char *title, *x_label, *y_label;
+	size_t n_points;
+	const char *const *categories; /* bars: @n_points names */
+	const double *x; /* lines: @n_points values */
+	const struct pmc_chart_series *series;
+	size_t n_series;
+	const struct pmc_chart_mark *marks;
+	size_t n_marks;
+	bool x_bytes; /* a base-2 logarithmic axis, labelled like "32 KiB" */
+	bool y_percent; /* the values are fractions, shown as percentages */
+	bool y_log; /* lines only */
+	double y_least; /* bars: where an error bar stops, unless its value lies below */
+};
+
+struct pmc_figure {
+	const char *title;
+	const char *note; /* in small print at the foot */
+	bool emulated; /* the figure then says so */
+	const struct pmc_chart *charts; /* two to a row */
+	size_t n_charts;
+};
+
+int pmc_plot_figure(const char *path, const struct pmc_figure *figure, struct pmc_error *error);
+
+#endif
