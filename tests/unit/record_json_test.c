@@ -270,7 +270,7 @@ static void format_1_opens_whole(void **state)
 			       PMC_OVERALL);
 	assert_int_equal(value.count, 20000);
 	assert_int_equal(value.max, 41);
-	assert_non_null(json_object_get(record->extra, "check"));
+	assert_non_null(json_object_get(record->saved, "check"));
 	again = pmc_test_json(record);
 	assert_true(includes(again, saved));
 	json_decref(again);

@@ -112,7 +112,16 @@ struct pmc_record *pmc_test_full_record(void)
 	struct pmc_record *record = pmc_record_new();
 
 	record->machine = (struct pmc_record_machine){
-		"lab1", "A made-up CPU", "haswell", "0x28", "6.1.0", PMC_YES, PMC_NO, PMC_YES,
+		"lab1",
+		"A made-up CPU",
+		"haswell",
+		"0x28",
+		"6.1.0",
+		PMC_YES,
+		PMC_NO,
+		PMC_YES,
+		record->machine.cores,
+		.prefetch_values = record->machine.prefetch_values,
 	};
 	pmc_record_set_core(record, 0, 0);
 	pmc_record_set_core(record, 2, 0);

@@ -156,7 +156,7 @@ static void cpus_cores_and_overhead_are_on_request(void **state)
 
 	assert_lacks(pmc_test_render(record, OPTIONS()), "CPU 2");
 	assert_lacks(pmc_test_render(record, OPTIONS()), "1,985,000");
-	assert_has(pmc_test_render(record, all), "CPU 2   1,600,000  instructions");
+	assert_has(pmc_test_render(record, all), "CPU 2  1,600,000  instructions");
 	assert_has(pmc_test_render(record, OPTIONS(.by = PMC_PART_CORE)),
 		   "core 0  8,000,000  instructions");
 	assert_has(pmc_test_render(record, OPTIONS(.by = PMC_PART_CORE)),
