@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# Test programs: one binary for each tests/unit/*_test.c and each tests/guest/programs/*.c.
+# Test programs: one binary for each *_test.c under tests/unit and each tests/guest/programs/*.c.
 
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(B)/unit/%,$(wildcard tests/unit/*_test.c))
-UNIT_SUPPORT := $(patsubst %.c,$(B)/obj/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+UNIT_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(sort $(shell find tests/unit -name '*.c' 2>/dev/null)))
+UNIT_MAINS := $(filter %_test.o,$(UNIT_OBJECTS))
+UNIT_SUPPORT := $(filter-out %_test.o,$(UNIT_OBJECTS))
+unit_test = $(addprefix $(B)/unit/,$(basename $(notdir $(1))))
+UNIT_TESTS := $(call unit_test,$(UNIT_MAINS))
+$(if $(filter-out $(words $(UNIT_TESTS)),$(words $(sort $(UNIT_TESTS)))), \
+	$(error two files *_test.c under tests/unit have the same name))
 GUEST_PROGRAMS := $(patsubst tests/guest/programs/%.c,$(B)/guest/bin/%, \
 	$(wildcard tests/guest/programs/*.c))
 
@@ -10,9 +15,11 @@ GUEST_PROGRAMS := $(patsubst tests/guest/programs/%.c,$(B)/guest/bin/%, \
 unit-tests: $(UNIT_TESTS)
 guest-programs: $(GUEST_PROGRAMS)
 
-$(UNIT_TESTS): $(B)/unit/%: $(B)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(ARCHIVES)
+$(UNIT_OBJECTS): PMC_CPPFLAGS += -Itests/unit
+$(foreach main,$(UNIT_MAINS),$(eval $(call unit_test,$(main)): $(main)))
+$(UNIT_TESTS): $(UNIT_SUPPORT) $(ARCHIVES)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TOOL_LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(ARCHIVES) -lcmocka $(TOOL_LIBS) -o $@
 
 # Static, so that the dynamic loader adds nothing to counts that are known in advance.
 $(GUEST_PROGRAMS): $(B)/guest/bin/%: $(B)/obj/tests/guest/programs/%.o $(B)/lib/libpmcctl.a

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The planner against brute force, on random constraints, groups and limits. */
-#include "events.h"
+#include "lib/events.h"
 
 #define MOST 8
 #define ROUNDS 4000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Roles of the names that other tools print. */
-#include "events.h"
+#include "lib/events.h"
 
 static void test_ids_read_back(void **state)
 {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "events.h"
+#include "lib/events.h"
 #include "lib/device/device.h"
 #include "lib/common/sysfs.h"
 

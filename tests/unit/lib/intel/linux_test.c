@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Filters and constraints that Linux 7.3 has in arch/x86/events/intel/core.c, and Intel does not. */
-#include "events.h"
+#include "lib/events.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Lists of CPUs, and machines described from real CPUID values (InstLatx64's dumps). */
-#include "events.h"
+#include "lib/events.h"
 
 #include <unistd.h>
 

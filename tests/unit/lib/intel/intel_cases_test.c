@@ -3,7 +3,7 @@
  * A few events and models for each way in which cores differ. The codes, counters and errata are
  * Intel's, from github.com/intel/perfmon at commit 6dadedf.
  */
-#include "events.h"
+#include "lib/events.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Placement, passes, the plan of the cache report, and errata. */
-#include "events.h"
+#include "lib/events.h"
 
 #include "lib/intel/model.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* From the text of an event to its encoding. Expected codes are those of Intel's tables. */
-#include "events.h"
+#include "lib/events.h"
 
 #include <perfmon/pfmlib.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
  * extract and a list of spellings are not part of the project: unless $PMCCTL_REFERENCE has them,
  * those tests skip. intel_cases_test.c always runs.
  */
-#include "events.h"
+#include "lib/events.h"
 
 #include <inttypes.h>
 #include <limits.h>

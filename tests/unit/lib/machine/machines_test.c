@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Real machines, described from their answers to CPUID. data/machines.txt gives the format. */
-#include "events.h"
+#include "lib/events.h"
 
 #include "bench/geometry.h"
 #include "lib/machine/cpuid.h"
