@@ -72,10 +72,33 @@ lines() {
 				iconv -f UTF-8 -t "$encoding" | is_same
 		done
 	done
-	iconv -t UTF-16LE "$data/same-perf.txt" | is_same
-	sed 's/\xe2\x80\xaf/\xa0/' "$data/same-perf-french.txt" | is_same
 	sed 's/ /\xc2\xa0/g' "$data/same-perf.txt" | is_same
 	iconv -t UTF-16 "$data/same-perf.txt" | head -c -1 | refused 'UTF-16.*damaged at byte'
+}
+
+@test "another encoding without a byte-order mark is named, with its fix" {
+	for file in "$data"/same-*; do
+		echo "$file"
+		for encoding in UTF-16LE UTF-16BE UTF-32LE; do
+			iconv -f UTF-8 -t "$encoding" "$file" | refused 'line [0-9]+ is not UTF-8.*iconv'
+		done
+	done
+	sed 's/\xe2\x80\xaf/\xa0/' "$data/same-perf-french.txt" | refused 'is not UTF-8.*iconv'
+	for row in "2\xa0$MISS" '2\xa0\xa0my_label' "2  $MISS  (\xa05.00%)" 'M\0Y\0_\0A\0:\0 \x002'; do
+		printf '%b\n' "1 $HIT" "$row" | warns 'line 2 is not UTF-8.*iconv'
+	done
+	printf '%b\n' "1\x002 $HIT" | refused 'line 1 is not UTF-8'
+}
+
+@test "stray bytes in other text do not stop the counts" {
+	for file in "$data"/same-*; do
+		echo "$file"
+		{ printf 'Gr\xf6\xdfe: 3\ncaf\xe9 \xff\xc3\na\0b\n\0\0' && cat "$file" && printf '\0'; } >log
+		is_same <log
+		gives '.[].warnings' '[]' <log
+		{ printf '1\xa0000 files\n1\0 2\n' && cat "$file"; } | is_same
+	done
+	printf '%b\n' "5 $HIT  # gr\xf6\xdfer" | counts '[[5]]'
 }
 
 @test "comment marks, quote marks, colours and a program's output change nothing" {

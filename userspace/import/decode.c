@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* From a file's bytes to plain lines. */
 #include <errno.h>
-#include <iconv.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
+#include "import/decode.h"
 #include "import/import.h"
 #include "import/span.h"
-#include "import/decode.h"
 
-/* Room for a last newline and a NUL. */
-#define SLACK 2
-
-struct buffer {
-	char *bytes;
-	size_t length;
-};
+#define CHUNK (1 << 16)
+/* ASCII's "substitute", for a NUL. Dropping that would join the digits on its two sides. */
+#define SUB '\x1a'
 
 static int too_large(struct pmc_error *error)
 {
@@ -24,35 +18,28 @@ static int too_large(struct pmc_error *error)
 	return -EFBIG;
 }
 
-static int read_all(FILE *file, struct buffer *buffer, struct pmc_error *error)
+static int read_all(FILE *file, GString *text, struct pmc_error *error)
 {
-	size_t room = 1 << 16;
 	struct stat status;
 
-	if (!fstat(fileno(file), &status) && S_ISREG(status.st_mode)) {
-		if ((size_t)status.st_size > PMC_IMPORT_MAX_BYTES)
-			return too_large(error);
-		room = (size_t)status.st_size + 1;
-	}
-	for (;;) {
-		char *grown = realloc(buffer->bytes, room + SLACK);
+	if (!fstat(fileno(file), &status) && S_ISREG(status.st_mode) &&
+	    (size_t)status.st_size > PMC_IMPORT_MAX_BYTES)
+		return too_large(error);
+	while (!feof(file)) {
+		char chunk[CHUNK];
+		size_t length = fread(chunk, 1, sizeof(chunk), file);
 
-		if (!grown)
-			return pmc_fail(error, -ENOMEM, "out of memory");
-		buffer->bytes = grown;
-		buffer->length += fread(grown + buffer->length, 1, room - buffer->length, file);
 		if (ferror(file))
 			return pmc_fail(error, -EIO, "%s", strerror(errno));
-		if (buffer->length > PMC_IMPORT_MAX_BYTES)
+		if (text->len + length > PMC_IMPORT_MAX_BYTES)
 			return too_large(error);
-		if (buffer->length < room)
-			return 0;
-		room = room * 2 > PMC_IMPORT_MAX_BYTES ? PMC_IMPORT_MAX_BYTES + 1 : room * 2;
+		g_string_append_len(text, chunk, (gssize)length);
 	}
+	return 0;
 }
 
-/* Every grammar is ASCII, so only encodings that do not extend ASCII need converting. */
-static const char *wide_encoding(const struct buffer *buffer)
+/* What the byte-order mark names, or NULL for UTF-8. */
+static const char *marked_encoding(const GString *text)
 {
 	static const struct {
 		const char *mark, *encoding;
@@ -64,36 +51,27 @@ static const char *wide_encoding(const struct buffer *buffer)
 		{ "\xfe\xff", "UTF-16BE", 2 },
 	};
 
-	for (size_t i = 0; i < PMC_COUNT_OF(marks); i++)
-		if (buffer->length >= marks[i].length &&
-		    !memcmp(buffer->bytes, marks[i].mark, marks[i].length))
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+		if (text->len >= marks[i].length &&
+		    !memcmp(text->str, marks[i].mark, marks[i].length))
 			return marks[i].encoding;
 	return NULL;
 }
 
-static int to_utf8(struct buffer *buffer, const char *encoding, struct pmc_error *error)
+static int to_utf8(GString **text, const char *encoding, struct pmc_error *error)
 {
-	size_t in_left = buffer->length, out_left = buffer->length / 2 * 3;
-	iconv_t converter = iconv_open("UTF-8", encoding);
-	char *in = buffer->bytes, *converted, *out;
+	g_autoptr(GError) problem = NULL;
+	gsize used, length;
+	g_autofree char *converted = g_convert((*text)->str, (gssize)(*text)->len, "UTF-8",
+					       encoding, &used, &length, &problem);
 
-	if ((intptr_t)converter == -1)
+	if (g_error_matches(problem, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
 		return pmc_fail(error, -EINVAL, "this system cannot convert %s", encoding);
-	converted = malloc(out_left + SLACK);
-	out = converted;
-	if (converted)
-		iconv(converter, &in, &in_left, &out, &out_left);
-	iconv_close(converter);
-	if (!converted)
-		return pmc_fail(error, -ENOMEM, "out of memory");
-	if (in_left) {
-		free(converted);
+	if (!converted || used < (*text)->len)
 		return pmc_fail(error, -EINVAL, "starts as %s, but is damaged at byte %zu",
-				encoding, buffer->length - in_left);
-	}
-	free(buffer->bytes);
-	buffer->bytes = converted;
-	buffer->length = (size_t)(out - converted);
+				encoding, used);
+	g_string_free(*text, true);
+	*text = g_string_new_len(converted, (gssize)length);
 	return 0;
 }
 
@@ -108,8 +86,8 @@ static const char *skip_escape(const char *at)
 	return *at > last_inner && *at <= '~' ? at + 1 : at;
 }
 
-/* Copies one character that is not ASCII, or what stands for it, and returns where it ends. */
-static const char *copy_wide(const char *in, char **out, bool after_ascii)
+/* Copies a byte that is not ASCII, or what a Unicode space stands for. Returns what follows. */
+static const char *copy_non_ascii(const char *in, char **out)
 {
 	static const struct {
 		const char *bytes;
@@ -119,7 +97,7 @@ static const char *copy_wide(const char *in, char **out, bool after_ascii)
 		{ "\u3000", ' ' }, { "\ufeff", 0 },   { "\u200b", 0 },
 	};
 
-	for (size_t i = 0; i < PMC_COUNT_OF(characters); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(characters); i++) {
 		const char *next = pmc_after(in, characters[i].bytes);
 
 		if (next) {
@@ -128,12 +106,13 @@ static const char *copy_wide(const char *in, char **out, bool after_ascii)
 			return next;
 		}
 	}
-	/* The no-break space of the 8-bit encodings; in UTF-8 this byte never follows ASCII. */
-	if (*in == '\xa0' && after_ascii)
-		*(*out)++ = ' ';
-	else
-		*(*out)++ = *in;
+	*(*out)++ = *in;
 	return in + 1;
+}
+
+static bool is_padding(char c)
+{
+	return pmc_is_blank(c) || c == SUB || c == '`';
 }
 
 static const char *skip_marks(const char *at)
@@ -144,7 +123,7 @@ static const char *skip_marks(const char *at)
 		/* These are marks only before a blank: they also start numbers and empty fields. */
 		if (run && pmc_is_blank(at[run]))
 			at += run;
-		else if (pmc_is_blank(*at) || *at == '#' || *at == '>' || *at == '`')
+		else if (is_padding(*at) || *at == '#' || *at == '>')
 			at++;
 		else if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
 			at += strspn(at, "/*!");
@@ -162,7 +141,7 @@ static char *finish_line(char *start, char *end)
 	first = skip_marks(start);
 	if (end - first >= 2 && end[-2] == '*' && end[-1] == '/')
 		end -= 2;
-	while (end > first && (pmc_is_blank(end[-1]) || end[-1] == '`'))
+	while (end > first && is_padding(end[-1]))
 		end--;
 	memmove(start, first, (size_t)(end - first));
 	start += end - first;
@@ -171,22 +150,22 @@ static char *finish_line(char *start, char *end)
 }
 
 /* The text only shrinks, apart from a missing last newline, so this works in place. */
-static void clean(struct buffer *buffer)
+static void clean(GString *text)
 {
-	const char *in = buffer->bytes, *end = in + buffer->length;
-	char *out = buffer->bytes, *line = out;
-	bool quoted = false, after_ascii = true;
+	size_t length = text->len;
+	char *out = g_string_set_size(text, length + 1)->str, *line = out;
+	const char *in = out, *end = in + length;
+	bool quoted = false;
 
-	buffer->bytes[buffer->length] = '\0';
 	while (in < end) {
 		unsigned char c = (unsigned char)*in;
 
 		if (c == '\n' || c == '\r') {
-			/* A terminal adds a CR of its own to a CRLF. NULs: UTF-16 without a mark. */
+			/* A terminal adds a CR of its own to a CRLF. */
 			const char *next = in + 1;
 
-			for (int i = 0; c == '\r' && i < 3 && next < end; i++)
-				next += *next == '\r' || !*next;
+			while (c == '\r' && *next == '\r' && next < in + 4)
+				next++;
 			in = c == '\r' && *next == '\n' ? next + 1 : in + 1;
 			out = finish_line(line, out);
 			line = out;
@@ -194,10 +173,11 @@ static void clean(struct buffer *buffer)
 		} else if (c == '\033') {
 			in = skip_escape(in);
 		} else if (c < ' ' && c != '\t') {
-			in++;
+			if (!*in++)
+				*out++ = SUB;
 		} else if (c >= 0x80 && !quoted) {
 			/* The strings of a JSON record are data, and stay as they are. */
-			in = copy_wide(in, &out, after_ascii);
+			in = copy_non_ascii(in, &out);
 		} else {
 			if (c == '\\' && quoted && (in[1] == '"' || in[1] == '\\'))
 				*out++ = *in++;
@@ -205,26 +185,37 @@ static void clean(struct buffer *buffer)
 				quoted = !quoted;
 			*out++ = *in++;
 		}
-		after_ascii = c < 0x80 || (out > line && out[-1] == ' ');
 	}
 	if (out > line)
 		out = finish_line(line, out);
-	*out = '\0';
+	g_string_truncate(text, (gsize)(out - text->str));
 }
 
-int pmc_text_read(FILE *file, char **text, struct pmc_error *error)
+/* Every grammar is ASCII, so another encoding hides a row only by its NULs or no-break spaces. */
+static size_t first_line_not_utf8(const char *line)
 {
-	struct buffer buffer = { 0 };
-	int result = read_all(file, &buffer, error);
-	const char *encoding = result ? NULL : wide_encoding(&buffer);
-
-	if (encoding)
-		result = to_utf8(&buffer, encoding, error);
-	if (result) {
-		free(buffer.bytes);
-		return result;
+	for (size_t number = 1, length; *line; number++, line += length + 1) {
+		length = (size_t)(strchr(line, '\n') - line);
+		if ((memchr(line, SUB, length) ||
+		     (memchr(line, 0xa0, length) && !g_utf8_validate_len(line, length, NULL))) &&
+		    strcspn(line, "0123456789\n") < length)
+			return number;
 	}
-	clean(&buffer);
-	*text = buffer.bytes;
+	return 0;
+}
+
+int pmc_decode_file(FILE *file, char **text, size_t *not_utf8, struct pmc_error *error)
+{
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	int result = read_all(file, bytes, error);
+	const char *encoding = marked_encoding(bytes);
+
+	if (!result && encoding)
+		result = to_utf8(&bytes, encoding, error);
+	if (result)
+		return result;
+	clean(bytes);
+	*not_utf8 = first_line_not_utf8(bytes->str);
+	*text = g_string_free(g_steal_pointer(&bytes), false);
 	return 0;
 }

@@ -8,9 +8,13 @@
 #include "lib/common/error.h"
 
 /*
- * Reads all of @file into a string to free(). Its lines end in '\n', and have lost what terminals,
- * editors and pasting add: escape sequences, padding, and comment or quote marks at the start.
+ * Reads all of @file into a string to g_free(). A byte-order mark names its encoding; without one
+ * it is UTF-8. Its lines end in '\n', and have lost what terminals, editors and pasting add: escape
+ * sequences, padding, and comment or quote marks at the start.
+ *
+ * Bytes that are not UTF-8 stay, since a program's own output may hold any. *@not_utf8 is the first
+ * line in which they may hide a count, or 0.
  */
-int pmc_text_read(FILE *file, char **text, struct pmc_error *error);
+int pmc_decode_file(FILE *file, char **text, size_t *not_utf8, struct pmc_error *error);
 
 #endif

@@ -1,62 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Offering each line of a file to the formats, and naming the records that come of it. */
-#include <stdarg.h>
-#include <stdlib.h>
-
-#include "import/importer.h"
 #include "import/decode.h"
+#include "import/formats/formats.h"
 
-/* From the strictest grammar to the loosest. */
-static int (*const formats[])(struct pmc_importer *, const char *) = {
-	pmc_perf_json_line, pmc_likwid_line, pmc_perf_csv_line, pmc_perf_text_line, pmc_list_line,
-};
+#define ADDRESS_OF(format) &(format),
+static const struct pmc_import_format *const formats[] = { PMC_IMPORT_FORMATS(ADDRESS_OF) };
 
-void pmc_import_blame(struct pmc_importer *importer, size_t line, const char *format, ...)
+#define NOT_UTF8                                                                          \
+	"line %zu is not UTF-8, and may hide a count: if the file has another encoding, " \
+	"convert it with iconv -f ENCODING -t UTF-8"
+
+int pmc_import_end_formats(struct pmc_importer *importer, bool end_of_file)
 {
-	char cause[sizeof(importer->error->cause)];
-	va_list args;
+	int result = 0;
 
-	va_start(args, format);
-	vsnprintf(cause, sizeof(cause), format, args);
-	va_end(args);
-	pmc_error_set(importer->error, "line %zu: %s", line, cause);
-}
-
-int pmc_import_ambiguous(struct pmc_importer *importer, size_t line, struct pmc_span value)
-{
-	pmc_import_blame(importer, line,
-			 "'%.*s' is ambiguous: its mark may group digits or start decimals",
-			 pmc_span_quoted(value), value.at);
-	pmc_error_fix(importer->error,
-		      "say which mark starts decimals: --decimal-mark=. or --decimal-mark=,");
-	return -EINVAL;
-}
-
-int pmc_import_not_a_count(struct pmc_importer *importer, struct pmc_span value,
-			   struct pmc_span event)
-{
-	pmc_import_blame(importer, importer->line, "'%.*s' is not a count of %.*s",
-			 pmc_span_quoted(value), value.at, pmc_span_quoted(event), event.at);
-	pmc_error_fix(importer->error, "restore the whole number, or remove the line");
-	return -EBADMSG;
-}
-
-void pmc_import_warn_gap(struct pmc_record *record, size_t line)
-{
-	pmc_record_warn(
-		record,
-		"the counts before and after line %zu were read as one run; if they come from different runs, put them in different files",
-		line);
-}
-
-int pmc_import_deliver(struct pmc_importer *importer, struct pmc_record *record)
-{
-	if (importer->records.n == PMC_IMPORT_MAX_RECORDS) {
-		pmc_record_free(record);
-		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d runs in a file",
-				       PMC_IMPORT_MAX_RECORDS);
-	}
-	return pmc_records_add(&importer->records, record) ? pmc_import_no_memory(importer) : 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(formats) && !result; i++)
+		if (formats[i]->end)
+			result = formats[i]->end(importer, importer->format_states[i], end_of_file);
+	return result;
 }
 
 /* perf gives an event's further metrics lines of their own, which part no runs. */
@@ -64,7 +25,7 @@ static bool is_further_metric(const char *line)
 {
 	struct pmc_span word = pmc_span_word(line);
 
-	return (pmc_is_digit(*line) && (pmc_span_has(word, '.') || pmc_span_has(word, ','))) ||
+	return (g_ascii_isdigit(*line) && (pmc_span_has(word, '.') || pmc_span_has(word, ','))) ||
 	       strstr(line, "  # ") || strstr(line, ",,,") || strstr(line, ";;;") ||
 	       strstr(line, "\"metric-value\"");
 }
@@ -74,14 +35,16 @@ static int read_line(struct pmc_importer *importer, const char *line)
 	int damaged = 0;
 
 	if (pmc_after(line, "scope,name,cpu,core_type,event,")) {
-		pmc_import_blame(importer, importer->line,
+		pmc_import_error(importer, importer->line,
 				 "this is pmcctl's --csv output, which is not a whole record");
 		pmc_error_fix(importer->error, "save the measurement with --json");
 		return -EINVAL;
 	}
-	for (size_t i = 0; *line && i < PMC_COUNT_OF(formats); i++) {
-		int result = formats[i](importer, line);
+	for (size_t i = 0; *line && i < G_N_ELEMENTS(formats); i++) {
+		int result = 0;
 
+		if (formats[i]->read_line)
+			result = formats[i]->read_line(importer, importer->format_states[i], line);
 		if (result == -EBADMSG)
 			damaged = result;
 		else if (result)
@@ -89,7 +52,18 @@ static int read_line(struct pmc_importer *importer, const char *line)
 	}
 	if (!is_further_metric(line))
 		importer->last_gap = importer->line;
-	return damaged ? damaged : pmc_unread_check(importer, line);
+	pmc_unread_check(importer, line);
+	return damaged;
+}
+
+static int read_block(struct pmc_importer *importer, const char *start, const char **last)
+{
+	int result = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(formats) && !result; i++)
+		if (formats[i]->read_block)
+			result = formats[i]->read_block(importer, start, last);
+	return result;
 }
 
 static int read_lines(struct pmc_importer *importer, char *text)
@@ -98,15 +72,15 @@ static int read_lines(struct pmc_importer *importer, char *text)
 
 	importer->text = pmc_span_of(text);
 	for (char *line = text, *end; *line; line = end + 1) {
-		const char *document_end = line;
+		const char *block_end = line;
 
 		importer->line++;
 		end = strchr(line, '\n');
-		result = pmc_document_read(importer, line, &document_end);
+		result = read_block(importer, line, &block_end);
 		if (result < 0)
 			return result;
 		if (result) {
-			for (; end < document_end; end = strchr(end + 1, '\n'))
+			for (; end < block_end; end = strchr(end + 1, '\n'))
 				importer->line++;
 			continue;
 		}
@@ -120,7 +94,7 @@ static int read_lines(struct pmc_importer *importer, char *text)
 			return result;
 	}
 	result = pmc_run_end(importer);
-	return result ? result : pmc_list_end(importer, true);
+	return result ?: pmc_import_end_formats(importer, true);
 }
 
 static int nothing_found(struct pmc_importer *importer)
@@ -129,7 +103,7 @@ static int nothing_found(struct pmc_importer *importer)
 	const char *text = importer->text.at;
 
 	if (importer->n_unread) {
-		pmc_import_blame(importer, importer->unread[0],
+		pmc_import_error(importer, importer->unread[0],
 				 "it seems to hold a count, but cannot be read");
 		pmc_error_fix(error,
 			      "write it in ASCII, with no text or empty column in front, %s; %s",
@@ -145,57 +119,79 @@ static int nothing_found(struct pmc_importer *importer)
 	return -EINVAL;
 }
 
-/* Moves all of @found to @list, or none. */
-static int hand_over(GPtrArray *list, struct pmc_records *found, const char *name)
+/* A format's label tells the file's runs apart, and follows @name. A saved label is kept. */
+static void label_record(struct pmc_record *record, const char *name, guint index, guint n)
 {
-	for (size_t i = 0; i < found->n; i++) {
-		struct pmc_record *record = found->items[i];
-		/* An importer's label names a part of the run. A saved label is kept. */
-		const char *part = record->saved ? NULL : record->label;
-		char number[32] = "";
+	g_autoptr(GString) label = g_string_new(name);
 
-		if (found->n > 1)
-			snprintf(number, sizeof(number), " #%zu", i + 1);
-		if (!record->saved || !record->label)
-			record->label = pmc_record_textf(record, "%s%s%s%s", name, number,
-							 part ? " " : "", part ? part : "");
-		found->items[i] = NULL;
-		g_ptr_array_add(list, record);
-	}
-	return 0;
+	if (record->saved && record->label)
+		return;
+	if (n > 1)
+		g_string_append_printf(label, " #%u", index + 1);
+	if (record->label)
+		g_string_append_printf(label, " %s", record->label);
+	record->label = pmc_record_text(record, label->str);
+}
+
+static int read_text(struct pmc_importer *importer, char *text)
+{
+	void *states[G_N_ELEMENTS(formats)];
+	int result;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		states[i] = formats[i]->new_state ? formats[i]->new_state() : NULL;
+	importer->format_states = states;
+	importer->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	result = read_lines(importer, text);
+	if (!result && !importer->records->len)
+		result = nothing_found(importer);
+
+	pmc_run_discard(importer);
+	g_free(importer->cpu_name);
+	g_hash_table_unref(importer->names);
+	importer->format_states = NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (formats[i]->free_state)
+			formats[i]->free_state(states[i]);
+	return result == -EBADMSG ? -EINVAL : result;
 }
 
 int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 		      const struct pmc_import_options *options, struct pmc_error *error)
 {
+	g_autoptr(GPtrArray) records = pmc_records_new();
 	struct pmc_error inner = { 0 };
 	struct pmc_importer importer = {
 		.decimal_mark = pmc_mark_of(options->decimal_mark),
 		.error = &inner,
-		.names = json_object(),
+		.records = records,
 	};
-	char *text = NULL;
-	int result = pmc_text_read(file, &text, &inner);
+	g_autofree char *text = NULL;
+	size_t not_utf8 = 0;
+	int result = pmc_decode_file(file, &text, &not_utf8, &inner);
 
 	if (!result)
-		result = read_lines(&importer, text);
-	if (!result && !importer.records.n)
-		result = nothing_found(&importer);
-	for (size_t i = 0; !result && i < importer.records.n; i++)
-		pmc_unread_warn(&importer, importer.records.items[i]);
-	if (!result && hand_over(list, &importer.records, name))
-		result = pmc_import_no_memory(&importer);
+		result = read_text(&importer, text);
 	if (result) {
 		pmc_error_set(error, "%s: %s", name, inner.cause);
-		pmc_error_fix(error, "%s", inner.fix);
+		if (not_utf8 && result == -EINVAL)
+			pmc_error_fix(error, NOT_UTF8 "%s%s", not_utf8,
+				      *inner.fix ? "; otherwise " : "", inner.fix);
+		else
+			pmc_error_fix(error, "%s", inner.fix);
+		return result;
 	}
-	pmc_run_free(&importer);
-	pmc_list_free(&importer);
-	pmc_likwid_free(&importer);
-	pmc_records_free(&importer.records);
-	json_decref(importer.names);
-	free(text);
-	return result == -EBADMSG ? -EINVAL : result;
+	for (guint i = 0; i < records->len; i++) {
+		struct pmc_record *record = g_steal_pointer(&records->pdata[i]);
+
+		if (not_utf8)
+			pmc_record_warn(record, NOT_UTF8, not_utf8);
+		pmc_unread_warn(&importer, record);
+		label_record(record, name, i, records->len);
+		g_ptr_array_add(list, record);
+	}
+	return 0;
 }
 
 int pmc_import_file(GPtrArray *list, const char *path, const struct pmc_import_options *options,

@@ -24,7 +24,7 @@ struct pmc_span pmc_span_word(const char *at)
 bool pmc_span_is_digits(struct pmc_span span)
 {
 	for (size_t i = 0; i < span.length; i++)
-		if (!pmc_is_digit(span.at[i]))
+		if (!g_ascii_isdigit(span.at[i]))
 			return false;
 	return span.length;
 }
@@ -40,7 +40,7 @@ int pmc_span_index(struct pmc_span span, const char *prefix)
 		return -1;
 	for (size_t i = 0; i < span.length && index < INT_MAX; i++)
 		index = index * 10 + (span.at[i] - '0');
-	return index < INT_MAX ? (int)index : INT_MAX;
+	return (int)MIN(index, INT_MAX);
 }
 
 struct pmc_span pmc_span_field(const char **cursor, char separator)

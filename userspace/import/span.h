@@ -3,11 +3,9 @@
 #ifndef PMC_IMPORT_SPAN_H
 #define PMC_IMPORT_SPAN_H
 
+#include <glib.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include <string.h>
-
-#include "lib/common/text.h"
 
 struct pmc_span {
 	const char *at;
@@ -17,17 +15,7 @@ struct pmc_span {
 /* The precision for "%.*s": messages quote at most this much of the input. */
 static inline int pmc_span_quoted(struct pmc_span span)
 {
-	return span.length < 80 ? (int)span.length : 80;
-}
-
-static inline bool pmc_is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static inline bool pmc_is_letter(char c)
-{
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+	return (int)MIN(span.length, 80);
 }
 
 static inline bool pmc_is_blank(char c)
@@ -78,6 +66,12 @@ static inline bool pmc_span_starts(struct pmc_span span, const char *prefix)
 static inline bool pmc_span_has(struct pmc_span span, char c)
 {
 	return span.length && memchr(span.at, c, span.length);
+}
+
+/* To g_free(). */
+static inline char *pmc_span_dup(struct pmc_span span)
+{
+	return g_strndup(span.at, span.length);
 }
 
 struct pmc_span pmc_span_trim(struct pmc_span span);

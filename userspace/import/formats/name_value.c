@@ -4,9 +4,8 @@
  * a new run. Values may be means for one iteration, so here "1.234" needs evidence.
  */
 #include <math.h>
-#include <stdlib.h>
 
-#include "import/importer.h"
+#include "import/formats/formats.h"
 
 #define MAX_PLACES 9
 
@@ -17,15 +16,35 @@ struct entry {
 	size_t line;
 };
 
-struct pmc_list {
-	struct entry entries[PMC_IMPORT_MAX_EVENTS];
-	size_t n, gap;
-	json_t *seen; /* the names in @entries */
-	/* Lists of ordinary words like "cycles", which count only if the file has nothing else. */
-	struct pmc_records weak;
-	bool surveyed;
-	unsigned int marks; /* once @surveyed: the decimal marks of all the file's lists */
+struct list {
+	GPtrArray *entries; /* of the run that is being read */
+	GHashTable *seen; /* their names */
+	size_t gap; /* the first line of other text among them, or 0 */
+	/* Records of ordinary words like "cycles", which count only if the file has nothing else. */
+	GPtrArray *last_resort;
+	bool marks_known;
+	unsigned int marks; /* the decimal marks of all the file's lists */
 };
+
+static void *new_state(void)
+{
+	struct list *list = g_new0(struct list, 1);
+
+	list->entries = g_ptr_array_new_with_free_func(g_free);
+	list->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	list->last_resort = pmc_records_new();
+	return list;
+}
+
+static void free_state(void *state)
+{
+	struct list *list = state;
+
+	g_ptr_array_unref(list->entries);
+	g_hash_table_unref(list->seen);
+	g_ptr_array_unref(list->last_resort);
+	g_free(list);
+}
 
 /* Where the name ends and the value starts: at the last ':' or '=', else at the first gap. */
 static bool split(struct pmc_span line, struct entry *entry, bool *punctuated)
@@ -37,7 +56,7 @@ static bool split(struct pmc_span line, struct entry *entry, bool *punctuated)
 	for (const char *c = line.at; c < end; c++)
 		if (*c == ':' || *c == '=')
 			at = c;
-	*punctuated = at && at + 1 < end && !pmc_is_letter(at[1]);
+	*punctuated = at && at + 1 < end && !g_ascii_isalpha(at[1]);
 	if (!*punctuated) {
 		at = line.at + strcspn(line.at, " \t,;\n");
 		if (at >= end)
@@ -71,7 +90,7 @@ static int parse(struct pmc_importer *importer, struct pmc_span line, struct ent
 {
 	bool punctuated;
 
-	if (!line.length || !pmc_is_letter(line.at[0]) || !split(line, entry, &punctuated) ||
+	if (!line.length || !g_ascii_isalpha(line.at[0]) || !split(line, entry, &punctuated) ||
 	    !entry->value.length)
 		return 0;
 	entry->kind = pmc_name_kind(importer->names, entry->name);
@@ -83,53 +102,50 @@ static int parse(struct pmc_importer *importer, struct pmc_span line, struct ent
 		return 0;
 	if (pmc_number_read(entry->value, &entry->number) || pmc_is_missing(entry->value))
 		return 1;
-	if (entry->kind == PMC_NAME_EVENT && punctuated && pmc_is_digit(entry->value.at[0]) &&
+	if (entry->kind == PMC_NAME_EVENT && punctuated && g_ascii_isdigit(entry->value.at[0]) &&
 	    !is_perf_verbose(entry->value))
 		return -1;
 	return 0;
 }
 
 /* The decimal mark of the file's lists, or 0 if they show none or both. */
-static unsigned int decimal_mark(struct pmc_importer *importer)
+static unsigned int decimal_mark(struct pmc_importer *importer, struct list *list)
 {
-	struct pmc_list *list = importer->list;
 	const char *at = importer->text.at;
 
 	if (importer->decimal_mark)
 		return importer->decimal_mark;
 	/* Each line ends in a newline, except that the current one may end in a NUL. */
-	while (!list->surveyed && at < pmc_span_end(importer->text)) {
+	while (!list->marks_known && at < pmc_span_end(importer->text)) {
 		struct pmc_span text = { at, strcspn(at, "\n") };
 		struct entry entry;
 
 		if (parse(importer, text, &entry) == 1 && entry.kind >= PMC_NAME_COMMON)
-			list->marks |= entry.number.proves;
+			list->marks |= entry.number.decimal_mark;
 		at += text.length + 1;
 	}
-	list->surveyed = true;
+	list->marks_known = true;
 	return list->marks == (PMC_MARK_POINT | PMC_MARK_COMMA) ? 0 : list->marks;
 }
 
-/* Settles the doubts of known events, and returns the decimal places that they need. */
-static int settle(struct pmc_importer *importer, bool *means)
+/* Settles ambiguous marks, and returns the decimal places that the known events need. */
+static int settle(struct pmc_importer *importer, struct list *list, bool *means)
 {
-	struct pmc_list *list = importer->list;
 	int places = 0;
 
-	for (struct entry *entry = list->entries; entry < list->entries + list->n; entry++) {
-		unsigned int mark = entry->number.doubt ? decimal_mark(importer) : 0;
+	pmc_for_each(struct entry, entry, list->entries) {
+		unsigned int mark = entry->number.ambiguous_mark ? decimal_mark(importer, list) : 0;
 
 		if (mark)
 			pmc_number_settle(&entry->number, mark);
 		if (entry->kind < PMC_NAME_COMMON)
 			continue;
-		if (entry->number.doubt)
+		if (entry->number.ambiguous_mark)
 			return pmc_import_ambiguous(importer, entry->line, entry->value);
-		if (pmc_number_places(&entry->number) > places)
-			places = pmc_number_places(&entry->number);
+		places = MAX(places, pmc_number_places(&entry->number));
 		*means |= entry->number.has_decimals && entry->number.exponent < 0;
 	}
-	return places < MAX_PLACES ? places : MAX_PLACES;
+	return MIN(places, MAX_PLACES);
 }
 
 static int add_entry(struct pmc_importer *importer, struct pmc_record *record,
@@ -137,29 +153,26 @@ static int add_entry(struct pmc_importer *importer, struct pmc_record *record,
 {
 	const struct pmc_number *number = &entry->number;
 	enum pmc_status status = means || number->rounded ? PMC_ESTIMATED : PMC_COUNTED;
-	char name[PMC_IMPORT_MAX_NAME + 1];
+	g_autofree char *name = pmc_span_dup(entry->name);
 	struct pmc_count *count;
 	uint64_t value;
 	bool fits = pmc_number_scale(number, places, &value) && (means || !number->negative);
 
 	/* Something like "TOTAL_TIME: 0.25" among the counts. */
 	if (entry->kind < PMC_NAME_COMMON &&
-	    (!fits || number->doubt || pmc_number_places(number) > places))
+	    (!fits || number->ambiguous_mark || pmc_number_places(number) > places))
 		return 0;
 	if (!fits) {
-		pmc_import_blame(importer, entry->line, "'%.*s' is %s to be a count",
+		pmc_import_error(importer, entry->line, "'%.*s' is %s to be a count",
 				 pmc_span_quoted(entry->value), entry->value.at,
 				 number->negative ? "too low" : "too large");
 		return -EINVAL;
 	}
-	snprintf(name, sizeof(name), "%.*s", (int)entry->name.length, entry->name.at);
 	count = pmc_name_add_count(record, name);
-	if (count && number->negative)
+	if (number->negative)
 		count->note = "below zero: lost in the noise of the tool's own overhead";
-	if (number->negative || pmc_is_missing(entry->value))
-		return count ? 0 : pmc_import_no_memory(importer);
-	if (!count || pmc_record_add(record, count, pmc_at(0, 0, PMC_ALL), value, status))
-		return pmc_import_no_memory(importer);
+	else if (!pmc_is_missing(entry->value))
+		pmc_record_add(record, count, pmc_at(0, 0, PMC_ALL), value, status);
 	return 0;
 }
 
@@ -167,15 +180,14 @@ static int add_entry(struct pmc_importer *importer, struct pmc_record *record,
  * Counts are whole, so means are multiplied by the least power of ten that makes them so. A larger
  * factor would pass off a value with two digits as one that is large enough to judge an identity.
  */
-static int fill(struct pmc_importer *importer, struct pmc_record *record)
+static int add_entries(struct pmc_importer *importer, struct list *list, struct pmc_record *record)
 {
-	struct pmc_list *list = importer->list;
 	bool means = false;
-	int places = settle(importer, &means), result = places < 0 ? places : 0;
+	int places = settle(importer, list, &means), result = MIN(places, 0);
 
 	record->tool = "a list of counts";
-	for (size_t i = 0; i < list->n && !result; i++)
-		result = add_entry(importer, record, &list->entries[i], places, means);
+	for (size_t i = 0; i < list->entries->len && !result; i++)
+		result = add_entry(importer, record, list->entries->pdata[i], places, means);
 	if (places > 0) {
 		record->scale = pow(10, places);
 		pmc_record_warn(
@@ -188,84 +200,71 @@ static int fill(struct pmc_importer *importer, struct pmc_record *record)
 	return result;
 }
 
-static int end_run(struct pmc_importer *importer)
+static int end_run(struct pmc_importer *importer, struct list *list)
 {
 	enum pmc_name_kind best = PMC_NAME_NONE;
-	struct pmc_list *list = importer->list;
 	struct pmc_record *record = NULL;
 	int result = 0;
 
-	for (size_t i = 0; i < list->n; i++)
-		if (list->entries[i].kind > best)
-			best = list->entries[i].kind;
+	pmc_for_each(const struct entry, entry, list->entries)
+		best = MAX(best, entry->kind);
 	if (best >= PMC_NAME_COMMON) {
 		record = pmc_record_new();
-		result = record ? fill(importer, record) : pmc_import_no_memory(importer);
+		result = add_entries(importer, list, record);
 	}
-	list->n = 0;
+	g_ptr_array_set_size(list->entries, 0);
+	g_hash_table_remove_all(list->seen);
 	list->gap = 0;
-	/* Clearing it would take as long as the longest list so far. */
-	json_decref(list->seen);
-	list->seen = json_object();
 	if (!result && best == PMC_NAME_EVENT)
-		return pmc_import_deliver(importer, record);
-	if (!result && record && list->weak.n <= PMC_IMPORT_MAX_RECORDS)
-		return pmc_records_add(&list->weak, record) ? pmc_import_no_memory(importer) : 0;
-	pmc_record_free(record);
-	return best == PMC_NAME_EVENT || result == -ENOMEM ? result : 0;
+		return pmc_import_add_record(importer, record);
+	if (!result && record && list->last_resort->len <= PMC_IMPORT_MAX_RECORDS)
+		g_ptr_array_add(list->last_resort, record);
+	else
+		pmc_record_free(record);
+	return best == PMC_NAME_EVENT ? result : 0;
 }
 
-int pmc_list_end(struct pmc_importer *importer, bool last)
+static int end_list(struct pmc_importer *importer, void *state, bool end_of_file)
 {
-	struct pmc_list *list = importer->list;
-	int result = list && list->n ? end_run(importer) : 0;
+	struct list *list = state;
+	int result = end_run(importer, list);
 
-	if (!list || !last || importer->records.n)
+	if (result || !end_of_file || importer->records->len)
 		return result;
-	for (size_t i = 0; i < list->weak.n && !result; i++) {
-		result = pmc_import_deliver(importer, list->weak.items[i]);
-		list->weak.items[i] = NULL;
-	}
-	return result;
+	return pmc_import_add_records(importer, list->last_resort);
 }
 
-void pmc_list_free(struct pmc_importer *importer)
+static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
-	if (!importer->list)
-		return;
-	json_decref(importer->list->seen);
-	pmc_records_free(&importer->list->weak);
-	free(importer->list);
-}
-
-int pmc_list_line(struct pmc_importer *importer, const char *line)
-{
-	struct entry entry = { .line = importer->line };
+	struct entry entry = { .line = importer->line }, *added;
 	int result = parse(importer, pmc_span_of(line), &entry);
-	char name[PMC_IMPORT_MAX_NAME + 1];
-	struct pmc_list *list;
+	g_autofree char *name = NULL;
+	struct list *list = state;
 
 	if (result <= 0)
 		return result ? pmc_import_not_a_count(importer, entry.value, entry.name) : 0;
-	if (!importer->list) {
-		importer->list = calloc(1, sizeof(*importer->list));
-		if (!importer->list)
-			return pmc_import_no_memory(importer);
-		importer->list->seen = json_object();
-	}
-	list = importer->list;
-	snprintf(name, sizeof(name), "%.*s", (int)entry.name.length, entry.name.at);
-	result = json_object_get(list->seen, name) ? end_run(importer) : 0;
+	name = pmc_span_dup(entry.name);
+	result = g_hash_table_contains(list->seen, name) ? end_run(importer, list) : 0;
 	if (result)
 		return result;
-	if (list->n == PMC_IMPORT_MAX_EVENTS)
-		return pmc_import_fail(importer, -E2BIG,
-				       "more than the limit of %d events in a run",
-				       PMC_IMPORT_MAX_EVENTS);
-	if (json_object_set_new_nocheck(list->seen, name, json_true()))
-		return pmc_import_no_memory(importer);
-	if (list->n && !list->gap && importer->last_gap > list->entries[list->n - 1].line)
-		list->gap = importer->last_gap;
-	list->entries[list->n++] = entry;
+	if (list->entries->len == PMC_IMPORT_MAX_EVENTS)
+		return pmc_import_too_many_events(importer);
+	if (list->entries->len && !list->gap) {
+		const struct entry *previous = list->entries->pdata[list->entries->len - 1];
+
+		if (importer->last_gap > previous->line)
+			list->gap = importer->last_gap;
+	}
+	added = g_new(struct entry, 1);
+	*added = entry;
+	g_ptr_array_add(list->entries, added);
+	g_hash_table_add(list->seen, g_steal_pointer(&name));
 	return 1;
 }
+
+const struct pmc_import_format pmc_name_value_format = {
+	.read_line = read_line,
+	.end = end_list,
+	.new_state = new_state,
+	.free_state = free_state,
+};

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Finding JSON among other text: our own records, and perf's objects after a tool like jq. */
-#include "import/importer.h"
+#include "import/formats/perf.h"
+#include "record/json.h"
 
 #define SPACE " \t\n"
 
@@ -23,7 +24,7 @@ static void look_at_key(const char *at, struct extent *extent)
 {
 	const char *format = value_of(at, "\"format\""), *counts = value_of(at, "\"counts\"");
 
-	if ((format && pmc_is_digit(*format)) ||
+	if ((format && g_ascii_isdigit(*format)) ||
 	    (counts && *counts == '[' && counts[1 + strspn(counts + 1, SPACE)] == '{'))
 		extent->ours = true;
 	if (value_of(at, "\"counter-value\""))
@@ -31,7 +32,7 @@ static void look_at_key(const char *at, struct extent *extent)
 }
 
 /* Only matches brackets; Jansson does the parsing, once the limits are known to hold. */
-static struct extent measure(const char *at)
+static struct extent find_extent(const char *at)
 {
 	int depth = 0, top = *at == '[' ? 2 : 1;
 	struct extent extent = { 0 };
@@ -60,35 +61,29 @@ static int read_records(struct pmc_importer *importer, struct pmc_span text)
 {
 	g_autoptr(GPtrArray) found = pmc_records_new();
 	struct pmc_error error = { 0 };
-	int result = pmc_run_end(importer);
+	int result = pmc_run_end(importer) ?: pmc_import_end_formats(importer, false);
 
-	if (!result)
-		result = pmc_list_end(importer, false);
 	if (result)
 		return result;
 	result = pmc_records_parse(found, text.at, text.length, &error);
 	if (result && importer->line == 1) {
 		*importer->error = error;
 	} else if (result) {
-		pmc_import_blame(importer, importer->line, "in the JSON that starts here: %s",
+		pmc_import_error(importer, importer->line, "in the JSON that starts here: %s",
 				 error.cause);
 		pmc_error_fix(importer->error, "%s", error.fix);
 	}
-	for (size_t i = 0; i < found->len && !result; i++) {
-		result = pmc_import_deliver(importer, found->pdata[i]);
-		found->pdata[i] = NULL;
-	}
-	return result;
+	return result ?: pmc_import_add_records(importer, found);
 }
 
 static int read_perf_objects(struct pmc_importer *importer, struct pmc_span text)
 {
 	json_error_t problem;
-	json_t *json = json_loadb(text.at, text.length, 0, &problem);
+	g_autoptr(json_t) json = json_loadb(text.at, text.length, 0, &problem);
 	int result = 0;
 
 	if (!json) {
-		pmc_import_blame(importer, importer->line + (size_t)problem.line - 1,
+		pmc_import_error(importer, importer->line + (size_t)problem.line - 1,
 				 "damaged JSON: %s", problem.text);
 		return -EINVAL;
 	}
@@ -96,7 +91,6 @@ static int read_perf_objects(struct pmc_importer *importer, struct pmc_span text
 		result = pmc_perf_json_object(importer, json);
 	for (size_t i = 0; i < json_array_size(json) && result >= 0; i++)
 		result = pmc_perf_json_object(importer, json_array_get(json, i));
-	json_decref(json);
 	return result < 0 ? result : 0;
 }
 
@@ -122,7 +116,7 @@ static bool is_perf_line(const char *start)
 
 static int read_one(struct pmc_importer *importer, const char *start, const char **end)
 {
-	struct extent extent = measure(start);
+	struct extent extent = find_extent(start);
 	struct pmc_span text;
 	int result;
 
@@ -138,10 +132,10 @@ static int read_one(struct pmc_importer *importer, const char *start, const char
 				       PMC_IMPORT_MAX_JSON_BYTES >> 20);
 	result = extent.perfs ? read_perf_objects(importer, text) : read_records(importer, text);
 	*end = pmc_span_end(text) - 1;
-	return result ? result : 1;
+	return result ?: 1;
 }
 
-int pmc_document_read(struct pmc_importer *importer, const char *start, const char **end)
+static int read_block(struct pmc_importer *importer, const char *start, const char **end)
 {
 	int found = 0;
 
@@ -152,9 +146,11 @@ int pmc_document_read(struct pmc_importer *importer, const char *start, const ch
 		int result = read_one(importer, start, end);
 
 		if (result <= 0)
-			return result ? result : found;
+			return result ?: found;
 		found = 1;
 		start = pmc_skip_blanks(*end + 1);
 	} while (opens_document(start));
 	return found;
 }
+
+const struct pmc_import_format pmc_json_document_format = { .read_block = read_block };

@@ -3,9 +3,7 @@
  * perf stat's text, as tools/perf/util/stat-display.c writes it:
  * [TIME] [PLACE [CPUS]] VALUE [UNIT] EVENT [CGROUP] [# METRIC] [( +- SPREAD% )] [(SHARE%)]
  */
-#include <stdlib.h>
-
-#include "import/importer.h"
+#include "import/formats/perf.h"
 
 /* A thread's name has at most 15 characters, and may have spaces. */
 #define MAX_THREAD_WORDS 8
@@ -17,7 +15,7 @@ bool pmc_perf_is_unit(struct pmc_span word)
 	static const char *const units[] = { "msec", "ns", "us",    "ms",    "Joules", "MiB", "MB",
 					     "KiB",  "GB", "Bytes", "bytes", "'C",     "C",   "W" };
 
-	for (size_t i = 0; word.length <= 6 && i < PMC_COUNT_OF(units); i++)
+	for (size_t i = 0; word.length <= 6 && i < G_N_ELEMENTS(units); i++)
 		if (pmc_span_is(word, units[i]))
 			return true;
 	return false;
@@ -27,7 +25,7 @@ bool pmc_perf_is_unit(struct pmc_span word)
 static bool is_aggregate(struct pmc_span word)
 {
 	return word.length >= 2 && (word.at[0] == 'S' || word.at[0] == 'N') &&
-	       pmc_is_digit(word.at[1]) && pmc_is_digit(word.at[word.length - 1]) &&
+	       g_ascii_isdigit(word.at[1]) && g_ascii_isdigit(word.at[word.length - 1]) &&
 	       strspn(word.at + 1, "0123456789-DCLSI") >= word.length - 1;
 }
 
@@ -56,40 +54,38 @@ bool pmc_perf_place(struct pmc_span word, struct pmc_input_row *row, bool *has_s
 static int read_heading(struct pmc_importer *importer, const char *rest)
 {
 	const char *open = strchr(rest, '\''), *close = strrchr(rest, '\'');
-	struct pmc_run_facts *facts = &importer->facts;
+	struct pmc_run_info *info = &importer->run_info;
 	int result = pmc_run_end(importer), length;
 	const char *runs;
 
-	facts->framed = true;
+	info->has_heading = true;
 	if (result || close == open)
-		return result ? result : 1;
+		return result ?: 1;
 	runs = pmc_after(pmc_skip_blanks(close + 1), "(");
 	if (runs)
-		facts->repeats = pmc_span_index(pmc_span_word(runs), "");
-	if (facts->repeats < 2 || facts->repeats > PMC_RECORD_MAX_RUNS)
-		facts->repeats = 0;
+		info->repeats = pmc_span_index(pmc_span_word(runs), "");
+	if (info->repeats < 2 || info->repeats > PMC_RECORD_MAX_RUNS)
+		info->repeats = 0;
 	length = (int)(close - open - 1);
 	if (pmc_after(open, "'system wide'"))
-		facts->target = strdup("all CPUs");
+		info->target = g_strdup("all CPUs");
 	else if (open == rest && !pmc_after(open, "'CPU(s) "))
-		facts->command = strndup(open + 1, (size_t)length);
-	else if (asprintf(&facts->target, "%.*s%.*s", (int)(open - rest), rest, length, open + 1) <
-		 0)
-		facts->target = NULL;
-	return facts->command || facts->target ? 1 : pmc_import_no_memory(importer);
+		info->command = g_strndup(open + 1, (size_t)length);
+	else
+		info->target =
+			g_strdup_printf("%.*s%.*s", (int)(open - rest), rest, length, open + 1);
+	return 1;
 }
 
 /* "1.5 seconds time elapsed", or with repeats "1.5 +- 0.1 seconds time elapsed" */
 static int read_footer(struct pmc_importer *importer, const char *line)
 {
-	struct pmc_run_facts *facts = &importer->facts;
-	int result;
+	struct pmc_run_info *info = &importer->run_info;
 
-	if (!pmc_number_read_real(pmc_span_word(line), &facts->elapsed, &facts->marks))
+	if (!pmc_number_read_real(pmc_span_word(line), &info->elapsed, &info->marks))
 		return 0;
-	facts->certain = true;
-	result = pmc_run_end(importer);
-	return result ? result : 1;
+	info->certain = true;
+	return pmc_run_end(importer) ?: 1;
 }
 
 /* A word, or several where spaces group the digits or perf says "<not counted>". */
@@ -100,8 +96,9 @@ static struct pmc_span take_value(const char *at)
 
 	if (pmc_span_is(value, "<not"))
 		end = pmc_span_end(pmc_span_word(end));
-	while (end > value.at && pmc_is_digit(end[-1]) && end[0] == ' ' && pmc_is_digit(end[1]) &&
-	       pmc_is_digit(end[2]) && pmc_is_digit(end[3]) && !pmc_is_letter(end[4]))
+	while (end > value.at && g_ascii_isdigit(end[-1]) && end[0] == ' ' &&
+	       g_ascii_isdigit(end[1]) && g_ascii_isdigit(end[2]) && g_ascii_isdigit(end[3]) &&
+	       !g_ascii_isalpha(end[4]))
 		end = pmc_span_end(pmc_span_word(end));
 	return pmc_span_between(value.at, end);
 }
@@ -110,7 +107,7 @@ static bool starts_value(struct pmc_span word)
 {
 	size_t sign = pmc_span_starts(word, "-");
 
-	return (word.length > sign && pmc_is_digit(word.at[sign])) || pmc_is_missing(word);
+	return (word.length > sign && g_ascii_isdigit(word.at[sign])) || pmc_is_missing(word);
 }
 
 static const char *take_time(const char *at, struct pmc_input_row *row)
@@ -138,11 +135,11 @@ static const char *take_place(const char *at, struct pmc_input_row *row)
 
 			/* Events with the percore term name a core, but not its size. */
 			if (has_size && pmc_span_is_digits(size) &&
-			    !pmc_is_letter(*pmc_skip_blanks(pmc_span_end(size))))
+			    !g_ascii_isalpha(*pmc_skip_blanks(pmc_span_end(size))))
 				return pmc_span_end(size);
 			return end;
 		}
-		if (pmc_is_digit(*at) || *at == '<')
+		if (g_ascii_isdigit(*at) || *at == '<')
 			break;
 	}
 	return at;
@@ -181,7 +178,7 @@ static bool read_tail(const char *at, struct pmc_input_row *row, bool may_have_c
 	if (pmc_span_is(word, "(msec)")) {
 		row->unit = pmc_span_of("msec");
 		word = pmc_span_word(pmc_span_end(word));
-	} else if (word.at == at + 1 && word.at[0] == '[' && pmc_is_letter(word.at[1])) {
+	} else if (word.at == at + 1 && word.at[0] == '[' && g_ascii_isalpha(word.at[1])) {
 		/* The PMU, with --no-merge. */
 		row->event = pmc_span_between(row->event.at, pmc_span_end(word));
 		word = pmc_span_word(pmc_span_end(word));
@@ -190,7 +187,7 @@ static bool read_tail(const char *at, struct pmc_input_row *row, bool may_have_c
 		return true;
 	at = pmc_skip_blanks(pmc_span_end(word));
 	if (!may_have_cgroup || (*at && !strchr("#([", *at)) ||
-	    !(pmc_is_letter(word.at[0]) || word.at[0] == '/'))
+	    !(g_ascii_isalpha(word.at[0]) || word.at[0] == '/'))
 		return false;
 	row->cgroup = word;
 	return true;
@@ -211,7 +208,7 @@ static bool goes_on(const char *tail)
 
 	if (!word.length || word.at != tail + 1 || *tail != ' ')
 		return false;
-	for (size_t i = 0; i < PMC_COUNT_OF(marks); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
 		if (pmc_after(word.at, marks[i]))
 			return false;
 	/* A share, or the PMU of --no-merge. */
@@ -224,7 +221,7 @@ static bool goes_on(const char *tail)
 	}
 	/* A metric that has lost its '#'. */
 	word.length -= pmc_span_end(word)[-1] == '%';
-	return !pmc_number_read(word, &number) || !(number.has_decimals || number.doubt);
+	return !pmc_number_read(word, &number) || !(number.has_decimals || number.ambiguous_mark);
 }
 
 /* Then a word behind the event is a cgroup or a remark, since nobody writes a sentence so. */
@@ -237,7 +234,7 @@ static bool is_laid_out(const struct pmc_input_row *row)
 static int read_row(struct pmc_importer *importer, const char *line)
 {
 	struct pmc_input_row row = PMC_ROW("perf stat");
-	bool aligned, framed, as_perf, bracketed;
+	bool aligned, in_report, as_perf, bracketed;
 	enum pmc_name_kind kind;
 	const char *tail;
 
@@ -256,14 +253,14 @@ static int read_row(struct pmc_importer *importer, const char *line)
 	tail = pmc_span_end(row.event);
 	if (goes_on(tail) && !is_laid_out(&row))
 		return 0;
-	framed = importer->facts.framed || row.time >= 0;
+	in_report = importer->run_info.has_heading || row.time >= 0;
 	bracketed = read_brackets(tail, &row);
-	as_perf = read_tail(tail, &row, (aligned || row.unit.length) && (framed || bracketed));
+	as_perf = read_tail(tail, &row, (aligned || row.unit.length) && (in_report || bracketed));
 	/* People write remarks beside the counts that they paste. */
 	if (!as_perf && kind != PMC_NAME_EVENT && !(kind == PMC_NAME_COMMON && aligned))
 		return 0;
 	row.certain = kind == PMC_NAME_EVENT || pmc_is_missing(row.value) ||
-		      (kind == PMC_NAME_COMMON && (aligned || framed || strchr(tail, '#')));
+		      (kind == PMC_NAME_COMMON && (aligned || in_report || strchr(tail, '#')));
 	if (!row.certain) {
 		struct pmc_number number;
 
@@ -272,12 +269,12 @@ static int read_row(struct pmc_importer *importer, const char *line)
 		    (number.has_decimals && !row.unit.length))
 			return 0;
 		row.certain = bracketed || row.time >= 0 ||
-			      (aligned && (framed || *pmc_skip_blanks(tail) == '#'));
+			      (aligned && (in_report || *pmc_skip_blanks(tail) == '#'));
 	}
 	return row.certain || kind > PMC_NAME_WORD ? pmc_run_add(importer, &row) : 0;
 }
 
-int pmc_perf_text_line(struct pmc_importer *importer, const char *line)
+static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
 	const char *heading = strstr(line, "Performance counter stats for ");
 	int result;
@@ -290,6 +287,8 @@ int pmc_perf_text_line(struct pmc_importer *importer, const char *line)
 		return read_row(importer, line);
 	/* -o writes this before each run, in every format. */
 	result = pmc_run_end(importer);
-	importer->facts.framed = true;
-	return result ? result : 1;
+	importer->run_info.has_heading = true;
+	return result ?: 1;
 }
+
+const struct pmc_import_format pmc_perf_text_format = { .read_line = read_line };

@@ -4,12 +4,16 @@
  * Each table of events is one group in one region, and becomes a record.
  */
 #include <math.h>
-#include <stdlib.h>
 
-#include "import/importer.h"
-#include "record/series.h"
+#include "import/formats/formats.h"
 
 #define TOOL "likwid-perfctr"
+
+struct likwid {
+	GArray *cpus; /* of int, for the table's columns; empty outside a table with a header */
+	bool has_counter, is_stat, in_other_table;
+	char *title; /* of the tables that follow */
+};
 
 struct cells {
 	const char *next; /* NULL after the last */
@@ -21,38 +25,41 @@ static struct pmc_span next_cell(struct cells *cells)
 	return cells->next ? pmc_span_field(&cells->next, cells->separator) : pmc_span_of("");
 }
 
-static void leave_table(struct pmc_likwid *likwid)
+static void *new_state(void)
 {
-	free(likwid->cpus);
-	likwid->cpus = NULL;
-	likwid->n_cpus = 0;
+	struct likwid *likwid = g_new0(struct likwid, 1);
+
+	likwid->cpus = g_array_new(false, false, sizeof(int));
+	return likwid;
 }
 
-void pmc_likwid_free(struct pmc_importer *importer)
+static void free_state(void *state)
 {
-	leave_table(&importer->likwid);
-	free(importer->likwid.part);
-	free(importer->likwid.cpu_name);
+	struct likwid *likwid = state;
+
+	g_array_unref(likwid->cpus);
+	g_free(likwid->title);
+	g_free(likwid);
 }
 
-static int end_table(struct pmc_importer *importer)
+/* Returns 1, as for a line that was read, or a negative errno. */
+static int end_table(struct pmc_importer *importer, struct likwid *likwid)
 {
-	bool open = importer->likwid.cpus;
-
-	leave_table(&importer->likwid);
-	return open ? pmc_run_end(importer) : 0;
+	if (!likwid->cpus->len)
+		return 1;
+	g_array_set_size(likwid->cpus, 0);
+	return pmc_run_end(importer) ?: 1;
 }
 
 /* Ends the table, and keeps @text for those that follow. */
-static int set_heading(struct pmc_importer *importer, char **heading, struct pmc_span text)
+static int set_heading(struct pmc_importer *importer, struct likwid *likwid, char **heading,
+		       struct pmc_span text)
 {
-	int result = end_table(importer);
+	int result = end_table(importer, likwid);
 
-	free(*heading);
-	*heading = text.length ? strndup(text.at, (size_t)pmc_span_quoted(text)) : NULL;
-	if (!result && text.length && !*heading)
-		result = pmc_import_no_memory(importer);
-	return result ? result : 1;
+	g_free(*heading);
+	*heading = text.length ? g_strndup(text.at, (size_t)pmc_span_quoted(text)) : NULL;
+	return result;
 }
 
 static int cpu_of(struct pmc_span heading)
@@ -60,15 +67,14 @@ static int cpu_of(struct pmc_span heading)
 	static const char *const prefixes[] = { "HWThread", "Core", "core" };
 	int cpu = -1;
 
-	for (size_t i = 0; i < PMC_COUNT_OF(prefixes) && cpu < 0; i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(prefixes) && cpu < 0; i++)
 		cpu = pmc_span_index(heading, prefixes[i]);
 	return cpu;
 }
 
 /* "Event | Counter | HWThread 0 | ...", or for the STAT table "Event | Counter | Sum | ..." */
-static int read_header(struct pmc_importer *importer, struct cells *cells)
+static int read_header(struct pmc_importer *importer, struct likwid *likwid, struct cells *cells)
 {
-	struct pmc_likwid *likwid = &importer->likwid;
 	struct pmc_span cell = next_cell(cells);
 	bool has_counter = pmc_span_is(cell, "Counter");
 	int result;
@@ -77,26 +83,21 @@ static int read_header(struct pmc_importer *importer, struct cells *cells)
 		cell = next_cell(cells);
 	if (cpu_of(cell) < 0 && !pmc_span_is(cell, "Sum"))
 		return 0;
-	leave_table(likwid);
+	g_array_set_size(likwid->cpus, 0);
 	result = pmc_run_end(importer);
 	if (result)
 		return result;
 	likwid->has_counter = has_counter;
 	likwid->is_stat = pmc_span_is(cell, "Sum");
-	importer->facts.part = likwid->part ? strdup(likwid->part) : NULL;
-	if (likwid->part && !importer->facts.part)
-		return pmc_import_no_memory(importer);
+	importer->run_info.label = g_strdup(likwid->title);
 	do {
-		int *cpus = pmc_grow(likwid->cpus, likwid->n_cpus, likwid->n_cpus + 1, sizeof(int));
+		int cpu = cpu_of(cell);
 
-		if (!cpus)
-			return pmc_import_no_memory(importer);
-		likwid->cpus = cpus;
-		likwid->cpus[likwid->n_cpus++] = cpu_of(cell);
+		g_array_append_val(likwid->cpus, cpu);
 		cell = next_cell(cells);
-	} while (cpu_of(cell) >= 0 && likwid->n_cpus < PMC_RECORD_MAX_CPUS);
-	importer->facts.framed = true;
-	importer->facts.summary = likwid->is_stat;
+	} while (cpu_of(cell) >= 0 && likwid->cpus->len < PMC_RECORD_MAX_CPUS);
+	importer->run_info.has_heading = true;
+	importer->run_info.summary = likwid->is_stat;
 	return 1;
 }
 
@@ -110,7 +111,7 @@ static bool is_counter(struct pmc_span cell)
 {
 	size_t length = strspn(cell.at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
 
-	return length >= 3 && length <= cell.length && pmc_is_letter(cell.at[0]) &&
+	return length >= 3 && length <= cell.length && g_ascii_isalpha(cell.at[0]) &&
 	       (length == cell.length || cell.at[length] == ':');
 }
 
@@ -151,10 +152,9 @@ static int add_value(struct pmc_importer *importer, struct pmc_input_row row, si
 	return pmc_run_add(importer, &row);
 }
 
-static int read_values(struct pmc_importer *importer, struct pmc_span event,
-		       struct pmc_span counter, struct cells *cells)
+static int read_values(struct pmc_importer *importer, const struct likwid *likwid,
+		       struct pmc_span event, struct pmc_span counter, struct cells *cells)
 {
-	const struct pmc_likwid *likwid = &importer->likwid;
 	struct pmc_input_row row = PMC_ROW(TOOL);
 	bool is_stat = false;
 	char name[192];
@@ -168,7 +168,7 @@ static int read_values(struct pmc_importer *importer, struct pmc_span event,
 	    (counter.length ? PMC_NAME_WORD : PMC_NAME_SHAPED))
 		return 0;
 	/* A table that was pasted without its header. */
-	if (!likwid->cpus && importer->run && is_stat != importer->facts.summary) {
+	if (!likwid->cpus->len && importer->run && is_stat != importer->run_info.summary) {
 		int result = pmc_run_end(importer);
 
 		if (result)
@@ -180,33 +180,33 @@ static int read_values(struct pmc_importer *importer, struct pmc_span event,
 	for (struct pmc_span cell = next_cell(cells); cell.length; cell = next_cell(cells)) {
 		int result;
 
-		if (likwid->cpus && n < likwid->n_cpus)
-			row.cpu = likwid->cpus[n];
+		if (n < likwid->cpus->len)
+			row.cpu = g_array_index(likwid->cpus, int, n);
 		result = add_value(importer, row, n++, cell);
 		if (result < 0)
 			return result == -EBADMSG ? -EINVAL : result;
-		importer->facts.summary = is_stat || (likwid->cpus && likwid->is_stat);
-		if (importer->facts.summary)
+		importer->run_info.summary = is_stat || (likwid->cpus->len && likwid->is_stat);
+		if (importer->run_info.summary)
 			return 1;
 	}
-	if (likwid->cpus ? n != likwid->n_cpus : !n)
-		return pmc_import_fail(importer, -EINVAL, "%.*s has %zu values for %zu threads",
-				       pmc_span_quoted(event), event.at, n,
-				       likwid->cpus ? likwid->n_cpus : 1);
+	if (likwid->cpus->len ? n != likwid->cpus->len : !n)
+		return pmc_import_fail(importer, -EINVAL, "%.*s has %zu values for %u threads",
+				       pmc_span_quoted(event), event.at, n, likwid->cpus->len ?: 1);
 	return 1;
 }
 
 /* It stands in the table of events, or failing that in the table of metrics after it. */
-static int read_runtime(struct pmc_importer *importer, struct cells *cells)
+static int read_runtime(struct pmc_importer *importer, const struct likwid *likwid,
+			struct cells *cells)
 {
-	double *elapsed = &importer->facts.elapsed, seconds;
+	double *elapsed = &importer->run_info.elapsed, seconds;
 
-	if (!importer->likwid.cpus) {
+	if (!likwid->cpus->len) {
 		struct pmc_record *last;
 
-		if (!importer->records.n || !importer->likwid.in_other_table)
+		if (!importer->records->len || !likwid->in_other_table)
 			return 0;
-		last = importer->records.items[importer->records.n - 1];
+		last = importer->records->pdata[importer->records->len - 1];
 		if (last->saved || strcmp(last->tool, TOOL) || last->elapsed)
 			return 0;
 		elapsed = &last->elapsed;
@@ -218,23 +218,23 @@ static int read_runtime(struct pmc_importer *importer, struct cells *cells)
 }
 
 /* "Region a, Group 1: L3" and "Group 1: L3"; as CSV, "TABLE,Region a,Group 1 Raw,L3,6" */
-static int read_title(struct pmc_importer *importer, const char *line)
+static int read_title(struct pmc_importer *importer, struct likwid *likwid, const char *line)
 {
 	const char *title = pmc_after(line, "TABLE"), *group = strstr(line, "Group ");
-	struct pmc_span part = pmc_span_of(line);
+	struct pmc_span label = pmc_span_of(line);
 
-	if (!group || !pmc_is_digit(group[6]))
+	if (!group || !g_ascii_isdigit(group[6]))
 		return 0;
 	if (title && *title)
-		part = pmc_span_between(title + 1, group + 6 + strspn(group + 6, "0123456789"));
+		label = pmc_span_between(title + 1, group + 6 + strspn(group + 6, "0123456789"));
 	else if ((group != line && !pmc_after(line, "Region ")) || !strchr(group, ':'))
 		return 0;
-	return set_heading(importer, &importer->likwid.part, part);
+	return set_heading(importer, likwid, &likwid->title, label);
 }
 
-int pmc_likwid_line(struct pmc_importer *importer, const char *line)
+static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
-	struct pmc_likwid *likwid = &importer->likwid;
+	struct likwid *likwid = state;
 	struct cells cells = { line + (*line == '|'),
 			       *line == '|' ? '|' : line[strcspn(line, ",;\t")] };
 	const char *name = pmc_after(line, "CPU name:");
@@ -242,34 +242,39 @@ int pmc_likwid_line(struct pmc_importer *importer, const char *line)
 	int result;
 
 	/* Another tool's heading or rows have ended the table. */
-	if (likwid->cpus && !importer->facts.framed)
-		leave_table(likwid);
-	if (pmc_is_digit(*line))
+	if (likwid->cpus->len && !importer->run_info.has_heading)
+		g_array_set_size(likwid->cpus, 0);
+	if (g_ascii_isdigit(*line))
 		return 0;
 	if (name) {
 		name += strspn(name, ",; \t");
-		return set_heading(importer, &likwid->cpu_name,
+		return set_heading(importer, likwid, &importer->cpu_name,
 				   (struct pmc_span){ name, strcspn(name, ",;") });
 	}
 	if (pmc_after(line, "+--") || pmc_after(line, "|--"))
 		return 1;
-	result = read_title(importer, line);
+	result = read_title(importer, likwid, line);
 	if (result || !cells.separator)
 		return result;
 	first = next_cell(&cells);
 	if (pmc_span_is(first, "Event"))
-		return read_header(importer, &cells);
+		return read_header(importer, likwid, &cells);
 	if (pmc_span_is(first, "Metric") || pmc_span_is(first, "Region Info")) {
 		likwid->in_other_table = true;
-		result = end_table(importer);
-		return result ? result : 1;
+		return end_table(importer, likwid);
 	}
 	if (pmc_span_is(first, "Runtime (RDTSC) [s]"))
-		return read_runtime(importer, &cells);
-	if (!likwid->cpus || likwid->has_counter) {
+		return read_runtime(importer, likwid, &cells);
+	if (!likwid->cpus->len || likwid->has_counter) {
 		counter = next_cell(&cells);
-		if (!is_counter(counter) || (!likwid->cpus && !is_core_counter(counter)))
+		if (!is_counter(counter) || (!likwid->cpus->len && !is_core_counter(counter)))
 			return 0;
 	}
-	return read_values(importer, first, counter, &cells);
+	return read_values(importer, likwid, first, counter, &cells);
 }
+
+const struct pmc_import_format pmc_likwid_format = {
+	.read_line = read_line,
+	.new_state = new_state,
+	.free_state = free_state,
+};

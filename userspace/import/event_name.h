@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* What can be told from an event's name alone, with the CPU unknown. */
-#ifndef PMC_IMPORT_NAME_H
-#define PMC_IMPORT_NAME_H
+#ifndef PMC_IMPORT_EVENT_NAME_H
+#define PMC_IMPORT_EVENT_NAME_H
 
 #include "import/span.h"
 #include "record/record.h"
@@ -15,9 +15,9 @@ enum pmc_name_kind {
 	PMC_NAME_EVENT,
 };
 
-/* @cache is a JSON object that remembers the answers. */
-enum pmc_name_kind pmc_name_kind(json_t *cache, struct pmc_span name);
-/* Appends a count with the role, rings, core type and note that @name implies; NULL if it can't. */
+/* @cache remembers the answers, under strings that it has to g_free(). */
+enum pmc_name_kind pmc_name_kind(GHashTable *cache, struct pmc_span name);
+/* Appends a count with the role, rings, core type and note that @name implies. */
 struct pmc_count *pmc_name_add_count(struct pmc_record *record, const char *name);
 /* Whether it is one of perf's software clocks, whose value is a time. */
 bool pmc_name_is_clock(struct pmc_span name);

@@ -5,7 +5,7 @@
  * Early versions lack the unit and all that follows the event. perf quotes nothing, so with -x, an
  * event's terms and a locale's decimals spill into further fields.
  */
-#include "import/importer.h"
+#include "import/formats/perf.h"
 
 #define MAX_FIELDS 32
 #define LAST_EVENT_FIELD 10
@@ -58,7 +58,7 @@ static size_t event_end(const struct fields *fields, size_t first)
 
 	if (!slash || pmc_span_has(pmc_span_between(slash + 1, pmc_span_end(event)), '/'))
 		return first;
-	for (size_t i = first + 1; i < fields->n && pmc_is_letter(fields->at[i].at[0]); i++)
+	for (size_t i = first + 1; i < fields->n && g_ascii_isalpha(fields->at[i].at[0]); i++)
 		if (pmc_span_has(fields->at[i], '/'))
 			return i;
 	return first;
@@ -91,7 +91,7 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_input_row
 	if (!next.length && pmc_span_has(fields->at[i + 1], '.') &&
 	    read_percent(fields, &(size_t){ i + 1 }, false, &row->share, &row->marks))
 		return row->share > 1 ? -1 : 1;
-	if (next.length ? pmc_is_letter(next.at[0]) || next.at[0] == '/' :
+	if (next.length ? g_ascii_isalpha(next.at[0]) || next.at[0] == '/' :
 			  fields->at[i + 1].length && fields->at[i + 2].length) {
 		row->cgroup = next;
 		i++;
@@ -162,7 +162,7 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	if (tail < 1 && (kind < PMC_NAME_COMMON || pmc_is_blank(fields->separator)))
 		return 0;
 	if (!has_unit && (tail || row.cgroup.length || !row.value.length ||
-			  !(pmc_is_digit(row.value.at[0]) || pmc_is_missing(row.value))))
+			  !(g_ascii_isdigit(row.value.at[0]) || pmc_is_missing(row.value))))
 		return 0;
 	if (tail < 0)
 		return pmc_import_fail(importer, -EBADMSG,
@@ -192,12 +192,13 @@ static int read_fields(struct pmc_importer *importer, const struct fields *field
 		if (!at[i].length || pmc_perf_is_unit(at[i]) || is_number(at[i]))
 			continue;
 		if (!at[i - 1].length || pmc_perf_is_unit(at[i - 1]) ||
-		    (is_number(at[i - 2]) && pmc_is_letter(at[i - 1].at[0]) &&
-		     !pmc_is_digit(pmc_span_end(at[i - 1])[-1])))
+		    (is_number(at[i - 2]) && g_ascii_isalpha(at[i - 1].at[0]) &&
+		     !g_ascii_isdigit(pmc_span_end(at[i - 1])[-1])))
 			return read_row(importer, fields, i, true);
 	}
 	for (size_t i = 1; i < fields->n && i <= LAST_EVENT_FIELD; i++)
-		if (at[i].length && pmc_is_letter(at[i].at[0]) && pmc_span_index(at[i], "CPU") < 0)
+		if (at[i].length && g_ascii_isalpha(at[i].at[0]) &&
+		    pmc_span_index(at[i], "CPU") < 0)
 			return read_row(importer, fields, i, false);
 	return 0;
 }
@@ -219,7 +220,7 @@ bool pmc_perf_csv_has_tail(const char *line)
 	return false;
 }
 
-int pmc_perf_csv_line(struct pmc_importer *importer, const char *line)
+static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
 	struct fields fields;
 	int damaged = 0;
@@ -238,3 +239,5 @@ int pmc_perf_csv_line(struct pmc_importer *importer, const char *line)
 	}
 	return damaged;
 }
+
+const struct pmc_import_format pmc_perf_csv_format = { .read_line = read_line };

@@ -2,7 +2,7 @@
 /* Numbers as any locale writes them, read exactly and without regard to our own locale. */
 #include <math.h>
 
-#include "import/number.h"
+#include "import/locale_number.h"
 
 #define MAX_GROUPS 16
 #define MAX_EXPONENT 99
@@ -26,7 +26,7 @@ static char take_mark(const char **at, const char *end)
 		{ "\u066c", '\'' }, { "\u066b", '.' },
 	};
 
-	for (size_t i = 0; i < PMC_COUNT_OF(marks); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
 		if (pmc_span_starts(pmc_span_between(*at, end), marks[i].bytes)) {
 			*at += strlen(marks[i].bytes);
 			return marks[i].mark;
@@ -44,7 +44,7 @@ static const char *split(const char *at, const char *end, struct groups *groups)
 	do {
 		const char *start = at;
 
-		while (at < end && pmc_is_digit(*at))
+		while (at < end && g_ascii_isdigit(*at))
 			at++;
 		if (at == start || groups->n == MAX_GROUPS)
 			return NULL;
@@ -121,15 +121,16 @@ bool pmc_number_read(struct pmc_span text, struct pmc_number *number)
 	if (groups.n > 1 && (at < end || !well_grouped(&groups, groups.n))) {
 		whole--;
 		number->has_decimals = true;
-		number->proves = pmc_mark_of(groups.marks[whole]);
-		if (!number->proves || !well_grouped(&groups, whole) ||
+		number->decimal_mark = pmc_mark_of(groups.marks[whole]);
+		if (!number->decimal_mark || !well_grouped(&groups, whole) ||
 		    (whole > 1 && groups.marks[1] == groups.marks[whole]))
 			return false;
 	} else if (groups.n == 2) {
-		number->doubt = pmc_mark_of(groups.marks[1]);
-		number->doubt_digits = (int)groups.digits[1].length;
+		number->ambiguous_mark = pmc_mark_of(groups.marks[1]);
+		number->digits_after_mark = (int)groups.digits[1].length;
 	} else if (groups.n > 2 && pmc_mark_of(groups.marks[1])) {
-		number->proves = (PMC_MARK_POINT | PMC_MARK_COMMA) ^ pmc_mark_of(groups.marks[1]);
+		number->decimal_mark =
+			(PMC_MARK_POINT | PMC_MARK_COMMA) ^ pmc_mark_of(groups.marks[1]);
 	}
 	gather(&groups, whole, number);
 	number->rounded = number->exponent > 0 && number->digits && number->digits < 1000000;
@@ -139,11 +140,11 @@ bool pmc_number_read(struct pmc_span text, struct pmc_number *number)
 
 void pmc_number_settle(struct pmc_number *number, unsigned int mark)
 {
-	if (number->doubt && number->doubt == mark) {
-		number->exponent -= number->doubt_digits;
+	if (number->ambiguous_mark && number->ambiguous_mark == mark) {
+		number->exponent -= number->digits_after_mark;
 		number->has_decimals = true;
 	}
-	number->doubt = 0;
+	number->ambiguous_mark = 0;
 }
 
 int pmc_number_places(const struct pmc_number *number)
@@ -178,8 +179,8 @@ bool pmc_number_read_real(struct pmc_span text, double *value, unsigned int *mar
 	if (!pmc_number_read(text, &number) || number.negative)
 		return false;
 	if (marks)
-		*marks |= number.proves;
-	pmc_number_settle(&number, number.doubt);
+		*marks |= number.decimal_mark;
+	pmc_number_settle(&number, number.ambiguous_mark);
 	/* Dividing by an exact power of ten gives the nearest double; multiplying would not. */
 	*value = (double)number.digits / pow(10, -number.exponent);
 	return isfinite(*value);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What can be told from an event's name alone, with the CPU unknown. */
-#include <strings.h>
-
+#include "import/event_name.h"
 #include "import/import.h"
-#include "import/name.h"
 
 /* A program's output may hold any number of different words. */
 #define MAX_CACHED 65536
@@ -35,8 +33,8 @@ static const char *const perf_prefixes[] = {
 
 static enum pmc_role role_of(const char *name)
 {
-	for (size_t i = 0; i < PMC_COUNT_OF(foreign); i++)
-		if (!strcasecmp(name, foreign[i].name))
+	for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
+		if (!g_ascii_strcasecmp(name, foreign[i].name))
 			return foreign[i].role;
 	return strchr(name, ' ') ? PMC_ROLE_NONE : pmc_role_from_name(name);
 }
@@ -77,7 +75,7 @@ static const char *core_type_of(const char *name)
 	const char *bracket = strstr(name, " [");
 	const char *pmu = pmc_after(bracket ? bracket + 2 : name, "cpu_");
 
-	for (size_t i = 0; pmu && i < PMC_COUNT_OF(types); i++) {
+	for (size_t i = 0; pmu && i < G_N_ELEMENTS(types); i++) {
 		const char *end = pmc_after(pmu, types[i]);
 
 		if (end && (*end == '/' || *end == ']'))
@@ -103,9 +101,9 @@ static enum pmc_name_kind classify(const char *name)
 	bool known = role_of(name) != PMC_ROLE_NONE || !strcmp(name, "branches");
 
 	for (size_t i = 0; i < length; i++) {
-		if (pmc_is_letter(name[i]))
+		if (g_ascii_isalpha(name[i]))
 			letters++;
-		else if (!known && !pmc_is_digit(name[i]) && !strchr("_.-:/=,@", name[i]))
+		else if (!known && !g_ascii_isdigit(name[i]) && !strchr("_.-:/=,@", name[i]))
 			return PMC_NAME_NONE;
 	}
 	if (known)
@@ -114,8 +112,8 @@ static enum pmc_name_kind classify(const char *name)
 		return PMC_NAME_NONE;
 	if (pmc_generic_meaning(name) || is_vendor_name(name) || modifiers_of(name).length)
 		return PMC_NAME_EVENT;
-	for (size_t i = 0; i < PMC_COUNT_OF(perf_prefixes); i++)
-		if (!strncasecmp(name, perf_prefixes[i], strlen(perf_prefixes[i])))
+	for (size_t i = 0; i < G_N_ELEMENTS(perf_prefixes); i++)
+		if (!g_ascii_strncasecmp(name, perf_prefixes[i], strlen(perf_prefixes[i])))
 			return PMC_NAME_EVENT;
 	if (name[0] == 'r' && length > 3 &&
 	    strspn(name + 1, "0123456789abcdefABCDEF") == length - 1)
@@ -123,22 +121,21 @@ static enum pmc_name_kind classify(const char *name)
 	return strpbrk(name, "_-/:") ? PMC_NAME_SHAPED : PMC_NAME_WORD;
 }
 
-enum pmc_name_kind pmc_name_kind(json_t *cache, struct pmc_span name)
+enum pmc_name_kind pmc_name_kind(GHashTable *cache, struct pmc_span name)
 {
 	char text[PMC_IMPORT_MAX_NAME + 1];
 	enum pmc_name_kind kind;
-	json_t *known;
+	void *known;
 
 	if (!name.length || name.length > PMC_IMPORT_MAX_NAME)
 		return PMC_NAME_NONE;
 	memcpy(text, name.at, name.length);
 	text[name.length] = '\0';
-	known = json_object_get(cache, text);
-	if (known)
-		return (enum pmc_name_kind)json_integer_value(known);
+	if (g_hash_table_lookup_extended(cache, text, NULL, &known))
+		return GPOINTER_TO_INT(known);
 	kind = classify(text);
-	if (json_object_size(cache) < MAX_CACHED)
-		json_object_set_new_nocheck(cache, text, json_integer(kind));
+	if (g_hash_table_size(cache) < MAX_CACHED)
+		g_hash_table_insert(cache, g_strdup(text), GINT_TO_POINTER(kind));
 	return kind;
 }
 
@@ -146,11 +143,8 @@ struct pmc_count *pmc_name_add_count(struct pmc_record *record, const char *name
 {
 	struct pmc_count *count = pmc_record_add_count(record, name, core_type_of(name));
 	const char *bracket = strstr(name, " [");
-	char bare[PMC_IMPORT_MAX_NAME + 1];
+	g_autofree char *bare = bracket ? g_strndup(name, bracket - name) : g_strdup(name);
 
-	if (!count)
-		return NULL;
-	snprintf(bare, sizeof(bare), "%.*s", bracket ? (int)(bracket - name) : -1, name);
 	count->role = role_of(bare);
 	count->mode = mode_of(bare);
 	count->note = pmc_generic_meaning(bare);

@@ -1,33 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Telling a row that no format could read from a program's own output, so that it is reported. */
-#include <stdlib.h>
-
-#include "import/importer.h"
+#include "import/formats/perf.h"
 
 /* What parts the words or the fields of any format, and quotes. */
 #define BREAKS " \t,;|@!~^&\""
-
-/* Turns U+FF01 to U+FF5E into the ASCII that they stand for. Returns whether it was ASCII before. */
-static bool narrow(char *text)
-{
-	bool ascii = true;
-
-	for (const unsigned char *in = (unsigned char *)text; *in; text++) {
-		int code = 0;
-
-		ascii = ascii && *in < 0x80;
-		if (in[0] == 0xef && (in[1] & 0xfe) == 0xbc && (in[2] & 0xc0) == 0x80)
-			code = (in[1] & 1) << 6 | (in[2] & 0x3f);
-		if (code && code <= '~' - ' ') {
-			*text = (char)(' ' + code);
-			in += 3;
-		} else {
-			*text = (char)*in++;
-		}
-	}
-	*text = '\0';
-	return ascii;
-}
 
 static struct pmc_span next_word(const char *at)
 {
@@ -43,7 +19,7 @@ static bool is_number(struct pmc_span word, bool whole)
 }
 
 /* VALUE [UNIT] EVENT. In a command line, such as "-r 5 -e EVENT", an option stands between. */
-static bool has_value_and_event(json_t *names, const char *line, enum pmc_name_kind least)
+static bool has_value_and_event(GHashTable *names, const char *line, enum pmc_name_kind least)
 {
 	struct pmc_span word = next_word(line), last = pmc_span_of(""), earlier = last;
 
@@ -59,7 +35,7 @@ static bool has_value_and_event(json_t *names, const char *line, enum pmc_name_k
 }
 
 /* As in a list, or in likwid's tables. */
-static bool starts_with_event(json_t *names, const char *line)
+static bool starts_with_event(GHashTable *names, const char *line)
 {
 	struct pmc_span name = next_word(line);
 	const char *rest = pmc_span_end(name);
@@ -72,36 +48,34 @@ static bool starts_with_event(json_t *names, const char *line)
 /* Whatever its event is called: the columns of perf stat -x, or a line under perf's heading. */
 static bool has_row_shape(const struct pmc_importer *importer, const char *line)
 {
-	if (!pmc_is_digit(*line))
+	if (!g_ascii_isdigit(*line))
 		return false;
-	return importer->facts.framed || pmc_perf_csv_has_tail(line);
+	return importer->run_info.has_heading || pmc_perf_csv_has_tail(line);
 }
 
-static bool holds_count(const struct pmc_importer *importer, char *line)
+static bool names_a_count(GHashTable *names, const char *line, enum pmc_name_kind least)
 {
-	bool ascii = narrow(line);
-
-	if (strstr(line, "\"counter-value\"") ||
-	    has_value_and_event(importer->names, line, ascii ? PMC_NAME_EVENT : PMC_NAME_COMMON))
-		return true;
-	/* The formats have judged such lines in ASCII, and know those of perf stat -v for no rows. */
-	return !ascii &&
-	       (starts_with_event(importer->names, line) || has_row_shape(importer, line));
+	return strstr(line, "\"counter-value\"") || has_value_and_event(names, line, least);
 }
 
-int pmc_unread_check(struct pmc_importer *importer, const char *line)
+static bool holds_count(const struct pmc_importer *importer, const char *line)
 {
-	char *copy;
+	g_autofree char *valid = NULL;
+	g_autofree char *ascii = NULL;
 
-	if (!*line || importer->n_unread == PMC_COUNT_OF(importer->unread))
-		return 0;
-	copy = strdup(line);
-	if (!copy)
-		return pmc_import_no_memory(importer);
-	if (holds_count(importer, copy))
+	/* The formats have judged its shape, and know the lines of perf stat -v for no rows. */
+	if (g_str_is_ascii(line))
+		return names_a_count(importer->names, line, PMC_NAME_EVENT);
+	valid = g_utf8_make_valid(line, -1);
+	ascii = g_str_to_ascii(valid, "C");
+	return names_a_count(importer->names, ascii, PMC_NAME_COMMON) ||
+	       starts_with_event(importer->names, ascii) || has_row_shape(importer, ascii);
+}
+
+void pmc_unread_check(struct pmc_importer *importer, const char *line)
+{
+	if (importer->n_unread < G_N_ELEMENTS(importer->unread) && holds_count(importer, line))
 		importer->unread[importer->n_unread++] = importer->line;
-	free(copy);
-	return 0;
 }
 
 void pmc_unread_warn(const struct pmc_importer *importer, struct pmc_record *record)
@@ -109,7 +83,7 @@ void pmc_unread_warn(const struct pmc_importer *importer, struct pmc_record *rec
 	for (size_t i = 0; i < importer->n_unread; i++)
 		pmc_record_warn(record, "line %zu seems to hold a count, but was not read%s",
 				importer->unread[i],
-				i + 1 == PMC_COUNT_OF(importer->unread) ?
+				i + 1 == G_N_ELEMENTS(importer->unread) ?
 					"; later such lines are not listed" :
 					"");
 }

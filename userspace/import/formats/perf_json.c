@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* perf stat -j: an object on each line, with the keys of perf-stat(1), "JSON FORMAT". */
-#include <stdlib.h>
-
-#include "import/importer.h"
+#include "import/formats/perf.h"
 
 static struct pmc_span text_at(const json_t *object, const char *key)
 {
@@ -47,7 +45,7 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 	}
 	row.unit = text_at(object, "unit");
 	row.cgroup = text_at(object, "cgroup");
-	for (size_t i = 0; i < PMC_COUNT_OF(places) && !row.place.length; i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(places) && !row.place.length; i++)
 		row.place = text_at(object, places[i]);
 	if (json_is_integer(cpu)) {
 		snprintf(place, sizeof(place), "%lld", (long long)json_integer_value(cpu));
@@ -70,53 +68,43 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 
 /*
  * perf has written decimal commas, "nan" for a metric, and no closing brace where there is no
- * metric. Returns a string to free() that has none of these, or NULL.
+ * metric. Returns a string to g_free() that has none of these.
  */
 static char *repair(const char *line)
 {
 	const char *metric = strstr(line, "\"metric-value\"");
-	size_t length = metric ? (size_t)(metric - line) : strlen(line);
-	char *text = malloc(length + 2);
+	GString *text = g_string_new_len(line, metric ? metric - line : -1);
 	bool quoted = false;
 
-	if (!text)
-		return NULL;
-	for (size_t i = 0; i < length; i++) {
+	for (size_t i = 0; i < text->len; i++) {
 		quoted ^= line[i] == '"';
-		text[i] = line[i];
-		if (!quoted && i && line[i] == ',' && pmc_is_digit(line[i - 1]) &&
-		    pmc_is_digit(line[i + 1]))
-			text[i] = '.';
+		if (!quoted && i && line[i] == ',' && g_ascii_isdigit(line[i - 1]) &&
+		    g_ascii_isdigit(line[i + 1]))
+			text->str[i] = '.';
 	}
-	while (length && strchr(" ,}", text[length - 1]))
-		length--;
-	memcpy(text + length, "}", 2);
-	return text;
+	while (text->len && strchr(" ,}", text->str[text->len - 1]))
+		g_string_truncate(text, text->len - 1);
+	g_string_append_c(text, '}');
+	return g_string_free(text, false);
 }
 
-int pmc_perf_json_line(struct pmc_importer *importer, const char *line)
+static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
+	g_autoptr(json_t) object = NULL;
 	json_error_t problem;
-	json_t *object;
-	int result;
 
 	if (*line != '{' || !strstr(line, "\"counter-value\""))
 		return 0;
 	object = json_loads(line, JSON_DISABLE_EOF_CHECK, &problem);
 	if (!object) {
-		char *repaired = repair(line);
+		g_autofree char *repaired = repair(line);
 
-		if (!repaired)
-			return pmc_import_no_memory(importer);
 		object = json_loads(repaired, 0, NULL);
-		free(repaired);
 		/* Without this key the line was cut short, and may have lost that it is scaled. */
-		if (!json_object_get(object, "pcnt-running")) {
-			json_decref(object);
+		if (!json_object_get(object, "pcnt-running"))
 			return pmc_import_fail(importer, -EINVAL, "damaged JSON: %s", problem.text);
-		}
 	}
-	result = pmc_perf_json_object(importer, object);
-	json_decref(object);
-	return result;
+	return pmc_perf_json_object(importer, object);
 }
+
+const struct pmc_import_format pmc_perf_json_format = { .read_line = read_line };

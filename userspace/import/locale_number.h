@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* Numbers as any locale writes them, read exactly and without regard to our own locale. */
-#ifndef PMC_IMPORT_NUMBER_H
-#define PMC_IMPORT_NUMBER_H
+#ifndef PMC_IMPORT_LOCALE_NUMBER_H
+#define PMC_IMPORT_LOCALE_NUMBER_H
 
 #include <stdint.h>
 
@@ -23,15 +23,15 @@ struct pmc_number {
 	bool negative;
 	bool has_decimals; /* even if they are all 0 */
 	bool rounded; /* like 1.2e9: fewer than seven digits of a longer number */
-	unsigned int proves; /* the decimal mark that its shape proves, or 0 */
+	unsigned int decimal_mark; /* the one that its shape shows, or 0 */
 	/* For "1,234", whose mark may be either kind: that mark. It was read as a group mark. */
-	unsigned int doubt;
-	int doubt_digits; /* how many follow it */
+	unsigned int ambiguous_mark;
+	int digits_after_mark;
 };
 
 /* False unless all of @text is one number, in groups that some locale uses. */
 bool pmc_number_read(struct pmc_span text, struct pmc_number *number);
-/* Settles a doubt, given the decimal mark. */
+/* Decides what its ambiguous mark is, if it has one, given the decimal mark. */
 void pmc_number_settle(struct pmc_number *number, unsigned int mark);
 /* The decimal places that it needs: 0 for a whole number. */
 int pmc_number_places(const struct pmc_number *number);

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The table of formats. A new one is a file in this folder that defines pmc_NAME_format, and a row. */
+#ifndef PMC_IMPORT_FORMATS_FORMATS_H
+#define PMC_IMPORT_FORMATS_FORMATS_H
+
+#include "import/row.h"
+
+/* Each line is offered to them in this order, from the strictest grammar to the loosest. */
+/* clang-format off */
+#define PMC_IMPORT_FORMATS(ROW) \
+	ROW(pmc_json_document_format) \
+	ROW(pmc_perf_json_format) \
+	ROW(pmc_likwid_format) \
+	ROW(pmc_perf_csv_format) \
+	ROW(pmc_perf_text_format) \
+	ROW(pmc_name_value_format)
+/* clang-format on */
+
+/* Any of these may be NULL. Most formats need only @read_line, and pmc_run_add() within it. */
+struct pmc_import_format {
+	/*
+	 * Returns 1 for a line that it read, 0 for one that is not its own, or a negative errno.
+	 * -EBADMSG, for a damaged line of its own, ends the import only if no other format reads it.
+	 */
+	int (*read_line)(struct pmc_importer *importer, void *state, const char *line);
+	/*
+	 * For text of many lines; tried before any @read_line. @start is the rest of the file. With
+	 * a result of 1, *@last is the last character that it read.
+	 */
+	int (*read_block)(struct pmc_importer *importer, const char *start, const char **last);
+	/* Adds the records that it has held back, since the file ends or another's record follows. */
+	int (*end)(struct pmc_importer *importer, void *state, bool end_of_file);
+	/* What it remembers from line to line, for one file. */
+	void *(*new_state)(void);
+	void (*free_state)(void *state);
+};
+
+#define PMC_DECLARE_FORMAT(name) extern const struct pmc_import_format name;
+PMC_IMPORT_FORMATS(PMC_DECLARE_FORMAT)
+
+#endif
