@@ -241,3 +241,22 @@ too_short() {
 	run -3 pmcctl compare a a
 	[[ $output == *'(2 runs)'*'run 2 of 3 is invalid'* ]]
 }
+
+@test "a core is not the sum of siblings that entered a region in different passes" {
+	jq -n '
+		def on($cpu; $pass): {calls: 1, sum: 100} | . + {pass: $pass, per_cpu: {($cpu): .}};
+		{format: 1, passes: 2, machine: {cores: {"0": 0, "1": 0}},
+			counts: [{event: "cycles", count: 500}],
+			regions: [{source: "probe", name: "f", calls: 1,
+				counts: [{event: "cycles", per_pass: [on("0"; 1), on("1"; 2)]} + on("0"; 1)]}]}
+	' >moved.json
+	run -0 pmcctl report --per-core --csv moved.json
+	[[ $output == *$'\nregion,f,,,cycles,100,'*$'\nregion_core,f,0,,cycles,100,'* ]]
+}
+
+@test "running out of memory is said so, and is not blamed on the file" {
+	jq -nc '{format: 1, counts: [], padding: [range(1000000) | {}]}' >large.json
+	run -0 pmcctl report large.json
+	run -1 bash -c 'ulimit -v 100000; pmcctl report large.json'
+	[ "$output" = 'pmcctl: out of memory' ]
+}
