@@ -3,6 +3,8 @@
 # leaves a stamp, and is checked again only when it, a header of its or the rules change.
 
 CLANG_TIDY ?= clang-tidy-19
+# The analyser does not see that g_autofree frees, so only the library is checked for leaks.
+TOOL_TIDY := --checks=-clang-analyzer-unix.Malloc
 
 .PHONY: lint lint-files format
 
@@ -23,7 +25,7 @@ lint-files: $(LINT_FILES:%=$(B)/lint/%.style) $(LINT_USER:%=$(B)/lint/%.tidy) \
 format:
 	@scripts/lint format $(LINT_FILES)
 
-$(B)/lint/%.style: % scripts/lint .clang-format
+$(B)/lint/%.style: % scripts/lint scripts/lint-includes scripts/checkpatch.types .clang-format
 	@mkdir -p $(@D)
 	@scripts/lint check $<
 	@touch $@
@@ -33,7 +35,7 @@ $(B)/lint/%.tidy: % .clang-tidy userspace/build.mk
 	@mkdir -p $(@D)
 	@echo "  TIDY    $<"
 	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -g0 -Werror -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
-	@$(CLANG_TIDY) --quiet $< -- $(PMC_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $(if $(filter userspace/lib/%,$<),,$(TOOL_TIDY)) $< -- $(PMC_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 	@touch $@
 
 # Also compiles with W=1 and -Werror, against the emulated machine's kernel.

@@ -9,7 +9,7 @@
 
 #define CHUNK (1 << 16)
 /* ASCII's "substitute", for a NUL. Dropping that would join the digits on its two sides. */
-#define SUB '\x1a'
+#define SUB 0x1a
 
 static int too_large(struct pmc_error *error)
 {

@@ -3,8 +3,11 @@
 #include "import/decode.h"
 #include "import/formats/formats.h"
 
-#define ADDRESS_OF(format) &(format),
-static const struct pmc_import_format *const formats[] = { PMC_IMPORT_FORMATS(ADDRESS_OF) };
+/* Each line is offered to them in this order, from the strictest grammar to the loosest. */
+static const struct pmc_import_format *const formats[] = {
+	&pmc_json_document_format, &pmc_perf_json_format, &pmc_likwid_format,
+	&pmc_perf_csv_format,	   &pmc_perf_text_format, &pmc_name_value_format,
+};
 
 #define NOT_UTF8                                                                          \
 	"line %zu is not UTF-8, and may hide a count: if the file has another encoding, " \

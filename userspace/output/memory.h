@@ -12,7 +12,7 @@ void *pmc_need(void *pointer);
 
 /* Declares @item, a pointer to @type, for each pointer in a GPtrArray that does not grow. */
 #define pmc_for_each(type, item, array)                                                          \
-	for (type * item, **item##_at = (type **)(array)->pdata;                                 \
+	for (type(*item), **item##_at = (type **)(array)->pdata;                                 \
 	     (gsize)(item##_at - (type **)(array)->pdata) < (array)->len && (item = *item##_at); \
 	     item##_at++)
 

@@ -1,20 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The table of formats. A new one is a file in this folder that defines pmc_NAME_format, and a row. */
+/* What a format does. A new one is a file in this folder, a name below and a row in import.c. */
 #ifndef PMC_IMPORT_FORMATS_FORMATS_H
 #define PMC_IMPORT_FORMATS_FORMATS_H
 
 #include "import/row.h"
-
-/* Each line is offered to them in this order, from the strictest grammar to the loosest. */
-/* clang-format off */
-#define PMC_IMPORT_FORMATS(ROW) \
-	ROW(pmc_json_document_format) \
-	ROW(pmc_perf_json_format) \
-	ROW(pmc_likwid_format) \
-	ROW(pmc_perf_csv_format) \
-	ROW(pmc_perf_text_format) \
-	ROW(pmc_name_value_format)
-/* clang-format on */
 
 /* Any of these may be NULL. Most formats need only @read_line, and pmc_run_add() within it. */
 struct pmc_import_format {
@@ -35,7 +24,7 @@ struct pmc_import_format {
 	void (*free_state)(void *state);
 };
 
-#define PMC_DECLARE_FORMAT(name) extern const struct pmc_import_format name;
-PMC_IMPORT_FORMATS(PMC_DECLARE_FORMAT)
+extern const struct pmc_import_format pmc_json_document_format, pmc_likwid_format,
+	pmc_name_value_format, pmc_perf_csv_format, pmc_perf_json_format, pmc_perf_text_format;
 
 #endif
