@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/intel/identify.h"
 #include "lib/plan/plan.h"
 #include "lib/intel/selector.h"
 

@@ -11,6 +11,7 @@
 #include "bench/pattern.h"
 #include "bench/topology.h"
 #include "lib/common/text.h"
+#include "lib/intel/identify.h"
 
 #define K PMC_KIB
 #define M PMC_MIB

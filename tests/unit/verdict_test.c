@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "bench/check.h"
+#include "lib/intel/identify.h"
 #include "lib/intel/model.h"
 
 static struct pmc_evidence evidence;

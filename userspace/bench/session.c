@@ -4,6 +4,7 @@
 
 #include "bench/topology.h"
 #include "bench/session.h"
+#include "lib/intel/identify.h"
 
 static void release(struct pmc_proof *proof)
 {

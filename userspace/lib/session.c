@@ -9,6 +9,7 @@
 
 #include "lib/device/pmu.h"
 #include "lib/common/text.h"
+#include "lib/intel/identify.h"
 
 struct row {
 	struct pmc_result result;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "lib/intel/identify.h"
 #include "measure/collect.h"
 #include "measure/measurement.h"
 #include "loader/kmod.h"

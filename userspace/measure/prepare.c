@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/intel/identify.h"
 #include "measure/prepare.h"
 #include "lib/device/device.h"
 #include "lib/device/pmu.h"

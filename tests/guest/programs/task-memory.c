@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "lib/device/pmu.h"
+#include "lib/intel/identify.h"
 
 static void *stay(void *unused)
 {

@@ -14,6 +14,7 @@
 
 #include <cmocka.h>
 
+#include "lib/intel/identify.h"
 #include "lib/plan/plan.h"
 #include "lib/common/text.h"
 

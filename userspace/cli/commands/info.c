@@ -9,6 +9,7 @@
 #include "bench/grid.h"
 #include "cli/cli.h"
 #include "cli/commands/info.h"
+#include "lib/intel/identify.h"
 #include "loader/installed.h"
 #include "lib/machine/machine.h"
 #include "lib/device/device.h"

@@ -10,6 +10,7 @@
 #include "bench/grid.h"
 #include "cli/cli.h"
 #include "cli/commands/info.h"
+#include "lib/intel/identify.h"
 #include "lib/intel/model.h"
 #include "lib/event/names.h"
 #include "lib/event/pfm.h"

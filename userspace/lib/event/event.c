@@ -23,9 +23,7 @@ struct parser {
 
 static bool is_chosen(const struct pmc_spec *spec, const struct pmc_core_type *type)
 {
-	const char *name = type->name ?: pmc_core_bit(type) & E_CORES ? "atom" : "core";
-
-	return !spec->core_type || !strcmp(spec->core_type, name);
+	return !spec->core_type || !strcmp(spec->core_type, pmc_core_perf_name(type));
 }
 
 /* Says where an event that some core types have is missing, or means something else. */

@@ -3,23 +3,10 @@
 #ifndef PMC_LIB_EVENT_EVENT_H
 #define PMC_LIB_EVENT_EVENT_H
 
-#include "lib/machine/machine.h"
 #include "lib/common/notes.h"
-#include "lib/intel/role.h"
+#include "lib/intel/encoding.h"
 
-#define PMC_EVENT_NAME_MAX 128
 #define PMC_MAX_LISTED_EVENTS 1024
-
-/* One event on one core type. Nothing else is set unless @present is. */
-struct pmc_encoding {
-	bool present; /* false: this core lacks it, so it is "not measured" there */
-	char name[PMC_EVENT_NAME_MAX]; /* this core's name for the code; "" if it has none */
-	enum pmc_role role;
-	uint64_t config; /* the selector without its ring and enable bits */
-	uint32_t counters; /* the general counters that can count it, perhaps none */
-	int fixed; /* the fixed counter that can, or -1 */
-	uint64_t offcore; /* the response filter; 0 for other events */
-};
 
 struct pmc_event {
 	char *text; /* as it was typed, without its group's braces */
@@ -59,9 +46,5 @@ int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *m
 /* Keeps only the first @count events. */
 void pmc_events_truncate(struct pmc_event_list *list, size_t count);
 void pmc_events_free(struct pmc_event_list *list);
-
-/* Fills @encoding with one core type's event for @role, and returns whether there is one. */
-bool pmc_role_encode(const struct pmc_core_type *type, enum pmc_role role,
-		     struct pmc_encoding *encoding);
 
 #endif

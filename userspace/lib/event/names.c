@@ -20,7 +20,7 @@ static int add_name(const char *name, void *data)
 
 int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine)
 {
-	const struct pmc_known *known = NULL;
+	const struct pmc_builtin *known = NULL;
 	uint64_t cores = 0;
 	int err = 0;
 

@@ -8,53 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/intel/correction.h"
 #include "lib/intel/model.h"
 #include "lib/intel/selector.h"
 #include "lib/common/text.h"
 
 /* A name as libpfm4 lists it. */
-struct entry {
+struct listed_name {
 	const struct pmc_model *model;
 	const char *event;
 	const char *umask; /* NULL for an event without umasks */
 	bool alias;
-};
-
-/* Where the libpfm4 of Debian 12 or 13 differs from github.com/intel/perfmon, Intel is right. */
-static const struct correction {
-	uint64_t cores;
-	const char *name;
-	uint64_t config;
-} corrections[] = {
-	{ NEHALEM, "MACRO_INSTS.FUSIONS_DECODED", 0x01a6 },
-	{ WSM_EX, "MEM_UNCORE_RETIRED.REMOTE_DRAM", 0x200f },
-	{ IVY, "MOVE_ELIMINATION.INT_ELIMINATED", 0x0158 },
-	{ IVY, "MOVE_ELIMINATION.INT_NOT_ELIMINATED", 0x0458 },
-	{ IVT, "MEM_LOAD_UOPS_LLC_MISS_RETIRED.LOCAL_DRAM", 0x03d3 },
-	{ HASWELL | BROADWELL, "L2_RQSTS.CODE_RD_HIT", 0xc424 },
-	{ HASWELL | BROADWELL, "L2_RQSTS.DEMAND_DATA_RD_HIT", 0xc124 },
-	{ HASWELL | BROADWELL, "L2_RQSTS.L2_PF_HIT", 0xd024 },
-	{ HASWELL | BROADWELL, "L2_RQSTS.L2_PF_MISS", 0x3024 },
-	{ HASWELL | BROADWELL, "L2_RQSTS.RFO_HIT", 0xc224 },
-	{ HASWELL | BROADWELL, "UOPS_RETIRED.TOTAL_CYCLES", 0x108001c2 },
-	{ SKYLAKE, "UOPS_RETIRED.STALL_CYCLES", 0x018002c2 },
-	{ SKYLAKE, "UOPS_RETIRED.TOTAL_CYCLES", 0x108002c2 },
-	{ ICELAKE, "MEM_LOAD_MISC_RETIRED.UC", 0x04d4 },
-	{ ICELAKE | GOLDEN, "TOPDOWN.BACKEND_BOUND_SLOTS", 0x02a4 },
-	{ GOLDEN, "TOPDOWN.BAD_SPEC_SLOTS", 0x04a4 },
-	{ GOLDEN, "TOPDOWN.BR_MISPREDICT_SLOTS", 0x08a4 },
-	{ GOLDEN, "TOPDOWN.MEMORY_BOUND_SLOTS", 0x10a4 },
-	{ GOLDEN, "ARITH.IDIV_ACTIVE", 0x010008b0 },
-	{ GOLDEN, "INT_MISC.UNKNOWN_BRANCH_CYCLES", 0x40ad },
-	{ GOLDEN, "UOPS_RETIRED.MS", 0x04c2 },
-	{ GLM, "CPU_CLK_UNHALTED.REF", 0x013c },
-	{ ADL_P, "CPU_CLK_UNHALTED.C01", 0x10ec },
-	{ ADL_P, "CPU_CLK_UNHALTED.C02", 0x20ec },
-	{ ADL_P, "CPU_CLK_UNHALTED.C0_WAIT", 0x70ec },
-	{ ADL_P, "CPU_CLK_UNHALTED.DISTRIBUTED", 0x02ec },
-	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE", 0x40ec },
-	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE_INST", 0x010440ec },
-	{ ADL_P, "INST_RETIRED.PREC_DIST", 0x0100 },
 };
 
 struct search {
@@ -123,26 +87,6 @@ static void name_from_full(char *name, size_t size, char *full)
 			pmc_text_append(name, size, "%s%s", *name ? "." : "", word);
 }
 
-/* False if the event combines a umask that libpfm4 has wrong with others. */
-static bool correct(struct pmc_pfm_event *event, const struct pmc_model *model, const char *name)
-{
-	for (size_t i = 0; i < PMC_COUNT_OF(corrections); i++) {
-		const struct correction *row = &corrections[i];
-		const char *umask = strchr(row->name, '.'), *found = strstr(event->name, umask);
-
-		if (!(row->cores & model->core))
-			continue;
-		if (pmc_name_equal(name, row->name) || !strcmp(event->name, row->name)) {
-			event->config = row->config;
-			break;
-		}
-		if (found && strchr(".", found[strlen(umask)]) &&
-		    !strncmp(event->name, row->name, (size_t)(umask - row->name) + 1))
-			return false;
-	}
-	return true;
-}
-
 static bool encode(const struct pmc_model *model, const char *name, struct pmc_pfm_event *event)
 {
 	char text[2 * PMC_EVENT_NAME_MAX], *full = NULL;
@@ -162,16 +106,16 @@ static bool encode(const struct pmc_model *model, const char *name, struct pmc_p
 	name_from_full(event->name, sizeof(event->name), full);
 	free(full);
 	/* Event 0 should mean a fixed counter, and those have built-in names. */
-	return correct(event, model, name) && event->config & PMC_SEL_EVENT;
+	return pmc_correction_apply(model->core, name, event->name, &event->config) && event->config & PMC_SEL_EVENT;
 }
 
-static void entry_name(const struct entry *entry, char name[static PMC_EVENT_NAME_MAX])
+static void entry_name(const struct listed_name *entry, char name[static PMC_EVENT_NAME_MAX])
 {
 	snprintf(name, PMC_EVENT_NAME_MAX, "%s%s%s", entry->event, entry->umask ? "." : "",
 		 entry->umask ?: "");
 }
 
-static bool encode_entry(const struct entry *entry, struct pmc_pfm_event *event)
+static bool encode_entry(const struct listed_name *entry, struct pmc_pfm_event *event)
 {
 	char name[PMC_EVENT_NAME_MAX];
 
@@ -182,12 +126,12 @@ static bool encode_entry(const struct entry *entry, struct pmc_pfm_event *event)
 	return true;
 }
 
-typedef int entry_fn(const struct entry *entry, void *data);
+typedef int entry_fn(const struct listed_name *entry, void *data);
 
 static int each_umask(const struct pmc_model *model, const pfm_event_info_t *event, entry_fn *visit,
 		      void *data)
 {
-	struct entry entry = { .model = model, .event = event->name, .alias = event->equiv };
+	struct listed_name entry = { .model = model, .event = event->name, .alias = event->equiv };
 
 	for (int i = 0; i < event->nattrs; i++) {
 		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
@@ -227,7 +171,7 @@ static int each_entry(const struct pmc_core_type *type, const char *name, uint64
 	return result;
 }
 
-static int has_name(const struct entry *entry, void *data)
+static int has_name(const struct listed_name *entry, void *data)
 {
 	const struct search *search = data;
 	char name[PMC_EVENT_NAME_MAX];
@@ -261,7 +205,7 @@ bool pmc_pfm_by_name(const struct pmc_core_type *type, const char *name,
 	       encode(type->model, name, event);
 }
 
-static int has_code(const struct entry *entry, void *data)
+static int has_code(const struct listed_name *entry, void *data)
 {
 	const struct search *search = data;
 
@@ -272,10 +216,10 @@ static int has_code(const struct entry *entry, void *data)
 bool pmc_pfm_by_code(const struct pmc_core_type *type, uint64_t config, struct pmc_pfm_event *event)
 {
 	struct search search = { .config = config, .found = event };
+	const char *name = pmc_correction_name(pmc_core_bit(type), config);
 
-	for (size_t i = 0; i < PMC_COUNT_OF(corrections); i++)
-		if (corrections[i].cores & pmc_core_bit(type) && corrections[i].config == config)
-			return pmc_pfm_by_name(type, corrections[i].name, event);
+	if (name)
+		return pmc_pfm_by_name(type, name, event);
 	return each_entry(type, NULL, config, has_code, &search);
 }
 
@@ -284,7 +228,7 @@ struct name_visitor {
 	void *data;
 };
 
-static int visit_name(const struct entry *entry, void *data)
+static int visit_name(const struct listed_name *entry, void *data)
 {
 	const struct name_visitor *visitor = data;
 	char name[PMC_EVENT_NAME_MAX];

@@ -16,7 +16,8 @@
 #include "lib/intel/selector.h"
 #include "lib/common/text.h"
 
-struct job {
+/* One event being looked up on one core type. */
+struct lookup {
 	struct pmc_encoding *encoding;
 	const struct pmc_spec *spec;
 	const struct pmc_core_type *type;
@@ -28,8 +29,8 @@ struct job {
 	bool needs_msr; /* libpfm4 gave a value for an MSR that is no offcore filter */
 };
 
-#define refuse(job, ...) pmc_spec_refuse((job)->spec, (job)->error, __VA_ARGS__)
-#define lacks(job, ...) (refuse(job, __VA_ARGS__), -ENOENT)
+#define refuse(lookup, ...) pmc_spec_refuse((lookup)->spec, (lookup)->error, __VA_ARGS__)
+#define lacks(lookup, ...) (refuse(lookup, __VA_ARGS__), -ENOENT)
 
 static const struct {
 	uint64_t bits;
@@ -60,240 +61,177 @@ static void name_modifiers(struct pmc_encoding *encoding, uint64_t config)
 	}
 }
 
-static void take_known(struct pmc_encoding *encoding, const struct pmc_core_type *type,
-		       const struct pmc_known *known)
+static int look_up_role(struct lookup *lookup, enum pmc_role role)
 {
-	encoding->config = known->offcore ? pmc_offcore_code(type, 0) : known->config;
-	encoding->offcore = known->offcore;
-}
+	const struct pmc_builtin *known = pmc_catalog_by_role(lookup->core, role);
 
-static const struct pmc_known *find_known(const struct pmc_encoding *encoding, uint64_t core)
-{
-	uint64_t code = encoding->offcore ? 0 : encoding->config & PMC_SEL_CODE;
-
-	return pmc_catalog_by_code(core, code, encoding->offcore);
-}
-
-/* Gives the code in @encoding its role and its counters. False if there is no counter for it. */
-static bool complete(struct pmc_encoding *encoding, const struct pmc_core_type *type, bool by_role,
-		     bool kernel)
-{
-	const struct pmc_known *known = find_known(encoding, pmc_core_bit(type));
-	bool modified = encoding->config & PMC_SEL_MODIFIERS;
-	uint64_t general = encoding->config;
-
-	encoding->role = known && !modified ? known->role : PMC_ROLE_NONE;
-	encoding->fixed = -1;
-	if (!(encoding->config & PMC_SEL_EVENT)) {
-		int fixed = (int)((encoding->config & PMC_SEL_UMASK) >> 8) - 1;
-
-		if (known && !modified && type->fixed & 1U << fixed)
-			encoding->fixed = fixed;
-		general = by_role ? pmc_constraint_general_code(type, fixed) : 0;
-		if (general)
-			general |= encoding->config & PMC_SEL_MODIFIERS;
-		/* As in perf, reference cycles and slots keep the code of their fixed counter. */
-		if (general && (fixed < 2 || modified))
-			encoding->config = general;
-	}
-	encoding->counters = pmc_constraint_counters(type, general, kernel);
-	encoding->present = encoding->counters || encoding->fixed >= 0;
-	return encoding->present;
-}
-
-bool pmc_role_encode(const struct pmc_core_type *type, enum pmc_role role,
-		     struct pmc_encoding *encoding)
-{
-	const struct pmc_known *known = pmc_catalog_by_role(pmc_core_bit(type), role);
-
-	*encoding = (struct pmc_encoding){ .fixed = -1 };
-	if (!known)
-		return false;
-	take_known(encoding, type, known);
-	set_name(encoding, known->name);
-	return complete(encoding, type, true, true);
-}
-
-static int look_up_role(struct job *job, enum pmc_role role)
-{
-	const struct pmc_known *known = pmc_catalog_by_role(job->core, role);
-
-	if (!known && !job->type->model) {
-		refuse(job, "pmcctl does not know this CPU model, and guesses no names");
-		pmc_error_fix(job->error, "give a raw code, like 0xd1:0x01, from Intel's tables");
+	if (!known && !lookup->type->model) {
+		refuse(lookup, "pmcctl does not know this CPU model, and guesses no names");
+		pmc_error_fix(lookup->error, "give a raw code, like 0xd1:0x01, from Intel's tables");
 		return -ENOENT;
 	}
 	if (!known) {
-		refuse(job, "%s has no event for %s", job->label, pmc_role_description(role));
-		pmc_error_fix(job->error, "'pmcctl list' shows the events that it has");
+		refuse(lookup, "%s has no event for %s", lookup->label, pmc_role_description(role));
+		pmc_error_fix(lookup->error, "'pmcctl list' shows the events that it has");
 		return -ENOENT;
 	}
-	take_known(job->encoding, job->type, known);
-	set_name(job->encoding, known->name);
-	job->by_role = true;
-	if (pmc_role_from_id(job->spec->name))
+	pmc_encoding_set(lookup->encoding, lookup->type, known);
+	set_name(lookup->encoding, known->name);
+	lookup->by_role = true;
+	if (pmc_role_from_id(lookup->spec->name))
 		return 0;
-	return pmc_notes_add(&job->list->notes, "%s is counted as %s on %s", job->spec->name,
-			     known->name, job->label);
+	return pmc_notes_add(&lookup->list->notes, "%s is counted as %s on %s", lookup->spec->name,
+			     known->name, lookup->label);
 }
 
-static int look_up_libpfm(struct job *job)
+static int look_up_libpfm(struct lookup *lookup)
 {
-	struct pmc_encoding *encoding = job->encoding;
+	struct pmc_encoding *encoding = lookup->encoding;
 	struct pmc_pfm_event event;
 
-	if (!pmc_pfm_by_name(job->type, job->spec->name, &event))
+	if (!pmc_pfm_by_name(lookup->type, lookup->spec->name, &event))
 		return -ESRCH;
 	encoding->config = event.config;
 	set_name(encoding, event.name);
-	if (pmc_offcore_slot_of(job->type, event.config) >= 0)
+	if (pmc_offcore_slot_of(lookup->type, event.config) >= 0)
 		encoding->offcore = event.extra;
 	else
-		job->needs_msr = event.extra;
+		lookup->needs_msr = event.extra;
 	return 0;
-}
-
-/* The slot that a name with no filter of its own stands for, or -1. */
-static int bare_offcore(const char *name)
-{
-	if (!*name || pmc_name_equal(name, "OCR") || pmc_name_equal(name, "OFFCORE_RESPONSE") ||
-	    pmc_name_equal(name, "OFFCORE_RESPONSE_0"))
-		return 0;
-	return pmc_name_equal(name, "OFFCORE_RESPONSE_1") ? 1 : -1;
 }
 
 /* -ESRCH if the name means nothing. */
-static int look_up(struct job *job)
+static int look_up(struct lookup *lookup)
 {
-	const char *name = job->spec->name;
-	const struct pmc_known *known = pmc_catalog_by_name(job->core, name);
-	int slot = bare_offcore(name);
+	const char *name = lookup->spec->name;
+	const struct pmc_builtin *known = pmc_catalog_by_name(lookup->core, name);
+	int slot = pmc_offcore_slot_named(name);
 	enum pmc_role role;
 
 	if (known) {
-		take_known(job->encoding, job->type, known);
-		set_name(job->encoding, known->name);
+		pmc_encoding_set(lookup->encoding, lookup->type, known);
+		set_name(lookup->encoding, known->name);
 		return 0;
 	}
-	known = pmc_generic_by_name(job->core, name);
+	known = pmc_generic_by_name(lookup->core, name);
 	if (known) {
 		const char *meaning = pmc_generic_meaning(name);
 
-		take_known(job->encoding, job->type,
-			   pmc_catalog_by_role(job->core, known->role) ?: known);
-		job->by_role = true;
+		pmc_encoding_set(lookup->encoding, lookup->type,
+			   pmc_catalog_by_role(lookup->core, known->role) ?: known);
+		lookup->by_role = true;
 		if (!meaning)
 			return 0;
-		return pmc_notes_add(&job->list->notes, "%s counts %s", known->name, meaning);
+		return pmc_notes_add(&lookup->list->notes, "%s counts %s", known->name, meaning);
 	}
 	if (pmc_generic_by_name(EVERY_CORE, name))
-		return lacks(job, "pmcctl has no event for this generic name on %s", job->label);
+		return lacks(lookup, "pmcctl has no event for this generic name on %s", lookup->label);
 	role = pmc_role_from_synonym(name);
 	if (role)
-		return look_up_role(job, role);
+		return look_up_role(lookup, role);
 	if (slot < 0)
-		return look_up_libpfm(job);
-	if ((unsigned int)slot >= pmc_offcore_slots(job->type))
-		return lacks(job, "pmcctl knows no such offcore-response event on %s", job->label);
-	job->encoding->config = pmc_offcore_code(job->type, (unsigned int)slot);
+		return look_up_libpfm(lookup);
+	if ((unsigned int)slot >= pmc_offcore_slots(lookup->type))
+		return lacks(lookup, "pmcctl knows no such offcore-response event on %s", lookup->label);
+	lookup->encoding->config = pmc_offcore_code(lookup->type, (unsigned int)slot);
 	return 0;
 }
 
-static int add_modifiers(struct job *job)
+static int add_modifiers(struct lookup *lookup)
 {
-	struct pmc_encoding *encoding = job->encoding;
-	const struct pmc_spec *spec = job->spec;
+	struct pmc_encoding *encoding = lookup->encoding;
+	const struct pmc_spec *spec = lookup->spec;
 
 	for (size_t i = 0; i < PMC_COUNT_OF(modifiers); i++) {
 		uint64_t bits = modifiers[i].bits & spec->given, own = encoding->config & bits;
 
 		if (own && own != (spec->config & bits))
-			return refuse(job, "%s has a %s of its own", encoding->name,
+			return refuse(lookup, "%s has a %s of its own", encoding->name,
 				      modifiers[i].name);
 	}
 	if (encoding->name[0])
 		name_modifiers(encoding, spec->config & ~encoding->config);
 	encoding->config |= spec->config;
 	if (spec->has_offcore && encoding->offcore && encoding->offcore != spec->offcore)
-		return refuse(job, "%s has a filter of its own", spec->name);
+		return refuse(lookup, "%s has a filter of its own", spec->name);
 	if (spec->has_offcore)
 		encoding->offcore = spec->offcore;
 	return 0;
 }
 
-static int check_bits(struct job *job)
+static int check_bits(struct lookup *lookup)
 {
-	uint64_t config = job->encoding->config;
-	const char *why = pmc_constraint_refusal(job->type, config);
+	uint64_t config = lookup->encoding->config;
+	const char *why = pmc_constraint_refusal(lookup->type, config);
 
 	if (config & PMC_SEL_ANY_THREAD) {
-		refuse(job,
+		refuse(lookup,
 		       "AnyThread is not supported: it counts a core twice when CPUs are added");
-		return pmc_spec_advise(job->error,
+		return pmc_spec_advise(lookup->error,
 				       "count without it, and add the siblings' counts");
 	}
 	if (config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS))
-		return refuse(job, "selector bits %#llx are not supported",
+		return refuse(lookup, "selector bits %#llx are not supported",
 			      config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS));
-	if (config & PMC_SEL_UMASK2 && !job->type->umask2)
-		return lacks(job,
+	if (config & PMC_SEL_UMASK2 && !lookup->type->umask2)
+		return lacks(lookup,
 			     "the umask is too wide: %s has no second umask, so the most is 0xff",
-			     job->label);
-	if (config & PMC_SEL_EQUAL && !job->type->equal)
-		return lacks(job, "%s has no eq bit", job->label);
-	if (config & (PMC_SEL_IN_TX | PMC_SEL_IN_TX_CP) && !job->type->tsx)
-		return lacks(job, "in_tx and in_tx_cp need TSX, which %s lacks", job->label);
-	if (why || job->needs_msr) {
-		refuse(job, "on %s it %s, which pmcctl does not support", job->label,
+			     lookup->label);
+	if (config & PMC_SEL_EQUAL && !lookup->type->equal)
+		return lacks(lookup, "%s has no eq bit", lookup->label);
+	if (config & (PMC_SEL_IN_TX | PMC_SEL_IN_TX_CP) && !lookup->type->tsx)
+		return lacks(lookup, "in_tx and in_tx_cp need TSX, which %s lacks", lookup->label);
+	if (why || lookup->needs_msr) {
+		refuse(lookup, "on %s it %s, which pmcctl does not support", lookup->label,
 		       why ?: "needs an extra MSR");
-		return pmc_spec_advise(job->error, "use perf for this event");
+		return pmc_spec_advise(lookup->error, "use perf for this event");
 	}
 	return 0;
 }
 
-static int check_offcore(struct job *job)
+static int check_offcore(struct lookup *lookup)
 {
-	const struct pmc_encoding *encoding = job->encoding;
-	bool filtered = encoding->offcore || job->spec->has_offcore;
-	uint64_t code = pmc_offcore_code(job->type, 0);
+	const struct pmc_encoding *encoding = lookup->encoding;
+	bool filtered = encoding->offcore || lookup->spec->has_offcore;
+	uint64_t code = pmc_offcore_code(lookup->type, 0);
 	char words[160];
 	const char *why;
 
-	if (pmc_offcore_slot_of(job->type, encoding->config) < 0) {
+	if (pmc_offcore_slot_of(lookup->type, encoding->config) < 0) {
 		if (!filtered)
 			return 0;
 		if (!code)
-			return lacks(job, "pmcctl knows no offcore filter on %s", job->label);
-		return lacks(job, "on %s offcore_rsp belongs to event 0x%02x:0x01", job->label,
+			return lacks(lookup, "pmcctl knows no offcore filter on %s", lookup->label);
+		return lacks(lookup, "on %s offcore_rsp belongs to event 0x%02x:0x01", lookup->label,
 			     (unsigned int)(code & PMC_SEL_EVENT));
 	}
 	if (!filtered) {
-		refuse(job,
+		refuse(lookup,
 		       "on %s this is an offcore-response event, which counts nothing without a filter",
-		       job->label);
+		       lookup->label);
 		return pmc_spec_advise(
-			job->error,
+			lookup->error,
 			"add one, like :offcore_rsp=0x10001, or use a name like read_l3_miss");
 	}
-	pmc_offcore_describe(job->type, encoding->offcore, words, sizeof(words));
-	why = pmc_offcore_refusal(job->type, encoding->offcore);
+	pmc_offcore_describe(lookup->type, encoding->offcore, words, sizeof(words));
+	why = pmc_offcore_refusal(lookup->type, encoding->offcore);
 	if (why) {
-		refuse(job, "the filter %#" PRIx64 " is of no use on %s: %s", encoding->offcore,
-		       job->label, why);
+		refuse(lookup, "the filter %#" PRIx64 " is of no use on %s: %s", encoding->offcore,
+		       lookup->label, why);
 		return pmc_spec_advise(
-			job->error,
+			lookup->error,
 			"look for a lost digit; 'pmcctl list demand' shows filters that work");
 	}
-	if (!job->spec->has_offcore)
+	if (!lookup->spec->has_offcore)
 		return 0;
-	return pmc_notes_add(&job->list->notes, "on %s the filter %#" PRIx64 " selects %s",
-			     job->label, encoding->offcore, words);
+	return pmc_notes_add(&lookup->list->notes, "on %s the filter %#" PRIx64 " selects %s",
+			     lookup->label, encoding->offcore, words);
 }
 
 /* Names a code that has no name yet. */
 static bool decode(struct pmc_encoding *encoding, const struct pmc_core_type *type)
 {
-	const struct pmc_known *known = find_known(encoding, pmc_core_bit(type));
+	const struct pmc_builtin *known = pmc_encoding_find(encoding, type);
 	uint64_t code = encoding->config & PMC_SEL_CODE;
 	struct pmc_pfm_event event;
 
@@ -314,41 +252,41 @@ static bool decode(struct pmc_encoding *encoding, const struct pmc_core_type *ty
 	return true;
 }
 
-static int warn_unlisted(struct job *job)
+static int warn_unlisted(struct lookup *lookup)
 {
-	unsigned int event = job->encoding->config & 0xff;
-	unsigned int umask = (job->encoding->config >> 8) & 0xff;
+	unsigned int event = lookup->encoding->config & 0xff;
+	unsigned int umask = (lookup->encoding->config >> 8) & 0xff;
 	struct pmc_encoding swapped = { .config = PMC_CODE(umask, event) };
-	struct pmc_notes *warnings = &job->list->warnings;
-	const char *text = job->spec->text;
+	struct pmc_notes *warnings = &lookup->list->warnings;
+	const char *text = lookup->spec->text;
 
-	if (!job->type->model)
+	if (!lookup->type->model)
 		return pmc_notes_add(
 			warnings,
 			"%s is not listed for this CPU, a model that pmcctl does not know: its meaning and counter constraints are unchecked",
 			text);
-	if (umask && decode(&swapped, job->type))
+	if (umask && decode(&swapped, lookup->type))
 		return pmc_notes_add(
 			warnings, "%s is not listed for %s, and looks swapped: 0x%02x:0x%02x is %s",
-			text, job->label, umask, event, swapped.name);
-	return pmc_notes_add(warnings, "%s is not listed for %s%s", text, job->label,
-			     pmc_pfm_knows(job->type) ?
+			text, lookup->label, umask, event, swapped.name);
+	return pmc_notes_add(warnings, "%s is not listed for %s%s", text, lookup->label,
+			     pmc_pfm_knows(lookup->type) ?
 				     ", so its count may mean nothing" :
 				     ", of which pmcctl knows only the cache events");
 }
 
-static int finish(struct job *job)
+static int finish(struct lookup *lookup)
 {
-	struct pmc_encoding *encoding = job->encoding;
-	bool kernel = pmc_spec_rings(job->spec) & PMC_SEL_KERNEL;
+	struct pmc_encoding *encoding = lookup->encoding;
+	bool kernel = pmc_spec_rings(lookup->spec) & PMC_SEL_KERNEL;
 	bool fixed_only = !(encoding->config & PMC_SEL_EVENT);
-	bool named = encoding->name[0] || decode(encoding, job->type);
+	bool named = encoding->name[0] || decode(encoding, lookup->type);
 
-	if (complete(encoding, job->type, job->by_role, kernel))
-		return named || job->spec->name[0] ? 0 : warn_unlisted(job);
+	if (pmc_encoding_complete(encoding, lookup->type, lookup->by_role, kernel))
+		return named || lookup->spec->name[0] ? 0 : warn_unlisted(lookup);
 	if (fixed_only && encoding->config & PMC_SEL_MODIFIERS)
-		return refuse(job, "a fixed counter takes no modifiers but :u and :k");
-	return lacks(job, "%s has no counter that can count it", job->label);
+		return refuse(lookup, "a fixed counter takes no modifiers but :u and :k");
+	return lacks(lookup, "%s has no counter that can count it", lookup->label);
 }
 
 int pmc_resolve(struct pmc_encoding *encoding, const struct pmc_spec *spec,
@@ -356,21 +294,21 @@ int pmc_resolve(struct pmc_encoding *encoding, const struct pmc_spec *spec,
 		struct pmc_error *error)
 {
 	const char *pfm = type->model ? type->model->pfm : NULL;
-	struct job job = { encoding, spec, type, list, error };
+	struct lookup lookup = { encoding, spec, type, list, error };
 	int err = 0;
 
-	job.core = pmc_core_bit(type);
-	job.label = pmc_core_label(type);
+	lookup.core = pmc_core_bit(type);
+	lookup.label = pmc_core_label(type);
 	*encoding = (struct pmc_encoding){};
 	if (spec->pfm[0] && (!pfm || strcasecmp(spec->pfm, pfm)))
-		err = lacks(&job, "%s is not libpfm4's name for %s", spec->pfm, job.label);
+		err = lacks(&lookup, "%s is not libpfm4's name for %s", spec->pfm, lookup.label);
 	else if (spec->name[0] || !(spec->given & PMC_SEL_EVENT))
-		err = look_up(&job);
+		err = look_up(&lookup);
 	if (!err)
-		err = add_modifiers(&job)	  ?:
-			      check_bits(&job)	  ?:
-			      check_offcore(&job) ?:
-						    finish(&job);
+		err = add_modifiers(&lookup)	  ?:
+			      check_bits(&lookup)	  ?:
+			      check_offcore(&lookup) ?:
+						    finish(&lookup);
 	if (err)
 		*encoding = (struct pmc_encoding){ .fixed = -1 };
 	return err;

@@ -89,8 +89,8 @@ static int add_to_name(struct pmc_spec *spec, const char *word, struct pmc_error
 	return 0;
 }
 
-static int parse_pair(struct pmc_spec *spec, const struct pmc_number *event,
-		      const struct pmc_number *umask, struct pmc_error *error)
+static int parse_pair(struct pmc_spec *spec, const struct pmc_spec_number *event,
+		      const struct pmc_spec_number *umask, struct pmc_error *error)
 {
 	/* Beside "0xd1", an unmarked "10" may be meant as decimal; beside "d1" it is not. */
 	bool plain_hex = (event->letters && !event->marked) || (umask->letters && !umask->marked);
@@ -131,13 +131,13 @@ static int try_joined_pair(struct pmc_spec *spec, const char *word, struct pmc_e
 {
 	char copy[PMC_SPEC_MAX], *rest = copy;
 	char separator = word[strcspn(word, "._")];
-	struct pmc_number event, umask;
+	struct pmc_spec_number event, umask;
 	const char *first, *second;
 
 	snprintf(copy, sizeof(copy), "%s", word);
 	first = strsep(&rest, "._");
 	second = strsep(&rest, ".");
-	if (!second || !pmc_number_parse(&event, first) || !pmc_number_parse(&umask, second))
+	if (!second || !pmc_spec_number_parse(&event, first) || !pmc_spec_number_parse(&umask, second))
 		return -ENOENT;
 	if (separator == '.' && strlen(first) == 2 && strlen(second) == 2) {
 		event.marked = true;
@@ -149,9 +149,9 @@ static int try_joined_pair(struct pmc_spec *spec, const char *word, struct pmc_e
 /* A code within one word, or -ENOENT. */
 static int try_code(struct pmc_spec *spec, const char *word, struct pmc_error *error)
 {
-	struct pmc_number number;
+	struct pmc_spec_number number;
 
-	if (tolower((unsigned char)word[0]) == 'r' && pmc_number_parse(&number, word + 1)) {
+	if (tolower((unsigned char)word[0]) == 'r' && pmc_spec_number_parse(&number, word + 1)) {
 		if (number.hex == UINT64_MAX)
 			return pmc_spec_refuse(spec, error, "it is too wide for a selector");
 		return pmc_spec_selector(spec, number.hex, error);
@@ -180,7 +180,7 @@ static int parse_name(struct pmc_spec *spec, const char *word, char *rest, struc
 static int parse_plain(struct pmc_spec *spec, char *rest, struct pmc_error *error)
 {
 	const char *word = next_word(&rest, ":");
-	struct pmc_number event, umask;
+	struct pmc_spec_number event, umask;
 	int err;
 
 	if (rest && *rest == ':') {
@@ -191,9 +191,9 @@ static int parse_plain(struct pmc_spec *spec, char *rest, struct pmc_error *erro
 		word = next_word(&rest, ":");
 		return parse_name(spec, word, rest, error);
 	}
-	if (pmc_number_parse(&event, word)) {
+	if (pmc_spec_number_parse(&event, word)) {
 		word = next_word(&rest, ":");
-		if (!word || !pmc_number_parse(&umask, word))
+		if (!word || !pmc_spec_number_parse(&umask, word))
 			return refuse_number(spec, event.hex, error);
 		err = parse_pair(spec, &event, &umask, error);
 	} else {

@@ -44,12 +44,12 @@ int pmc_spec_selector(struct pmc_spec *spec, uint64_t selector, struct pmc_error
 int pmc_spec_code(struct pmc_spec *spec, uint64_t event, uint64_t umask, struct pmc_error *error);
 
 /* The two ways to read a number. One that does not fit is UINT64_MAX. */
-struct pmc_number {
+struct pmc_spec_number {
 	uint64_t hex, decimal;
 	bool marked; /* as hex, by "0x" or a final 'H' */
 	bool letters; /* it has hex digits beyond 9 */
 };
 
-bool pmc_number_parse(struct pmc_number *number, const char *text);
+bool pmc_spec_number_parse(struct pmc_spec_number *number, const char *text);
 
 #endif

@@ -12,7 +12,7 @@
 #include "lib/event/spec.h"
 #include "lib/common/text.h"
 
-enum kind {
+enum term_kind {
 	FIELD,
 	UMASK,
 	RING,
@@ -25,7 +25,7 @@ enum kind {
 
 static const struct key {
 	const char *names[4];
-	enum kind kind;
+	enum term_kind kind;
 	uint64_t field;
 } keys[] = {
 	{ { "event" }, FIELD, PMC_SEL_EVENT },
@@ -59,7 +59,7 @@ int pmc_spec_refuse(const struct pmc_spec *spec, struct pmc_error *error, const 
 	return pmc_fail(error, -EINVAL, "event '%.160s': %s", spec->text, cause);
 }
 
-bool pmc_number_parse(struct pmc_number *number, const char *text)
+bool pmc_spec_number_parse(struct pmc_spec_number *number, const char *text)
 {
 	bool prefix = !strncasecmp(text, "0x", 2);
 	const char *digits = text + (prefix ? 2 : 0);
@@ -165,9 +165,9 @@ int pmc_spec_selector(struct pmc_spec *spec, uint64_t selector, struct pmc_error
 static int read_value(const struct pmc_spec *spec, const char *text, uint64_t *value,
 		      struct pmc_error *error)
 {
-	struct pmc_number number;
+	struct pmc_spec_number number;
 
-	if (!pmc_number_parse(&number, text))
+	if (!pmc_spec_number_parse(&number, text))
 		return pmc_spec_refuse(spec, error, "'%.40s' is not a number", text);
 	*value = number.marked || number.letters ? number.hex : number.decimal;
 	if (*value == UINT64_MAX)

@@ -36,7 +36,7 @@ static int consider(const char *name, void *data)
 static void search(struct nearest *nearest, const struct pmc_core_type *type)
 {
 	uint64_t core = pmc_core_bit(type);
-	const struct pmc_known *known = NULL;
+	const struct pmc_builtin *known = NULL;
 
 	while ((known = pmc_catalog_next(core, known))) {
 		consider(known->name, nearest);
@@ -51,10 +51,10 @@ static void search(struct nearest *nearest, const struct pmc_core_type *type)
 /* Another generation's name with a slip in it is still nearest to that generation's name. */
 static void search_other_cores(struct nearest *nearest, const struct pmc_core_type *type)
 {
-	const struct pmc_known *other = NULL;
+	const struct pmc_builtin *other = NULL;
 
 	while ((other = pmc_catalog_next(EVERY_CORE, other))) {
-		const struct pmc_known *own = pmc_catalog_by_role(pmc_core_bit(type), other->role);
+		const struct pmc_builtin *own = pmc_catalog_by_role(pmc_core_bit(type), other->role);
 		unsigned int distance =
 			pmc_name_distance(nearest->typed, other->name, nearest->distance);
 

@@ -26,7 +26,7 @@
 #define OCR_NAMES (CLX | ICELAKE | GOLDEN | LION | ADL_E | CRESTMONT_ON)
 
 /* Where two rows have one code or one role, the first is the one that is shown. */
-static const struct pmc_known catalog[] = {
+static const struct pmc_builtin catalog[] = {
 	{ EVERY_CORE, "INST_RETIRED.ANY", PMC_FIXED_CODE(0), PMC_ROLE_INSTRUCTIONS },
 	{ NHM_WSM, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x01), PMC_ROLE_INSTRUCTIONS },
 	{ EVERY_CORE, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x00), PMC_ROLE_INSTRUCTIONS },
@@ -198,7 +198,7 @@ static const struct pmc_known catalog[] = {
 #define WITH_LLC (HASWELL | BROADWELL | LIKE_SKYLAKE | LIKE_INTEL)
 
 /* What perf programs, from the cache tables in Linux 7.3's arch/x86/events/intel/core.c. */
-static const struct pmc_known generics[] = {
+static const struct pmc_builtin generics[] = {
 	{ EVERY_CORE, "branches", PMC_CODE(0xc4, 0x00) },
 	{ EVERY_CORE, "branch-instructions", PMC_CODE(0xc4, 0x00) },
 	{ EVERY_CORE, "branch-misses", PMC_CODE(0xc5, 0x00) },
@@ -230,57 +230,57 @@ static const struct pmc_known generics[] = {
 	{}
 };
 
-static const struct pmc_known *first_from(const struct pmc_known *row, uint64_t core)
+static const struct pmc_builtin *first_from(const struct pmc_builtin *row, uint64_t core)
 {
 	while (row->name && !(row->cores & core))
 		row++;
 	return row->name ? row : NULL;
 }
 
-static const struct pmc_known *by_name(const struct pmc_known *table, uint64_t core,
+static const struct pmc_builtin *by_name(const struct pmc_builtin *table, uint64_t core,
 				       const char *name)
 {
-	const struct pmc_known *row = first_from(table, core);
+	const struct pmc_builtin *row = first_from(table, core);
 
 	while (row && !pmc_name_equal(name, row->name))
 		row = first_from(row + 1, core);
 	return row;
 }
 
-const struct pmc_known *pmc_catalog_next(uint64_t core, const struct pmc_known *previous)
+const struct pmc_builtin *pmc_catalog_next(uint64_t core, const struct pmc_builtin *previous)
 {
 	return first_from(previous ? previous + 1 : catalog, core);
 }
 
-const struct pmc_known *pmc_catalog_by_name(uint64_t core, const char *name)
+const struct pmc_builtin *pmc_catalog_by_name(uint64_t core, const char *name)
 {
 	return by_name(catalog, core, name);
 }
 
-const struct pmc_known *pmc_catalog_by_role(uint64_t core, enum pmc_role role)
+const struct pmc_builtin *pmc_catalog_by_role(uint64_t core, enum pmc_role role)
 {
-	const struct pmc_known *row = first_from(catalog, core);
+	const struct pmc_builtin *row = first_from(catalog, core);
 
 	while (row && !(role && row->role == role))
 		row = first_from(row + 1, core);
 	return row;
 }
 
-const struct pmc_known *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore)
+const struct pmc_builtin *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore)
 {
-	const struct pmc_known *row = first_from(catalog, core);
+	const struct pmc_builtin *row = first_from(catalog, core);
 
 	while (row && !(row->config == config && row->offcore == offcore))
 		row = first_from(row + 1, core);
 	return row;
 }
 
-const struct pmc_known *pmc_generic_next(uint64_t core, const struct pmc_known *previous)
+const struct pmc_builtin *pmc_generic_next(uint64_t core, const struct pmc_builtin *previous)
 {
 	return first_from(previous ? previous + 1 : generics, core);
 }
 
-const struct pmc_known *pmc_generic_by_name(uint64_t core, const char *name)
+const struct pmc_builtin *pmc_generic_by_name(uint64_t core, const char *name)
 {
 	return by_name(generics, core, name);
 }

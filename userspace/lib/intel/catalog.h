@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct pmc_known {
+struct pmc_builtin {
 	uint64_t cores;
 	const char *name;
 	uint64_t config; /* 0 for an offcore event, whose code depends on the core and the slot */
@@ -16,13 +16,13 @@ struct pmc_known {
 };
 
 /* The events of @core in turn, starting from a @previous of NULL; NULL after the last. */
-const struct pmc_known *pmc_catalog_next(uint64_t core, const struct pmc_known *previous);
-const struct pmc_known *pmc_catalog_by_name(uint64_t core, const char *name);
-const struct pmc_known *pmc_catalog_by_role(uint64_t core, enum pmc_role role);
-const struct pmc_known *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore);
+const struct pmc_builtin *pmc_catalog_next(uint64_t core, const struct pmc_builtin *previous);
+const struct pmc_builtin *pmc_catalog_by_name(uint64_t core, const char *name);
+const struct pmc_builtin *pmc_catalog_by_role(uint64_t core, enum pmc_role role);
+const struct pmc_builtin *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore);
 
 /* The same for perf's generic names, where a row with a role stands for that role's event. */
-const struct pmc_known *pmc_generic_next(uint64_t core, const struct pmc_known *previous);
-const struct pmc_known *pmc_generic_by_name(uint64_t core, const char *name);
+const struct pmc_builtin *pmc_generic_next(uint64_t core, const struct pmc_builtin *previous);
+const struct pmc_builtin *pmc_generic_by_name(uint64_t core, const char *name);
 
 #endif

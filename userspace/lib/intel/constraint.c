@@ -205,6 +205,13 @@ uint32_t pmc_constraint_rings(const struct pmc_core_type *type, bool kernel)
 	return pmc_core_bit(type) & BROADWELL && !kernel ? 0xf : UINT32_MAX;
 }
 
+const char *pmc_constraint_rings_why(const struct pmc_core_type *type)
+{
+	if (!(type->general & ~pmc_constraint_rings(type, false)))
+		return NULL;
+	return ":u events stay off counters 4 to 7, which on Broadwell count only with kernel mode";
+}
+
 const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config)
 {
 	for (size_t i = 0; i < PMC_COUNT_OF(refusals); i++)

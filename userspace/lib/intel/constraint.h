@@ -10,6 +10,8 @@ uint32_t pmc_constraint_counters(const struct pmc_core_type *type, uint64_t conf
 
 /* The part of that which depends on the rings alone, as a mask. */
 uint32_t pmc_constraint_rings(const struct pmc_core_type *type, bool kernel);
+/* A sentence on the counters that this takes from user-mode events; NULL if it takes none. */
+const char *pmc_constraint_rings_why(const struct pmc_core_type *type);
 
 /* Why no count of @config would mean anything, as "needs ..."; NULL for most. */
 const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config);

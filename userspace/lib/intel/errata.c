@@ -5,9 +5,6 @@
  */
 #include "lib/intel/errata.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "lib/intel/model.h"
 #include "lib/intel/selector.h"
 #include "lib/common/text.h"
@@ -16,17 +13,6 @@
 #define ANY_GENERAL (1U << 17)
 #define ALL(event) ((event) | ANY_UMASK)
 #define ONE(event, umask) PMC_CODE(event, umask)
-#define MOST_NAMES 3
-
-enum kind {
-	WARN,
-	SMT_LEAK, /* S. Eranian's "perf/x86: implement HT leak workaround", LKML, 2014 */
-	CAVEAT, /* no erratum: Intel's description of the event says so */
-	LISTED, /* would be on every report, as all count instructions; "pmcctl list" shows it */
-	SAMPLING, /* Linux answers it with a least period (hsw_limit_period, bdw_limit_period) */
-	COVERED, /* an erratum whose effect is known has all of its events */
-	L2_IDENTITY, /* of the three terms of "L1 miss = L2 hit + L2 miss", it touches only the hits */
-};
 
 #define MEMORY_EVENTS { ALL(0xd0), ALL(0xd1), ALL(0xd2), ALL(0xd3) }
 #define L3_EVENTS { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ALL(0xd2), ONE(0xd3, 0x01) }
@@ -35,16 +21,10 @@ enum kind {
 	{ ONE(0xc4, 0x00), ONE(0xc4, 0x7e), ONE(0xc4, 0x80), ONE(0xc4, 0xbf), \
 	  ONE(0xc4, 0xc0), ONE(0xc4, 0xeb), ONE(0xc4, 0xf9), ONE(0xc4, 0xfb) }
 
-static const struct erratum {
-	uint64_t cores;
-	const char *ids[2];
-	unsigned int codes[10];
-	const char *effect;
-	enum kind kind;
-} errata[] = {
-	{ SANDY, { "BJ122" }, MEMORY_EVENTS, .kind = SMT_LEAK },
-	{ IVY, { "BV98" }, MEMORY_EVENTS, .kind = SMT_LEAK },
-	{ HASWELL, { "HSD29", "HSM30" }, MEMORY_EVENTS, .kind = SMT_LEAK },
+const struct pmc_erratum pmc_errata[] = {
+	{ SANDY, { "BJ122" }, MEMORY_EVENTS, .kind = ERRATUM_SMT_LEAK },
+	{ IVY, { "BV98" }, MEMORY_EVENTS, .kind = ERRATUM_SMT_LEAK },
+	{ HASWELL, { "HSD29", "HSM30" }, MEMORY_EVENTS, .kind = ERRATUM_SMT_LEAK },
 
 	/* Linux works around these with dummy events (intel_pmu_nhm_workaround); we do not. */
 	{ NEHALEM, { "AAK100", "AAP53" }, { ANY_GENERAL }, AFTER_OTHER_EVENTS },
@@ -59,16 +39,16 @@ static const struct erratum {
 	{ HASWELL,
 	  { "HSD74" },
 	  { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ONE(0xd2, 0x08), ONE(0xd3, 0x01) },
-	  .kind = COVERED },
-	{ HASWELL, { "HSD76" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = L2_IDENTITY },
-	{ BROADWELL, { "BDM35" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = L2_IDENTITY },
+	  .kind = ERRATUM_COVERED },
+	{ HASWELL, { "HSD76" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = ERRATUM_L2_IDENTITY },
+	{ BROADWELL, { "BDM35" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = ERRATUM_L2_IDENTITY },
 	{ BROADWELL, { "BDM100" }, L3_EVENTS },
 	{ BROADWELL, { "BDE70" }, { ONE(0xd1, 0x20), ALL(0xd3) } },
 	{ SKYLAKE, { "SKL057" }, { ONE(0x2e, 0x41), ONE(0x2e, 0x4f) } },
 
-	{ HASWELL, { "HSD11" }, { ONE(0xc0, 0x00) }, .kind = SAMPLING },
+	{ HASWELL, { "HSD11" }, { ONE(0xc0, 0x00) }, .kind = ERRATUM_SAMPLING },
 	{ HASWELL, { "HSD140" }, { ONE(0xc0, 0x00), ONE(0xc0, 0x01) } },
-	{ HASWELL, { "HSD140", "HSD143" }, { PMC_FIXED_CODE(0) }, .kind = LISTED },
+	{ HASWELL, { "HSD140", "HSD143" }, { PMC_FIXED_CODE(0) }, .kind = ERRATUM_LISTED },
 	{ HASWELL,
 	  { "HSD25" },
 	  { ONE(0xbc, 0x14), ONE(0xbc, 0x18), ONE(0xbc, 0x24), ONE(0xbc, 0x28) } },
@@ -84,7 +64,7 @@ static const struct erratum {
 	{ HASWELL, { "HSD144" }, { ONE(0xb1, 0x01) } },
 	{ HASWELL, { "HSM63" }, { ALL(0x60), ONE(0xa3, 0x01), ONE(0xa3, 0x05) } },
 	{ HASWELL, { "HSM80" }, { ONE(0xa3, 0x05) } },
-	{ BROADWELL, { "BDM11", "BDM55" }, { ONE(0xc0, 0x01) }, .kind = SAMPLING },
+	{ BROADWELL, { "BDM11", "BDM55" }, { ONE(0xc0, 0x01) }, .kind = ERRATUM_SAMPLING },
 	{ BROADWELL, { "BDM30" }, { ONE(0xc1, 0x08), ONE(0xc1, 0x10) } },
 	{ BROADWELL, { "BDM61" }, { ONE(0xc0, 0x00) } },
 	{ BROADWELL, { "BDM69" }, { ALL(0x08), ALL(0x49), ALL(0x85), ALL(0xbc) } },
@@ -102,22 +82,23 @@ static const struct erratum {
 	{ SRF, { "SRF6" }, { ONE(0xc4, 0x00), ONE(0xc4, 0xf9) } },
 	{ SRF, { "SRF7" }, BRANCH_KINDS },
 
-	{ NHM_WSM, {}, { ONE(0xcb, 0x04) }, "leaves out L3 hits that needed a snoop", CAVEAT },
+	{ NHM_WSM, {}, { ONE(0xcb, 0x04) }, "leaves out L3 hits that needed a snoop", ERRATUM_CAVEAT },
 	{ SANDY | IVY | BROADWELL,
 	  {},
 	  { ONE(0xd1, 0x04) },
 	  "leaves out L3 hits that needed a snoop (event 0xd2)",
-	  CAVEAT },
+	  ERRATUM_CAVEAT },
 	{ BROADWELL,
 	  {},
 	  { ONE(0xd1, 0x08) },
 	  "does not see 256-bit loads, which all count as hits",
-	  CAVEAT },
-	{ GOLDMONT, {}, { ALL(0xd0), ALL(0xd1) }, "is documented only for use with PEBS", CAVEAT },
+	  ERRATUM_CAVEAT },
+	{ GOLDMONT, {}, { ALL(0xd0), ALL(0xd1) }, "is documented only for use with PEBS", ERRATUM_CAVEAT },
 };
 
-/* @fixed is the fixed counter that is used, or -1 for a general one with @selector. */
-static bool touches(const struct erratum *erratum, const struct pmc_core_type *type,
+const size_t pmc_errata_count = PMC_COUNT_OF(pmc_errata);
+
+bool pmc_erratum_touches(const struct pmc_erratum *erratum, const struct pmc_core_type *type,
 		    uint64_t selector, int fixed)
 {
 	unsigned int code = selector & (PMC_SEL_EVENT | PMC_SEL_UMASK);
@@ -146,132 +127,14 @@ int pmc_errata_ids(struct pmc_notes *ids, const struct pmc_core_type *type,
 {
 	int err = 0;
 
-	for (const struct erratum *row = errata; row < errata + PMC_COUNT_OF(errata); row++) {
-		if (!(row->cores & pmc_core_bit(type)) || (row->kind == SMT_LEAK && !smt))
+	for (const struct pmc_erratum *row = pmc_errata; row < pmc_errata + pmc_errata_count; row++) {
+		if (!(row->cores & pmc_core_bit(type)) || (row->kind == ERRATUM_SMT_LEAK && !smt))
 			continue;
 		if (encoding &&
-		    (!encoding->present || !touches(row, type, encoding->config, encoding->fixed)))
+		    (!encoding->present || !pmc_erratum_touches(row, type, encoding->config, encoding->fixed)))
 			continue;
 		for (size_t i = 0; !err && i < PMC_COUNT_OF(row->ids) && row->ids[i]; i++)
 			err = pmc_notes_add(ids, "%s", row->ids[i]);
-	}
-	return err;
-}
-
-/* An event has the errata of the counter that it was given, which may not be its first choice. */
-static bool touches_event(const struct erratum *erratum, const struct pmc_plan *plan,
-			  const struct pmc_machine *machine, size_t event, size_t type)
-{
-	for (const struct pmc_plan_pass *pass = plan->passes; pass < plan->passes + plan->count;
-	     pass++) {
-		for (size_t i = 0; i < pass->count; i++) {
-			const struct pmc_placement *at = &pass->on[type][i];
-
-			if (pass->events[i] == event && at->used &&
-			    touches(erratum, &machine->types[type], at->selector,
-				    at->fixed ? (int)at->index : -1))
-				return true;
-		}
-	}
-	return false;
-}
-
-static bool is_counted_beside(const struct pmc_event_list *list, const struct pmc_event *event,
-			      size_t type, enum pmc_role role)
-{
-	for (const struct pmc_event *other = list->events; other < list->events + list->count;
-	     other++)
-		if (other->on[type].role == role && other->user == event->user &&
-		    other->kernel == event->kernel)
-			return true;
-	return false;
-}
-
-/* Why @erratum needs no warning for an event that it touches, or NULL. */
-static const char *excuse(const struct erratum *erratum, const struct pmc_problem *problem,
-			  const struct pmc_event *event, size_t type)
-{
-	if (problem->options.idle[type])
-		return "only on a type of core that is not counted";
-	if (erratum->kind == SAMPLING)
-		return "only when sampled, which pmcctl does not do";
-	if (erratum->kind == COVERED)
-		return "as another warning says";
-	if (erratum->kind == L2_IDENTITY && event->on[type].role == PMC_ROLE_L2_HIT &&
-	    is_counted_beside(problem->list, event, type, PMC_ROLE_L1_MISS) &&
-	    is_counted_beside(problem->list, event, type, PMC_ROLE_L2_MISS))
-		return "which the identity 'L1 miss = L2 hit + L2 miss' would show";
-	return NULL;
-}
-
-struct finding {
-	size_t count;
-	char events[256]; /* the first few */
-	const char *excuse; /* NULL unless every event has one */
-};
-
-static struct finding find(const struct erratum *erratum, const struct pmc_plan *plan,
-			   const struct pmc_problem *problem)
-{
-	struct finding found = {};
-	bool excused = true;
-
-	for (size_t i = 0; i < problem->list->count; i++) {
-		const struct pmc_event *event = &problem->list->events[i];
-		bool touched = false;
-
-		for (size_t type = 0; type < problem->machine->type_count; type++) {
-			if (!(erratum->cores & pmc_core_bit(&problem->machine->types[type])) ||
-			    !touches_event(erratum, plan, problem->machine, i, type))
-				continue;
-			touched = true;
-			found.excuse = excused ? excuse(erratum, problem, event, type) : NULL;
-			excused = found.excuse;
-		}
-		if (touched && ++found.count <= MOST_NAMES)
-			pmc_text_append(found.events, sizeof(found.events), "%s%s",
-					*found.events ? ", " : "", event->text);
-	}
-	if (found.count > MOST_NAMES)
-		pmc_text_append(found.events, sizeof(found.events), " and %zu more",
-				found.count - MOST_NAMES);
-	return found;
-}
-
-static int warn(struct pmc_plan *plan, const struct erratum *erratum, const struct finding *found)
-{
-	const char *events = found->events, *effect = erratum->effect ?: "may be miscounted";
-	char ids[32];
-
-	if (erratum->kind == CAVEAT)
-		return pmc_notes_add(&plan->notes, "on this core %s %s", events, effect);
-	snprintf(ids, sizeof(ids), "%s%s%s", erratum->ids[0], erratum->ids[1] ? "/" : "",
-		 erratum->ids[1] ?: "");
-	if (found->excuse)
-		return pmc_notes_add(&plan->background, "erratum %s: %s %s, %s", ids, events,
-				     effect, found->excuse);
-	if (erratum->kind != SMT_LEAK)
-		return pmc_notes_add(&plan->warnings, "erratum %s: %s %s", ids, events, effect);
-	plan->smt_leak = true;
-	return pmc_notes_add(
-		&plan->warnings,
-		"erratum %s: with SMT on, %s leak counts to the sibling thread, so counts per task, region or CPU can be too low or too high; turn SMT off (echo off > /sys/devices/system/cpu/smt/control), or add up both siblings (-a --per-core)",
-		ids, events);
-}
-
-int pmc_errata_warn(struct pmc_plan *plan, const struct pmc_problem *problem)
-{
-	int err = 0;
-
-	for (const struct erratum *row = errata; !err && row < errata + PMC_COUNT_OF(errata);
-	     row++) {
-		struct finding found;
-
-		if (row->kind == LISTED || (row->kind == SMT_LEAK && !problem->machine->smt))
-			continue;
-		found = find(row, plan, problem);
-		if (found.count)
-			err = warn(plan, row, &found);
 	}
 	return err;
 }

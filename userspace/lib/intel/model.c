@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "lib/common/text.h"
+#include "lib/intel/identify.h"
 
 /*
  * Counters are from CPUID dumps (InstLatx64), prefetcher bits from the SDM's tables of MSR 0x1a4

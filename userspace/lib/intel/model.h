@@ -107,6 +107,12 @@ static inline const char *pmc_core_label(const struct pmc_core_type *type)
 	return type->table ? type->table : "this CPU";
 }
 
+/* What perf would call this type of core in a hybrid, even if it is in none. */
+static inline const char *pmc_core_perf_name(const struct pmc_core_type *type)
+{
+	return type->name ?: pmc_core_bit(type) & E_CORES ? "atom" : "core";
+}
+
 /* The core of an Intel machine that has @id in CPUID 0x1a EAX, or NULL. */
 const struct pmc_model *pmc_model_find(const struct pmc_machine *machine, uint32_t id);
 /* The value of CPUID 0x1a EAX on the cores of a hybrid that perf calls @name; 0 if not known. */

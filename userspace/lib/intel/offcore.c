@@ -95,7 +95,7 @@ const char *pmc_offcore_refusal(const struct pmc_core_type *type, uint64_t filte
 
 static bool within(const struct pmc_core_type *type, uint64_t suppliers, enum pmc_role role)
 {
-	const struct pmc_known *known = pmc_catalog_by_role(pmc_core_bit(type), role);
+	const struct pmc_builtin *known = pmc_catalog_by_role(pmc_core_bit(type), role);
 
 	return known && suppliers && !(suppliers & ~known->offcore);
 }
@@ -126,4 +126,12 @@ void pmc_offcore_describe(const struct pmc_core_type *type, uint64_t filter, cha
 		pmc_text_append(text, size, " (L3 miss)");
 	if (!short_filter)
 		pmc_text_append(text, size, ", snoop bits %#" PRIx64, response & ~suppliers);
+}
+
+int pmc_offcore_slot_named(const char *name)
+{
+	if (!*name || pmc_name_equal(name, "OCR") || pmc_name_equal(name, "OFFCORE_RESPONSE") ||
+	    pmc_name_equal(name, "OFFCORE_RESPONSE_0"))
+		return 0;
+	return pmc_name_equal(name, "OFFCORE_RESPONSE_1") ? 1 : -1;
 }

@@ -5,12 +5,16 @@
 
 #include "lib/machine/machine.h"
 
+#define PMC_OFFCORE_MSR(slot) (0x1a6 + (slot))
+
 /* How many filters @type has: 0, 1 or 2. */
 unsigned int pmc_offcore_slots(const struct pmc_core_type *type);
 /* The event and umask that read the filter of @slot. */
 uint64_t pmc_offcore_code(const struct pmc_core_type *type, unsigned int slot);
 /* The slot whose filter @config reads, or -1. */
 int pmc_offcore_slot_of(const struct pmc_core_type *type, uint64_t config);
+/* The slot that a name with no filter of its own stands for, or -1. */
+int pmc_offcore_slot_named(const char *name);
 
 /* Why @filter cannot be used, or NULL. */
 const char *pmc_offcore_refusal(const struct pmc_core_type *type, uint64_t filter);

@@ -64,17 +64,7 @@ struct pmc_machine {
 	struct pmc_core_type types[PMC_MAX_TYPES];
 };
 
-/* Needs neither root nor the module, and succeeds on machines that cannot count, too. */
-int pmc_machine_detect(struct pmc_machine *machine, struct pmc_error *error);
-/*
- * A machine with SMT on, where it has any: by table ("haswell", "lunarlake_lioncove"), or a whole
- * hybrid by the first part of its tables' names ("meteorlake"). -EINVAL for any other name.
- */
-int pmc_machine_by_name(struct pmc_machine *machine, const char *name, struct pmc_error *error);
 void pmc_machine_free(struct pmc_machine *machine);
-
-/* 0 if pmcctl can count on @machine; otherwise -ENODEV, and why: not Intel, or no PMU. */
-int pmc_machine_check(const struct pmc_machine *machine, struct pmc_error *error);
 /* The index in @machine->types of an online CPU, or -1. */
 int pmc_machine_type_of(const struct pmc_machine *machine, unsigned int cpu);
 

@@ -36,7 +36,7 @@ static const struct wish {
 struct chooser {
 	struct pmc_problem problem;
 	struct pmc_event_list *list;
-	struct pmc_bundle common, *bundles;
+	struct pmc_event_set common, *sets;
 	size_t count;
 	bool pairs; /* the manual method: only one level's hits and misses at a time */
 	bool offcore;
@@ -53,11 +53,11 @@ static bool is_wanted(const struct chooser *chooser, enum need need)
 	return need == ALWAYS || (stores && (need == FOR_STORES || chooser->offcore));
 }
 
-static bool fits(const struct chooser *chooser, const struct pmc_bundle *bundle)
+static bool fits(const struct chooser *chooser, const struct pmc_event_set *set)
 {
-	struct pmc_bundle pass = chooser->common;
+	struct pmc_event_set pass = chooser->common;
 
-	return pmc_bundle_merge(&pass, bundle) && pmc_place(&chooser->problem, &pass, NULL);
+	return pmc_event_set_merge(&pass, set) && pmc_place(&chooser->problem, &pass, NULL);
 }
 
 /* Returns the index of the role's event, which is added on first use, or a negative errno. */
@@ -79,37 +79,37 @@ static int event_for(struct chooser *chooser, enum pmc_role role)
 static int grant(struct chooser *chooser, const struct wish *wish)
 {
 	size_t length = chooser->pairs ? 2 : PMC_COUNT_OF(wish->roles);
-	struct pmc_bundle bundle = {};
+	struct pmc_event_set set = {};
 
 	for (size_t i = 0; i < length && wish->roles[i]; i++) {
 		int event = event_for(chooser, wish->roles[i]);
-		struct pmc_bundle larger = bundle;
+		struct pmc_event_set larger = set;
 
 		if (event < 0 && event != -ENOENT)
 			return event;
-		if (event >= 0 && pmc_bundle_add(&larger, (size_t)event) && fits(chooser, &larger))
-			bundle = larger;
+		if (event >= 0 && pmc_event_set_add(&larger, (size_t)event) && fits(chooser, &larger))
+			set = larger;
 	}
-	if (bundle.count)
-		chooser->bundles[chooser->count++] = bundle;
+	if (set.count)
+		chooser->sets[chooser->count++] = set;
 	return 0;
 }
 
-/* Gives each event that has no place yet a bundle of its own. */
+/* Gives each event that has no place yet a set of its own. */
 static int add_leftovers(struct chooser *chooser, size_t first, struct pmc_error *error)
 {
 	for (size_t event = first; event < chooser->list->count; event++) {
-		struct pmc_bundle alone = { 1, { event } };
-		bool placed = pmc_bundle_has(&chooser->common, event);
+		struct pmc_event_set alone = { 1, { event } };
+		bool placed = pmc_event_set_has(&chooser->common, event);
 
 		for (size_t i = 0; i < chooser->count; i++)
-			placed |= pmc_bundle_has(&chooser->bundles[i], event);
+			placed |= pmc_event_set_has(&chooser->sets[i], event);
 		if (placed)
 			continue;
 		if (!pmc_place(&chooser->problem, &alone, NULL))
 			return pmc_plan_refuse_held(&chooser->problem,
 						    chooser->list->events[event].text, error);
-		chooser->bundles[chooser->count++] = alone;
+		chooser->sets[chooser->count++] = alone;
 	}
 	return 0;
 }
@@ -117,7 +117,7 @@ static int add_leftovers(struct chooser *chooser, size_t first, struct pmc_error
 static bool all_fit(const struct chooser *chooser)
 {
 	for (size_t i = 0; i < chooser->count; i++)
-		if (!fits(chooser, &chooser->bundles[i]))
+		if (!fits(chooser, &chooser->sets[i]))
 			return false;
 	return true;
 }
@@ -146,14 +146,14 @@ static int choose(struct chooser *chooser, struct pmc_error *error)
 	int err = instructions < 0 && instructions != -ENOENT ? instructions : 0;
 
 	if (instructions >= 0 && leaves_a_pair(chooser, (size_t)instructions))
-		pmc_bundle_add(&chooser->common, (size_t)instructions);
+		pmc_event_set_add(&chooser->common, (size_t)instructions);
 
 	for (size_t i = 0; !err && i < PMC_COUNT_OF(wishes); i++)
 		if (is_wanted(chooser, wishes[i].need))
 			err = grant(chooser, &wishes[i]);
 	if (err)
 		return pmc_fail(error, err, "cannot add the events of the cache report");
-	err = pmc_plan_bundles(problem, first, chooser->bundles, &chooser->count, error);
+	err = pmc_plan_sets(problem, first, chooser->sets, &chooser->count, error);
 	if (!err)
 		err = add_leftovers(chooser, first, error);
 	if (err || all_fit(chooser))
@@ -195,9 +195,9 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	chooser.pairs = chooser.problem.options.per_pass && chooser.problem.options.per_pass <= 2;
 	/* KVM does not give its guests the filter registers. */
 	chooser.offcore = !machine->hypervisor || machine->emulated;
-	chooser.bundles = calloc(list->count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT,
-				 sizeof(*chooser.bundles));
-	if (!chooser.bundles ||
+	chooser.sets = calloc(list->count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT,
+				 sizeof(*chooser.sets));
+	if (!chooser.sets ||
 	    (chooser.problem.options.stores && !chooser.offcore &&
 	     pmc_notes_add(
 		     &list->notes,
@@ -206,8 +206,8 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	if (!err)
 		err = choose(&chooser, error);
 	if (!err)
-		err = pmc_plan_complete(plan, &chooser.problem, chooser.bundles, chooser.count,
+		err = pmc_plan_complete(plan, &chooser.problem, chooser.sets, chooser.count,
 					&chooser.common, error);
-	free(chooser.bundles);
+	free(chooser.sets);
 	return err;
 }

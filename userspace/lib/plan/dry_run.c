@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/intel/model.h"
+#include "lib/intel/offcore.h"
 #include "lib/plan/plan.h"
 #include "lib/intel/selector.h"
 
@@ -25,7 +26,7 @@ static void describe_event(FILE *out, const struct pmc_placement *placement, con
 	fprintf(out, "  %-10s %-14s %-*s  %s", counter, selector, width, text, name);
 	if (placement->offcore)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->offcore,
-			0x1a6 + placement->offcore_slot);
+			PMC_OFFCORE_MSR(placement->offcore_slot));
 	fputc('\n', out);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Packs bundles of events into the fewest passes. Filling passes in order usually meets a lower
+ * Packs sets of events into the fewest passes. Filling passes in order usually meets a lower
  * bound; where it does not, a backtracking search looks for one pass fewer, and again.
  */
 #include <errno.h>
@@ -14,25 +14,25 @@
 #define SEARCH_STEPS 500000
 
 struct item {
-	const struct pmc_bundle *bundle;
+	const struct pmc_event_set *set;
 	bool twin; /* it could change places with the item before it */
 	size_t pass;
 };
 
 struct packer {
 	const struct pmc_problem *problem;
-	const struct pmc_bundle *common;
+	const struct pmc_event_set *common;
 	struct item *items;
 	size_t count;
-	struct pmc_bundle *passes;
+	struct pmc_event_set *passes;
 	long steps;
 };
 
-static bool try_add(struct packer *packer, size_t pass, const struct pmc_bundle *bundle)
+static bool try_add(struct packer *packer, size_t pass, const struct pmc_event_set *set)
 {
-	struct pmc_bundle merged = packer->passes[pass];
+	struct pmc_event_set merged = packer->passes[pass];
 
-	if (!pmc_bundle_merge(&merged, bundle) || !pmc_place(packer->problem, &merged, NULL))
+	if (!pmc_event_set_merge(&merged, set) || !pmc_place(packer->problem, &merged, NULL))
 		return false;
 	packer->passes[pass] = merged;
 	return true;
@@ -46,7 +46,7 @@ static size_t first_fit(struct packer *packer)
 		size_t pass = 0;
 
 		packer->passes[used] = *packer->common;
-		while (!try_add(packer, pass, packer->items[i].bundle) && pass < used)
+		while (!try_add(packer, pass, packer->items[i].set) && pass < used)
 			pass++;
 		used += pass == used;
 	}
@@ -114,9 +114,9 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
-/* Larger bundles first, then events with fewer choices. 0 means that they need the same. */
-static int compare_needs(const struct pmc_problem *problem, const struct pmc_bundle *a,
-			 const struct pmc_bundle *b)
+/* Larger sets first, then events with fewer choices. 0 means that they need the same. */
+static int compare_needs(const struct pmc_problem *problem, const struct pmc_event_set *a,
+			 const struct pmc_event_set *b)
 {
 	const struct pmc_event *events = problem->list->events;
 	int order = compare(b->count, a->count);
@@ -142,8 +142,8 @@ static int compare_items(const void *left, const void *right, void *data)
 	const struct item *a = left, *b = right;
 	const struct packer *packer = data;
 
-	return compare_needs(packer->problem, a->bundle, b->bundle) ?:
-		       compare((uintptr_t)a->bundle, (uintptr_t)b->bundle);
+	return compare_needs(packer->problem, a->set, b->set) ?:
+		       compare((uintptr_t)a->set, (uintptr_t)b->set);
 }
 
 static void sort_items(struct packer *packer)
@@ -153,13 +153,13 @@ static void sort_items(struct packer *packer)
 
 	qsort_r(items, packer->count, sizeof(*items), compare_items, packer);
 	for (size_t i = 0; i < packer->count; i++)
-		events += items[i].bundle->count;
-	/* Bundles that share events with others are not interchangeable, whatever they need. */
+		events += items[i].set->count;
+	/* Sets that share events with others are not interchangeable, whatever they need. */
 	if (events + packer->common->count > packer->problem->list->count)
 		return;
 	for (size_t i = 1; i < packer->count; i++)
 		items[i].twin =
-			!compare_needs(packer->problem, items[i - 1].bundle, items[i].bundle);
+			!compare_needs(packer->problem, items[i - 1].set, items[i].set);
 }
 
 /* The number of passes, at most @limit, that hold the items from @next on as well; or 0. */
@@ -173,10 +173,10 @@ static size_t search(struct packer *packer, size_t next, size_t used, size_t lim
 		packer->passes[used] = *packer->common;
 	for (item->pass = item->twin ? item[-1].pass : 0;
 	     item->pass <= used && item->pass < limit && packer->steps-- > 0; item->pass++) {
-		struct pmc_bundle before = packer->passes[item->pass];
+		struct pmc_event_set before = packer->passes[item->pass];
 		size_t found;
 
-		if (!try_add(packer, item->pass, item->bundle))
+		if (!try_add(packer, item->pass, item->set))
 			continue;
 		found = search(packer, next + 1, used + (item->pass == used), limit);
 		if (found)
@@ -188,7 +188,7 @@ static size_t search(struct packer *packer, size_t next, size_t used, size_t lim
 
 static int compare_passes(const void *left, const void *right)
 {
-	const struct pmc_bundle *a = left, *b = right;
+	const struct pmc_event_set *a = left, *b = right;
 	int order = 0;
 
 	for (size_t i = 0; !order && i < a->count && i < b->count; i++)
@@ -227,7 +227,7 @@ static int pack(struct pmc_plan *plan, struct packer *packer)
 }
 
 int pmc_pack(struct pmc_plan *plan, const struct pmc_problem *problem,
-	     const struct pmc_bundle *bundles, size_t count, const struct pmc_bundle *common)
+	     const struct pmc_event_set *sets, size_t count, const struct pmc_event_set *common)
 {
 	struct packer packer = {
 		.problem = problem,
@@ -241,7 +241,7 @@ int pmc_pack(struct pmc_plan *plan, const struct pmc_problem *problem,
 
 	if (packer.items && packer.passes) {
 		for (size_t i = 0; i < count; i++)
-			packer.items[i].bundle = &bundles[i];
+			packer.items[i].set = &sets[i];
 		err = pack(plan, &packer);
 	}
 	free(packer.items);

@@ -17,33 +17,33 @@ struct matching {
 	uint64_t taken;
 };
 
-bool pmc_bundle_has(const struct pmc_bundle *bundle, size_t event)
+bool pmc_event_set_has(const struct pmc_event_set *set, size_t event)
 {
-	for (size_t i = 0; i < bundle->count; i++)
-		if (bundle->events[i] == event)
+	for (size_t i = 0; i < set->count; i++)
+		if (set->events[i] == event)
 			return true;
 	return false;
 }
 
-bool pmc_bundle_add(struct pmc_bundle *bundle, size_t event)
+bool pmc_event_set_add(struct pmc_event_set *set, size_t event)
 {
-	size_t i = bundle->count;
+	size_t i = set->count;
 
-	if (pmc_bundle_has(bundle, event))
+	if (pmc_event_set_has(set, event))
 		return true;
 	if (i == PMC_PASS_EVENTS)
 		return false;
-	for (; i && bundle->events[i - 1] > event; i--)
-		bundle->events[i] = bundle->events[i - 1];
-	bundle->events[i] = event;
-	bundle->count++;
+	for (; i && set->events[i - 1] > event; i--)
+		set->events[i] = set->events[i - 1];
+	set->events[i] = event;
+	set->count++;
 	return true;
 }
 
-bool pmc_bundle_merge(struct pmc_bundle *bundle, const struct pmc_bundle *more)
+bool pmc_event_set_merge(struct pmc_event_set *set, const struct pmc_event_set *more)
 {
 	for (size_t i = 0; i < more->count; i++)
-		if (!pmc_bundle_add(bundle, more->events[i]))
+		if (!pmc_event_set_add(set, more->events[i]))
 			return false;
 	return true;
 }
@@ -151,7 +151,7 @@ static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
 	return true;
 }
 
-static bool place_on_type(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
+static bool place_on_type(const struct pmc_problem *problem, const struct pmc_event_set *set,
 			  size_t type, struct pmc_placement *placements)
 {
 	const struct pmc_event *events = problem->list->events;
@@ -160,17 +160,17 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_bu
 	uint64_t filters[2] = {};
 	uint32_t present = 0;
 
-	for (size_t i = 0; i < bundle->count; i++) {
-		matching.choices[i] = pmc_place_choices(problem, bundle->events[i], type);
-		present |= (uint32_t)events[bundle->events[i]].on[type].present << i;
+	for (size_t i = 0; i < set->count; i++) {
+		matching.choices[i] = pmc_place_choices(problem, set->events[i], type);
+		present |= (uint32_t)events[set->events[i]].on[type].present << i;
 	}
-	if (!match(&matching, bundle->count, present))
+	if (!match(&matching, set->count, present))
 		return false;
 	if (limit && (unsigned int)__builtin_popcount((uint32_t)matching.taken) > limit)
 		return false;
 
-	for (size_t i = 0; i < bundle->count; i++) {
-		const struct pmc_event *event = &events[bundle->events[i]];
+	for (size_t i = 0; i < set->count; i++) {
+		const struct pmc_event *event = &events[set->events[i]];
 
 		placements[i] = (struct pmc_placement){
 			.used = present & 1U << i,
@@ -198,7 +198,7 @@ static bool is_slow(const struct pmc_problem *problem, const struct pmc_plan_pas
 	return true;
 }
 
-bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
+bool pmc_place(const struct pmc_problem *problem, const struct pmc_event_set *set,
 	       struct pmc_plan_pass *pass)
 {
 	struct pmc_placement scratch[PMC_PASS_EVENTS];
@@ -206,7 +206,7 @@ bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundl
 	for (size_t type = 0; type < problem->machine->type_count; type++) {
 		struct pmc_placement *placements = pass ? pass->on[type] : scratch;
 
-		if (place_on_type(problem, bundle, type, placements))
+		if (place_on_type(problem, set, type, placements))
 			continue;
 		/* A core type with no CPU in the session must not limit the others. */
 		if (!problem->options.idle[type])
@@ -214,8 +214,8 @@ bool pmc_place(const struct pmc_problem *problem, const struct pmc_bundle *bundl
 		memset(placements, 0, sizeof(scratch));
 	}
 	if (pass) {
-		pass->count = bundle->count;
-		memcpy(pass->events, bundle->events, sizeof(pass->events));
+		pass->count = set->count;
+		memcpy(pass->events, set->events, sizeof(pass->events));
 		pass->slow_events = is_slow(problem, pass);
 	}
 	return true;

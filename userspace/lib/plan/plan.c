@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/intel/errata.h"
+#include "lib/intel/constraint.h"
 #include "lib/intel/model.h"
 #include "lib/plan/place.h"
 #include "lib/common/text.h"
@@ -68,20 +68,20 @@ int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
 	return -EBUSY;
 }
 
-static int refuse_bundle(const struct pmc_problem *problem, const struct pmc_bundle *bundle,
+static int refuse_set(const struct pmc_problem *problem, const struct pmc_event_set *set,
 			 size_t end, struct pmc_error *error)
 {
 	struct pmc_problem unheld = { problem->machine, problem->list };
 	struct pmc_problem unlimited = *problem;
-	bool whole = bundle->events[bundle->count - 1] + 1 == end;
+	bool whole = set->events[set->count - 1] + 1 == end;
 	char events[240];
 
 	unheld.options.per_pass = problem->options.per_pass;
 	unlimited.options.per_pass = 0;
-	describe_events(events, sizeof(events), problem->list, bundle->events[0], end);
-	if (whole && pmc_place(&unheld, bundle, NULL))
+	describe_events(events, sizeof(events), problem->list, set->events[0], end);
+	if (whole && pmc_place(&unheld, set, NULL))
 		return pmc_plan_refuse_held(problem, events, error);
-	if (whole && pmc_place(&unlimited, bundle, NULL)) {
+	if (whole && pmc_place(&unlimited, set, NULL)) {
 		pmc_error_set(error, "the group %s needs more general counters than --per-pass %u",
 			      events, problem->options.per_pass);
 		pmc_error_fix(error, "split the group, or raise --per-pass");
@@ -93,20 +93,20 @@ static int refuse_bundle(const struct pmc_problem *problem, const struct pmc_bun
 	return -E2BIG;
 }
 
-int pmc_plan_bundles(const struct pmc_problem *problem, size_t events, struct pmc_bundle *bundles,
+int pmc_plan_sets(const struct pmc_problem *problem, size_t events, struct pmc_event_set *sets,
 		     size_t *count, struct pmc_error *error)
 {
 	for (size_t i = 0; i < events;) {
 		unsigned int group = problem->list->events[i].group;
-		struct pmc_bundle *bundle = &bundles[(*count)++];
+		struct pmc_event_set *set = &sets[(*count)++];
 		bool room;
 
-		bundle->count = 0;
+		set->count = 0;
 		do {
-			room = pmc_bundle_add(bundle, i++);
+			room = pmc_event_set_add(set, i++);
 		} while (group && i < events && problem->list->events[i].group == group);
-		if (!room || !pmc_place(problem, bundle, NULL))
-			return refuse_bundle(problem, bundle, i, error);
+		if (!room || !pmc_place(problem, set, NULL))
+			return refuse_set(problem, set, i, error);
 	}
 	return 0;
 }
@@ -127,30 +127,29 @@ static int note_counters(struct pmc_plan *plan, const struct pmc_problem *proble
 
 	for (size_t i = 0; !err && i < problem->machine->type_count; i++) {
 		const struct pmc_core_type *type = &problem->machine->types[i];
+		const char *rings = pmc_constraint_rings_why(type);
 		bool user_only = false;
 
 		for (size_t j = 0; j < problem->list->count; j++)
 			user_only |= !problem->list->events[j].kernel;
 		if (type->avoided)
 			err = pmc_notes_add(&plan->notes, "%s", type->avoided_why);
-		if (!err && user_only && pmc_core_bit(type) & BROADWELL && type->general > 0xf)
-			err = pmc_notes_add(
-				&plan->notes,
-				":u events stay off counters 4 to 7, which on Broadwell count only with kernel mode");
+		if (!err && user_only && rings)
+			err = pmc_notes_add(&plan->notes, "%s", rings);
 	}
 	return err;
 }
 
 int pmc_plan_complete(struct pmc_plan *plan, const struct pmc_problem *problem,
-		      const struct pmc_bundle *bundles, size_t count,
-		      const struct pmc_bundle *common, struct pmc_error *error)
+		      const struct pmc_event_set *sets, size_t count,
+		      const struct pmc_event_set *common, struct pmc_error *error)
 {
-	int err = pmc_pack(plan, problem, bundles, count, common);
+	int err = pmc_pack(plan, problem, sets, count, common);
 
 	if (!err)
 		err = note_counters(plan, problem);
 	if (!err)
-		err = pmc_errata_warn(plan, problem);
+		err = pmc_plan_warn_of_errata(plan, problem);
 	if (err)
 		pmc_error_set(error, "out of memory");
 	else if (problem->options.single_pass && plan->count > 1)
@@ -168,11 +167,11 @@ static void repeat_instructions(struct pmc_plan *plan, const struct pmc_problem 
 	while (event < list->count && list->events[event].on[0].role != PMC_ROLE_INSTRUCTIONS)
 		event++;
 	for (size_t i = 0; event < list->count && i < plan->count; i++) {
-		struct pmc_bundle bundle = { plan->passes[i].count };
+		struct pmc_event_set set = { plan->passes[i].count };
 
-		memcpy(bundle.events, plan->passes[i].events, sizeof(bundle.events));
-		if (pmc_bundle_add(&bundle, event) && pmc_place(problem, &bundle, NULL))
-			pmc_place(problem, &bundle, &plan->passes[i]);
+		memcpy(set.events, plan->passes[i].events, sizeof(set.events));
+		if (pmc_event_set_add(&set, event) && pmc_place(problem, &set, NULL))
+			pmc_place(problem, &set, &plan->passes[i]);
 	}
 }
 
@@ -181,7 +180,7 @@ int pmc_plan_make(struct pmc_plan *plan, const struct pmc_machine *machine,
 		  struct pmc_error *error)
 {
 	struct pmc_problem problem = { machine, list };
-	struct pmc_bundle *bundles, none = {};
+	struct pmc_event_set *sets, none = {};
 	size_t count = 0;
 	int err;
 
@@ -190,15 +189,15 @@ int pmc_plan_make(struct pmc_plan *plan, const struct pmc_machine *machine,
 		problem.options = *options;
 	if (!list->count)
 		return pmc_fail(error, -EINVAL, "there are no events to count");
-	bundles = calloc(list->count, sizeof(*bundles));
-	if (!bundles)
+	sets = calloc(list->count, sizeof(*sets));
+	if (!sets)
 		return pmc_fail(error, -ENOMEM, "out of memory");
-	err = pmc_plan_bundles(&problem, list->count, bundles, &count, error);
+	err = pmc_plan_sets(&problem, list->count, sets, &count, error);
 	if (!err)
-		err = pmc_plan_complete(plan, &problem, bundles, count, &none, error);
+		err = pmc_plan_complete(plan, &problem, sets, count, &none, error);
 	if (!err && problem.options.instructions_everywhere)
 		repeat_instructions(plan, &problem);
-	free(bundles);
+	free(sets);
 	return err;
 }
 

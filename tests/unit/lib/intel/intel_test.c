@@ -203,7 +203,7 @@ static void test_every_event_by_name_and_by_code(void **state)
 static void test_built_in_events_are_listed(void **state)
 {
 	uint64_t listed[256] = {};
-	const struct pmc_known *first = pmc_catalog_next(EVERY_CORE, NULL), *known;
+	const struct pmc_builtin *first = pmc_catalog_next(EVERY_CORE, NULL), *known;
 	struct sheet sheet;
 
 	open_sheet(&sheet, "intel-events/events.tsv");
@@ -268,7 +268,7 @@ static void test_spellings(void **state)
 }
 
 /* Where libpfm4 and Intel's table disagree with each other, we follow Intel. */
-static bool is_disputed(uint64_t core, const struct pmc_known *known)
+static bool is_disputed(uint64_t core, const struct pmc_builtin *known)
 {
 	return (known->role && known->role <= PMC_ROLE_REF_CYCLES) ||
 	       (core & (NHM_WSM | SANDY) && strstr(known->name, "ALL_BRANCHES")) ||
@@ -281,7 +281,7 @@ static void test_built_in_events_agree_with_libpfm(void **state)
 
 	for (size_t i = 0; i < pmc_model_count; i++) {
 		struct pmc_machine machine = machine_named(pmc_models[i].table);
-		const struct pmc_known *known = NULL;
+		const struct pmc_builtin *known = NULL;
 
 		while ((known = pmc_catalog_next(pmc_models[i].core, known))) {
 			struct pmc_pfm_event theirs;

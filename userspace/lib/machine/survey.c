@@ -1,60 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Describes the machine that we run on, from CPUID and sysfs. */
-#include <cpuid.h>
+/* Finds this machine's online CPUs in sysfs, and runs on each of a hybrid's to learn its type. */
+#include "lib/machine/survey.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "lib/machine/cpuid.h"
-#include "lib/intel/model.h"
 #include "lib/common/sysfs.h"
-#include "lib/common/text.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
 #define PMU_DIRECTORY "/sys/bus/event_source/devices"
 #define SYSFS_SIZE 4097
 
-static const char *const type_names[] = { "core", "atom", "lowpower" };
-
-static struct pmc_cpuid native_cpuid(uint32_t leaf, uint32_t subleaf)
-{
-	struct pmc_cpuid answer;
-
-	__cpuid_count(leaf, subleaf, answer.eax, answer.ebx, answer.ecx, answer.edx);
-	return answer;
-}
-
-static int read_line(const char *path, char line[static SYSFS_SIZE])
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length;
-
-	line[0] = '\0';
-	if (fd < 0)
-		return -errno;
-	length = read(fd, line, SYSFS_SIZE - 1);
-	close(fd);
-	if (length <= 0)
-		return -EIO;
-	line[length - (line[length - 1] == '\n')] = '\0';
-	return 0;
-}
-
-static unsigned int type_rank(const struct pmc_core_type *type)
+static unsigned int type_rank(const struct pmc_vendor *vendor, const struct pmc_core_type *type)
 {
 	unsigned int rank = 0;
 
-	while (rank < PMC_COUNT_OF(type_names) && strcmp(type->name, type_names[rank]))
+	while (rank < PMC_MAX_TYPES && vendor->type_names[rank] && strcmp(type->name, vendor->type_names[rank]))
 		rank++;
 	return rank;
 }
 
 /* Records the type of the online CPU at @position, keeping the types in order of rank. */
-static int set_type(struct pmc_machine *machine, size_t position, const struct pmc_core_type *type)
+static int set_type(struct pmc_machine *machine, const struct pmc_vendor *vendor, size_t position, const struct pmc_core_type *type)
 {
 	size_t index = 0;
 
@@ -63,7 +33,7 @@ static int set_type(struct pmc_machine *machine, size_t position, const struct p
 	if (index == PMC_MAX_TYPES)
 		return -E2BIG;
 	if (index == machine->type_count) {
-		for (; index && type_rank(&machine->types[index - 1]) > type_rank(type); index--)
+		for (; index && type_rank(vendor, &machine->types[index - 1]) > type_rank(vendor, type); index--)
 			machine->types[index] = machine->types[index - 1];
 		machine->types[index] = *type;
 		machine->type_count++;
@@ -74,36 +44,25 @@ static int set_type(struct pmc_machine *machine, size_t position, const struct p
 	return 0;
 }
 
-/* Leaf 0xa holds what all the core types of a hybrid have in common. */
-static struct pmc_cpuid common_cpuid(uint32_t leaf, uint32_t subleaf)
-{
-	return leaf == 0x23 ? (struct pmc_cpuid){} : native_cpuid(leaf, subleaf);
-}
-
 /* For a CPU outside our cpuset, where we cannot run CPUID: perf's sysfs files name its type. */
-static int ask_kernel(struct pmc_core_type *type, const struct pmc_machine *machine,
-		      unsigned int cpu)
+static bool ask_kernel(struct pmc_core_type *type, const struct pmc_machine *machine,
+		       const struct pmc_vendor *vendor, unsigned int cpu)
 {
-	for (size_t i = 0; i < PMC_COUNT_OF(type_names); i++) {
-		uint32_t id = pmc_model_type_id(machine, type_names[i]);
+	for (size_t i = 0; i < PMC_MAX_TYPES && vendor->type_names[i]; i++) {
 		char path[64], line[SYSFS_SIZE];
 		struct pmc_cpu_list cpus;
 		bool found;
 
-		snprintf(path, sizeof(path), PMU_DIRECTORY "/cpu_%s/cpus", type_names[i]);
-		if (!id || read_line(path, line) || pmc_cpu_list_parse(&cpus, line, NULL, NULL))
+		snprintf(path, sizeof(path), PMU_DIRECTORY "/cpu_%s/cpus", vendor->type_names[i]);
+		if (!pmc_read_line(path, line, sizeof(line)) ||
+		    pmc_cpu_list_parse(&cpus, line, NULL, NULL))
 			continue;
 		found = pmc_cpu_list_find(&cpus, cpu) >= 0;
 		pmc_cpu_list_free(&cpus);
-		if (!found)
-			continue;
-		pmc_cpuid_core_type(type, machine, common_cpuid);
-		pmc_model_apply(type, pmc_model_find(machine, id));
-		type->id = id;
-		type->name = type_names[i];
-		return 0;
+		if (found && vendor->describe_by_name(type, machine, vendor->type_names[i]))
+			return true;
 	}
-	return -EPERM;
+	return false;
 }
 
 /* Reading this waits for a hotplug that is under way. */
@@ -130,7 +89,7 @@ static int move_to(unsigned int cpu, cpu_set_t *set, size_t size)
 	return -EPERM;
 }
 
-static int visit_cpus(struct pmc_machine *machine, cpu_set_t *set, size_t size,
+static int visit_cpus(struct pmc_machine *machine, const struct pmc_vendor *vendor, cpu_set_t *set, size_t size,
 		      struct pmc_error *error)
 {
 	size_t kept = 0;
@@ -143,13 +102,13 @@ static int visit_cpus(struct pmc_machine *machine, cpu_set_t *set, size_t size,
 		if (err == -ENODEV)
 			continue;
 		if (!err) {
-			pmc_cpuid_core_type(&type, machine, native_cpuid);
-		} else if (ask_kernel(&type, machine, cpu)) {
+			vendor->describe(&type, machine, pmc_cpuid_native);
+		} else if (!ask_kernel(&type, machine, vendor, cpu)) {
 			pmc_error_set(error, "cannot run on CPU %u to find its core type", cpu);
 			pmc_error_fix(error, "run pmcctl outside this cpuset");
 			return -EPERM;
 		}
-		if (set_type(machine, kept, &type))
+		if (set_type(machine, vendor, kept, &type))
 			return pmc_fail(error, -E2BIG, "this CPU has more than %d core types",
 					PMC_MAX_TYPES);
 		machine->online.cpus[kept++] = cpu;
@@ -172,7 +131,7 @@ cpu_set_t *pmc_get_affinity(size_t *size)
 	return NULL;
 }
 
-static int detect_hybrid(struct pmc_machine *machine, struct pmc_error *error)
+static int detect_hybrid(struct pmc_machine *machine, const struct pmc_vendor *vendor, struct pmc_error *error)
 {
 	size_t size;
 	cpu_set_t *original = pmc_get_affinity(&size), *one = original ? malloc(size) : NULL;
@@ -182,7 +141,7 @@ static int detect_hybrid(struct pmc_machine *machine, struct pmc_error *error)
 		CPU_FREE(original);
 		return pmc_fail(error, -ENOMEM, "cannot read this process's CPU affinity");
 	}
-	err = visit_cpus(machine, one, size, error);
+	err = visit_cpus(machine, vendor, one, size, error);
 	if (sched_setaffinity(0, size, original) && !err)
 		err = pmc_fail(error, -EIO, "cannot restore this process's CPU affinity");
 	free(one);
@@ -190,37 +149,37 @@ static int detect_hybrid(struct pmc_machine *machine, struct pmc_error *error)
 	return err;
 }
 
-static int detect_types(struct pmc_machine *machine, struct pmc_error *error)
+static int detect_types(struct pmc_machine *machine, const struct pmc_vendor *vendor, struct pmc_error *error)
 {
 	machine->type_of = calloc(machine->online.count, sizeof(*machine->type_of));
 	if (!machine->type_of)
 		return pmc_fail(error, -ENOMEM, "out of memory");
 	if (machine->hybrid)
-		return detect_hybrid(machine, error);
+		return detect_hybrid(machine, vendor, error);
 	machine->type_count = 1;
-	pmc_cpuid_core_type(&machine->types[0], machine, native_cpuid);
+	vendor->describe(&machine->types[0], machine, pmc_cpuid_native);
 	return 0;
 }
 
-int pmc_machine_detect(struct pmc_machine *machine, struct pmc_error *error)
+int pmc_machine_survey(struct pmc_machine *machine, const struct pmc_vendor *vendor, struct pmc_error *error)
 {
 	char line[SYSFS_SIZE];
 	int err;
 
-	pmc_cpuid_machine(machine, native_cpuid);
-	if (!read_line(CPU_DIRECTORY "/cpu0/microcode/version", line))
+	pmc_cpuid_machine(machine, pmc_cpuid_native);
+	if (pmc_read_line(CPU_DIRECTORY "/cpu0/microcode/version", line, sizeof(line)))
 		machine->microcode = (uint32_t)strtoul(line, NULL, 16);
-	machine->smt = !read_line(CPU_DIRECTORY "/smt/active", line) && line[0] == '1';
+	machine->smt = pmc_file_says(CPU_DIRECTORY "/smt/active", "1");
 
-	err = read_line(CPU_DIRECTORY "/online", line);
-	if (err) {
+	if (!pmc_read_line(CPU_DIRECTORY "/online", line, sizeof(line))) {
+		err = -errno;
 		pmc_error_set(error, "cannot read " CPU_DIRECTORY "/online: %s", strerror(-err));
 		pmc_error_fix(error, "mount sysfs on /sys");
 		return err;
 	}
 	err = pmc_cpu_list_parse(&machine->online, line, NULL, error);
 	if (!err)
-		err = detect_types(machine, error);
+		err = detect_types(machine, vendor, error);
 	if (err)
 		pmc_machine_free(machine);
 	return err;
@@ -245,5 +204,5 @@ unsigned int pmc_cpu_core(unsigned int cpu)
 	char path[96], line[SYSFS_SIZE];
 
 	snprintf(path, sizeof(path), CPU_DIRECTORY "/cpu%u/topology/thread_siblings_list", cpu);
-	return read_line(path, line) ? cpu : (unsigned int)strtoul(line, NULL, 10);
+	return pmc_read_line(path, line, sizeof(line)) ? (unsigned int)strtoul(line, NULL, 10) : cpu;
 }

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* One event as one core type counts it: its code, its role and its counters. */
+#ifndef PMC_LIB_INTEL_ENCODING_H
+#define PMC_LIB_INTEL_ENCODING_H
+
+#include "lib/intel/role.h"
+#include "lib/machine/machine.h"
+
+#define PMC_EVENT_NAME_MAX 128
+
+struct pmc_builtin;
+
+/* Nothing else is set unless @present is. */
+struct pmc_encoding {
+	bool present; /* false: this core lacks it, so it is "not measured" there */
+	char name[PMC_EVENT_NAME_MAX]; /* this core's name for the code; "" if it has none */
+	enum pmc_role role;
+	uint64_t config; /* the selector without its ring and enable bits */
+	uint32_t counters; /* the general counters that can count it, perhaps none */
+	int fixed; /* the fixed counter that can, or -1 */
+	uint64_t offcore; /* the response filter; 0 for other events */
+};
+
+/* Sets the code and the filter, but not the name, to those of a built-in event. */
+void pmc_encoding_set(struct pmc_encoding *encoding, const struct pmc_core_type *type,
+		      const struct pmc_builtin *known);
+/* The built-in event that has the code and the filter of @encoding, or NULL. */
+const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding,
+					  const struct pmc_core_type *type);
+/*
+ * Gives the code in @encoding its role and its counters. With @by_role either kind of counter will
+ * do; @kernel if ring 0 counts too. False if there is no counter for it.
+ */
+bool pmc_encoding_complete(struct pmc_encoding *encoding, const struct pmc_core_type *type,
+			   bool by_role, bool kernel);
+
+/* Fills @encoding with one core type's event for @role, and returns whether there is one. */
+bool pmc_role_encode(const struct pmc_core_type *type, enum pmc_role role,
+		     struct pmc_encoding *encoding);
+
+#endif
