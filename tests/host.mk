@@ -19,7 +19,7 @@ $(UNIT_OBJECTS): PMC_CPPFLAGS += -Itests/unit
 $(foreach main,$(UNIT_MAINS),$(eval $(call unit_test,$(main)): $(main)))
 $(UNIT_TESTS): $(UNIT_SUPPORT) $(ARCHIVES)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(ARCHIVES) -lcmocka $(TOOL_LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(ARCHIVES) -lcmocka -lpfm $(TOOL_LIBS) -o $@
 
 # Static, so that the dynamic loader adds nothing to counts that are known in advance.
 $(GUEST_PROGRAMS): $(B)/guest/bin/%: $(B)/obj/tests/guest/programs/%.o $(B)/lib/libpmcctl.a

@@ -15,7 +15,8 @@ OLDEST_GLIB := $(addsuffix =GLIB_VERSION_2_64,-DGLIB_VERSION_MIN_REQUIRED -DGLIB
 PMC_CPPFLAGS = -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Iuserspace -Iuserspace/lib/include \
 	-Imodule/include $(TOOL_CPPFLAGS) $(OLDEST_GLIB) $(CPPFLAGS)
 PMC_CFLAGS = -std=gnu11 -fPIC -pthread $(WARNINGS) $(CFLAGS)
-LIB_LIBS = -lpfm -pthread
+# Both are a part of libc since glibc 2.34.
+LIB_LIBS = -ldl -pthread
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) $(LIB_LIBS) -lm
 
 sources = $(sort $(wildcard userspace/$(1)/*.c userspace/$(1)/*/*.c))

@@ -17,6 +17,35 @@ setup() {
 		<(sed -n 's/^ \* \(pmc_[a-z_]*\)() - .*/\1/p' "$TOP"/userspace/lib/include/*/*.h | sort)
 }
 
+@test "the library links only libc, and leaves the environment alone" {
+	[ "$(objdump -p "$TOP/build/lib/libpmcctl.so" | awk '$1 == "NEEDED" { print $2 }' |
+		grep -Ev '^lib(dl|pthread)\.')" = libc.so.6 ]
+	run -0 nm -Du "$TOP/build/lib/libpmcctl.so"
+	[[ $output == *dlmopen* && ! $output =~ (set|put|clear)env ]]
+}
+
+@test "names from libpfm4 work in any thread, shared and static, beside the program's own libpfm4" {
+	flags=(-D_GNU_SOURCE -I"$TOP/userspace" "$TOP/tests/cli/data/beside-libpfm.c"
+		"$TOP/build/lib/libpmcctl.a" -lpfm -ldl -pthread)
+	cc "${flags[@]}" -o shared
+	cc "${flags[@]}" -static -o static
+	for program in shared static; do
+		run -0 env LIBPFM_FORCE_PMU=skl "./$program"
+		# Intel's codes for ICACHE.MISSES and for UOPS_ISSUED.STALL_CYCLES.
+		[ "$output" = '0x280 0x180010e' ]
+	done
+}
+
+@test "without libpfm4, built-in names work and others are refused with the reason" {
+	touch libpfm.so.4
+	run -0 env LD_LIBRARY_PATH=. "$TOP/build/bin/pmcctl" list --cpu haswell
+	[[ $output == *MEM_LOAD_UOPS_RETIRED.L1_HIT* && $output != *ICACHE.MISSES* ]]
+	cc -D_GNU_SOURCE -I"$TOP/userspace" "$TOP/tests/cli/data/beside-libpfm.c" \
+		"$TOP/build/lib/libpmcctl.a" -l:libpfm.a -ldl -pthread -o program
+	run -1 env LD_LIBRARY_PATH=. ./program
+	[[ $output == *'need libpfm4: ./libpfm.so.4: file too short'* ]]
+}
+
 @test "regions are inert alone: shared, static, and compiled out" {
 	source=$TOP/userspace/lib/example/regions.c
 	cc "${FLAGS[@]}" "$source" "${SHARED[@]}" -o shared

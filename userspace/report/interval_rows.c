@@ -6,17 +6,17 @@
 /* A pass holds no more events than there are counters, so the hit event is never far away. */
 #define NEIGHBOURS 64
 
-struct entry {
+struct interval_count {
 	struct pmc_interval interval;
 	const struct pmc_count *count;
 };
 
-static struct entry *entry_at(const GArray *entries, size_t i)
+static struct interval_count *entry_at(const GArray *entries, size_t i)
 {
-	return &g_array_index(entries, struct entry, i);
+	return &g_array_index(entries, struct interval_count, i);
 }
 
-static int by_place(const struct entry *a, const struct entry *b)
+static int by_place(const struct interval_count *a, const struct interval_count *b)
 {
 	const struct pmc_interval *x = &a->interval, *y = &b->interval;
 
@@ -28,7 +28,7 @@ static int by_place(const struct entry *a, const struct entry *b)
 
 static int by_place_and_count(const void *left, const void *right)
 {
-	const struct entry *a = left, *b = right;
+	const struct interval_count *a = left, *b = right;
 
 	return by_place(a, b) ?: COMPARE(a->count->index, b->count->index);
 }
@@ -40,7 +40,7 @@ static void collect(struct pmc_page *page, const struct pmc_count *count, size_t
 
 	while (next < count->intervals->len) {
 		size_t first = next;
-		struct entry entry = { pmc_count_next_interval(count, &next), count };
+		struct interval_count entry = { pmc_count_next_interval(count, &next), count };
 
 		if (!kind || !pmc_count_interval(count, first)->part.kind) {
 			g_array_append_val(entries, entry);
@@ -88,7 +88,7 @@ static void add_rate(const GArray *entries, size_t at, struct pmc_row *row)
 	if (!level || !pmc_usable(row->value.status))
 		return;
 	for (size_t i = at - MIN(at, NEIGHBOURS); i < MIN(entries->len, at + NEIGHBOURS); i++) {
-		const struct entry *hits = entry_at(entries, i);
+		const struct interval_count *hits = entry_at(entries, i);
 		enum pmc_status status = hits->interval.status;
 		struct pmc_metric *rate = &row->rate;
 
@@ -109,7 +109,7 @@ static void add_rate(const GArray *entries, size_t at, struct pmc_row *row)
 
 void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table)
 {
-	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct interval_count));
 
 	pmc_for_each(struct pmc_count, count, page->record->counts) {
 		collect(page, count, page->streamed ? count->n_streamed : 0, entries);
@@ -119,7 +119,7 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 	g_array_sort(entries, by_place_and_count);
 	merge(entries);
 	for (size_t i = 0; i < entries->len; i++) {
-		const struct entry *entry = entry_at(entries, i);
+		const struct interval_count *entry = entry_at(entries, i);
 		struct pmc_scope scope = { .part = entry->interval.part,
 					   .run = entry->interval.run };
 		struct pmc_row row = {

@@ -2,12 +2,11 @@
 /* The names beyond the built-in ones, from libpfm4. */
 #include "lib/event/pfm.h"
 
-#include <perfmon/pfmlib.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/event/pfm_load.h"
 #include "lib/intel/correction.h"
 #include "lib/intel/model.h"
 #include "lib/intel/selector.h"
@@ -27,43 +26,14 @@ struct search {
 	struct pmc_pfm_event *found;
 };
 
-/*
- * Only its environment tells libpfm4 to encode for other CPUs than this one. A measured command
- * inherits that environment, so it is put back.
- */
-static void initialise(void)
-{
-	static const char *const names[] = { "LIBPFM_ENCODE_INACTIVE", "LIBPFM_FORCE_PMU",
-					     "LIBPFM_DISABLED_PMUS" };
-	char *saved[PMC_COUNT_OF(names)];
-
-	for (size_t i = 0; i < PMC_COUNT_OF(names); i++) {
-		const char *value = getenv(names[i]);
-
-		saved[i] = value ? strdup(value) : NULL;
-		unsetenv(names[i]);
-	}
-	setenv(names[0], "1", 1);
-	pfm_initialize();
-	unsetenv(names[0]);
-	for (size_t i = 0; i < PMC_COUNT_OF(names); i++) {
-		if (saved[i])
-			setenv(names[i], saved[i], 1);
-		free(saved[i]);
-	}
-}
-
 static bool find_pmu(const struct pmc_core_type *type, pfm_pmu_info_t *info)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	const struct pmc_libpfm *libpfm = type->model && type->model->pfm ? pmc_libpfm() : NULL;
 
-	if (!type->model || !type->model->pfm)
-		return false;
-	pthread_once(&once, initialise);
 	/* The library at run time may know more PMUs than its header did. */
-	for (int pmu = 0; pmu < 2 * PFM_PMU_MAX; pmu++) {
+	for (int pmu = 0; libpfm && pmu < 2 * PFM_PMU_MAX; pmu++) {
 		*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
-		if (!pfm_get_pmu_info(pmu, info) && !strcmp(info->name, type->model->pfm))
+		if (!libpfm->pfm_get_pmu_info(pmu, info) && !strcmp(info->name, type->model->pfm))
 			return true;
 	}
 	return false;
@@ -99,14 +69,15 @@ static bool encode(const struct pmc_model *model, const char *name, struct pmc_p
 	};
 
 	snprintf(text, sizeof(text), "%s::%s", model->pfm, name);
-	if (pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
+	if (pmc_libpfm()->pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
 		return false;
 	event->config = codes[0] & ~PMC_SEL_CONTROL;
 	event->extra = arg.count > 1 ? codes[1] : 0;
 	name_from_full(event->name, sizeof(event->name), full);
-	free(full);
+	pmc_libpfm()->free(full);
 	/* Event 0 should mean a fixed counter, and those have built-in names. */
-	return pmc_correction_apply(model->core, name, event->name, &event->config) && event->config & PMC_SEL_EVENT;
+	return pmc_correction_apply(model->core, name, event->name, &event->config) &&
+	       event->config & PMC_SEL_EVENT;
 }
 
 static void entry_name(const struct listed_name *entry, char name[static PMC_EVENT_NAME_MAX])
@@ -137,7 +108,7 @@ static int each_umask(const struct pmc_model *model, const pfm_event_info_t *eve
 		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
 		int result;
 
-		if (pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &attribute) ||
+		if (pmc_libpfm()->pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &attribute) ||
 		    attribute.type != PFM_ATTR_UMASK)
 			continue;
 		entry.umask = attribute.name;
@@ -159,10 +130,10 @@ static int each_entry(const struct pmc_core_type *type, const char *name, uint64
 
 	if (!find_pmu(type, &pmu))
 		return 0;
-	for (int i = pmu.first_event; i >= 0 && !result; i = pfm_get_event_next(i)) {
+	for (int i = pmu.first_event; i >= 0 && !result; i = pmc_libpfm()->pfm_get_event_next(i)) {
 		pfm_event_info_t event = { .size = sizeof(event) };
 
-		if (pfm_get_event_info(i, PFM_OS_NONE, &event) ||
+		if (pmc_libpfm()->pfm_get_event_info(i, PFM_OS_NONE, &event) ||
 		    (name && !pmc_name_skip(name, event.name)) ||
 		    (config && (event.code ^ config) & PMC_SEL_EVENT))
 			continue;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The names beyond the built-in ones, from libpfm4, which is initialised on first use. */
+/* The names beyond the built-in ones, from libpfm4. */
 #ifndef PMC_LIB_EVENT_PFM_H
 #define PMC_LIB_EVENT_PFM_H
 

@@ -67,7 +67,8 @@ static int look_up_role(struct lookup *lookup, enum pmc_role role)
 
 	if (!known && !lookup->type->model) {
 		refuse(lookup, "pmcctl does not know this CPU model, and guesses no names");
-		pmc_error_fix(lookup->error, "give a raw code, like 0xd1:0x01, from Intel's tables");
+		pmc_error_fix(lookup->error,
+			      "give a raw code, like 0xd1:0x01, from Intel's tables");
 		return -ENOENT;
 	}
 	if (!known) {
@@ -118,21 +119,23 @@ static int look_up(struct lookup *lookup)
 		const char *meaning = pmc_generic_meaning(name);
 
 		pmc_encoding_set(lookup->encoding, lookup->type,
-			   pmc_catalog_by_role(lookup->core, known->role) ?: known);
+				 pmc_catalog_by_role(lookup->core, known->role) ?: known);
 		lookup->by_role = true;
 		if (!meaning)
 			return 0;
 		return pmc_notes_add(&lookup->list->notes, "%s counts %s", known->name, meaning);
 	}
 	if (pmc_generic_by_name(EVERY_CORE, name))
-		return lacks(lookup, "pmcctl has no event for this generic name on %s", lookup->label);
+		return lacks(lookup, "pmcctl has no event for this generic name on %s",
+			     lookup->label);
 	role = pmc_role_from_synonym(name);
 	if (role)
 		return look_up_role(lookup, role);
 	if (slot < 0)
 		return look_up_libpfm(lookup);
 	if ((unsigned int)slot >= pmc_offcore_slots(lookup->type))
-		return lacks(lookup, "pmcctl knows no such offcore-response event on %s", lookup->label);
+		return lacks(lookup, "pmcctl knows no such offcore-response event on %s",
+			     lookup->label);
 	lookup->encoding->config = pmc_offcore_code(lookup->type, (unsigned int)slot);
 	return 0;
 }
@@ -202,8 +205,8 @@ static int check_offcore(struct lookup *lookup)
 			return 0;
 		if (!code)
 			return lacks(lookup, "pmcctl knows no offcore filter on %s", lookup->label);
-		return lacks(lookup, "on %s offcore_rsp belongs to event 0x%02x:0x01", lookup->label,
-			     (unsigned int)(code & PMC_SEL_EVENT));
+		return lacks(lookup, "on %s offcore_rsp belongs to event 0x%02x:0x01",
+			     lookup->label, (unsigned int)(code & PMC_SEL_EVENT));
 	}
 	if (!filtered) {
 		refuse(lookup,
@@ -305,10 +308,10 @@ int pmc_resolve(struct pmc_encoding *encoding, const struct pmc_spec *spec,
 	else if (spec->name[0] || !(spec->given & PMC_SEL_EVENT))
 		err = look_up(&lookup);
 	if (!err)
-		err = add_modifiers(&lookup)	  ?:
-			      check_bits(&lookup)	  ?:
+		err = add_modifiers(&lookup)	     ?:
+			      check_bits(&lookup)    ?:
 			      check_offcore(&lookup) ?:
-						    finish(&lookup);
+						       finish(&lookup);
 	if (err)
 		*encoding = (struct pmc_encoding){ .fixed = -1 };
 	return err;

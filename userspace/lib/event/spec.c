@@ -137,7 +137,8 @@ static int try_joined_pair(struct pmc_spec *spec, const char *word, struct pmc_e
 	snprintf(copy, sizeof(copy), "%s", word);
 	first = strsep(&rest, "._");
 	second = strsep(&rest, ".");
-	if (!second || !pmc_spec_number_parse(&event, first) || !pmc_spec_number_parse(&umask, second))
+	if (!second || !pmc_spec_number_parse(&event, first) ||
+	    !pmc_spec_number_parse(&umask, second))
 		return -ENOENT;
 	if (separator == '.' && strlen(first) == 2 && strlen(second) == 2) {
 		event.marked = true;

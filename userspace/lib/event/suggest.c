@@ -6,6 +6,7 @@
 #include "lib/intel/catalog.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"
+#include "lib/event/pfm_load.h"
 #include "lib/event/resolve.h"
 #include "lib/common/text.h"
 
@@ -54,7 +55,8 @@ static void search_other_cores(struct nearest *nearest, const struct pmc_core_ty
 	const struct pmc_builtin *other = NULL;
 
 	while ((other = pmc_catalog_next(EVERY_CORE, other))) {
-		const struct pmc_builtin *own = pmc_catalog_by_role(pmc_core_bit(type), other->role);
+		const struct pmc_builtin *own =
+			pmc_catalog_by_role(pmc_core_bit(type), other->role);
 		unsigned int distance =
 			pmc_name_distance(nearest->typed, other->name, nearest->distance);
 
@@ -104,7 +106,10 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 		search(&nearest, &machine->types[i]);
 		search_other_cores(&nearest, &machine->types[i]);
 	}
-	if (nearest.name[0])
+	if (pmc_libpfm_failure())
+		pmc_error_fix(error, "names beyond those of 'pmcctl list' need libpfm4: %s",
+			      pmc_libpfm_failure());
+	else if (nearest.name[0])
 		pmc_error_fix(error, "did you mean %s?", nearest.name);
 	else if (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR"))
 		pmc_error_fix(error, "give its MSRValue from Intel's table as offcore_rsp=VALUE");

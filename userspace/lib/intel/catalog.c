@@ -238,7 +238,7 @@ static const struct pmc_builtin *first_from(const struct pmc_builtin *row, uint6
 }
 
 static const struct pmc_builtin *by_name(const struct pmc_builtin *table, uint64_t core,
-				       const char *name)
+					 const char *name)
 {
 	const struct pmc_builtin *row = first_from(table, core);
 

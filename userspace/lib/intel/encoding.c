@@ -11,21 +11,22 @@
 #include "lib/intel/selector.h"
 
 void pmc_encoding_set(struct pmc_encoding *encoding, const struct pmc_core_type *type,
-		       const struct pmc_builtin *known)
+		      const struct pmc_builtin *known)
 {
 	encoding->config = known->offcore ? pmc_offcore_code(type, 0) : known->config;
 	encoding->offcore = known->offcore;
 }
 
-const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding, const struct pmc_core_type *type)
+const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding,
+					    const struct pmc_core_type *type)
 {
 	uint64_t code = encoding->offcore ? 0 : encoding->config & PMC_SEL_CODE;
 
 	return pmc_catalog_by_code(pmc_core_bit(type), code, encoding->offcore);
 }
 
-bool pmc_encoding_complete(struct pmc_encoding *encoding, const struct pmc_core_type *type, bool by_role,
-		     bool kernel)
+bool pmc_encoding_complete(struct pmc_encoding *encoding, const struct pmc_core_type *type,
+			   bool by_role, bool kernel)
 {
 	const struct pmc_builtin *known = pmc_encoding_find(encoding, type);
 	bool modified = encoding->config & PMC_SEL_MODIFIERS;

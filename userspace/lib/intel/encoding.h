@@ -26,7 +26,7 @@ void pmc_encoding_set(struct pmc_encoding *encoding, const struct pmc_core_type 
 		      const struct pmc_builtin *known);
 /* The built-in event that has the code and the filter of @encoding, or NULL. */
 const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding,
-					  const struct pmc_core_type *type);
+					    const struct pmc_core_type *type);
 /*
  * Gives the code in @encoding its role and its counters. With @by_role either kind of counter will
  * do; @kernel if ring 0 counts too. False if there is no counter for it.

@@ -41,7 +41,10 @@ const struct pmc_erratum pmc_errata[] = {
 	  { ONE(0xd1, 0x04), ONE(0xd1, 0x20), ONE(0xd2, 0x08), ONE(0xd3, 0x01) },
 	  .kind = ERRATUM_COVERED },
 	{ HASWELL, { "HSD76" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = ERRATUM_L2_IDENTITY },
-	{ BROADWELL, { "BDM35" }, { ONE(0xd0, 0x21), ONE(0xd1, 0x02) }, .kind = ERRATUM_L2_IDENTITY },
+	{ BROADWELL,
+	  { "BDM35" },
+	  { ONE(0xd0, 0x21), ONE(0xd1, 0x02) },
+	  .kind = ERRATUM_L2_IDENTITY },
 	{ BROADWELL, { "BDM100" }, L3_EVENTS },
 	{ BROADWELL, { "BDE70" }, { ONE(0xd1, 0x20), ALL(0xd3) } },
 	{ SKYLAKE, { "SKL057" }, { ONE(0x2e, 0x41), ONE(0x2e, 0x4f) } },
@@ -82,7 +85,11 @@ const struct pmc_erratum pmc_errata[] = {
 	{ SRF, { "SRF6" }, { ONE(0xc4, 0x00), ONE(0xc4, 0xf9) } },
 	{ SRF, { "SRF7" }, BRANCH_KINDS },
 
-	{ NHM_WSM, {}, { ONE(0xcb, 0x04) }, "leaves out L3 hits that needed a snoop", ERRATUM_CAVEAT },
+	{ NHM_WSM,
+	  {},
+	  { ONE(0xcb, 0x04) },
+	  "leaves out L3 hits that needed a snoop",
+	  ERRATUM_CAVEAT },
 	{ SANDY | IVY | BROADWELL,
 	  {},
 	  { ONE(0xd1, 0x04) },
@@ -93,13 +100,17 @@ const struct pmc_erratum pmc_errata[] = {
 	  { ONE(0xd1, 0x08) },
 	  "does not see 256-bit loads, which all count as hits",
 	  ERRATUM_CAVEAT },
-	{ GOLDMONT, {}, { ALL(0xd0), ALL(0xd1) }, "is documented only for use with PEBS", ERRATUM_CAVEAT },
+	{ GOLDMONT,
+	  {},
+	  { ALL(0xd0), ALL(0xd1) },
+	  "is documented only for use with PEBS",
+	  ERRATUM_CAVEAT },
 };
 
 const size_t pmc_errata_count = PMC_COUNT_OF(pmc_errata);
 
 bool pmc_erratum_touches(const struct pmc_erratum *erratum, const struct pmc_core_type *type,
-		    uint64_t selector, int fixed)
+			 uint64_t selector, int fixed)
 {
 	unsigned int code = selector & (PMC_SEL_EVENT | PMC_SEL_UMASK);
 
@@ -127,11 +138,13 @@ int pmc_errata_ids(struct pmc_notes *ids, const struct pmc_core_type *type,
 {
 	int err = 0;
 
-	for (const struct pmc_erratum *row = pmc_errata; row < pmc_errata + pmc_errata_count; row++) {
+	for (const struct pmc_erratum *row = pmc_errata; row < pmc_errata + pmc_errata_count;
+	     row++) {
 		if (!(row->cores & pmc_core_bit(type)) || (row->kind == ERRATUM_SMT_LEAK && !smt))
 			continue;
 		if (encoding &&
-		    (!encoding->present || !pmc_erratum_touches(row, type, encoding->config, encoding->fixed)))
+		    (!encoding->present ||
+		     !pmc_erratum_touches(row, type, encoding->config, encoding->fixed)))
 			continue;
 		for (size_t i = 0; !err && i < PMC_COUNT_OF(row->ids) && row->ids[i]; i++)
 			err = pmc_notes_add(ids, "%s", row->ids[i]);

@@ -74,13 +74,15 @@ void pmc_cpuid_core_type(struct pmc_core_type *type, const struct pmc_machine *m
 		return;
 	features = basic(cpuid, highest, 7, 0);
 	read_counters(type, basic(cpuid, highest, 0xa, 0), machine->hypervisor);
-	extended = type->version && highest >= 0x23 && features.eax >= 1 && CPUID_HAS(cpuid(7, 1).eax, 8);
+	extended = type->version && highest >= 0x23 && features.eax >= 1 &&
+		   CPUID_HAS(cpuid(7, 1).eax, 8);
 	if (extended)
 		read_extension(type, cpuid);
 	type->tsx = CPUID_HAS(features.ebx, 4) || CPUID_HAS(features.ebx, 11);
 
 	/* TSX_FORCE_ABORT without RTM_ALWAYS_ABORT; see Linux commit 400816f60c54. */
-	if (CPUID_HAS(features.edx, 13) && !CPUID_HAS(features.edx, 11) && CPUID_HAS(type->general, 3)) {
+	if (CPUID_HAS(features.edx, 13) && !CPUID_HAS(features.edx, 11) &&
+	    CPUID_HAS(type->general, 3)) {
 		type->avoided = 1U << 3;
 		type->general &= ~type->avoided;
 		type->avoided_why =

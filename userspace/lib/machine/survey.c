@@ -18,13 +18,15 @@ static unsigned int type_rank(const struct pmc_vendor *vendor, const struct pmc_
 {
 	unsigned int rank = 0;
 
-	while (rank < PMC_MAX_TYPES && vendor->type_names[rank] && strcmp(type->name, vendor->type_names[rank]))
+	while (rank < PMC_MAX_TYPES && vendor->type_names[rank] &&
+	       strcmp(type->name, vendor->type_names[rank]))
 		rank++;
 	return rank;
 }
 
 /* Records the type of the online CPU at @position, keeping the types in order of rank. */
-static int set_type(struct pmc_machine *machine, const struct pmc_vendor *vendor, size_t position, const struct pmc_core_type *type)
+static int set_type(struct pmc_machine *machine, const struct pmc_vendor *vendor, size_t position,
+		    const struct pmc_core_type *type)
 {
 	size_t index = 0;
 
@@ -33,7 +35,9 @@ static int set_type(struct pmc_machine *machine, const struct pmc_vendor *vendor
 	if (index == PMC_MAX_TYPES)
 		return -E2BIG;
 	if (index == machine->type_count) {
-		for (; index && type_rank(vendor, &machine->types[index - 1]) > type_rank(vendor, type); index--)
+		for (; index &&
+		       type_rank(vendor, &machine->types[index - 1]) > type_rank(vendor, type);
+		     index--)
 			machine->types[index] = machine->types[index - 1];
 		machine->types[index] = *type;
 		machine->type_count++;
@@ -89,8 +93,8 @@ static int move_to(unsigned int cpu, cpu_set_t *set, size_t size)
 	return -EPERM;
 }
 
-static int visit_cpus(struct pmc_machine *machine, const struct pmc_vendor *vendor, cpu_set_t *set, size_t size,
-		      struct pmc_error *error)
+static int visit_cpus(struct pmc_machine *machine, const struct pmc_vendor *vendor, cpu_set_t *set,
+		      size_t size, struct pmc_error *error)
 {
 	size_t kept = 0;
 
@@ -131,7 +135,8 @@ cpu_set_t *pmc_get_affinity(size_t *size)
 	return NULL;
 }
 
-static int detect_hybrid(struct pmc_machine *machine, const struct pmc_vendor *vendor, struct pmc_error *error)
+static int detect_hybrid(struct pmc_machine *machine, const struct pmc_vendor *vendor,
+			 struct pmc_error *error)
 {
 	size_t size;
 	cpu_set_t *original = pmc_get_affinity(&size), *one = original ? malloc(size) : NULL;
@@ -149,7 +154,8 @@ static int detect_hybrid(struct pmc_machine *machine, const struct pmc_vendor *v
 	return err;
 }
 
-static int detect_types(struct pmc_machine *machine, const struct pmc_vendor *vendor, struct pmc_error *error)
+static int detect_types(struct pmc_machine *machine, const struct pmc_vendor *vendor,
+			struct pmc_error *error)
 {
 	machine->type_of = calloc(machine->online.count, sizeof(*machine->type_of));
 	if (!machine->type_of)
@@ -161,7 +167,8 @@ static int detect_types(struct pmc_machine *machine, const struct pmc_vendor *ve
 	return 0;
 }
 
-int pmc_machine_survey(struct pmc_machine *machine, const struct pmc_vendor *vendor, struct pmc_error *error)
+int pmc_machine_survey(struct pmc_machine *machine, const struct pmc_vendor *vendor,
+		       struct pmc_error *error)
 {
 	char line[SYSFS_SIZE];
 	int err;
@@ -204,5 +211,6 @@ unsigned int pmc_cpu_core(unsigned int cpu)
 	char path[96], line[SYSFS_SIZE];
 
 	snprintf(path, sizeof(path), CPU_DIRECTORY "/cpu%u/topology/thread_siblings_list", cpu);
-	return pmc_read_line(path, line, sizeof(line)) ? (unsigned int)strtoul(line, NULL, 10) : cpu;
+	return pmc_read_line(path, line, sizeof(line)) ? (unsigned int)strtoul(line, NULL, 10) :
+							 cpu;
 }

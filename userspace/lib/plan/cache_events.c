@@ -87,7 +87,8 @@ static int grant(struct chooser *chooser, const struct wish *wish)
 
 		if (event < 0 && event != -ENOENT)
 			return event;
-		if (event >= 0 && pmc_event_set_add(&larger, (size_t)event) && fits(chooser, &larger))
+		if (event >= 0 && pmc_event_set_add(&larger, (size_t)event) &&
+		    fits(chooser, &larger))
 			set = larger;
 	}
 	if (set.count)
@@ -195,8 +196,8 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	chooser.pairs = chooser.problem.options.per_pass && chooser.problem.options.per_pass <= 2;
 	/* KVM does not give its guests the filter registers. */
 	chooser.offcore = !machine->hypervisor || machine->emulated;
-	chooser.sets = calloc(list->count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT,
-				 sizeof(*chooser.sets));
+	chooser.sets =
+		calloc(list->count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT, sizeof(*chooser.sets));
 	if (!chooser.sets ||
 	    (chooser.problem.options.stores && !chooser.offcore &&
 	     pmc_notes_add(

@@ -20,7 +20,7 @@ static bool touches_event(const struct pmc_erratum *erratum, const struct pmc_pl
 
 			if (pass->events[i] == event && at->used &&
 			    pmc_erratum_touches(erratum, &machine->types[type], at->selector,
-				    at->fixed ? (int)at->index : -1))
+						at->fixed ? (int)at->index : -1))
 				return true;
 		}
 	}
@@ -89,7 +89,8 @@ static struct finding find(const struct pmc_erratum *erratum, const struct pmc_p
 	return found;
 }
 
-static int warn(struct pmc_plan *plan, const struct pmc_erratum *erratum, const struct finding *found)
+static int warn(struct pmc_plan *plan, const struct pmc_erratum *erratum,
+		const struct finding *found)
 {
 	const char *events = found->events, *effect = erratum->effect ?: "may be miscounted";
 	char ids[32];
@@ -114,11 +115,12 @@ int pmc_plan_warn_of_errata(struct pmc_plan *plan, const struct pmc_problem *pro
 {
 	int err = 0;
 
-	for (const struct pmc_erratum *row = pmc_errata; !err && row < pmc_errata + pmc_errata_count;
-	     row++) {
+	for (const struct pmc_erratum *row = pmc_errata;
+	     !err && row < pmc_errata + pmc_errata_count; row++) {
 		struct finding found;
 
-		if (row->kind == ERRATUM_LISTED || (row->kind == ERRATUM_SMT_LEAK && !problem->machine->smt))
+		if (row->kind == ERRATUM_LISTED ||
+		    (row->kind == ERRATUM_SMT_LEAK && !problem->machine->smt))
 			continue;
 		found = find(row, plan, problem);
 		if (found.count)

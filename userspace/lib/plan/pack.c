@@ -158,8 +158,7 @@ static void sort_items(struct packer *packer)
 	if (events + packer->common->count > packer->problem->list->count)
 		return;
 	for (size_t i = 1; i < packer->count; i++)
-		items[i].twin =
-			!compare_needs(packer->problem, items[i - 1].set, items[i].set);
+		items[i].twin = !compare_needs(packer->problem, items[i - 1].set, items[i].set);
 }
 
 /* The number of passes, at most @limit, that hold the items from @next on as well; or 0. */

@@ -40,7 +40,7 @@ int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
 			 struct pmc_error *error);
 /* Appends a set for each group and each other event among the first @events of the list. */
 int pmc_plan_sets(const struct pmc_problem *problem, size_t events, struct pmc_event_set *sets,
-		     size_t *count, struct pmc_error *error);
+		  size_t *count, struct pmc_error *error);
 /* Adds each erratum that touches the passes of @plan to its warnings, notes or background. */
 int pmc_plan_warn_of_errata(struct pmc_plan *plan, const struct pmc_problem *problem);
 /* Packs, then adds notes and warnings. Leaves @plan empty on failure. */

@@ -69,7 +69,7 @@ int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
 }
 
 static int refuse_set(const struct pmc_problem *problem, const struct pmc_event_set *set,
-			 size_t end, struct pmc_error *error)
+		      size_t end, struct pmc_error *error)
 {
 	struct pmc_problem unheld = { problem->machine, problem->list };
 	struct pmc_problem unlimited = *problem;
@@ -94,7 +94,7 @@ static int refuse_set(const struct pmc_problem *problem, const struct pmc_event_
 }
 
 int pmc_plan_sets(const struct pmc_problem *problem, size_t events, struct pmc_event_set *sets,
-		     size_t *count, struct pmc_error *error)
+		  size_t *count, struct pmc_error *error)
 {
 	for (size_t i = 0; i < events;) {
 		unsigned int group = problem->list->events[i].group;

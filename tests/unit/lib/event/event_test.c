@@ -2,7 +2,6 @@
 /* From the text of an event to its encoding. Expected codes are those of Intel's tables. */
 #include "lib/events.h"
 
-#include <perfmon/pfmlib.h>
 #include <unistd.h>
 
 #include "lib/intel/model.h"
@@ -321,30 +320,13 @@ static void test_unknown_model(void **state)
 	pmc_events_free(&list);
 }
 
-/* Runs first, as libpfm4 is initialised once: when it is needed, and leaving no trace. */
-static void test_start_of_libpfm(void **state)
-{
-	struct pmc_machine machine = machine_named("haswell");
-	struct pmc_event_list list = events_of(&machine, "cycles,r01d1,mem_load_retired.l2_hit");
-
-	assert_int_equal(pfm_find_event("L1D"), PFM_ERR_NOINIT);
-	pmc_events_free(&list);
-	unsetenv("LIBPFM_ENCODE_INACTIVE");
-	setenv("LIBPFM_FORCE_PMU", "skl", 1);
-	list = events_of(&machine, "icache.misses");
-	assert_int_equal(list.events[0].on[0].config, 0x0280);
-	assert_null(getenv("LIBPFM_ENCODE_INACTIVE"));
-	assert_string_equal(getenv("LIBPFM_FORCE_PMU"), "skl");
-	pmc_events_free(&list);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_start_of_libpfm), cmocka_unit_test(test_accepted),
-		cmocka_unit_test(test_refused),		cmocka_unit_test(test_what_is_said),
-		cmocka_unit_test(test_lists),		cmocka_unit_test(test_files),
-		cmocka_unit_test(test_hybrid),		cmocka_unit_test(test_unknown_model),
+		cmocka_unit_test(test_accepted),      cmocka_unit_test(test_refused),
+		cmocka_unit_test(test_what_is_said),  cmocka_unit_test(test_lists),
+		cmocka_unit_test(test_files),	      cmocka_unit_test(test_hybrid),
+		cmocka_unit_test(test_unknown_model),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -111,7 +111,7 @@ static bool needs_more_than_a_counter(char *const *row)
 	       (filter_of(row) && strstr(row[NAME], ".OUTSTANDING"));
 }
 
-/* Asks libpfm4 itself, which our first question has set up. */
+/* Asks libpfm4 itself. */
 static bool libpfm_has(const struct pmc_core_type *type, const char *name)
 {
 	pfm_pmu_encode_arg_t encoding = { .size = sizeof(encoding) };
@@ -310,5 +310,7 @@ int main(void)
 		cmocka_unit_test(test_built_in_events_agree_with_libpfm),
 	};
 
+	setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
+	pfm_initialize();
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
