@@ -5,7 +5,7 @@ obj-m := pmcctl.o
 # A folder includes only those below it here.
 pmcctl-y := module/main.o
 pmcctl-y += $(addprefix module/session/, arming.o claim.o device.o lifecycle.o power.o readout.o \
-	session.o watchdog.o)
+	sections.o session.o watchdog.o)
 pmcctl-y += $(addprefix module/region/, kernel.o overhead.o pool.o probe.o region.o source.o user.o)
 pmcctl-y += $(addprefix module/task/, target.o task.o tracing.o)
 pmcctl-y += $(addprefix module/pass/, cpu.o pass.o table.o)

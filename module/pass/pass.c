@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A pass's data: laying it out, and the memory for it. */
 #include <linux/jiffies.h>
+#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
@@ -12,13 +13,9 @@
 #define DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
 
 /*
- * Most events come no faster than 2^6 a nanosecond, which is twelve a cycle at 5 GHz. Those that
- * add the length of a queue in each cycle stay below 2^9. Folding four times in the shortest wrap
- * leaves room for a late timer; a 48-bit counter would seldom need it, but the shorter the period,
- * the smaller the jump that gives a foreign write away.
+ * Folding four times in the shortest wrap leaves room for a late timer. A 48-bit counter would
+ * seldom need it, but the shorter the period, the smaller the jump that gives a foreign write away.
  */
-#define RATE_SHIFT 6
-#define FAST_RATE_SHIFT 9
 #define LONGEST_FOLD_NS (60ULL * NSEC_PER_SEC)
 
 /* Zeroed memory. A request that is too large fails rather than wake the OOM killer. */
@@ -56,11 +53,11 @@ static void lay_out(struct pmc_layout *layout, const struct pmc_program *program
 	}
 }
 
-static void derive_periods(struct pmc_pass_state *pass, unsigned int width, unsigned int rate_shift)
+static void derive_periods(struct pmc_pass_state *pass, unsigned int rate_shift)
 {
-	u64 wrap_ns = BIT_ULL(width - rate_shift);
+	u64 wrap_ns = BIT_ULL(pass->width - rate_shift);
 
-	pass->mask = GENMASK_ULL(width - 1, 0);
+	pass->mask = GENMASK_ULL(pass->width - 1, 0);
 	pass->fold_ns = min(wrap_ns / 4, LONGEST_FOLD_NS);
 	pass->most_per_fold = (pass->fold_ns + pass->fold_ns / 2) << rate_shift;
 	pass->longest_call = nsecs_to_jiffies(wrap_ns);
@@ -92,8 +89,7 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 	pass->max_calls = head->max_calls ?: DEFAULT_CALLS;
 	memcpy(pass->programs, request->programs, sizeof(pass->programs));
 	lay_out(&pass->layout, pass->programs, head->nr_programs);
-	derive_periods(pass, pass->width,
-		       head->flags & PMC_PASS_FAST_EVENTS ? FAST_RATE_SHIFT : RATE_SHIFT);
+	derive_periods(pass, ilog2(request->rate ?: PMC_RATE_USUAL));
 	return pass;
 }
 

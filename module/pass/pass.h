@@ -105,6 +105,7 @@ struct pmc_request {
 	struct pmc_program programs[PMC_MAX_CORE_TYPES];
 	char probes[PMC_MAX_PROBES][PMC_NAME_SIZE];
 	struct pid *process;
+	u32 rate; /* as in struct pmc_rate, or 0 */
 
 	/* What the session adds. */
 	u64 session_id;

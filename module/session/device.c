@@ -2,6 +2,7 @@
 /* /dev/pmcctl: copying requests in and out, and refusing the malformed before they do anything. */
 #include <linux/compat.h>
 #include <linux/fs.h>
+#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -10,6 +11,7 @@
 #include "region/source.h"
 #include "region/user.h"
 #include "session/device.h"
+#include "session/sections.h"
 #include "session/session.h"
 #include "task/target.h"
 
@@ -20,7 +22,7 @@
 #define MOST_CALLS 65536
 #define MOST_BITMAP_BYTES 65536
 
-/* These sizes are part of the request numbers, and so can never change. */
+/* These sizes are part of the interface, and so can never change. */
 static_assert(sizeof(struct pmc_device_status) == 168);
 static_assert(sizeof(struct pmc_open) == 120);
 static_assert(sizeof(struct pmc_pass_request) == 88);
@@ -32,6 +34,8 @@ static_assert(sizeof(struct pmc_cpu_counts) == 144);
 static_assert(sizeof(struct pmc_region_info) == 216);
 static_assert(sizeof(struct pmc_region_counts) == 416);
 static_assert(sizeof(struct pmc_inner_calls) == 24);
+static_assert(sizeof(struct pmc_crowded) == 8);
+static_assert(sizeof(struct pmc_rate) == 8);
 
 #define is_zero(array) (!memchr_inv(array, 0, sizeof(array)))
 #define clear_from(object, member)                                        \
@@ -97,36 +101,68 @@ static int check_privilege(struct pmc_failure *failure)
 	return capable(CAP_SYS_ADMIN) ? 0 : pmc_fail(failure, -EPERM, PMC_REASON_PRIVILEGE);
 }
 
+static int open_with_results(struct pmc_client *client, const struct cpumask *cpus,
+			     struct pmc_open *open, struct pmc_results *results)
+{
+	struct pmc_crowded crowded;
+	int error;
+
+	if (!pmc_results_reserve(results, sizeof(crowded)))
+		return -ENOSPC;
+	error = pmc_results_check_writable(results);
+	if (!error)
+		error = pmc_session_open(client, cpus, open, &crowded);
+	return error ?: pmc_results_add(results, PMC_RESULT_CROWDED, &crowded, sizeof(crowded));
+}
+
 static int open_session(struct pmc_client *client, void __user *argument)
 {
+	struct pmc_results results;
 	struct pmc_open open;
 	cpumask_var_t cpus;
-	int error = fetch(&open, argument, sizeof(open));
+	int error;
 
+	error = fetch(&open, argument, sizeof(open)) ?: pmc_results_begin(&results, open.results);
 	if (error)
 		return error;
-	clear_from(&open, crowded);
-	if (open.flags & ~PMC_OPEN_FORCE || !is_zero(open.reserved))
+	clear_from(&open, enabled);
+	if (open.flags & ~PMC_OPEN_FORCE)
 		return reply(argument, &open, sizeof(open), -EINVAL);
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
 		return -ENOMEM;
-	error = fetch_cpus(&open, cpus);
+	error = pmc_options_fetch(open.options, NULL, NULL, &open.failure);
+	if (!error)
+		error = fetch_cpus(&open, cpus);
 	if (!error && open.flags & PMC_OPEN_FORCE)
 		error = check_privilege(&open.failure);
 	if (!error)
-		error = pmc_session_open(client, cpus, &open);
+		error = open_with_results(client, cpus, &open, &results);
 	free_cpumask_var(cpus);
-	return reply(argument, &open, sizeof(open), error);
+	return reply(argument, &open, sizeof(open), pmc_results_end(&results, error));
 }
+
+static bool take_rate(void *data, const void *content)
+{
+	const struct pmc_rate *rate = content;
+	struct pmc_request *request = data;
+
+	request->rate = rate->per_ns;
+	return rate->per_ns >= PMC_RATE_USUAL && rate->per_ns <= PMC_RATE_FASTEST &&
+	       is_power_of_2(rate->per_ns);
+}
+
+static const struct pmc_option pass_options[] = {
+	{ PMC_OPTION_RATE, sizeof(struct pmc_rate), take_rate },
+	{},
+};
 
 static bool head_is_well_formed(const struct pmc_pass_request *head)
 {
-	return !(head->flags & ~PMC_PASS_FAST_EVENTS) && is_zero(head->reserved) &&
-	       head->target <= PMC_TARGET_EXEC && (head->target == PMC_TARGET_CPUS) == !head->pid &&
-	       head->pid <= INT_MAX && head->nr_programs &&
-	       head->nr_programs <= PMC_MAX_CORE_TYPES && head->nr_probes <= PMC_MAX_PROBES &&
-	       head->max_regions <= MOST_REGIONS && head->max_tasks <= MOST_TASKS &&
-	       head->max_calls <= MOST_CALLS;
+	return !head->flags && head->target <= PMC_TARGET_EXEC &&
+	       (head->target == PMC_TARGET_CPUS) == !head->pid && head->pid <= INT_MAX &&
+	       head->nr_programs && head->nr_programs <= PMC_MAX_CORE_TYPES &&
+	       head->nr_probes <= PMC_MAX_PROBES && head->max_regions <= MOST_REGIONS &&
+	       head->max_tasks <= MOST_TASKS && head->max_calls <= MOST_CALLS;
 }
 
 /* What depends on the CPU is checked on the CPU. */
@@ -160,10 +196,13 @@ static int fetch_pass(struct pmc_request *request)
 {
 	struct pmc_pass_request *head = &request->head;
 	bool privileged = head->nr_probes || head->max_regions > MOST_UNPRIVILEGED_REGIONS;
-	int error = 0;
+	int error;
 
 	if (!head_is_well_formed(head))
 		return -EINVAL;
+	error = pmc_options_fetch(head->options, pass_options, request, &head->failure);
+	if (error)
+		return error;
 	if (copy_from_user(request->programs, u64_to_user_ptr(head->programs),
 			   head->nr_programs * sizeof(*request->programs)) ||
 	    copy_from_user(request->probes, u64_to_user_ptr(head->probes),
@@ -189,14 +228,18 @@ static int fetch_pass(struct pmc_request *request)
 static int start_pass(struct pmc_client *client, void __user *argument)
 {
 	struct pmc_request *request = pmc_alloc(sizeof(*request));
+	struct pmc_results results;
 	int error;
 
 	if (!request)
 		return -ENOMEM;
 	error = fetch(&request->head, argument, sizeof(request->head));
+	if (!error)
+		error = pmc_results_begin(&results, request->head.results);
 	if (!error) {
 		clear_from(&request->head, failure);
 		error = fetch_pass(request) ?: pmc_session_pass(client, request);
+		error = pmc_results_end(&results, error);
 		error = reply(argument, &request->head, sizeof(request->head), error);
 	}
 	put_pid(request->process);
@@ -207,22 +250,26 @@ static int start_pass(struct pmc_client *client, void __user *argument)
 static int read_session(struct pmc_client *client, void __user *argument)
 {
 	struct pmc_readout readout = {};
+	struct pmc_failure ignored;
 	struct pmc_read read;
 	int error = fetch(&read, argument, sizeof(read));
 
+	if (!error)
+		error = pmc_results_begin(&readout.results, read.results);
 	if (error)
 		return error;
 	if (read.flags & ~PMC_READ_RESET || read.padding)
 		return -EINVAL;
 	clear_from(&read, session);
-	if (read.flags & PMC_READ_RESET)
-		error = pmc_readout_check_room(&read);
+	error = pmc_options_fetch(read.options, NULL, NULL, &ignored);
+	if (!error && read.flags & PMC_READ_RESET)
+		error = pmc_readout_check_room(&readout, &read);
 	if (!error)
 		error = pmc_session_read(client, &read, &readout);
 	if (!error)
 		error = pmc_readout_deliver(&readout, &read);
 	pmc_readout_free(&readout);
-	return reply(argument, &read, sizeof(read), error);
+	return reply(argument, &read, sizeof(read), pmc_results_end(&readout.results, error));
 }
 
 static int stop_session(struct pmc_client *client, void __user *argument)

@@ -128,9 +128,8 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	request->cpus.length = readout->nr_cpus;
 	request->regions.length = readout->nr_regions;
 	request->region_counts.length = blocks * pass->layout.nr_programs;
-	request->inner_calls.length =
-		request->inner_calls.address ? request->region_counts.length : 0;
-	if (request->inner_calls.length > request->inner_calls.capacity ||
+	if (!pmc_results_reserve(&readout->results,
+				 request->region_counts.length * sizeof(struct pmc_inner_calls)) ||
 	    request->cpus.length > request->cpus.capacity ||
 	    request->regions.length > request->regions.capacity ||
 	    request->region_counts.length > request->region_counts.capacity)
@@ -185,24 +184,23 @@ static bool is_writable(const struct pmc_array *array, size_t size)
 }
 
 /* Before a reset: results that could not be delivered afterwards would be lost. */
-int pmc_readout_check_room(const struct pmc_read *request)
+int pmc_readout_check_room(const struct pmc_readout *readout, const struct pmc_read *request)
 {
 	if (!is_writable(&request->cpus, sizeof(struct pmc_cpu_counts)) ||
 	    !is_writable(&request->regions, sizeof(struct pmc_region_info)) ||
-	    !is_writable(&request->region_counts, sizeof(struct pmc_region_counts)) ||
-	    !is_writable(&request->inner_calls, sizeof(struct pmc_inner_calls)))
+	    !is_writable(&request->region_counts, sizeof(struct pmc_region_counts)))
 		return -EFAULT;
-	return 0;
+	return pmc_results_check_writable(&readout->results);
 }
 
-static int deliver_inner(const struct pmc_part *part, struct pmc_array *array)
+static int deliver_inner(const struct pmc_part *part, const struct pmc_results *results, u32 row)
 {
-	struct pmc_inner_calls __user *rows = u64_to_user_ptr(array->address);
+	struct pmc_inner_calls __user *rows = pmc_results_next(results);
 	u64 probes = part->inner[PMC_REGION_PROBE], users = part->inner[PMC_REGION_USER];
 	u64 all = max(part->inner[PMC_REGION_KERNEL], probes + users);
 	struct pmc_inner_calls inner = { { all - probes - users, probes, users } };
 
-	return rows && copy_to_user(rows + array->length++, &inner, sizeof(inner)) ? -EFAULT : 0;
+	return rows && copy_to_user(rows + row, &inner, sizeof(inner)) ? -EFAULT : 0;
 }
 
 static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
@@ -231,14 +229,15 @@ static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
 			counts.counts[i] = part->counts[i];
 			counts.counts[i].min = ~part->counts[i].min;
 		}
-		if (copy_to_user(rows + array->length++, &counts, sizeof(counts)) ||
-		    deliver_inner(part, &request->inner_calls))
+		if (copy_to_user(rows + array->length, &counts, sizeof(counts)) ||
+		    deliver_inner(part, &readout->results, array->length))
 			return -EFAULT;
+		array->length++;
 	}
 	return 0;
 }
 
-int pmc_readout_deliver(const struct pmc_readout *readout, struct pmc_read *request)
+int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
 {
 	int error = 0;
 
@@ -249,13 +248,15 @@ int pmc_readout_deliver(const struct pmc_readout *readout, struct pmc_read *requ
 		return -EFAULT;
 
 	request->region_counts.length = 0;
-	request->inner_calls.length = 0;
 	for (u32 region = 0; !error && region < readout->nr_regions; region++) {
 		for (u32 row = 0; !error && row < readout->nr_cpus; row++)
 			error = deliver_block(readout, row, region, request);
 		cond_resched();
 	}
-	return error;
+	if (error)
+		return error;
+	return pmc_results_commit(&readout->results, PMC_RESULT_INNER_CALLS,
+				  request->region_counts.length * sizeof(struct pmc_inner_calls));
 }
 
 void pmc_readout_free(struct pmc_readout *readout)

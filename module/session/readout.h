@@ -4,6 +4,7 @@
 #define PMC_READOUT_H
 
 #include "pass/pass.h"
+#include "session/sections.h"
 
 /* A copy of the results that stands alone, so that no lock is held while user memory is written. */
 struct pmc_readout {
@@ -12,6 +13,7 @@ struct pmc_readout {
 	struct pmc_cpu_counts *cpus;
 	struct pmc_region_info *regions;
 	void *blocks; /* by CPU, then region */
+	struct pmc_results results; /* begun by the caller */
 };
 
 /* These two need the session lock. */
@@ -19,8 +21,8 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 		     struct pmc_read *request);
 void pmc_readout_restart(struct pmc_pass_state *pass);
 
-int pmc_readout_check_room(const struct pmc_read *request);
-int pmc_readout_deliver(const struct pmc_readout *readout, struct pmc_read *request);
+int pmc_readout_check_room(const struct pmc_readout *readout, const struct pmc_read *request);
+int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request);
 void pmc_readout_free(struct pmc_readout *readout);
 
 #endif

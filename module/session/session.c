@@ -104,7 +104,8 @@ static void publish(struct pmc_session *session)
 	pmc_user_set_session(session->info.id);
 }
 
-int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, struct pmc_open *open)
+int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, struct pmc_open *open,
+		     struct pmc_crowded *crowded)
 {
 	struct pmc_session *session = create(cpus, open->flags & PMC_OPEN_FORCE);
 	int error;
@@ -122,7 +123,7 @@ int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, stru
 		publish(session);
 		open->enabled = session->claim.enabled;
 		open->dead = session->claim.dead;
-		open->crowded = session->claim.dead & ~session->claim.dead_alone;
+		crowded->counters = session->claim.dead & ~session->claim.dead_alone;
 		swap(session, client->session);
 	}
 	describe(live, &open->session);

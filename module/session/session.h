@@ -18,7 +18,8 @@ extern struct mutex pmc_session_lock;
 
 /* All of these take the session lock. */
 void pmc_session_status(struct pmc_device_status *status);
-int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, struct pmc_open *open);
+int pmc_session_open(struct pmc_client *client, const struct cpumask *cpus, struct pmc_open *open,
+		     struct pmc_crowded *crowded);
 int pmc_session_pass(struct pmc_client *client, struct pmc_request *request);
 int pmc_session_read(struct pmc_client *client, struct pmc_read *read, struct pmc_readout *readout);
 int pmc_session_stop(struct pmc_client *client, u64 id);

@@ -108,6 +108,10 @@ teardown() {
 	run -0 guest 'modprobe pmcctl; device refusals'
 }
 
+@test "the device checks every option, and gives results only where they fit" {
+	run -0 guest 'modprobe pmcctl; device sections'
+}
+
 @test "the device works from a 32-bit process" {
 	run -0 guest 'modprobe pmcctl; device32'
 }

@@ -4,7 +4,7 @@
  *
  * Every structure has one layout for 32- and 64-bit callers. Addresses travel as 64-bit
  * integers. Padding, reserved fields, unused array entries and unknown flags must be zero.
- * A later version only adds requests and flags, or gives meaning to reserved fields.
+ * A later version only adds sections, flags and requests, or gives meaning to reserved fields.
  *
  * A session is OPEN, then PASS and READ as often as needed, then STOP or close(). With DETACH
  * it outlives its file. Every request but STATUS needs the device open for writing (EBADF).
@@ -23,6 +23,7 @@
 #define PMC_MAX_CORE_TYPES 4
 #define PMC_MAX_PROBES 64
 #define PMC_MAX_NOTE (1 << 18)
+#define PMC_MAX_OPTIONS (1 << 18) /* bytes in a list of them */
 #define PMC_NAME_SIZE 128
 #define PMC_SOURCE_SIZE 64
 #define PMC_MARK_WORDS 35
@@ -51,6 +52,9 @@ enum pmc_reason {
 	PMC_REASON_PROBE_REFUSED, /* [any] probe @index is not a function that is safe to probe */
 	PMC_REASON_TARGET, /* [ESRCH, EACCES] the process is gone, or may not be traced */
 	PMC_REASON_PROBES_OFF, /* [EOPNOTSUPP] kprobes or ftrace are missing, or switched off */
+	PMC_REASON_OPTION_UNKNOWN, /* [EOPNOTSUPP] the request has no option of type @value */
+	/* [EINVAL] section @index, of type @value, is repeated or has a bad size or content */
+	PMC_REASON_OPTION_MALFORMED,
 };
 
 struct pmc_failure {
@@ -59,6 +63,32 @@ struct pmc_failure {
 	__u32 index;
 	__u32 msr;
 	__aligned_u64 value;
+};
+
+/*
+ * Revision 1: OPEN, PASS and READ each take the address of a list of @options and of one for their
+ * @results. Either may be 0. A list is this header, then its sections with no gaps, in any order
+ * and each type at most once.
+ *
+ * The module refuses an option that it does not know; READ gives only the errno. A reader must
+ * skip a result that it does not know. If the results do not fit, the request has no effect, and
+ * fails with ENOSPC and a @length that would have done as @capacity.
+ */
+struct pmc_sections {
+	__u32 capacity; /* bytes after this header */
+	__u32 length; /* how many of them are in use; output in a list of results */
+};
+
+/* Followed by @size bytes. The structure that goes with a type never changes. */
+struct pmc_section {
+	__u32 type;
+	__u32 size; /* a multiple of 8 */
+};
+
+enum pmc_section_type {
+	PMC_OPTION_RATE = 1, /* of PASS: struct pmc_rate */
+	PMC_RESULT_CROWDED, /* of OPEN: struct pmc_crowded */
+	PMC_RESULT_INNER_CALLS, /* of READ: struct pmc_inner_calls for each of @region_counts */
 };
 
 #define PMC_SESSION_LIVE (1U << 0)
@@ -95,13 +125,16 @@ struct pmc_open {
 	__u32 flags;
 	__u32 cpus_size; /* in bytes; 0: every CPU, those that come online later too */
 	__aligned_u64 cpus; /* address of a bitmap: CPU n is bit n % 8 of byte n / 8 */
-	__aligned_u64 reserved[1];
+	__aligned_u64 options, results; /* addresses of struct pmc_sections */
 	/* Output. Bit i is general counter i and bit 32 + i fixed counter i, on any CPU of the set. */
-	__aligned_u64 crowded; /* those of @dead that did advance when tried alone */
 	__aligned_u64 enabled; /* enabled by firmware or another tool */
 	__aligned_u64 dead; /* did not advance when all were tried at once */
 	struct pmc_session_info session;
 	struct pmc_failure failure;
+};
+
+struct pmc_crowded {
+	__aligned_u64 counters; /* those of @dead that did advance when tried alone */
 };
 
 #define PMC_SELECT_USER (1ULL << 16)
@@ -134,18 +167,21 @@ enum pmc_target {
 	PMC_TARGET_EXEC, /* @pid from its next exec on, and the tasks that it then creates */
 };
 
-/*
- * Revision 1: an event may add more than 64 a nanosecond, as the length of a queue does. Jumps
- * must then be larger to be noticed, and calls of regions shorter.
- */
-#define PMC_PASS_FAST_EVENTS (1U << 0)
+#define PMC_RATE_USUAL 64 /* twelve a cycle at 5 GHz; the default */
+#define PMC_RATE_FASTEST 512 /* for events that add the length of a queue in each cycle */
+
+/* At a higher rate, jumps must be larger to be noticed, and calls of regions shorter. */
+struct pmc_rate {
+	/* The most that any event adds in a nanosecond: a power of two, from USUAL to FASTEST. */
+	__aligned_u64 per_ns;
+};
 
 /*
  * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
  * starting the next. After a failure, the earlier pass may have ended.
  */
 struct pmc_pass_request {
-	__u32 flags; /* PMC_PASS_* */
+	__u32 flags; /* none yet */
 	__u32 target;
 	__u32 pid;
 	__u32 nr_programs;
@@ -155,7 +191,7 @@ struct pmc_pass_request {
 	__u32 max_regions; /* 0: 1,024; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
 	__u32 max_tasks; /* live counted tasks; 0: 8,192; at most 1,048,576 */
 	__u32 max_calls; /* calls in flight of each probe; 0: 1,024 or more; at most 65,536 */
-	__aligned_u64 reserved[2];
+	__aligned_u64 options, results; /* addresses of struct pmc_sections */
 	struct pmc_failure failure; /* output */
 };
 
@@ -248,8 +284,7 @@ struct pmc_read {
 	struct pmc_array cpus; /* struct pmc_cpu_counts, for each CPU that took part */
 	struct pmc_array regions; /* struct pmc_region_info, in order of first use */
 	struct pmc_array region_counts; /* struct pmc_region_counts, where there are calls */
-	/* Revision 1: struct pmc_inner_calls, one for each of those; all zero if not wanted */
-	struct pmc_array inner_calls;
+	__aligned_u64 options, results; /* addresses of struct pmc_sections */
 	/* Output. */
 	struct pmc_session_info session;
 	__aligned_u64 elapsed_ns; /* since the pass started or was reset */

@@ -19,6 +19,7 @@ static long call(long number, long first, long second, long third)
 static int run(void)
 {
 	static struct pmc_call region;
+	static struct sections list;
 	static struct results results;
 	static struct pmc_program program;
 	static struct pmc_pass_request pass;
@@ -31,8 +32,16 @@ static int run(void)
 	pass = make_pass(&program);
 	pass.target = PMC_TARGET_PROCESS;
 	pass.pid = call(__NR_getpid, 0, 0, 0);
+	open.results = empty_list(&list);
 	if (call(__NR_ioctl, device, PMC_IOCTL_OPEN, (long)&open))
 		return 1;
+	if (list.head.length != 16 || list.words[0] != SECTION(PMC_RESULT_CROWDED, 8))
+		return 8;
+	pass.options = rate_option(&list, 65);
+	if (!call(__NR_ioctl, device, PMC_IOCTL_PASS, (long)&pass) ||
+	    pass.failure.reason != PMC_REASON_OPTION_MALFORMED)
+		return 9;
+	pass.options = rate_option(&list, 512);
 	handle = call(__NR_ioctl, device, PMC_IOCTL_HANDLE, 0);
 	if (handle < 0 || call(__NR_ioctl, device, PMC_IOCTL_PASS, (long)&pass))
 		return 2;
@@ -43,8 +52,11 @@ static int run(void)
 	if (call(__NR_ioctl, handle, PMC_IOCTL_END, (long)&region))
 		return 4;
 	read = make_read(open.session.id, &results);
+	read.results = empty_list(&list);
 	if (call(__NR_ioctl, device, PMC_IOCTL_READ, (long)&read))
 		return 5;
+	if (list.words[0] != SECTION(PMC_RESULT_INNER_CALLS, 24 * read.region_counts.length))
+		return 10;
 	total = total_of(LOAD_COLUMN, &read, &results);
 	if (total < LOADS || total > LOADS + LOADS / 100)
 		return 6;

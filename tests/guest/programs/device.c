@@ -3,6 +3,7 @@
  * Drives /dev/pmcctl without the library.
  *
  *	device refusals   sends malformed requests, and prints each that got the wrong answer
+ *	device sections   does the same for lists of options and of results
  *	device read N     reads the live session N times
  *	device memory     prints the bytes that the live session's pass has allocated
  */
@@ -23,6 +24,7 @@
 
 static int device, failures;
 static struct results results;
+static struct sections list;
 static __u64 id;
 
 static void expect(int file, unsigned long command, void *request, int expected, const char *what)
@@ -58,7 +60,6 @@ static void refuse_opens(void)
 
 #define OPEN(expected, change) TRY(device, PMC_IOCTL_OPEN, (struct pmc_open){}, expected, change)
 	OPEN(EINVAL, r.flags = 2);
-	OPEN(EINVAL, r.reserved[0] = 1);
 	OPEN(EINVAL, r.cpus = ADDRESS(none));
 	OPEN(EINVAL, (r.cpus = ADDRESS(none), r.cpus_size = sizeof(none)));
 	OPEN(EINVAL, (r.cpus = ADDRESS(none), r.cpus_size = ~0U));
@@ -75,8 +76,8 @@ static void refuse_passes(void)
 	memset(endless, 'a', sizeof(endless));
 #define PASS(expected, change) \
 	TRY(device, PMC_IOCTL_PASS, (make_program(p), p[1] = p[0], make_pass(p)), expected, change)
+	PASS(EINVAL, r.flags = 1);
 	PASS(EINVAL, r.flags = 2);
-	PASS(EINVAL, r.reserved[0] = 1);
 	PASS(EINVAL, r.target = 3);
 	PASS(EINVAL, r.pid = 1);
 	PASS(EINVAL, r.target = PMC_TARGET_PROCESS);
@@ -172,8 +173,6 @@ static void check_for_leaks(void)
 	struct pmc_read read = make_read(id, &results);
 	struct pmc_device_status status;
 
-	READ(ENOSPC, r.inner_calls.address = BAD_ADDRESS);
-	READ(EFAULT, r.inner_calls = ((struct pmc_array){ BAD_ADDRESS, ~0U }));
 	memset(&results, 0xaa, sizeof(results));
 	memset(&status, 0xaa, sizeof(status));
 	expect(device, PMC_IOCTL_READ, &read, 0, "read");
@@ -239,6 +238,170 @@ static int try_refusals(void)
 	return failures > 0;
 }
 
+#define UNKNOWN_TYPE 0x7654
+#define RATE SECTION(PMC_OPTION_RATE, 8)
+
+/* The address of a list of these words. */
+#define LIST(...) list_of((__u64[]){ __VA_ARGS__ }, sizeof((__u64[]){ __VA_ARGS__ }))
+
+static __u64 list_of(const __u64 *words, __u32 size)
+{
+	list.head = (struct pmc_sections){ size, size };
+	memcpy(list.words, words, size);
+	return ADDRESS(&list);
+}
+
+/* A list with room for @capacity bytes, of which only the first @mapped can be reached. */
+static __u64 cut_list(__u32 capacity, size_t mapped)
+{
+	char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct pmc_sections *head = (struct pmc_sections *)(pages + 4096 - mapped) - 1;
+
+	if (mprotect(pages + 4096, 4096, PROT_NONE))
+		err(1, "mprotect");
+	*head = (struct pmc_sections){ capacity, capacity };
+	return ADDRESS(head);
+}
+
+static void open_with_sections(void)
+{
+	struct pmc_open session = { .options = LIST(RATE, 512) };
+
+	expect(device, PMC_IOCTL_OPEN, &session, EOPNOTSUPP, "another request's option");
+	require(session.failure.reason == PMC_REASON_OPTION_UNKNOWN &&
+			session.failure.value == PMC_OPTION_RATE,
+		"open names the unknown option");
+	OPEN(EFAULT, r.options = BAD_ADDRESS);
+	OPEN(EFAULT, r.results = BAD_ADDRESS);
+	OPEN(EFAULT, r.results = cut_list(16, 8));
+	OPEN(ENOSPC, r.results = LIST(0));
+	require(list.head.capacity == 8 && list.head.length == 16, "open says what room it needs");
+
+	/* It would be busy if one of those had opened a session. */
+	session = (struct pmc_open){ .results = LIST(~0ULL, ~0ULL) };
+	expect(device, PMC_IOCTL_OPEN, &session, 0, "open with just enough room");
+	require(list.head.length == 16 && list.words[0] == SECTION(PMC_RESULT_CROWDED, 8) &&
+			!list.words[1],
+		"no counter is crowded");
+	id = session.session.id;
+	OPEN(EBUSY, r.results = ADDRESS(&list));
+	require(!list.head.length, "a refused open has no results");
+}
+
+static void refuse_option(__u64 options, int expected, __u32 index, __u32 type, const char *what)
+{
+	__u32 reason = expected == EINVAL ? PMC_REASON_OPTION_MALFORMED : PMC_REASON_OPTION_UNKNOWN;
+	struct pmc_program program;
+	struct pmc_pass_request pass = make_pass(&program);
+
+	make_program(&program);
+	pass.options = options;
+	expect(device, PMC_IOCTL_PASS, &pass, expected, what);
+	require(pass.failure.reason == reason && pass.failure.index == index &&
+			pass.failure.value == type,
+		what);
+}
+
+static void pass_with_sections(void)
+{
+	struct pmc_program p[2];
+
+#define UNKNOWN(index, type, ...) \
+	refuse_option(LIST(__VA_ARGS__), EOPNOTSUPP, index, type, "unknown: " #__VA_ARGS__)
+#define MALFORMED(index, ...) \
+	refuse_option(LIST(__VA_ARGS__), EINVAL, index, PMC_OPTION_RATE, "malformed: " #__VA_ARGS__)
+	UNKNOWN(0, 0, 0);
+	UNKNOWN(0, UNKNOWN_TYPE, SECTION(UNKNOWN_TYPE, 8), 0);
+	UNKNOWN(1, UNKNOWN_TYPE, RATE, 64, SECTION(UNKNOWN_TYPE, 0));
+	UNKNOWN(0, PMC_RESULT_CROWDED, SECTION(PMC_RESULT_CROWDED, 8), 0);
+	MALFORMED(1, RATE, 64, RATE, 64);
+	MALFORMED(0, RATE);
+	MALFORMED(0, SECTION(PMC_OPTION_RATE, 0));
+	MALFORMED(0, SECTION(PMC_OPTION_RATE, 4), 64);
+	MALFORMED(0, SECTION(PMC_OPTION_RATE, 16), 64, 0);
+	MALFORMED(0, SECTION(PMC_OPTION_RATE, -8U), 64);
+	MALFORMED(0, RATE, 0);
+	MALFORMED(0, RATE, 32);
+	MALFORMED(0, RATE, 96);
+	MALFORMED(0, RATE, 1024);
+	MALFORMED(0, RATE, 1ULL << 32 | 64);
+	PASS(EINVAL, (r.options = LIST(RATE, 64), list.head.length = 12));
+	PASS(EINVAL, (r.options = LIST(RATE, 64), list.head.capacity = 8));
+	PASS(EINVAL, r.options = cut_list(PMC_MAX_OPTIONS + 8, 8));
+	PASS(EFAULT, r.options = cut_list(16, 8));
+	PASS(EFAULT, r.options = BAD_ADDRESS);
+	PASS(EFAULT, r.results = BAD_ADDRESS);
+	TRY(device, PMC_IOCTL_READ, make_read(id, &results), ENODATA, (void)r);
+
+	PASS(0, r.options = empty_list(&list));
+	PASS(0, r.results = LIST(0));
+	require(!list.head.length, "a pass has no results");
+	PASS(0, r.options = rate_option(&list, 64));
+	PASS(0, r.options = rate_option(&list, 512));
+}
+
+/* One call of "outer", with three of "inner" inside. */
+static void make_nested_calls(void)
+{
+	struct pmc_call outer = { .name = ADDRESS("outer") }, inner = { .name = ADDRESS("inner") };
+	int handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
+
+	expect(handle, PMC_IOCTL_BEGIN, &outer, 0, "begin");
+	for (int i = 0; i < 3; i++) {
+		expect(handle, PMC_IOCTL_BEGIN, &inner, 0, "begin");
+		expect(handle, PMC_IOCTL_END, &inner, 0, "end");
+	}
+	expect(handle, PMC_IOCTL_END, &outer, 0, "end");
+}
+
+static __u64 user_calls_inside(const char *name, const struct pmc_read *read)
+{
+	__u64 calls = 0;
+
+	for (__u32 i = 0; i < read->region_counts.length; i++)
+		if (!strcmp(results.regions[results.region_counts[i].region].name, name))
+			calls += list.words[1 + PMC_CALL_KINDS * i + PMC_REGION_USER];
+	return calls;
+}
+
+static void read_with_sections(void)
+{
+	struct pmc_read read = make_read(id, &results);
+	__u32 size;
+
+	make_nested_calls();
+	read.flags = PMC_READ_RESET;
+	READ(EOPNOTSUPP, r.options = LIST(RATE, 64));
+	READ(EFAULT, r.options = BAD_ADDRESS);
+	READ(EFAULT, r.results = BAD_ADDRESS);
+	READ(EFAULT, r.results = cut_list(4096, 8));
+	READ(EFAULT, (r.results = cut_list(4096, 8), r.flags = 0));
+	READ(ENOSPC, r.results = LIST(0));
+	list.head.capacity = list.head.length - 1;
+	READ(ENOSPC, r.results = ADDRESS(&list));
+
+	list.head.capacity = list.head.length;
+	memset(list.words, 0xaa, sizeof(list.words));
+	read.flags = 0;
+	read.results = ADDRESS(&list);
+	expect(device, PMC_IOCTL_READ, &read, 0, "read with the room that it asked for");
+	size = read.region_counts.length * sizeof(struct pmc_inner_calls);
+	require(list.head.length == 8 + size &&
+			list.words[0] == SECTION(PMC_RESULT_INNER_CALLS, size),
+		"each row has its inner calls");
+	require(list.words[list.head.length / 8] == 0xaaaaaaaaaaaaaaaa, "nothing follows the list");
+	require(user_calls_inside("outer", &read) == 3 && !user_calls_inside("inner", &read),
+		"inner calls are counted, and no refused read has reset them");
+}
+
+static int try_sections(void)
+{
+	open_with_sections();
+	pass_with_sections();
+	read_with_sections();
+	return failures > 0;
+}
+
 static __u64 read_live(void)
 {
 	struct pmc_device_status status;
@@ -268,6 +431,8 @@ int main(int argc, char **argv)
 		err(1, "/dev/pmcctl");
 	if (argc == 2 && !strcmp(argv[1], "refusals"))
 		return try_refusals();
+	if (argc == 2 && !strcmp(argv[1], "sections"))
+		return try_sections();
 	if (argc == 2 && !strcmp(argv[1], "memory"))
 		return printf("%llu\n", read_live()) < 0;
 	if (argc != 3 || strcmp(argv[1], "read"))

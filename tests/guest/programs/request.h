@@ -16,6 +16,15 @@ struct results {
 	struct pmc_region_counts region_counts[8 * 64];
 };
 
+/* A list of sections, with room for the inner calls of all of struct results. */
+struct sections {
+	struct pmc_sections head;
+	__u64 words[1 + 3 * 8 * 64];
+};
+
+/* A section's header as a word of such a list. */
+#define SECTION(type, size) ((__u64)(size) << 32 | (type))
+
 enum column {
 	LOAD_COLUMN,
 	INSTRUCTION_COLUMN
@@ -42,6 +51,22 @@ static inline struct pmc_read make_read(__u64 id, struct results *results)
 		.regions = ARRAY(results->regions),
 		.region_counts = ARRAY(results->region_counts),
 	};
+}
+
+/* Returns the address of @list, which has become empty. */
+static inline __u64 empty_list(struct sections *list)
+{
+	list->head = (struct pmc_sections){ sizeof(list->words), 0 };
+	return ADDRESS(list);
+}
+
+/* Returns the address of @list, which has become one option. */
+static inline __u64 rate_option(struct sections *list, __u64 per_ns)
+{
+	list->head = (struct pmc_sections){ sizeof(list->words), 16 };
+	list->words[0] = SECTION(PMC_OPTION_RATE, 8);
+	list->words[1] = per_ns;
+	return ADDRESS(list);
 }
 
 static inline __u64 total_of(enum column column, const struct pmc_read *read,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/device/device.h"
+#include "lib/device/sections.h"
 
 static int refuse_version(struct pmc_error *error, const char *version)
 {
@@ -127,16 +128,15 @@ static int prepare_request(const struct pmc_device *device, struct pmc_reading *
 		make_room(reading->regions, &head->regions, sizeof(*reading->regions), &failed);
 	reading->region_counts = make_room(reading->region_counts, &head->region_counts,
 					   sizeof(*reading->region_counts), &failed);
-	if (device->abi_revision >= 1)
-		reading->inner_calls = make_room(reading->inner_calls, &head->inner_calls,
-						 sizeof(*reading->inner_calls), &failed);
+	if (device->abi_revision >= 1 && pmc_sections_make_room(&reading->results))
+		failed = true;
 	*head = (struct pmc_read){
 		.id = session,
 		.flags = reset ? PMC_READ_RESET : 0,
 		.cpus = { head->cpus.address, head->cpus.capacity },
 		.regions = { head->regions.address, head->regions.capacity },
 		.region_counts = { head->region_counts.address, head->region_counts.capacity },
-		.inner_calls = { head->inner_calls.address, head->inner_calls.capacity },
+		.results = (uintptr_t)reading->results,
 	};
 	return failed ? -ENOMEM : 0;
 }
@@ -152,8 +152,13 @@ int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 		if (!err && ioctl(device->fd, PMC_IOCTL_READ, &reading->head))
 			err = -errno;
 	} while (err == -ENOSPC || err == -EINTR);
-	if (!err)
+	reading->inner_calls = NULL;
+	if (!err) {
+		reading->inner_calls = pmc_sections_find(reading->results, PMC_RESULT_INNER_CALLS,
+							 reading->head.region_counts.length *
+								 sizeof(*reading->inner_calls));
 		return 0;
+	}
 
 	reading->head.cpus.length = 0;
 	reading->head.regions.length = 0;
@@ -173,7 +178,7 @@ void pmc_reading_free(struct pmc_reading *reading)
 	free(reading->cpus);
 	free(reading->regions);
 	free(reading->region_counts);
-	free(reading->inner_calls);
+	free(reading->results);
 	*reading = (struct pmc_reading){ 0 };
 }
 

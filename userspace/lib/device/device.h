@@ -35,7 +35,9 @@ struct pmc_reading {
 	struct pmc_cpu_counts *cpus;
 	struct pmc_region_info *regions;
 	struct pmc_region_counts *region_counts;
-	struct pmc_inner_calls *inner_calls; /* one for each of those; NULL from an older module */
+	/* One for each of those, within @results. NULL from an older module. */
+	const struct pmc_inner_calls *inner_calls;
+	struct pmc_sections *results;
 };
 
 int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/device/pmu.h"
+#include "lib/device/sections.h"
 #include "lib/common/text.h"
 
 #define FIRST_FIXED 32
@@ -28,6 +29,24 @@ void pmc_types_in_use(const struct pmc_machine *machine, const struct pmc_cpu_li
 	}
 }
 
+static int open_session(struct pmc_pmu *pmu, struct pmc_open *request)
+{
+	struct pmc_sections *results = NULL;
+	const struct pmc_crowded *crowded;
+	int err;
+
+	do {
+		err = pmu->device.abi_revision >= 1 ? pmc_sections_make_room(&results) : 0;
+		request->results = (uintptr_t)results;
+		if (!err && ioctl(pmu->device.fd, PMC_IOCTL_OPEN, request))
+			err = -errno;
+	} while (err == -ENOSPC && results && results->length > results->capacity);
+	crowded = err ? NULL : pmc_sections_find(results, PMC_RESULT_CROWDED, sizeof(*crowded));
+	pmu->crowded = crowded ? crowded->counters : 0;
+	free(results);
+	return err;
+}
+
 int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 		 const struct pmc_cpu_list *cpus, bool force, struct pmc_error *error)
 {
@@ -44,7 +63,7 @@ int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 			bitmap[cpus->cpus[i] / 8] |= 1U << cpus->cpus[i] % 8;
 		request.cpus = (uintptr_t)bitmap;
 	}
-	err = ioctl(pmu->device.fd, PMC_IOCTL_OPEN, &request) ? -errno : 0;
+	err = open_session(pmu, &request);
 	free(bitmap);
 	if (err)
 		return pmc_explain_refusal(&pmu->device, err, &request.failure, NULL, error);
@@ -55,7 +74,6 @@ int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
 	pmu->force = force;
 	pmu->enabled = request.enabled;
 	pmu->dead = request.dead;
-	pmu->crowded = request.crowded;
 	pmc_types_in_use(machine, cpus, pmu->in_use);
 	return 0;
 }
@@ -151,6 +169,8 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 		  struct pmc_error *error)
 {
 	struct pmc_program programs[PMC_MAX_TYPES] = { 0 };
+	const struct pmc_rate fastest = { PMC_RATE_FASTEST };
+	struct pmc_sections *options = NULL;
 	char(*names)[PMC_NAME_SIZE] = NULL;
 	int err;
 
@@ -169,8 +189,12 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 	}
 	for (size_t i = 0; i < request.nr_probes; i++)
 		snprintf(names[i], sizeof(names[i]), "%s", probes[i]);
-	if (!pass->slow_events && pmu->device.abi_revision >= 1)
-		request.flags |= PMC_PASS_FAST_EVENTS;
+	if (!pass->slow_events && pmu->device.abi_revision >= 1 &&
+	    pmc_sections_add(&options, PMC_OPTION_RATE, &fastest, sizeof(fastest))) {
+		free(names);
+		return pmc_fail(error, -ENOMEM, "out of memory");
+	}
+	request.options = (uintptr_t)options;
 	request.nr_programs = pmu->machine->type_count;
 	request.programs = (uintptr_t)programs;
 	request.probes = (uintptr_t)names;
@@ -182,6 +206,7 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 				pmu->machine->types[type].prefetch_core_mask;
 		err = ioctl(pmu->device.fd, PMC_IOCTL_PASS, &request) ? -errno : 0;
 	}
+	free(options);
 	free(names);
 	return err ? pmc_explain_refusal(&pmu->device, err, &request.failure, probes, error) : 0;
 }

@@ -15,7 +15,7 @@ struct pmc_pmu {
 	pid_t taker; /* the process that opened the session */
 	bool force;
 	bool in_use[PMC_MAX_TYPES]; /* the core types among the session's CPUs */
-	uint64_t enabled, dead, crowded; /* as in struct pmc_open */
+	uint64_t enabled, dead, crowded; /* as in struct pmc_open and struct pmc_crowded */
 };
 
 /* Which core types are among @cpus. An empty list is every CPU, here and below. */

@@ -46,6 +46,9 @@ static const struct {
 	[PMC_REASON_TARGET] = { NULL, NULL },
 	[PMC_REASON_PROBES_OFF] = { "this kernel's probes are missing, or switched off",
 				    "write 1 to /proc/sys/kernel/ftrace_enabled and /sys/kernel/debug/kprobes/enabled" },
+	[PMC_REASON_OPTION_UNKNOWN] = { "the loaded module lacks an option that this pmcctl needs",
+					"as root, run 'pmcctl unload', so that the installed module is loaded next" },
+	[PMC_REASON_OPTION_MALFORMED] = { "the module found an option malformed", SEND_INFO },
 };
 
 static void session_cause(struct pmc_device *device, struct pmc_error *error)
