@@ -40,7 +40,6 @@ static void check_plan(const struct pmc_machine *machine, const struct pmc_event
 			}
 		}
 	}
-	free(pmc_plan_describe(&plan, machine, list));
 	pmc_plan_free(&plan);
 }
 

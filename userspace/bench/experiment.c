@@ -9,37 +9,45 @@
 
 #include "bench/experiment.h"
 #include "bench/topology.h"
-#include "lib/common/text.h"
 
 const struct pmc_experiment *const pmc_experiments[] = {
 	&pmc_sweep,	&pmc_width,  &pmc_compulsory, &pmc_fill_buffer, &pmc_stores,
 	&pmc_odd_loads, &pmc_remote, &pmc_prefetch,   &pmc_overhead,	NULL,
 };
 
-int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experiment,
-		   const struct pmc_machine *machine, const struct pmc_bench_options *options,
-		   struct pmc_error *error)
+struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
+				const struct pmc_bench_options *options)
 {
+	struct pmc_bench *bench = g_new0(struct pmc_bench, 1);
+
+	bench->experiment = experiment;
+	bench->options = *options;
+	bench->prediction = g_strjoinv(" ", (char **)experiment->prediction);
+	bench->setting = pmc_sentences_new();
+	bench->findings = pmc_sentences_new();
+	return bench;
+}
+
+static int set_up(struct pmc_bench *bench, const struct pmc_machine *machine,
+		  struct pmc_error *error)
+{
+	const struct pmc_experiment *experiment = bench->experiment;
+	const struct pmc_bench_options *options = &bench->options;
 	int type = pmc_machine_type_of(machine, options->cpu), err;
 
-	*bench = (struct pmc_bench){ .experiment = experiment, .options = *options };
 	if (type < 0)
 		return pmc_fail(error, -ENXIO, "CPU %u is not online", options->cpu);
 	bench->core_type = machine->types[type].name;
 	bench->guest = pmc_is_guest(machine);
 	if (bench->guest && experiment->events == PMC_EVENTS_STORES)
-		pmc_bench_say(
-			bench, setting,
+		pmc_say(bench->setting,
 			"A virtual machine lacks the filters of the offcore-response events.");
-	for (size_t i = 0; i < PMC_PREDICTION_SENTENCES && experiment->prediction[i]; i++)
-		pmc_text_append(bench->prediction, sizeof(bench->prediction), "%s%s", i ? " " : "",
-				experiment->prediction[i]);
 	err = pmc_pin(options->cpu, error);
 	err = err ?: pmc_geometry_read(&bench->geometry, &machine->types[type], error);
 	return err ?: experiment->setup(bench, error);
 }
 
-int pmc_bench_run(void *context, struct pmc_error *error)
+static int run_pass(void *context, struct pmc_error *error)
 {
 	struct pmc_bench *bench = context;
 
@@ -51,7 +59,7 @@ static void analyse_row(const struct pmc_bench *bench, struct pmc_bench_row *row
 	struct pmc_count_group group = { bench->core_type, PMC_MODE_USER };
 	struct pmc_scope scope = PMC_SCOPE(group);
 
-	scope.region = pmc_find_region(bench->record, "user", row->name);
+	scope.region = pmc_record_find_region(bench->record, "user", row->name);
 	scope.subtract_overhead = true;
 	g_free(row->analysis);
 	row->analysis = pmc_analyse(
@@ -63,30 +71,73 @@ static void report_identities(struct pmc_bench *bench, const struct pmc_bench_ro
 {
 	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++)
 		if (row->analysis->identities[id].verdict == PMC_IDENTITY_VIOLATED)
-			pmc_bench_say(
-				bench, findings,
+			pmc_say(bench->findings,
 				"%s: the identity %s is violated by %.0f%%, so the rates that rest on it are not to be trusted.",
 				row->label, pmc_equations[id].key,
 				100 * fabs(row->analysis->identities[id].relative));
 }
 
-int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error)
+static void conclude(struct pmc_bench *bench)
 {
-	bench->record = record;
 	for (size_t i = 0; i < bench->n_rows; i++)
 		analyse_row(bench, &bench->rows[i]);
 	bench->experiment->conclude(bench);
 	for (size_t i = 0; i < bench->n_rows; i++)
 		report_identities(bench, &bench->rows[i]);
 	if (pmc_bench_outcome(bench) == PMC_DIFFERS)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"The measurement differs from the prediction. 'pmcctl check' tells a wrong counter from a busy machine.");
 	else if (pmc_bench_outcome(bench) == PMC_UNTESTED)
-		pmc_bench_say(bench, findings, "Nothing that tests the prediction was measured.");
-	else if (!bench->findings.count)
-		pmc_bench_say(bench, findings, "What this core can count is as predicted.");
-	return bench->out_of_memory ? pmc_fail(error, -ENOMEM, "out of memory") : 0;
+		pmc_say(bench->findings, "Nothing that tests the prediction was measured.");
+	else if (!bench->findings->lines->len)
+		pmc_say(bench->findings, "What this core can count is as predicted.");
+}
+
+static int make_plan(struct pmc_measurement *m, enum pmc_bench_events kind, struct pmc_error *error)
+{
+	int err;
+
+	m->cache = kind != PMC_EVENTS_COST;
+	m->plan_options.stores = kind == PMC_EVENTS_STORES;
+	m->plan_options.rings = "u";
+	if (m->cache)
+		return pmc_measurement_place(m, error);
+	err = pmc_events_parse(&m->events, &m->machine, "cycles,instructions", error);
+	if (err)
+		return err;
+	/* A core that is not known has no load event, and the other two will do. */
+	err = pmc_events_add_role(&m->events, &m->machine, PMC_ROLE_ALL_LOADS, "", error);
+	return err < 0 && err != -ENOENT ? err : pmc_measurement_place(m, error);
+}
+
+static int count(struct pmc_bench *bench, struct pmc_measurement *m, struct pmc_error *error)
+{
+	const struct pmc_experiment *experiment = bench->experiment;
+	int err;
+
+	m->no_prefetch = bench->options.no_prefetch;
+	m->show_overhead = experiment->events == PMC_EVENTS_COST;
+	err = pmc_open_on(m, &bench->options.cpu, 1, error) ?:
+							      make_plan(m, experiment->events, error);
+	if (err)
+		return err;
+	if (experiment->without_prefetchers && !m->no_prefetch)
+		pmc_new_record_without_prefetchers(m);
+	else
+		pmc_measurement_new_record(m);
+	m->record->target = pmc_record_textf(m->record, "the experiment %s", experiment->name);
+	return pmc_measure_function(m, 0, run_pass, bench, error);
+}
+
+int pmc_bench_measure(struct pmc_bench *bench, struct pmc_measurement *m, struct pmc_error *error)
+{
+	int err = set_up(bench, &m->machine, error) ?: count(bench, m, error);
+
+	bench->record = pmc_measurement_take_record(m);
+	pmc_measurement_close(m);
+	if (!err)
+		conclude(bench);
+	return err;
 }
 
 void pmc_bench_free(struct pmc_bench *bench)
@@ -95,19 +146,20 @@ void pmc_bench_free(struct pmc_bench *bench)
 		pmc_lines_unmap(&bench->lines[i]);
 	for (size_t i = 0; i < bench->n_rows; i++)
 		g_free(bench->rows[i].analysis);
-	free(bench->own);
-	pmc_notes_free(&bench->setting);
-	pmc_notes_free(&bench->findings);
-	if (bench->record)
-		pmc_record_free(bench->record);
+	g_free(bench->own);
+	g_free(bench->prediction);
+	pmc_sentences_free(bench->setting);
+	pmc_sentences_free(bench->findings);
+	pmc_record_free(bench->record);
+	g_free(bench);
 }
 
 enum pmc_outcome pmc_bench_outcome(const struct pmc_bench *bench)
 {
 	enum pmc_outcome outcome = PMC_UNTESTED;
 
-	for (size_t i = 0; i < bench->n_claims; i++)
-		outcome = MAX(outcome, bench->claims[i].outcome);
+	for (size_t i = 0; i < bench->n_tests; i++)
+		outcome = MAX(outcome, bench->tests[i].outcome);
 	return outcome;
 }
 
@@ -125,7 +177,9 @@ struct pmc_bench_row *pmc_bench_add_row(struct pmc_bench *bench, const char *lab
 
 	snprintf(row->label, sizeof(row->label), "%s", label);
 	snprintf(row->name, sizeof(row->name), "%s/%s", bench->experiment->name, label);
-	row->trial = (struct pmc_trial){ { .name = row->name }, pattern, &bench->lines[0], steps };
+	row->counted = (struct pmc_counted_pattern){
+		{ .name = row->name }, pattern, &bench->lines[0], steps
+	};
 	row->units = units;
 	return row;
 }
@@ -143,7 +197,7 @@ int pmc_bench_run_cold(struct pmc_bench *bench, struct pmc_error *error)
 {
 	for (size_t i = 0; i < bench->n_rows; i++) {
 		pmc_lines_flush(&bench->lines[0], 1);
-		pmc_trial_count(&bench->rows[i].trial);
+		pmc_count_call(&bench->rows[i].counted);
 	}
 	return 0;
 }
@@ -174,16 +228,16 @@ double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench
 	return pmc_row_count(row, has_l3 ? PMC_ROLE_L3_MISS : PMC_ROLE_L2_MISS);
 }
 
-void pmc_bench_claim(struct pmc_bench *bench, double value, double low, double high,
-		     const char *format, ...)
+void pmc_bench_predict(struct pmc_bench *bench, double value, double low, double high,
+		       const char *format, ...)
 {
-	struct pmc_claim *claim = &bench->claims[bench->n_claims++];
+	struct pmc_test *test = &bench->tests[bench->n_tests++];
 	va_list arguments;
 
-	*claim = (struct pmc_claim){ .value = value, .low = low, .high = high };
+	*test = (struct pmc_test){ .value = value, .low = low, .high = high };
 	if (!isnan(value))
-		claim->outcome = value >= low && value <= high ? PMC_AS_PREDICTED : PMC_DIFFERS;
+		test->outcome = value >= low && value <= high ? PMC_AS_PREDICTED : PMC_DIFFERS;
 	va_start(arguments, format);
-	vsnprintf(claim->text, sizeof(claim->text), format, arguments);
+	vsnprintf(test->text, sizeof(test->text), format, arguments);
 	va_end(arguments);
 }

@@ -1,19 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Experiments: a prediction, the trials that test it, and what their counts show. */
+/* Experiments: a prediction, the patterns that test it, and what their counts show. */
 #ifndef PMC_BENCH_EXPERIMENT_H
 #define PMC_BENCH_EXPERIMENT_H
 
-#include "bench/trial.h"
-#include "lib/machine/machine.h"
-#include "lib/common/notes.h"
+#include "bench/counted_pattern.h"
 #include "analysis/analysis.h"
 
 #define PMC_BENCH_ROWS 24
-#define PMC_BENCH_CLAIMS 8
+#define PMC_BENCH_TESTS 8
 #define PMC_BENCH_LINES 2
 #define PMC_PREDICTION_SENTENCES 3
 
-enum pmc_column_kind {
+enum pmc_bench_column_kind {
 	PMC_COLUMN_END,
 	PMC_COLUMN_UNITS,
 	PMC_COLUMN_ROLE,
@@ -21,8 +19,8 @@ enum pmc_column_kind {
 	PMC_COLUMN_RESIDUAL, /* of an identity */
 };
 
-struct pmc_column {
-	enum pmc_column_kind kind;
+struct pmc_bench_column {
+	enum pmc_bench_column_kind kind;
 	int id; /* of the role, metric or identity */
 	const char *title;
 	bool plotted;
@@ -30,8 +28,8 @@ struct pmc_column {
 
 struct pmc_bench_row {
 	char label[32], name[64]; /* @name is the region's */
-	struct pmc_trial trial;
-	uint64_t units; /* what the trial works on in one pass: lines, loads or objects */
+	struct pmc_counted_pattern counted;
+	uint64_t units; /* what the pattern works on in one pass: lines, loads or objects */
 	double x; /* in a sweep, the bytes */
 	struct pmc_analysis *analysis;
 };
@@ -43,7 +41,7 @@ enum pmc_outcome {
 };
 
 /* One number that the prediction puts in a range. */
-struct pmc_claim {
+struct pmc_test {
 	char text[96];
 	double value; /* NaN if it was not measured */
 	double low, high; /* @high may be infinite */
@@ -57,23 +55,22 @@ struct pmc_bench_options {
 	size_t max_size; /* of a sweep, in bytes; 0: from the last cache */
 };
 
-/* One run of an experiment. It points into itself, so it cannot be copied. */
+/* One run of an experiment. */
 struct pmc_bench {
 	const struct pmc_experiment *experiment;
 	struct pmc_bench_options options;
 	const char *core_type;
 	bool guest;
-	char prediction[512];
+	char *prediction;
 	struct pmc_geometry geometry;
 	struct pmc_lines lines[PMC_BENCH_LINES];
 	void *own; /* the experiment's, freed with the rest */
 	struct pmc_bench_row rows[PMC_BENCH_ROWS];
-	struct pmc_claim claims[PMC_BENCH_CLAIMS];
-	size_t n_rows, n_claims;
-	struct pmc_notes setting; /* how it was run, where that depends on the machine */
-	struct pmc_notes findings;
+	struct pmc_test tests[PMC_BENCH_TESTS];
+	size_t n_rows, n_tests;
+	struct pmc_sentences *setting; /* how it was run, where that depends on the machine */
+	struct pmc_sentences *findings;
 	struct pmc_record *record;
-	bool out_of_memory;
 };
 
 enum pmc_bench_events {
@@ -84,11 +81,11 @@ enum pmc_bench_events {
 
 struct pmc_experiment {
 	const char *name, *summary;
-	const char *prediction[PMC_PREDICTION_SENTENCES];
+	const char *prediction[PMC_PREDICTION_SENTENCES + 1]; /* up to a NULL */
 	const char *row_title, *unit, *axis; /* @axis: what the plotted columns are */
 	enum pmc_bench_events events;
 	bool without_prefetchers; /* wherever they can be turned off */
-	const struct pmc_column *columns;
+	const struct pmc_bench_column *columns;
 	int (*setup)(struct pmc_bench *bench, struct pmc_error *error);
 	int (*run)(struct pmc_bench *bench, struct pmc_error *error); /* once in each pass */
 	void (*conclude)(struct pmc_bench *bench);
@@ -98,16 +95,12 @@ extern const struct pmc_experiment pmc_sweep, pmc_width, pmc_compulsory, pmc_fil
 	pmc_stores, pmc_odd_loads, pmc_remote, pmc_prefetch, pmc_overhead;
 extern const struct pmc_experiment *const pmc_experiments[]; /* ends with NULL */
 
-/* Pins the caller to the options' CPU, and sets the trials up. Free @bench even on failure. */
-int pmc_bench_init(struct pmc_bench *bench, const struct pmc_experiment *experiment,
-		   const struct pmc_machine *machine, const struct pmc_bench_options *options,
-		   struct pmc_error *error);
-/* The work of one pass of the bench at @context. */
-int pmc_bench_run(void *context, struct pmc_error *error);
-/* Takes @record, analyses each row's region in it, and tests the prediction. */
-int pmc_bench_conclude(struct pmc_bench *bench, struct pmc_record *record, struct pmc_error *error);
+struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
+				const struct pmc_bench_options *options);
+/* Pins the caller to the options' CPU, counts in a session of its own, and tests the prediction. */
+int pmc_bench_measure(struct pmc_bench *bench, struct pmc_measurement *m, struct pmc_error *error);
 void pmc_bench_free(struct pmc_bench *bench);
-/* The worst outcome of its claims. */
+/* The worst outcome of its tests. */
 enum pmc_outcome pmc_bench_outcome(const struct pmc_bench *bench);
 const char *pmc_outcome_name(enum pmc_outcome outcome);
 
@@ -123,10 +116,7 @@ double pmc_row_per_unit(const struct pmc_bench_row *row, enum pmc_role role);
 double pmc_row_metric(const struct pmc_bench_row *row, enum pmc_metric_id id);
 /* L1 misses that went on to memory, by the last level's miss event. */
 double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench_row *row);
-void pmc_bench_claim(struct pmc_bench *bench, double value, double low, double high,
-		     const char *format, ...) PMC_PRINTF(5, 6);
-
-#define pmc_bench_say(bench, notes, ...) \
-	((bench)->out_of_memory |= !!pmc_notes_add(&(bench)->notes, __VA_ARGS__))
+void pmc_bench_predict(struct pmc_bench *bench, double value, double low, double high,
+		       const char *format, ...) PMC_PRINTF(5, 6);
 
 #endif

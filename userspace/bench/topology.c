@@ -9,6 +9,7 @@
 
 #include "bench/geometry.h"
 #include "bench/topology.h"
+#include "output/memory.h"
 #include "lib/common/sysfs.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
@@ -22,22 +23,20 @@ int pmc_allowed_cpus(struct pmc_cpu_list *allowed, const struct pmc_machine *mac
 	if (!set)
 		return pmc_fail(error, -EIO, "cannot read the affinity mask: %s", strerror(errno));
 	allowed->count = 0;
-	allowed->cpus = calloc(machine->online.count, sizeof(*allowed->cpus));
-	for (size_t i = 0; allowed->cpus && i < machine->online.count; i++)
+	allowed->cpus = g_new(unsigned int, machine->online.count);
+	for (size_t i = 0; i < machine->online.count; i++)
 		if (CPU_ISSET_S(machine->online.cpus[i], size, set))
 			allowed->cpus[allowed->count++] = machine->online.cpus[i];
 	CPU_FREE(set);
-	return allowed->cpus ? 0 : pmc_fail(error, -ENOMEM, "out of memory");
+	return 0;
 }
 
 int pmc_pin(unsigned int cpu, struct pmc_error *error)
 {
 	size_t size = CPU_ALLOC_SIZE(cpu + 1);
-	cpu_set_t *set = CPU_ALLOC(cpu + 1);
+	cpu_set_t *set = pmc_need(CPU_ALLOC(cpu + 1));
 	int reason;
 
-	if (!set)
-		return pmc_fail(error, -ENOMEM, "out of memory");
 	CPU_ZERO_S(size, set);
 	CPU_SET_S(cpu, size, set);
 	reason = sched_setaffinity(0, size, set) ? errno : 0;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/options.h"
 
 const struct pmc_command *pmc_command;
 const char *pmc_invocation;

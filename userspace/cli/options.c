@@ -3,11 +3,10 @@
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/options.h"
 
 #define MAX_OPTIONS 48
 
@@ -31,7 +30,7 @@ static const struct pmc_option *option_at(const struct pmc_command *command, siz
 
 static bool has_letter(const struct pmc_option *option)
 {
-	return option->key < PMC_KEY_JSON;
+	return option->key < PMC_KEYS_OUTPUT;
 }
 
 void pmc_print_help(const struct pmc_command *command)
@@ -63,7 +62,7 @@ void pmc_print_help(const struct pmc_command *command)
 
 static _Noreturn void refuse_long_option(const char *word)
 {
-	char *name = pmc_need(strndup(word + 2, strcspn(word + 2, "=")));
+	char *name = g_strndup(word + 2, strcspn(word + 2, "="));
 	const struct pmc_option *option, *nearest = NULL;
 	unsigned int least = 3;
 
@@ -123,51 +122,6 @@ int pmc_next_option(int argc, char **argv)
 		exit(fflush(stdout) ? PMC_EXIT_FAILED : PMC_EXIT_OK);
 	}
 	return key;
-}
-
-static void set_format(struct pmc_render_options *render, enum pmc_format format)
-{
-	if (render->format != PMC_FORMAT_TABLE && render->format != format)
-		pmc_usage_error("give only one of --json, --csv and -x");
-	render->format = format;
-}
-
-bool pmc_output_option(struct pmc_output_options *options, int key)
-{
-	struct pmc_render_options *render = &options->render;
-
-	switch (key) {
-	case PMC_KEY_JSON:
-		set_format(render, PMC_FORMAT_JSON);
-		break;
-	case PMC_KEY_CSV:
-		set_format(render, PMC_FORMAT_CSV);
-		break;
-	case 'x':
-		if (!*optarg)
-			pmc_usage_error("the separator of -x is empty");
-		set_format(render, PMC_FORMAT_SEPARATED);
-		render->separator = strcmp(optarg, "\\t") ? optarg : "\t";
-		break;
-	case 'o':
-		if (!*optarg)
-			pmc_usage_error("the file name of -o is empty");
-		options->path = optarg;
-		break;
-	case PMC_KEY_PER_CPU:
-	case PMC_KEY_PER_CORE:
-		if (render->by &&
-		    render->by != (key == PMC_KEY_PER_CPU ? PMC_PART_CPU : PMC_PART_CORE))
-			pmc_usage_error("give only one of --per-cpu and --per-core");
-		render->by = key == PMC_KEY_PER_CPU ? PMC_PART_CPU : PMC_PART_CORE;
-		break;
-	case PMC_KEY_SUBTRACT_OVERHEAD:
-		render->subtract_overhead = true;
-		break;
-	default:
-		return false;
-	}
-	return true;
 }
 
 unsigned long pmc_parse_number(const char *option, const char *text, unsigned long least,

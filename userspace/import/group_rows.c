@@ -34,7 +34,7 @@ struct pmc_run {
 	struct ambiguous_value ambiguous[2]; /* the first "1.234" and the first "1,234" */
 };
 
-static struct pmc_run *new_run(const struct pmc_input_row *row, size_t line)
+static struct pmc_run *new_run(const struct pmc_stdin_replay_row *row, size_t line)
 {
 	struct pmc_run *run = g_new(struct pmc_run, 1);
 
@@ -162,7 +162,7 @@ int pmc_run_end(struct pmc_importer *importer)
 	return result;
 }
 
-static bool fits(const struct pmc_run *run, const struct pmc_input_row *row)
+static bool fits(const struct pmc_run *run, const struct pmc_stdin_replay_row *row)
 {
 	return !strcmp(run->tool, row->tool) && (run->time < 0) == (row->time < 0) &&
 	       row->time >= run->time;
@@ -172,8 +172,8 @@ static bool fits(const struct pmc_run *run, const struct pmc_input_row *row)
  * An event may be listed twice in one run. Where no heading tells, it starts a new run if it is
  * the run's first event, or follows other text.
  */
-static bool starts_again(const struct pmc_importer *importer, const struct pmc_input_row *row,
-			 const struct placed_event *placed)
+static bool starts_again(const struct pmc_importer *importer,
+			 const struct pmc_stdin_replay_row *row, const struct placed_event *placed)
 {
 	const struct pmc_run *run = importer->run;
 	bool after_gap = importer->last_gap > run->last_line;
@@ -186,7 +186,7 @@ static bool starts_again(const struct pmc_importer *importer, const struct pmc_i
 }
 
 /* The row's event and cgroup, and @last. */
-static const char *key_of(struct pmc_run *run, const struct pmc_input_row *row,
+static const char *key_of(struct pmc_run *run, const struct pmc_stdin_replay_row *row,
 			  struct pmc_span last)
 {
 	g_string_truncate(run->key, 0);
@@ -197,7 +197,7 @@ static const char *key_of(struct pmc_run *run, const struct pmc_input_row *row,
 	return g_string_append_len(run->key, last.at, (gssize)last.length)->str;
 }
 
-static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_input_row *row)
+static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_stdin_replay_row *row)
 {
 	g_autofree char *cgroup = pmc_span_dup(row->cgroup);
 	struct pmc_record *record = g_hash_table_lookup(run->records_by_cgroup, cgroup);
@@ -216,8 +216,8 @@ static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_input
 }
 
 /* Finds or makes the sum for the event's @nth listing, from 0. */
-static int sum_for(struct pmc_importer *importer, const struct pmc_input_row *row, size_t nth,
-		   struct pmc_row_sum **sum)
+static int sum_for(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
+		   size_t nth, struct pmc_row_sum **sum)
 {
 	g_autofree char *number = g_strdup_printf("%zu", nth);
 	struct pmc_run *run = importer->run;
@@ -244,7 +244,7 @@ static int sum_for(struct pmc_importer *importer, const struct pmc_input_row *ro
 }
 
 /* Opens a new run if @row needs one, and finds the sum that @row belongs to. */
-static int place_row(struct pmc_importer *importer, const struct pmc_input_row *row,
+static int place_row(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
 		     struct pmc_row_sum **sum)
 {
 	struct pmc_run *run = importer->run;
@@ -282,7 +282,7 @@ static int place_row(struct pmc_importer *importer, const struct pmc_input_row *
 }
 
 /* Keeps what @row tells of its run as a whole. */
-static void update_run(struct pmc_importer *importer, const struct pmc_input_row *row,
+static void update_run(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
 		       const struct pmc_number *number)
 {
 	struct pmc_run_info *info = &importer->run_info;
@@ -306,7 +306,7 @@ static void update_run(struct pmc_importer *importer, const struct pmc_input_row
 	}
 }
 
-int pmc_run_add(struct pmc_importer *importer, const struct pmc_input_row *row)
+int pmc_run_add(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row)
 {
 	struct pmc_row_value value;
 	struct pmc_row_sum *sum;

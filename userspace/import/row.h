@@ -6,7 +6,7 @@
 #include "import/importer.h"
 
 /* One value of one event. Start from PMC_ROW(). */
-struct pmc_input_row {
+struct pmc_stdin_replay_row {
 	const char *tool; /* a literal; rows of different tools never share a run */
 	struct pmc_span event, value, unit;
 	struct pmc_span place; /* the CPU, core, socket or thread; places are added up */
@@ -24,14 +24,14 @@ struct pmc_input_row {
 	bool emulated, invalid; /* as our own -x remarks */
 };
 
-#define PMC_ROW(by)                               \
-	((struct pmc_input_row){ .tool = (by),    \
-				 .unit.at = "",   \
-				 .place.at = "",  \
-				 .cgroup.at = "", \
-				 .cpu = PMC_ALL,  \
-				 .time = -1,      \
-				 .share = 1 })
+#define PMC_ROW(by)                                      \
+	((struct pmc_stdin_replay_row){ .tool = (by),    \
+					.unit.at = "",   \
+					.place.at = "",  \
+					.cgroup.at = "", \
+					.cpu = PMC_ALL,  \
+					.time = -1,      \
+					.share = 1 })
 
 /* Whether @value stands for a count that was not taken. */
 static inline bool pmc_is_missing(struct pmc_span value)
@@ -40,7 +40,7 @@ static inline bool pmc_is_missing(struct pmc_span value)
 }
 
 /* Returns 1, 0 if the row is taken for a program's output, or a negative errno. */
-int pmc_run_add(struct pmc_importer *importer, const struct pmc_input_row *row);
+int pmc_run_add(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row);
 /* Adds the records of the run, if there is one, and clears the importer's @run_info. */
 int pmc_run_end(struct pmc_importer *importer);
 void pmc_run_discard(struct pmc_importer *importer);

@@ -7,7 +7,7 @@
 /* Events that ran throughout one run are started and stopped within this fraction of it. */
 #define SAME_RUNTIME 0.02
 
-int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_input_row *row,
+int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
 		       struct pmc_row_value *value)
 {
 	struct pmc_number *number = &value->number;
@@ -39,7 +39,8 @@ int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_input_row
 	return 0;
 }
 
-struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record, const struct pmc_input_row *row)
+struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
+				    const struct pmc_stdin_replay_row *row)
 {
 	struct pmc_row_sum *sum = g_new0(struct pmc_row_sum, 1);
 	g_autofree char *event = pmc_span_dup(row->event);
@@ -53,7 +54,7 @@ struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record, const struct pmc_
 	return sum;
 }
 
-static void describe(struct pmc_row_sum *sum, const struct pmc_input_row *row,
+static void describe(struct pmc_row_sum *sum, const struct pmc_stdin_replay_row *row,
 		     const struct pmc_row_value *value)
 {
 	struct pmc_count *count = sum->count;
@@ -76,7 +77,7 @@ static void describe(struct pmc_row_sum *sum, const struct pmc_input_row *row,
 }
 
 int pmc_row_sum_add(struct pmc_importer *importer, struct pmc_row_sum *sum,
-		    const struct pmc_input_row *row, const struct pmc_row_value *value)
+		    const struct pmc_stdin_replay_row *row, const struct pmc_row_value *value)
 {
 	struct pmc_where where = pmc_at(0, 0, row->cpu);
 	int result;

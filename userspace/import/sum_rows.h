@@ -23,12 +23,13 @@ struct pmc_row_value {
 };
 
 /* -EBADMSG if the value cannot be a count. */
-int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_input_row *row,
+int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
 		       struct pmc_row_value *value);
 /* Appends a count for the row's event to @record. To g_free(). */
-struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record, const struct pmc_input_row *row);
+struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
+				    const struct pmc_stdin_replay_row *row);
 int pmc_row_sum_add(struct pmc_importer *importer, struct pmc_row_sum *sum,
-		    const struct pmc_input_row *row, const struct pmc_row_value *value);
+		    const struct pmc_stdin_replay_row *row, const struct pmc_row_value *value);
 /* Completes the counts of a run, and warns where they do not fit together. */
 void pmc_row_sums_finish(const GPtrArray *sums);
 

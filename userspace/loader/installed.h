@@ -43,16 +43,16 @@ struct pmc_installed {
 void pmc_installed_find(struct pmc_installed *installed);
 
 /*
- * Each of these is 0 if its obstacle is absent. Otherwise it gives a negative errno, the cause and
+ * Each of these is 0 if that is not what keeps the module from loading. Otherwise it gives a negative errno, the cause and
  * one fix.
  */
-int pmc_obstacle_missing(const struct pmc_installed *installed, struct pmc_error *error);
-int pmc_obstacle_kernel(const struct pmc_installed *installed, struct pmc_error *error);
-int pmc_obstacle_version(const struct pmc_installed *installed, struct pmc_error *error);
-int pmc_obstacle_signature(const struct pmc_installed *installed, struct pmc_error *error);
-int pmc_obstacle_disabled(const struct pmc_installed *installed, struct pmc_error *error);
-int pmc_obstacle_privilege(const struct pmc_installed *installed, struct pmc_error *error);
-int pmc_obstacle_node(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_missing(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_kernel(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_version(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_signature(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_disabled(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_privilege(const struct pmc_installed *installed, struct pmc_error *error);
+int pmc_diagnose_node(const struct pmc_installed *installed, struct pmc_error *error);
 
 /* Explains a signature that the kernel is known to refuse. */
 int pmc_explain_signature(const struct pmc_installed *installed, struct pmc_error *error);

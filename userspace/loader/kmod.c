@@ -43,9 +43,9 @@ static int with_module(int (*action)(struct kmod_module *module))
 /* @result is libkmod's: the kernel's negative errno, or else that of an `install` command. */
 static int explain_load(const struct pmc_installed *installed, int result, struct pmc_error *error)
 {
-	if (pmc_obstacle_missing(installed, error))
+	if (pmc_diagnose_missing(installed, error))
 		return -ENOENT;
-	if (pmc_obstacle_disabled(installed, error) || pmc_obstacle_privilege(installed, error))
+	if (pmc_diagnose_disabled(installed, error) || pmc_diagnose_privilege(installed, error))
 		return -EPERM;
 	if (result >= 0)
 		return pmc_fail(error, -ENOENT, "the pmcctl module is gone just after loading it");
@@ -53,7 +53,7 @@ static int explain_load(const struct pmc_installed *installed, int result, struc
 	if (result == -EKEYREJECTED || result == -ENOKEY ||
 	    (result == -EPERM && installed->signatures_enforced))
 		return pmc_explain_signature(installed, error);
-	if (pmc_obstacle_kernel(installed, error))
+	if (pmc_diagnose_kernel(installed, error))
 		return -ENOEXEC;
 	pmc_error_set(error, "the kernel refused %s: %s", installed->path, strerror(-result));
 	pmc_error_fix(error, "the kernel's log has the reason: sudo dmesg | tail");
@@ -67,13 +67,13 @@ int pmc_module_load(struct pmc_error *error)
 
 	if (!access(PMC_DEVICE_PATH, F_OK) && !access("/sys/module/" PMC_MODULE_NAME, F_OK))
 		return 0;
-	/* The kernel's word decides. Obstacles only explain it, and so never block a good load. */
+	/* The kernel's word decides. A diagnosis only explains it, and so never blocks a good load. */
 	result = with_module(insert);
 	pmc_installed_find(&installed);
 	/* The kernel makes the second of two racing loads wait, so both find the module live. */
 	if (!installed.loaded)
 		return explain_load(&installed, result, error);
-	return pmc_obstacle_node(&installed, error);
+	return pmc_diagnose_node(&installed, error);
 }
 
 static void add_holder(struct pmc_error *found, const char *kind, const char *name, const char *fix)

@@ -7,7 +7,7 @@
 
 /*
  * Loads the module unless it is loaded, and returns once /dev/pmcctl exists. Otherwise gives a
- * negative errno and the obstacle: not root, not built for this kernel, or an unsigned module.
+ * negative errno and the cause: not root, not built for this kernel, or an unsigned module.
  */
 int pmc_module_load(struct pmc_error *error);
 /* Succeeds, too, if it is not loaded. -EBUSY names the session, modules and processes using it. */

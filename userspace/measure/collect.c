@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
 #include "measure/collect.h"
 #include "measure/overhead.h"
 
@@ -15,16 +14,16 @@
 
 static const char *const kind_names[KINDS] = { "kernel", "probe", "user", "outer" };
 
-static struct pmc_count *count_at(const struct pmc_fill *fill, size_t program, size_t slot)
+static struct pmc_count *count_at(const struct pmc_collection *c, size_t program, size_t slot)
 {
 	if (program >= PMC_MAX_CORE_TYPES || slot >= PMC_MAX_COUNTERS)
 		return NULL;
-	return fill->layout->counts[program][slot];
+	return c->layout->counts[program][slot];
 }
 
-static enum pmc_status cpu_status(const struct pmc_fill *fill, const struct pmc_cpu_counts *cpu)
+static enum pmc_status cpu_status(const struct pmc_collection *c, const struct pmc_cpu_counts *cpu)
 {
-	bool wrong = cpu->flags & PMC_CPU_INVALID || fill->reading->head.tasks_lost;
+	bool wrong = cpu->flags & PMC_CPU_INVALID || c->reading->head.tasks_lost;
 
 	return wrong ? PMC_INVALID : PMC_COUNTED;
 }
@@ -36,38 +35,38 @@ static bool feeds(const struct pmc_cpu_counts *cpu, size_t program)
 }
 
 /* A call carries its counts from one CPU to the next, so any bad CPU spoils every region. */
-static enum pmc_status region_status(const struct pmc_fill *fill)
+static enum pmc_status region_status(const struct pmc_collection *c)
 {
-	for (size_t i = 0; i < fill->reading->head.cpus.length; i++) {
-		if (cpu_status(fill, &fill->reading->cpus[i]) == PMC_INVALID)
+	for (size_t i = 0; i < c->reading->head.cpus.length; i++) {
+		if (cpu_status(c, &c->reading->cpus[i]) == PMC_INVALID)
 			return PMC_INVALID;
 	}
 	return PMC_COUNTED;
 }
 
-static int add_total(const struct pmc_fill *fill, size_t program, size_t slot)
+static int add_total(const struct pmc_collection *c, size_t program, size_t slot)
 {
 	int err = 0;
 
-	for (size_t i = 0; !err && i < fill->reading->head.cpus.length; i++) {
-		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i];
+	for (size_t i = 0; !err && i < c->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &c->reading->cpus[i];
 
 		if (feeds(cpu, program))
-			err = pmc_record_add(fill->record, count_at(fill, program, slot),
-					     pmc_at(fill->run, fill->pass, (int)cpu->cpu),
-					     cpu->counts[slot], cpu_status(fill, cpu));
+			err = pmc_record_add(c->record, count_at(c, program, slot),
+					     pmc_at(c->run, c->pass, (int)cpu->cpu),
+					     cpu->counts[slot], cpu_status(c, cpu));
 	}
 	return err;
 }
 
 /* NULL for a region that the record leaves out. */
-static struct pmc_record_region *region_of(const struct pmc_fill *fill,
+static struct pmc_record_region *region_of(const struct pmc_collection *c,
 					   const struct pmc_region_info *info)
 {
 	uint32_t kind = info->kind & ~PMC_REGION_EMPTY;
 	const char *source = info->source, *name = info->name;
 
-	if (kind >= KINDS || (info->kind & PMC_REGION_EMPTY && !fill->show_overhead))
+	if (kind >= KINDS || (info->kind & PMC_REGION_EMPTY && !c->show_overhead))
 		return NULL;
 	if (info->kind & PMC_REGION_EMPTY) {
 		source = "overhead";
@@ -75,22 +74,22 @@ static struct pmc_record_region *region_of(const struct pmc_fill *fill,
 	} else if (kind != PMC_REGION_KERNEL) {
 		source = kind_names[kind];
 	}
-	return pmc_need(pmc_record_get_region(fill->record, source, name));
+	return pmc_record_get_region(c->record, source, name);
 }
 
-static int add_region_row(const struct pmc_fill *fill, size_t index,
+static int add_region_row(const struct pmc_collection *c, size_t index,
 			  const struct pmc_overheads *overheads, enum pmc_status status)
 {
-	const struct pmc_region_counts *row = &fill->reading->region_counts[index];
-	const struct pmc_region_info *info = &fill->reading->regions[row->region];
-	struct pmc_where where = pmc_at(fill->run, fill->pass, (int)row->cpu);
-	struct pmc_record_region *region = region_of(fill, info);
+	const struct pmc_region_counts *row = &c->reading->region_counts[index];
+	const struct pmc_region_info *info = &c->reading->regions[row->region];
+	struct pmc_where where = pmc_at(c->run, c->pass, (int)row->cpu);
+	struct pmc_record_region *region = region_of(c, info);
 	int err;
 
 	if (!region)
 		return 0;
-	err = pmc_record_add_calls(fill->record, region, where, row->ended, 0, 0);
-	for (size_t slot = 0; !err && count_at(fill, row->program, slot); slot++) {
+	err = pmc_record_add_calls(c->record, region, where, row->ended, 0, 0);
+	for (size_t slot = 0; !err && count_at(c, row->program, slot); slot++) {
 		struct pmc_value value = {
 			.count = row->counts[slot].sum,
 			.status = info->flags & PMC_REGION_LOST ? PMC_INVALID : status,
@@ -99,89 +98,85 @@ static int add_region_row(const struct pmc_fill *fill, size_t index,
 			.max = row->counts[slot].max,
 		};
 
-		pmc_overheads_apply(overheads, fill->reading, index, slot, &value);
-		err = pmc_record_add_in_region(fill->record, region,
-					       count_at(fill, row->program, slot), where, &value);
+		pmc_overheads_apply(overheads, c->reading, index, slot, &value);
+		err = pmc_record_add_in_region(c->record, region, count_at(c, row->program, slot),
+					       where, &value);
 	}
 	return err;
 }
 
 /* Also where the region has no calls, which would otherwise read as idle. */
-static int spoil_lost_probe(const struct pmc_fill *fill, struct pmc_record_region *region)
+static int spoil_lost_probe(const struct pmc_collection *c, struct pmc_record_region *region)
 {
-	struct pmc_where where = pmc_at(fill->run, fill->pass, PMC_ALL);
+	struct pmc_where where = pmc_at(c->run, c->pass, PMC_ALL);
 	struct pmc_value invalid = { .status = PMC_INVALID };
 	int err = 0;
 
 	pmc_record_warn(
-		fill->record,
+		c->record,
 		"the counts of %s are invalid: calls went unseen, because its module was unloaded, or kprobes or ftrace were switched off",
 		region->name);
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
-		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
-			err = pmc_record_add_in_region(fill->record, region,
-						       count_at(fill, program, slot), where,
-						       &invalid);
+		for (size_t slot = 0; !err && count_at(c, program, slot); slot++)
+			err = pmc_record_add_in_region(c->record, region,
+						       count_at(c, program, slot), where, &invalid);
 	}
 	return err;
 }
 
-static int add_regions(const struct pmc_fill *fill)
+static int add_regions(const struct pmc_collection *c)
 {
-	const struct pmc_reading *reading = fill->reading;
-	enum pmc_status status = region_status(fill);
+	const struct pmc_reading *reading = c->reading;
+	enum pmc_status status = region_status(c);
 	struct pmc_overheads overheads;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
 		const struct pmc_region_info *info = &reading->regions[i];
-		struct pmc_record_region *region = region_of(fill, info);
+		struct pmc_record_region *region = region_of(c, info);
 
 		if (region)
-			err = pmc_record_add_calls(fill->record, region,
-						   pmc_at(fill->run, fill->pass, PMC_ALL), 0,
+			err = pmc_record_add_calls(c->record, region,
+						   pmc_at(c->run, c->pass, PMC_ALL), 0,
 						   info->dropped, info->missed);
 		if (!err && region && info->flags & PMC_REGION_LOST)
-			err = spoil_lost_probe(fill, region);
+			err = spoil_lost_probe(c, region);
 		if (region && info->dropped && !reading->head.calls_without_task)
 			pmc_record_warn(
-				fill->record,
+				c->record,
 				"a call is dropped if it began before the pass, left the session's CPUs, ran in an NMI, could have wrapped a counter, or was among over 64 levels of calls that slept (fewer if --max-tasks is low)");
 		if (region && info->missed)
 			pmc_record_warn(
-				fill->record,
+				c->record,
 				"the probe of %s missed calls; if many run at once, raise --max-calls",
 				info->name);
 	}
 	pmc_overheads_find(&overheads, reading);
 	for (size_t i = 0; !err && i < reading->head.region_counts.length; i++)
-		err = add_region_row(fill, i, &overheads, status);
+		err = add_region_row(c, i, &overheads, status);
 	return err;
 }
 
 /* One warning for all the CPUs that have @flag. */
-static void warn_of_cpus(const struct pmc_fill *fill, uint32_t flag)
+static void warn_of_cpus(const struct pmc_collection *c, uint32_t flag)
 {
-	size_t length = fill->reading->head.cpus.length;
-	struct pmc_cpu_list list = { pmc_need(calloc(length + 1, sizeof(*list.cpus))) };
+	size_t length = c->reading->head.cpus.length;
+	struct pmc_cpu_list list = { g_new(unsigned int, length) };
 	const char *trouble = pmc_cpu_trouble(flag);
-	char *text;
+	g_autofree char *text = NULL;
 
 	for (size_t i = 0; i < length; i++) {
-		if (fill->reading->cpus[i].flags & flag)
-			list.cpus[list.count++] = fill->reading->cpus[i].cpu;
+		if (c->reading->cpus[i].flags & flag)
+			list.cpus[list.count++] = c->reading->cpus[i].cpu;
 	}
 	text = pmc_need(pmc_cpu_list_format(&list));
 	if (list.count && trouble)
-		pmc_record_warn(fill->record, "the counts of CPU%s %s are invalid: %s",
+		pmc_record_warn(c->record, "the counts of CPU%s %s are invalid: %s",
 				list.count > 1 ? "s" : "", text, trouble);
 	else if (list.count)
-		pmc_record_warn(fill->record, "CPU%s %s offline for a part of the time",
-				list.count > 1 ? "s" : "",
-				pmc_record_textf(fill->record, "%s %s", text,
-						 list.count > 1 ? "were" : "was"));
-	free(text);
-	free(list.cpus);
+		pmc_record_warn(c->record, "CPU%s %s %s offline for a part of the time",
+				list.count > 1 ? "s" : "", text, list.count > 1 ? "were" : "was");
+	g_free(list.cpus);
 }
 
 static int compare_cpus(const void *a, const void *b)
@@ -192,34 +187,34 @@ static int compare_cpus(const void *a, const void *b)
 }
 
 /* The module flags only the CPUs that come or go during a pass. */
-static void warn_of_changes_between_passes(const struct pmc_fill *fill)
+static void warn_of_changes_between_passes(const struct pmc_collection *c)
 {
-	const struct pmc_reading *reading = fill->reading;
+	const struct pmc_reading *reading = c->reading;
 	size_t length = reading->head.cpus.length;
 
-	for (size_t i = 0; i < fill->cpus->count; i++) {
-		struct pmc_cpu_counts key = { .cpu = fill->cpus->cpus[i] };
+	for (size_t i = 0; i < c->cpus->count; i++) {
+		struct pmc_cpu_counts key = { .cpu = c->cpus->cpus[i] };
 
 		if (!bsearch(&key, reading->cpus, length, sizeof(key), compare_cpus))
-			pmc_record_warn(fill->record, OFFLINE, key.cpu);
+			pmc_record_warn(c->record, OFFLINE, key.cpu);
 	}
 	for (size_t i = 0; i < length; i++) {
-		if (pmc_cpu_list_find(fill->cpus, reading->cpus[i].cpu) < 0)
-			pmc_record_warn(fill->record, OFFLINE, reading->cpus[i].cpu);
+		if (pmc_cpu_list_find(c->cpus, reading->cpus[i].cpu) < 0)
+			pmc_record_warn(c->record, OFFLINE, reading->cpus[i].cpu);
 	}
 }
 
-static void add_warnings(const struct pmc_fill *fill)
+static void add_warnings(const struct pmc_collection *c)
 {
-	const struct pmc_read *head = &fill->reading->head;
-	struct pmc_record *record = fill->record;
+	const struct pmc_read *head = &c->reading->head;
+	struct pmc_record *record = c->record;
 
-	warn_of_cpus(fill, PMC_CPU_REPROGRAMMED);
-	warn_of_cpus(fill, PMC_CPU_JUMPED);
-	warn_of_cpus(fill, PMC_CPU_FAILED);
-	warn_of_cpus(fill, PMC_CPU_HOTPLUGGED);
-	if (fill->cpus)
-		warn_of_changes_between_passes(fill);
+	warn_of_cpus(c, PMC_CPU_REPROGRAMMED);
+	warn_of_cpus(c, PMC_CPU_JUMPED);
+	warn_of_cpus(c, PMC_CPU_FAILED);
+	warn_of_cpus(c, PMC_CPU_HOTPLUGGED);
+	if (c->cpus)
+		warn_of_changes_between_passes(c);
 	if (head->tasks_lost)
 		pmc_record_warn(
 			record,
@@ -242,106 +237,103 @@ static void add_warnings(const struct pmc_fill *fill)
 			head->suspends, head->suspends > 1 ? "s" : "");
 }
 
-static uint64_t total_of(const struct pmc_fill *fill, size_t program, size_t slot)
+static uint64_t total_of(const struct pmc_collection *c, size_t program, size_t slot)
 {
 	uint64_t total = 0;
 
-	for (size_t i = 0; i < fill->reading->head.cpus.length; i++) {
-		if (fill->reading->cpus[i].program == program)
-			total += fill->reading->cpus[i].counts[slot];
+	for (size_t i = 0; i < c->reading->head.cpus.length; i++) {
+		if (c->reading->cpus[i].program == program)
+			total += c->reading->cpus[i].counts[slot];
 	}
 	return total;
 }
 
 /* A CPU that is counted as a whole runs at least the kernel code that reads it. */
-static bool did_work(const struct pmc_fill *fill, size_t program, enum pmc_mode mode)
+static bool did_work(const struct pmc_collection *c, size_t program, enum pmc_mode mode)
 {
-	for (size_t slot = 0; count_at(fill, program, slot); slot++) {
-		const struct pmc_count *count = count_at(fill, program, slot);
+	for (size_t slot = 0; count_at(c, program, slot); slot++) {
+		const struct pmc_count *count = count_at(c, program, slot);
 
 		if (count->role == PMC_ROLE_INSTRUCTIONS &&
 		    (mode == PMC_MODE_ALL || count->mode == mode))
-			return total_of(fill, program, slot) >= SOME_WORK;
+			return total_of(c, program, slot) >= SOME_WORK;
 	}
-	return !fill->by_task && mode != PMC_MODE_USER;
+	return !c->by_task && mode != PMC_MODE_USER;
 }
 
 /* KVM takes the selector of an event that its host forbids, and leaves the counter still. */
-static void warn_of_filter(const struct pmc_fill *fill, size_t program, size_t slot)
+static void warn_of_filter(const struct pmc_collection *c, size_t program, size_t slot)
 {
-	const struct pmc_count *count = count_at(fill, program, slot);
+	const struct pmc_count *count = count_at(c, program, slot);
 
-	if (fill->layout->hypervisor &&
+	if (c->layout->hypervisor &&
 	    (count->role == PMC_ROLE_ALL_LOADS || count->role == PMC_ROLE_L1_HIT) &&
-	    !total_of(fill, program, slot) && did_work(fill, program, count->mode))
+	    !total_of(c, program, slot) && did_work(c, program, count->mode))
 		pmc_record_warn(
-			fill->record,
+			c->record,
 			"%s counted nothing although code ran: the hypervisor may filter events, so trust no count of 0",
 			count->event);
 }
 
 /* As the register had it: many machines boot with some of them off. */
-static int add_prefetchers(const struct pmc_fill *fill)
+static void add_prefetchers(const struct pmc_collection *c)
 {
-	struct pmc_record_machine *machine = &fill->record->machine;
+	struct pmc_record_machine *machine = &c->record->machine;
 	bool on = false, off = false, known = true;
-	int err = 0;
 
-	for (size_t i = 0; err != -ENOMEM && i < fill->reading->head.cpus.length; i++) {
-		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i];
-		const struct pmc_count *first = count_at(fill, cpu->program, 0);
+	for (size_t i = 0; i < c->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &c->reading->cpus[i];
+		const struct pmc_count *first = count_at(c, cpu->program, 0);
 		uint32_t mask;
 
 		if (cpu->program >= PMC_MAX_CORE_TYPES || !(cpu->prefetch & PMC_PREFETCH_READ))
 			continue;
-		mask = fill->layout->prefetch_masks[cpu->program];
+		mask = c->layout->prefetch_masks[cpu->program];
 		known = known && mask;
 		on = on || ~cpu->prefetch & mask;
 		off = off || cpu->prefetch & mask;
 		if (first)
-			err = pmc_record_add_prefetch_value(fill->record, first->core_type,
-							    cpu->prefetch & ~PMC_PREFETCH_READ);
+			pmc_record_add_prefetch_value(c->record, first->core_type,
+						      cpu->prefetch & ~PMC_PREFETCH_READ);
 	}
 	machine->prefetchers_partly = on && off;
 	machine->prefetchers = PMC_UNKNOWN;
 	if (known && on != off)
 		machine->prefetchers = on ? PMC_YES : PMC_NO;
-	return err == -ENOMEM ? err : 0;
 }
 
 static int explain(int err, struct pmc_error *error)
 {
-	if (err == -ERANGE)
-		return pmc_fail(error, err, "a count or a CPU number is too large for a record");
-	return err ? pmc_fail(error, err, "out of memory") : 0;
+	return err ? pmc_fail(error, err, "a count or a CPU number is too large for a record") : 0;
 }
 
-int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error)
+int pmc_collect_pass(const struct pmc_collection *c, struct pmc_error *error)
 {
 	int err = 0;
 
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
-		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++) {
-			err = add_total(fill, program, slot);
-			warn_of_filter(fill, program, slot);
+		for (size_t slot = 0; !err && count_at(c, program, slot); slot++) {
+			err = add_total(c, program, slot);
+			warn_of_filter(c, program, slot);
 		}
 	}
-	fill->record->elapsed += (double)fill->reading->head.elapsed_ns / 1e9;
-	add_warnings(fill);
-	return explain(err ?: add_prefetchers(fill) ?: add_regions(fill), error);
+	c->record->elapsed += (double)c->reading->head.elapsed_ns / 1e9;
+	add_warnings(c);
+	add_prefetchers(c);
+	return explain(err ?: add_regions(c), error);
 }
 
-static int add_interval(const struct pmc_fill *fill, const struct pmc_reading *before,
+static int add_interval(const struct pmc_collection *c, const struct pmc_reading *before,
 			size_t program, size_t slot, bool per_cpu)
 {
-	double time = (double)fill->reading->head.elapsed_ns / 1e9;
-	struct pmc_count *count = count_at(fill, program, slot);
+	double time = (double)c->reading->head.elapsed_ns / 1e9;
+	struct pmc_count *count = count_at(c, program, slot);
 	enum pmc_status status = PMC_COUNTED;
 	uint64_t sum = 0;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < fill->reading->head.cpus.length; i++) {
-		const struct pmc_cpu_counts *cpu = &fill->reading->cpus[i], *earlier = NULL;
+	for (size_t i = 0; !err && i < c->reading->head.cpus.length; i++) {
+		const struct pmc_cpu_counts *cpu = &c->reading->cpus[i], *earlier = NULL;
 		uint64_t change;
 
 		if (!feeds(cpu, program))
@@ -351,27 +343,25 @@ static int add_interval(const struct pmc_fill *fill, const struct pmc_reading *b
 					  compare_cpus);
 		change = cpu->counts[slot] - (earlier ? earlier->counts[slot] : 0);
 		sum += change;
-		if (cpu_status(fill, cpu) == PMC_INVALID)
+		if (cpu_status(c, cpu) == PMC_INVALID)
 			status = PMC_INVALID;
 		if (per_cpu)
-			err = pmc_record_add_interval(count,
-						      pmc_at(fill->run, fill->pass, (int)cpu->cpu),
-						      time, change, cpu_status(fill, cpu));
+			err = pmc_record_add_interval(count, pmc_at(c->run, c->pass, (int)cpu->cpu),
+						      time, change, cpu_status(c, cpu));
 	}
 	if (per_cpu)
 		return err;
-	return pmc_record_add_interval(count, pmc_at(fill->run, fill->pass, PMC_ALL), time, sum,
-				       status);
+	return pmc_record_add_interval(count, pmc_at(c->run, c->pass, PMC_ALL), time, sum, status);
 }
 
-int pmc_fill_interval(const struct pmc_fill *fill, const struct pmc_reading *before, bool per_cpu,
-		      struct pmc_error *error)
+int pmc_collect_interval(const struct pmc_collection *c, const struct pmc_reading *before,
+			 bool per_cpu, struct pmc_error *error)
 {
 	int err = 0;
 
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
-		for (size_t slot = 0; !err && count_at(fill, program, slot); slot++)
-			err = add_interval(fill, before, program, slot, per_cpu);
+		for (size_t slot = 0; !err && count_at(c, program, slot); slot++)
+			err = add_interval(c, before, program, slot, per_cpu);
 	}
 	return explain(err, error);
 }

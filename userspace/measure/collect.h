@@ -14,16 +14,17 @@ struct pmc_layout {
 };
 
 /* The host, the kernel, our version and command line, and the time. */
-void pmc_describe_host(struct pmc_record *record);
+void pmc_describe_host(struct pmc_record *record, const char *invocation);
+/* The machine, and its @cpus as the target. An empty list is every CPU. */
 void pmc_describe_machine(struct pmc_record *record, const struct pmc_machine *machine,
 			  const struct pmc_cpu_list *cpus);
-/* Adds a count for each event and core type, and returns a layout for each pass, to free(). */
+/* Adds a count for each event and core type, and returns a layout for each pass, to g_free(). */
 struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct pmc_pmu *pmu,
 				       const struct pmc_event_list *events,
 				       const struct pmc_plan *plan);
-void pmc_describe_warnings(struct pmc_record *record, const struct pmc_notes *warnings);
 
-struct pmc_fill {
+/* One reading, and where in which record it belongs. */
+struct pmc_collection {
 	struct pmc_record *record;
 	const struct pmc_layout *layout;
 	const struct pmc_reading *reading;
@@ -33,15 +34,9 @@ struct pmc_fill {
 };
 
 /* Adds the totals, the regions, and a warning for whatever disturbed them. */
-int pmc_fill_pass(const struct pmc_fill *fill, struct pmc_error *error);
+int pmc_collect_pass(const struct pmc_collection *c, struct pmc_error *error);
 /* Adds to the time series what was counted since @before, which may have no CPUs. */
-int pmc_fill_interval(const struct pmc_fill *fill, const struct pmc_reading *before, bool per_cpu,
-		      struct pmc_error *error);
-
-/* What "start" leaves with the module, for "read" and "stop". To free(). */
-char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *layout);
-/* Rebuilds the record, without values, and the layout. Another user may have written the note. */
-int pmc_note_read(struct pmc_record **record, struct pmc_layout *layout, const char *note,
-		  size_t size, struct pmc_error *error);
+int pmc_collect_interval(const struct pmc_collection *c, const struct pmc_reading *before,
+			 bool per_cpu, struct pmc_error *error);
 
 #endif

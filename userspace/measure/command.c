@@ -105,11 +105,11 @@ static bool reap(struct pmc_watch *watch)
 
 static bool signal_stopped(pid_t child, int number)
 {
-	struct pmc_family family;
+	struct pmc_descendants descendants;
 	siginfo_t info = { 0 };
 
-	if (pmc_family_find(&family, child))
-		return pmc_family_signal_stopped(&family, number);
+	if (pmc_descendants_find(&descendants, child))
+		return pmc_descendants_signal_stopped(&descendants, number);
 	return !waitid(P_PID, (id_t)child, &info, WSTOPPED | WNOHANG | WNOWAIT) && info.si_pid &&
 	       !kill(child, number);
 }
@@ -278,23 +278,23 @@ void pmc_child_release(struct pmc_watch *watch)
 	send(watch->gate, "", 1, MSG_NOSIGNAL);
 }
 
-bool pmc_child_end_family(struct pmc_watch *watch)
+bool pmc_child_end_descendants(struct pmc_watch *watch)
 {
 	int64_t deadline = pmc_now() + GRACE;
-	struct pmc_family family;
+	struct pmc_descendants descendants;
 	int number = SIGTERM;
 
-	if (!watch->adopts || !pmc_family_find(&family, watch->child))
+	if (!watch->adopts || !pmc_descendants_find(&descendants, watch->child))
 		return false;
-	while (pmc_family_signal(&family, number)) {
+	while (pmc_descendants_signal(&descendants, number)) {
 		if (number == SIGTERM)
-			pmc_family_signal_stopped(&family, SIGCONT);
+			pmc_descendants_signal_stopped(&descendants, SIGCONT);
 		poll(&(struct pollfd){ watch->signals, POLLIN }, 1, LOOK_MS);
 		take_signals(watch);
 		reap(watch);
 		number = pmc_now() < deadline ? 0 : SIGKILL;
 	}
-	return !family.out_of_reach;
+	return !descendants.out_of_reach;
 }
 
 int pmc_child_finish(struct pmc_watch *watch)

@@ -35,7 +35,7 @@ enum pmc_wake {
 
 /* Takes over the signals that would end us. With a @process other than 0, watches that too. */
 int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *error);
-/* Call it before forking a child that pmc_child_end_family() may have to end. */
+/* Call it before forking a child that pmc_child_end_descendants() may have to end. */
 void pmc_watch_adopt(struct pmc_watch *watch);
 /* A signal that came too late to matter is dropped, and the next one has its usual effect. */
 void pmc_watch_close(struct pmc_watch *watch);
@@ -47,7 +47,7 @@ enum pmc_wake pmc_watch_wait(struct pmc_watch *watch, int64_t deadline);
 int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct pmc_error *error);
 void pmc_child_release(struct pmc_watch *watch);
 /* Ends the living child and its descendants, and waits. Returns false if some may be left. */
-bool pmc_child_end_family(struct pmc_watch *watch);
+bool pmc_child_end_descendants(struct pmc_watch *watch);
 /* Ends the child, if it lives, and waits for that. Returns the errno of a failed exec, or 0. */
 int pmc_child_finish(struct pmc_watch *watch);
 

@@ -3,13 +3,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "measure/descendants.h"
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
@@ -59,7 +59,7 @@ static bool read_process(pid_t pid, struct process *process)
 	return true;
 }
 
-bool pmc_family_find(struct pmc_family *family, pid_t head)
+bool pmc_descendants_find(struct pmc_descendants *descendants, pid_t head)
 {
 	struct process process;
 	char self[16] = "";
@@ -68,16 +68,16 @@ bool pmc_family_find(struct pmc_family *family, pid_t head)
 	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
 	    strtol(self, NULL, 10) != getpid() || !read_process(head, &process))
 		return false;
-	*family = (struct pmc_family){ .head = head, .born = process.born };
+	*descendants = (struct pmc_descendants){ .head = head, .born = process.born };
 	return true;
 }
 
 /* What is older than the head was left by an earlier run, or by the shell that became us. */
-static bool is_member(const struct pmc_family *family, struct process process)
+static bool is_member(const struct pmc_descendants *descendants, struct process process)
 {
 	do {
-		if (process.born < family->born ||
-		    (process.born == family->born && process.pid < family->head))
+		if (process.born < descendants->born ||
+		    (process.born == descendants->born && process.pid < descendants->head))
 			return false;
 		if (process.parent == getpid())
 			return true;
@@ -85,21 +85,20 @@ static bool is_member(const struct pmc_family *family, struct process process)
 	return false;
 }
 
-static bool signal_members(struct pmc_family *family, int number, bool only_stopped)
+static bool signal_members(struct pmc_descendants *descendants, int number, bool only_stopped)
 {
 	DIR *all = opendir("/proc");
-	pid_t *members = NULL;
+	g_autoptr(GArray) members = g_array_new(false, false, sizeof(pid_t));
 	bool left = false;
-	size_t count = 0;
 
-	family->out_of_reach = !all;
+	descendants->out_of_reach = !all;
 	if (!all)
 		return false;
 	for (const struct dirent *entry = readdir(all); entry; entry = readdir(all)) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 		struct process process;
 
-		if (pid <= 0 || !read_process(pid, &process) || !is_member(family, process))
+		if (pid <= 0 || !read_process(pid, &process) || !is_member(descendants, process))
 			continue;
 		if (only_stopped && !process.stopped)
 			continue;
@@ -108,27 +107,25 @@ static bool signal_members(struct pmc_family *family, int number, bool only_stop
 			left |= process.parent == getpid();
 			continue;
 		}
-		members = pmc_need(reallocarray(members, count + 1, sizeof(*members)));
-		members[count++] = pid;
+		g_array_append_val(members, pid);
 	}
 	closedir(all);
 	/* After the walk, so that what a member starts in order to clean up is not hit. */
-	for (size_t i = 0; i < count; i++) {
-		if (kill(members[i], number) && errno == EPERM)
-			family->out_of_reach = true;
+	for (size_t i = 0; i < members->len; i++) {
+		if (kill(g_array_index(members, pid_t, i), number) && errno == EPERM)
+			descendants->out_of_reach = true;
 		else
 			left = true;
 	}
-	free(members);
 	return left;
 }
 
-bool pmc_family_signal(struct pmc_family *family, int number)
+bool pmc_descendants_signal(struct pmc_descendants *descendants, int number)
 {
-	return signal_members(family, number, false);
+	return signal_members(descendants, number, false);
 }
 
-bool pmc_family_signal_stopped(struct pmc_family *family, int number)
+bool pmc_descendants_signal_stopped(struct pmc_descendants *descendants, int number)
 {
-	return signal_members(family, number, true);
+	return signal_members(descendants, number, true);
 }

@@ -6,20 +6,20 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct pmc_family {
+struct pmc_descendants {
 	pid_t head;
 	unsigned long long born; /* the head, in clock ticks */
 	bool out_of_reach; /* the last signal was refused for a member */
 };
 
 /* @head is a child that was not waited for yet. Fails if /proc does not show our processes. */
-bool pmc_family_find(struct pmc_family *family, pid_t head);
+bool pmc_descendants_find(struct pmc_descendants *descendants, pid_t head);
 /*
  * Sends signal @number, which may be 0, to each member. Orphans are found only if we are their
  * subreaper. Returns whether any member is left to wait for.
  */
-bool pmc_family_signal(struct pmc_family *family, int number);
+bool pmc_descendants_signal(struct pmc_descendants *descendants, int number);
 /* The same, for the members that a signal has stopped. A debugger's are left to it. */
-bool pmc_family_signal_stopped(struct pmc_family *family, int number);
+bool pmc_descendants_signal_stopped(struct pmc_descendants *descendants, int number);
 
 #endif

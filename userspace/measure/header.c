@@ -6,11 +6,9 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "cli/cli.h"
 #include "measure/collect.h"
-#include "lib/common/text.h"
 
-void pmc_describe_host(struct pmc_record *record)
+void pmc_describe_host(struct pmc_record *record, const char *invocation)
 {
 	struct utsname system;
 
@@ -19,38 +17,40 @@ void pmc_describe_host(struct pmc_record *record)
 		record->machine.kernel = pmc_record_text(record, system.release);
 	}
 	record->version = PMC_VERSION;
-	record->invocation = pmc_record_text(record, pmc_invocation);
+	record->invocation = pmc_record_text(record, invocation);
 	record->started = time(NULL);
 }
 
 void pmc_describe_machine(struct pmc_record *record, const struct pmc_machine *machine,
 			  const struct pmc_cpu_list *cpus)
 {
-	char model[256] = "";
+	g_autoptr(GString) model = g_string_new(NULL);
+	g_autofree char *list = pmc_need(pmc_cpu_list_format(cpus));
 
 	for (size_t type = 0; type < machine->type_count; type++) {
 		if (machine->types[type].table)
-			pmc_text_append(model, sizeof(model), "%s%s", *model ? " + " : "",
-					machine->types[type].table);
+			g_string_append_printf(model, "%s%s", model->len ? " + " : "",
+					       machine->types[type].table);
 	}
-	if (!*model)
-		snprintf(model, sizeof(model), "family %u model %#x", machine->family,
-			 machine->model);
-	record->machine.model = pmc_record_text(record, model);
+	if (!model->len)
+		g_string_printf(model, "family %u model %#x", machine->family, machine->model);
+	record->machine.model = pmc_record_text(record, model->str);
 	record->machine.cpu = pmc_record_text(record, machine->brand);
 	if (machine->microcode)
 		record->machine.microcode = pmc_record_textf(record, "%#x", machine->microcode);
 	record->machine.smt = machine->smt ? PMC_YES : PMC_NO;
 	record->machine.emulated = machine->emulated ? PMC_YES : PMC_NO;
 
-	if (!cpus->count)
+	record->target = pmc_record_textf(record, "CPU%s %s", cpus->count > 1 ? "s" : "", list);
+	if (!cpus->count) {
+		record->target = "all CPUs";
 		cpus = &machine->online;
+	}
 	for (size_t i = 0; i < cpus->count; i++) {
 		unsigned int cpu = cpus->cpus[i];
 
-		if (pmc_record_set_core(record, (int)cpu,
-					(int)(machine->smt ? pmc_cpu_core(cpu) : cpu)))
-			pmc_need(NULL);
+		pmc_record_set_core(record, (int)cpu,
+				    (int)(machine->smt ? pmc_cpu_core(cpu) : cpu));
 	}
 }
 
@@ -59,7 +59,7 @@ static struct pmc_count *add_count(struct pmc_record *record, const struct pmc_e
 {
 	const struct pmc_encoding *code = &event->on[type];
 	struct pmc_count *count =
-		pmc_need(pmc_record_add_count(record, event->text, machine->types[type].name));
+		pmc_record_add_count(record, event->text, machine->types[type].name);
 
 	if (event->user != event->kernel)
 		count->mode = event->user ? PMC_MODE_USER : PMC_MODE_KERNEL;
@@ -84,9 +84,8 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 				       const struct pmc_event_list *events,
 				       const struct pmc_plan *plan)
 {
-	struct pmc_count *(*counts)[PMC_MAX_TYPES] =
-		pmc_need(calloc(events->count + 1, sizeof(*counts)));
-	struct pmc_layout *layouts = pmc_need(calloc(plan->count + 1, sizeof(*layouts)));
+	struct pmc_count *(*counts)[PMC_MAX_TYPES] = g_malloc0_n(events->count, sizeof(*counts));
+	struct pmc_layout *layouts = g_new0(struct pmc_layout, plan->count);
 
 	for (size_t i = 0; i < events->count; i++) {
 		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
@@ -110,12 +109,6 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 			}
 		}
 	}
-	free((void *)counts);
+	g_free((void *)counts);
 	return layouts;
-}
-
-void pmc_describe_warnings(struct pmc_record *record, const struct pmc_notes *warnings)
-{
-	for (size_t i = 0; i < warnings->count; i++)
-		pmc_record_warn(record, "%s", warnings->lines[i]);
 }

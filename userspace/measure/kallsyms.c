@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Looking up functions in /proc/kallsyms, to explain why a name cannot be probed. */
 #include <errno.h>
-#include <stdlib.h>
+#include <stdbool.h>
 #include <string.h>
 
-#include "cli/cli.h"
-#include "measure/kallsyms.h"
 #include "lib/common/text.h"
+#include "measure/kallsyms.h"
+#include "output/words.h"
 
 #define NEAR_NAMES 4
 #define MOST_EDITS 2
@@ -16,12 +16,6 @@ struct symbol {
 	const char *name;
 	const char *module; /* NULL in the kernel itself */
 	bool code;
-};
-
-struct symbols {
-	char *text;
-	struct symbol *items;
-	size_t count;
 };
 
 struct matches {
@@ -48,24 +42,16 @@ static bool parse_symbol(struct symbol *symbol, char *line)
 	return true;
 }
 
-static void load_symbols(struct symbols *symbols)
+/* The symbols point into @text. */
+static GArray *parse_symbols(char *text)
 {
-	FILE *file = fopen("/proc/kallsyms", "re");
-	size_t size = 0, room = 0;
-	char *rest, *line;
+	GArray *symbols = g_array_new(false, false, sizeof(struct symbol));
+	struct symbol symbol;
 
-	if (!file)
-		return;
-	rest = getdelim(&symbols->text, &size, '\0', file) > 0 && feof(file) ? symbols->text : NULL;
-	fclose(file);
-	while ((line = strsep(&rest, "\n"))) {
-		if (symbols->count == room) {
-			room = 2 * room + 4096;
-			symbols->items = pmc_need(
-				reallocarray(symbols->items, room, sizeof(*symbols->items)));
-		}
-		symbols->count += parse_symbol(&symbols->items[symbols->count], line);
-	}
+	while (text)
+		if (parse_symbol(&symbol, strsep(&text, "\n")))
+			g_array_append_val(symbols, symbol);
+	return symbols;
 }
 
 static const char *function_of(const char *name)
@@ -83,13 +69,13 @@ static bool in_scope(const struct symbol *symbol, const char *name)
 			   !strncmp(symbol->module, name, length - 1));
 }
 
-static void find_matches(const struct symbols *symbols, const char *name, struct matches *found)
+static void find_matches(const GArray *symbols, const char *name, struct matches *found)
 {
 	const char *function = function_of(name);
 	size_t length = strlen(function);
 
-	for (size_t i = 0; i < symbols->count; i++) {
-		const struct symbol *symbol = &symbols->items[i];
+	for (size_t i = 0; i < symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
 		const char *rest;
 
 		if (*symbol->name != *function || strncmp(symbol->name, function, length) ||
@@ -130,8 +116,7 @@ static size_t remoteness(const char *candidate, const char *function, size_t len
 	return length >= LEAST_PART && strstr(candidate, function) ? other - length + 1 : 0;
 }
 
-static void find_near_names(const struct symbols *symbols, const char *function, char *text,
-			    size_t size)
+static void find_near_names(const GArray *symbols, const char *function, char *text, size_t size)
 {
 	struct {
 		const char *name;
@@ -139,8 +124,8 @@ static void find_near_names(const struct symbols *symbols, const char *function,
 	} best[NEAR_NAMES + 1];
 	size_t length = strlen(function), kept = 0;
 
-	for (size_t i = 0; i < symbols->count; i++) {
-		const struct symbol *symbol = &symbols->items[i];
+	for (size_t i = 0; i < symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
 		size_t value = symbol->code ? remoteness(symbol->name, function, length) : 0;
 		size_t place = kept;
 
@@ -156,8 +141,8 @@ static void find_near_names(const struct symbols *symbols, const char *function,
 		pmc_text_append(text, size, "%s%s", i ? ", " : "", best[i].name);
 }
 
-static int refuse_missing(const struct symbols *symbols, const char *name,
-			  const struct matches *found, struct pmc_error *error)
+static int refuse_missing(const GArray *symbols, const char *name, const struct matches *found,
+			  struct pmc_error *error)
 {
 	char near[300] = "";
 
@@ -181,7 +166,7 @@ static int refuse_missing(const struct symbols *symbols, const char *name,
 	return -ENOENT;
 }
 
-static int check_name(const struct symbols *symbols, const char *name, struct pmc_notes *warnings,
+static int check_name(const GArray *symbols, const char *name, struct pmc_sentences *warnings,
 		      struct pmc_error *error)
 {
 	struct matches found = { 0 };
@@ -206,27 +191,25 @@ static int check_name(const struct symbols *symbols, const char *name, struct pm
 		pmc_error_fix(error, "probe its caller");
 		return -EINVAL;
 	}
-	if ((found.in_kernel && found.in_modules &&
-	     pmc_notes_add(warnings, "the kernel's own %s is probed, not %s", name,
-			   found.modules)) ||
-	    (*found.copies &&
-	     pmc_notes_add(warnings, "the probe of %s does not see direct calls of its copies: %s",
-			   name, found.copies)))
-		return pmc_fail(error, -ENOMEM, "out of memory");
+	if (found.in_kernel && found.in_modules)
+		pmc_say(warnings, "the kernel's own %s is probed, not %s", name, found.modules);
+	if (*found.copies)
+		pmc_say(warnings, "the probe of %s does not see direct calls of its copies: %s",
+			name, found.copies);
 	return 0;
 }
 
-int pmc_probes_check(const char *const *names, size_t count, struct pmc_notes *warnings,
+int pmc_probes_check(const GPtrArray *names, struct pmc_sentences *warnings,
 		     struct pmc_error *error)
 {
-	struct symbols symbols = { 0 };
+	g_autoptr(GArray) symbols = NULL;
+	g_autofree char *text = NULL;
 	int err = 0;
 
-	if (count)
-		load_symbols(&symbols);
-	for (size_t i = 0; !err && symbols.count && i < count; i++)
-		err = check_name(&symbols, names[i], warnings, error);
-	free(symbols.items);
-	free(symbols.text);
+	if (!names->len || !g_file_get_contents("/proc/kallsyms", &text, NULL, NULL))
+		return 0;
+	symbols = parse_symbols(text);
+	for (size_t i = 0; !err && symbols->len && i < names->len; i++)
+		err = check_name(symbols, names->pdata[i], warnings, error);
 	return err;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/cli.h"
 #include "measure/overhead.h"
 #include "lib/common/text.h"
 
@@ -25,14 +24,12 @@ static int compare_doubles(const void *a, const void *b)
 static double ranked(const struct pmc_region_counts **rows, size_t n, size_t slot, double centre,
 		     size_t rank)
 {
-	double *distances = pmc_need(calloc(n, sizeof(*distances))), result;
+	g_autofree double *distances = g_new(double, n);
 
 	for (size_t i = 0; i < n; i++)
 		distances[i] = fabs(per_call(rows[i], slot) - centre);
 	qsort(distances, n, sizeof(*distances), compare_doubles);
-	result = distances[rank];
-	free(distances);
-	return result;
+	return distances[rank];
 }
 
 /* The typical call is the one nearest to the medians. */
@@ -72,7 +69,8 @@ void pmc_overheads_find(struct pmc_overheads *overheads, const struct pmc_readin
 {
 	/* An older module gives no single calls. */
 	size_t length = reading->inner_calls ? reading->head.region_counts.length : 0;
-	const struct pmc_region_counts **rows = pmc_need(calloc(length + 1, sizeof(void *)));
+	g_autofree const struct pmc_region_counts **rows =
+		g_new(const struct pmc_region_counts *, length);
 
 	*overheads = (struct pmc_overheads){ 0 };
 	for (uint32_t kind = 0; kind < PMC_COUNT_OF(overheads->empty); kind++) {
@@ -90,7 +88,6 @@ void pmc_overheads_find(struct pmc_overheads *overheads, const struct pmc_readin
 				choose(&overheads->empty[kind][program], reading, rows, n);
 		}
 	}
-	free((void *)rows);
 }
 
 /* An inner call costs what a region around an empty one counts, less that region's own overhead. */

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Running a job's warm-ups, runs and passes, and deciding what to keep when one is cut short. */
+/* Running a workload's warm-ups, runs and passes, and deciding what to keep when one is cut short. */
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "measure/stdin_replay.h"
-#include "cli/job.h"
-#include "measure/timing.h"
 #include "analysis/analysis.h"
+#include "measure/repeats.h"
+#include "measure/stdin_replay.h"
+#include "measure/timing.h"
+#include "output/message.h"
+#include "output/words.h"
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
@@ -18,12 +20,15 @@
 #define RAN_COLD "the first pass seems to have run cold"
 
 struct runner {
-	struct pmc_job *job;
-	struct pmc_meter *meter;
+	struct pmc_measurement *m;
+	const struct pmc_workload *workload;
+	struct pmc_watch *watch;
+	struct pmc_ending *ending;
 	struct pmc_record *record;
-	struct pmc_error error;
+	struct pmc_error *error;
+	bool unwritten; /* an interval */
 	int handle; /* for the command's regions, or -1 */
-	struct pmc_input input;
+	struct pmc_stdin_replay input;
 	int run;
 	size_t pass;
 	const char *cut; /* why the latest pass ended early, or NULL */
@@ -35,15 +40,14 @@ struct runner {
 
 static int fork_command(struct runner *runner, int handle)
 {
-	pmc_input_rewind(&runner->input);
-	return pmc_child_fork(&runner->job->watch, runner->job->command, handle, &runner->error);
+	pmc_stdin_replay_rewind(&runner->input);
+	return pmc_child_fork(runner->watch, runner->workload->command, handle, runner->error);
 }
 
 /* A command that is killed has not done its work; one that fails may have, as grep does. */
 static void judge_exit(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
-	int status = job->watch.status;
+	int status = runner->watch->status;
 
 	if (WIFSIGNALED(status)) {
 		runner->cut = pmc_record_textf(runner->record, "the command got signal %d (%s)",
@@ -55,23 +59,25 @@ static void judge_exit(struct runner *runner)
 			pmc_record_warn(runner->record, "the command exited with status %d",
 					status);
 	}
-	if (!job->command_status)
-		job->command_status = status;
+	if (!runner->ending->command_status)
+		runner->ending->command_status = status;
 }
 
 static int finish_command(struct runner *runner, enum pmc_wake wake)
 {
-	struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 	int reason;
 
 	/* What lived on would be counted in the later passes, or compete with them. */
-	if (wake == PMC_WAKE_TIME && job->watch.child && !pmc_child_end_family(&job->watch))
+	if (wake == PMC_WAKE_TIME && runner->watch->child &&
+	    !pmc_child_end_descendants(runner->watch))
 		pmc_record_warn(runner->record,
 				"processes that the command started may have outlived --duration");
-	reason = pmc_child_finish(&job->watch);
+	reason = pmc_child_finish(runner->watch);
 	if (reason) {
-		job->command_status = reason == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
-		return pmc_fail(&runner->error, -reason, "cannot run '%s': %s", job->command[0],
+		runner->ending->command_status =
+			reason == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+		return pmc_fail(runner->error, -reason, "cannot run '%s': %s", workload->command[0],
 				strerror(reason));
 	}
 	if (wake == PMC_WAKE_CHILD)
@@ -82,33 +88,32 @@ static int finish_command(struct runner *runner, enum pmc_wake wake)
 	return 0;
 }
 
-static int64_t end_of_pass(const struct pmc_job *job, int64_t start)
+static int64_t end_of_pass(const struct pmc_workload *workload, int64_t start)
 {
-	return job->duration ? start + job->duration : PMC_NEVER;
+	return workload->duration ? start + workload->duration : PMC_NEVER;
 }
 
 static int warm_up(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 	int err = fork_command(runner, -1);
 
 	if (err)
 		return err;
-	pmc_child_release(&job->watch);
-	return finish_command(runner, pmc_watch_wait(&job->watch, end_of_pass(job, pmc_now())));
+	pmc_child_release(runner->watch);
+	return finish_command(runner,
+			      pmc_watch_wait(runner->watch, end_of_pass(workload, pmc_now())));
 }
 
-/* A failed write is left in the job, for the final report to tell. */
 static int report_interval(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
-	const struct pmc_render_options *render = &job->output_options.render;
-	int err = pmc_meter_add_interval(runner->meter, runner->run, render->by, &runner->error);
+	const struct pmc_workload *workload = runner->workload;
+	int err = pmc_pass_add_interval(runner->m, runner->run, workload->intervals_per_cpu,
+					runner->error);
 
 	pmc_progress_clear();
-	if (!err && !job->write_failed)
-		job->write_failed = pmc_render_interval(job->output.file, runner->record, render,
-							&job->stream, &job->write_error) != 0;
+	if (!err)
+		runner->unwritten = !workload->show_interval(runner->record, workload->context);
 	return err;
 }
 
@@ -126,45 +131,46 @@ static bool was_paused(void)
 /* A command that ended while an interval was being written may have done so at once. */
 static bool ended_unseen(struct runner *runner)
 {
-	if (!runner->job->command || pmc_watch_wait(&runner->job->watch, 0) != PMC_WAKE_CHILD)
+	if (!runner->workload->command || pmc_watch_wait(runner->watch, 0) != PMC_WAKE_CHILD)
 		return false;
 	if (runner->timing.compared && !runner->timing.command_alone)
-		runner->time.due = pmc_meter_elapsed(runner->meter);
+		runner->time.due = (int64_t)runner->m->reading.head.elapsed_ns;
 	return true;
 }
 
-/* Leaves the final reading in the meter, and its interval to be reported unless that failed. */
+/* Leaves the final reading in the measurement, and its interval to be reported unless that failed. */
 static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 {
-	struct pmc_job *job = runner->job;
-	int64_t start = pmc_now(), end = end_of_pass(job, start);
-	int64_t step = job->interval ?: (job->command || job->duration ? 0 : LOOK_NS);
+	const struct pmc_workload *workload = runner->workload;
+	int64_t start = pmc_now(), end = end_of_pass(workload, start);
+	int64_t step =
+		workload->interval ?: (workload->command || workload->duration ? 0 : LOOK_NS);
 	int err;
 
 	for (;;) {
 		/* Ticks that a slow report made us miss are skipped, so that the rest keep time. */
 		int64_t tick = step ? start + ((pmc_now() - start) / step + 1) * step : PMC_NEVER;
 
-		*wake = pmc_watch_wait(&job->watch, MIN(tick, end));
-		err = pmc_meter_read(runner->meter, &runner->error);
+		*wake = pmc_watch_wait(runner->watch, MIN(tick, end));
+		err = pmc_pass_read(runner->m, runner->error);
 		if (err || *wake != PMC_WAKE_TIME || tick >= end)
 			return err;
-		if (pmc_meter_stopped(runner->meter)) {
-			if (!job->command)
+		if (pmc_measurement_stopped(runner->m)) {
+			if (!workload->command)
 				return 0;
 			step = 0;
-		} else if (job->interval) {
+		} else if (workload->interval) {
 			err = report_interval(runner);
 			if (err)
 				return err;
-			if (job->write_failed) {
+			if (runner->unwritten) {
 				runner->cut = "an interval could not be written";
 				*wake = PMC_WAKE_INTERRUPT;
 				return 0;
 			}
 			if (ended_unseen(runner)) {
 				*wake = PMC_WAKE_CHILD;
-				return pmc_meter_read(runner->meter, &runner->error);
+				return pmc_pass_read(runner->m, runner->error);
 			}
 		}
 	}
@@ -172,71 +178,72 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 
 static int begin_pass(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
-	enum pmc_meter_target target = job->all_cpus ? PMC_METER_CPUS : PMC_METER_EXEC;
-	int err = job->command ? fork_command(runner, runner->handle) : 0;
+	const struct pmc_workload *workload = runner->workload;
+	int err = workload->command ? fork_command(runner, runner->handle) : 0;
+	enum pmc_target target = workload->pid ? PMC_TARGET_PROCESS : PMC_TARGET_EXEC;
+	pid_t pid = workload->pid ?: runner->watch->child;
 
-	if (job->pid)
-		target = PMC_METER_PROCESS;
-	if (!err)
-		err = pmc_meter_begin(runner->meter, runner->pass, target,
-				      job->pid ?: job->watch.child, &runner->error);
-	if (!err && job->command)
-		pmc_child_release(&job->watch);
+	if (workload->all_cpus) {
+		target = PMC_TARGET_CPUS;
+		pid = 0;
+	}
+	err = err ?: pmc_pass_begin(runner->m, runner->pass, target, pid, runner->error);
+	if (!err && workload->command)
+		pmc_child_release(runner->watch);
 	return err;
 }
 
 static void judge_end(struct runner *runner, enum pmc_wake wake)
 {
-	struct pmc_job *job = runner->job;
-	bool open_ended = !job->command && !job->duration;
+	const struct pmc_workload *workload = runner->workload;
+	bool open_ended = !workload->command && !workload->duration;
 
-	if (pmc_meter_stopped(runner->meter)) {
+	if (pmc_measurement_stopped(runner->m)) {
 		runner->cut = "the session was ended by 'pmcctl stop'";
-		job->incomplete = true;
-	} else if (job->watch.interrupt && !open_ended) {
+		runner->ending->incomplete = true;
+	} else if (runner->watch->interrupt && !open_ended) {
 		runner->cut = "the measurement was interrupted";
 	} else if (wake == PMC_WAKE_PROCESS && !open_ended) {
 		runner->cut = "the process ended";
-		job->incomplete = job->runs > 1 || job->setup.plan.count > 1;
+		runner->ending->incomplete = workload->runs > 1 || runner->m->plan.count > 1;
 	}
 }
 
 static int run_pass(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 	struct pmc_pass_time *time = &runner->time;
 	enum pmc_wake wake = PMC_WAKE_INTERRUPT;
 	bool reported;
 	int err;
 
 	was_paused();
-	time->due = job->duration;
+	time->due = workload->duration;
 	err = begin_pass(runner) ?: wait_and_read(runner, &wake);
-	time->elapsed = pmc_meter_elapsed(runner->meter);
+	time->elapsed = (int64_t)runner->m->reading.head.elapsed_ns;
 	time->timed = wake == PMC_WAKE_TIME;
-	time->suspended = pmc_meter_suspended(runner->meter);
-	time->paused = job->command && was_paused();
+	time->suspended = runner->m->reading.head.suspends;
+	time->paused = workload->command && was_paused();
 	reported = runner->cut;
 	if (!err)
 		err = finish_command(runner, wake);
-	if (!err && job->interval && !reported)
+	if (!err && workload->interval && !reported)
 		err = report_interval(runner);
 	if (!err)
 		judge_end(runner, wake);
-	pmc_child_finish(&job->watch);
+	pmc_child_finish(runner->watch);
 	return err;
 }
 
 /* A late pass can be taken again unnoticed, unless it ran a command or reported intervals. */
 static int run_pass_on_time(struct runner *runner)
 {
-	const struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 
 	for (int tries = 1;; tries++) {
 		int err = run_pass(runner);
 
-		if (err || runner->cut || job->command || job->interval ||
+		if (err || runner->cut || workload->command || workload->interval ||
 		    !pmc_timing_try_again(&runner->timing, &runner->time, tries))
 			return err;
 	}
@@ -244,22 +251,23 @@ static int run_pass_on_time(struct runner *runner)
 
 static void end_whole_pass(struct runner *runner)
 {
-	const struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 	struct pmc_record *record = runner->record;
 	const char *fault = pmc_timing_judge(&runner->timing, &runner->time, record);
 
 	if (fault && !runner->spoiled)
 		runner->spoiled = pmc_record_textf(
 			record, "the counts%s are invalid: %s %s",
-			job->runs > 1 ? pmc_record_textf(record, " of run %d", runner->run + 1) :
-					"",
-			job->setup.plan.count > 1 ?
+			workload->runs > 1 ?
+				pmc_record_textf(record, " of run %d", runner->run + 1) :
+				"",
+			runner->m->plan.count > 1 ?
 				pmc_record_textf(record, "pass %zu", runner->pass + 1) :
 				"the pass",
 			fault);
 	if (!runner->pass)
-		runner->first_status = job->watch.status;
-	pmc_meter_end_pass(runner->meter);
+		runner->first_status = runner->watch->status;
+	pmc_pass_end(runner->m);
 }
 
 static int add_run(struct runner *runner)
@@ -268,15 +276,14 @@ static int add_run(struct runner *runner)
 
 	if (runner->spoiled) {
 		pmc_record_warn(record, "%s", runner->spoiled);
-		if (pmc_record_invalidate_run(record, runner->run))
-			pmc_need(NULL);
+		pmc_record_invalidate_run(record, runner->run);
 		/* The elapsed time no longer tells how long the valid passes were. */
-		if (!runner->job->command)
-			record->pass_duration = (double)runner->job->duration / 1e9;
+		if (!runner->workload->command)
+			record->pass_duration = (double)runner->workload->duration / 1e9;
 	}
 	pmc_timing_end_run(&runner->timing, !runner->spoiled);
 	runner->spoiled = NULL;
-	return pmc_meter_add_run(runner->meter, runner->run, &runner->error);
+	return pmc_measurement_add_run(runner->m, runner->run, runner->error);
 }
 
 /*
@@ -285,21 +292,21 @@ static int add_run(struct runner *runner)
  */
 static int keep_what_is_sound(struct runner *runner)
 {
-	const struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 
 	if (runner->run) {
 		pmc_record_warn(runner->record, "%s in run %d of %d; only whole runs are reported",
-				runner->cut, runner->run + 1, job->runs);
+				runner->cut, runner->run + 1, workload->runs);
 		return 0;
 	}
 	if (runner->pass) {
 		pmc_record_warn(runner->record,
 				"%s in pass %zu of %zu; only whole passes are reported",
-				runner->cut, runner->pass + 1, job->setup.plan.count);
+				runner->cut, runner->pass + 1, runner->m->plan.count);
 	} else {
 		pmc_record_warn(runner->record, "%s; the counts cover only the time until then",
 				runner->cut);
-		pmc_meter_end_pass(runner->meter);
+		pmc_pass_end(runner->m);
 	}
 	return add_run(runner);
 }
@@ -307,20 +314,21 @@ static int keep_what_is_sound(struct runner *runner)
 /* Hours of earlier runs are not thrown away because a later one failed. */
 static void cut_by_error(struct runner *runner)
 {
-	runner->cut = pmc_record_text(runner->record, runner->error.cause);
-	runner->job->incomplete = true;
+	runner->cut = pmc_record_text(runner->record, runner->error->cause);
+	runner->ending->incomplete = true;
 }
 
 /* A first pass that alone had a pipe's input looks cold, but is the only one that is right. */
 static bool first_pass_cold(const struct runner *runner)
 {
-	const struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 	struct pmc_record *preview;
 	bool cold;
 
-	if (!job->command || job->warmups || runner->spoiled || pmc_input_shared(&runner->input))
+	if (!workload->command || workload->warmups || runner->spoiled ||
+	    pmc_stdin_replay_shared(&runner->input))
 		return false;
-	preview = pmc_meter_preview(runner->meter, &job->setup.events);
+	preview = pmc_measurement_preview(runner->m);
 	cold = preview && pmc_record_first_pass_cold(preview);
 	pmc_record_free(preview);
 	return cold;
@@ -329,7 +337,7 @@ static bool first_pass_cold(const struct runner *runner)
 /* Returns why the new reading cannot take the place of the first, or NULL. */
 static const char *run_first_pass_again(struct runner *runner)
 {
-	const struct pmc_watch *watch = &runner->job->watch;
+	const struct pmc_watch *watch = runner->watch;
 	struct pmc_timing timing = runner->timing;
 	const char *fault;
 
@@ -353,13 +361,13 @@ static void replace_cold_pass(struct runner *runner)
 	struct pmc_record *record = runner->record;
 	const char *fault;
 
-	if (runner->job->interval) {
+	if (runner->workload->interval) {
 		pmc_record_warn(record, RAN_COLD ", but -I has reported it; add --warmup 1");
 		return;
 	}
 	fault = run_first_pass_again(runner);
 	if (!fault) {
-		pmc_meter_end_pass(runner->meter);
+		pmc_pass_end(runner->m);
 		record->n_warmups = 1;
 		pmc_record_warn(
 			record, RAN_COLD
@@ -367,21 +375,21 @@ static void replace_cold_pass(struct runner *runner)
 		return;
 	}
 	pmc_record_warn(record, RAN_COLD ", but is kept: when it was run again, %s", fault);
-	if (runner->cut && runner->job->runs > 1)
-		pmc_record_warn(record, "only run 1 of %d is reported", runner->job->runs);
+	if (runner->cut && runner->workload->runs > 1)
+		pmc_record_warn(record, "only run 1 of %d is reported", runner->workload->runs);
 }
 
 static int run_once(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
-	size_t passes = job->setup.plan.count;
+	const struct pmc_workload *workload = runner->workload;
+	size_t passes = runner->m->plan.count;
 
 	for (runner->pass = 0; runner->pass < passes; runner->pass++) {
 		int err;
 
-		if (job->runs > 1)
-			pmc_progress("run %d of %d, pass %zu of %zu", runner->run + 1, job->runs,
-				     runner->pass + 1, passes);
+		if (workload->runs > 1)
+			pmc_progress("run %d of %d, pass %zu of %zu", runner->run + 1,
+				     workload->runs, runner->pass + 1, passes);
 		else if (passes > 1)
 			pmc_progress("pass %zu of %zu", runner->pass + 1, passes);
 		err = run_pass_on_time(runner);
@@ -393,62 +401,88 @@ static int run_once(struct runner *runner)
 			return keep_what_is_sound(runner);
 		end_whole_pass(runner);
 	}
-	if (job->setup.cache && !runner->run && first_pass_cold(runner))
+	if (runner->m->cache && !runner->run && first_pass_cold(runner))
 		replace_cold_pass(runner);
 	return add_run(runner);
 }
 
 static int run_all(struct runner *runner)
 {
-	struct pmc_job *job = runner->job;
+	const struct pmc_workload *workload = runner->workload;
 	int err = 0;
 
-	for (int i = 0; i < job->warmups; i++) {
-		pmc_progress("warm-up %d of %d", i + 1, job->warmups);
+	for (int i = 0; i < workload->warmups; i++) {
+		pmc_progress("warm-up %d of %d", i + 1, workload->warmups);
 		err = warm_up(runner);
 		if (err)
 			return err;
-		if (job->watch.interrupt || runner->cut)
-			return pmc_fail(&runner->error, -EINTR,
+		if (runner->watch->interrupt || runner->cut)
+			return pmc_fail(runner->error, -EINTR,
 					"%s during a warm-up, so nothing was counted",
 					runner->cut ?: "the measurement was interrupted");
 	}
-	for (; !err && !runner->cut && runner->run < job->runs; runner->run++)
+	for (; !err && !runner->cut && runner->run < workload->runs; runner->run++)
 		err = run_once(runner);
 	return err;
 }
 
-int pmc_job_measure(struct pmc_job *job)
+static void describe_workload(struct pmc_measurement *m, const struct pmc_workload *workload)
+{
+	struct pmc_record *record = m->record;
+
+	if (workload->command) {
+		g_autofree char *line = pmc_shell_line(workload->command);
+
+		record->command = pmc_record_text(record, line);
+	} else if (m->plan.count > 1) {
+		record->pass_duration = (double)workload->duration / 1e9;
+	}
+	if (workload->pid)
+		record->target = pmc_record_textf(record, "process %d", workload->pid);
+	else if (!workload->all_cpus)
+		record->target = pmc_record_textf(record, "'%s'", record->command);
+	if (workload->command && (workload->pid || workload->all_cpus))
+		record->target = pmc_record_textf(record, "%s, while '%s' ran", record->target,
+						  record->command);
+	record->n_warmups = workload->warmups;
+	record->n_planned_runs = workload->runs;
+}
+
+int pmc_measure_workload(struct pmc_measurement *m, const struct pmc_workload *workload,
+			 struct pmc_watch *watch, struct pmc_ending *ending,
+			 struct pmc_error *error)
 {
 	struct runner runner = {
-		.job = job,
-		.meter = job->setup.meter,
-		.record = pmc_meter_record(job->setup.meter),
+		.m = m,
+		.workload = workload,
+		.watch = watch,
+		.ending = ending,
+		.record = m->record,
+		.error = error,
 		.handle = -1,
-		.timing.compared = job->runs > 1 || job->setup.plan.count > 1,
-		.timing.command_alone = job->command && !job->pid && !job->all_cpus,
+		.timing.compared = workload->runs > 1 || m->plan.count > 1,
+		.timing.command_alone = workload->command && !workload->pid && !workload->all_cpus,
 	};
 	int err;
 
-	if (job->command) {
-		runner.handle = pmc_meter_handle(runner.meter, &runner.error);
+	describe_workload(m, workload);
+	if (workload->command) {
+		runner.handle = pmc_measurement_handle(m, error);
 		if (runner.handle < 0)
-			return pmc_print_error(&runner.error, PMC_EXIT_FAILED);
+			return runner.handle;
 	}
-	if (job->command && job->duration)
-		pmc_watch_adopt(&job->watch);
-	pmc_input_open(&runner.input, job->command && (runner.timing.compared || job->warmups));
+	if (workload->command && workload->duration)
+		pmc_watch_adopt(watch);
+	pmc_stdin_replay_open(&runner.input,
+			      workload->command && (runner.timing.compared || workload->warmups));
 	err = run_all(&runner);
 	pmc_timing_warn(&runner.timing, runner.record);
-	if (pmc_input_shared(&runner.input))
+	if (pmc_stdin_replay_shared(&runner.input))
 		pmc_record_warn(
 			runner.record,
 			"the command ran several times, but a pipe gives its input only once; redirect from a file");
-	pmc_input_close(&runner.input);
+	pmc_stdin_replay_close(&runner.input);
 	if (runner.handle >= 0)
 		close(runner.handle);
-	if (!err)
-		return PMC_EXIT_OK;
-	return pmc_print_error(&runner.error,
-			       job->watch.interrupt ? 128 + job->watch.interrupt : PMC_EXIT_FAILED);
+	return err;
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The note in which "start" tells a later "read" or "stop" what the counters mean. */
+/* What "start" leaves with the module, to tell a later "read" or "stop" what the counters mean. */
 #include <errno.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 
-#include "cli/cli.h"
 #include "measure/collect.h"
+#include "measure/saved_session.h"
 
-#define NOTE_VERSION 1
+#define DESCRIPTION_VERSION 1
 #define NO_COUNTER (-1)
 
 /* Counters are numbered through all programs, PMC_MAX_COUNTERS to each. */
@@ -19,44 +20,49 @@ static int counter_of(const struct pmc_layout *layout, const struct pmc_count *c
 	return NO_COUNTER;
 }
 
-static void append(json_t *array, json_t *value)
+static char *describe(const struct pmc_record *record, const struct pmc_layout *layout)
 {
-	if (json_array_append_new(array, value))
-		pmc_need(NULL);
+	json_t *counts = json_array(), *cores = json_array(), *masks = json_array();
+	const struct pmc_record_machine *machine = &record->machine;
+	g_autoptr(json_t) description = NULL;
+
+	pmc_for_each(const struct pmc_count, count, record->counts)
+		json_array_append_new(counts, json_pack("[ooooosii]", pmc_json_text(count->event),
+							pmc_json_text(count->core_type),
+							pmc_json_text(count->name),
+							pmc_json_text(count->encoding),
+							pmc_json_text(count->note),
+							pmc_role_id(count->role), count->mode,
+							counter_of(layout, count)));
+	for (size_t i = 0; i < machine->cores->len; i++)
+		json_array_append_new(cores, json_integer(g_array_index(machine->cores, int, i)));
+	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
+		json_array_append_new(masks, json_integer(layout->prefetch_masks[i]));
+	description = json_pack(
+		"{si,so,so,s[ooo],s[bb],so,so,so,so,so,sb}", "version", DESCRIPTION_VERSION,
+		"invocation", pmc_json_text(record->invocation), "target",
+		pmc_json_text(record->target), "cpu", pmc_json_text(machine->cpu),
+		pmc_json_text(machine->model), pmc_json_text(machine->microcode), "switches",
+		machine->smt == PMC_YES, machine->emulated == PMC_YES, "counts", counts, "warnings",
+		pmc_json_texts(record->warnings->lines), "cores", cores, "prefetch_masks", masks,
+		"remarks", pmc_json_texts(record->remarks->lines), "hypervisor",
+		layout->hypervisor);
+	return json_dumps(description, JSON_COMPACT);
 }
 
-char *pmc_note_write(const struct pmc_record *record, const struct pmc_layout *layout)
+int pmc_saved_session_detach(struct pmc_measurement *m, struct pmc_error *error)
 {
-	json_t *counts = json_array(), *warnings = json_array(), *cores = json_array();
-	json_t *masks = json_array(), *remarks = json_array(), *note;
-	const struct pmc_record_machine *machine = &record->machine;
-	char *text;
+	g_autofree char *text = describe(m->record, &m->layouts[m->pass]);
+	struct pmc_note request = { m->pmu.session.id, (uintptr_t)text, strlen(text) };
+	struct pmc_failure none = { 0 };
 
-	pmc_for_each(const struct pmc_count, count, record->counts) {
-		append(counts,
-		       json_pack("[ooooosii]", pmc_json_text(count->event),
-				 pmc_json_text(count->core_type), pmc_json_text(count->name),
-				 pmc_json_text(count->encoding), pmc_json_text(count->note),
-				 pmc_role_id(count->role), count->mode, counter_of(layout, count)));
-	}
-	for (size_t i = 0; i < record->warnings->lines->len; i++)
-		append(warnings, pmc_json_text((const char *)record->warnings->lines->pdata[i]));
-	for (size_t i = 0; i < record->remarks->lines->len; i++)
-		append(remarks, pmc_json_text((const char *)record->remarks->lines->pdata[i]));
-	for (size_t i = 0; i < machine->cores->len; i++)
-		append(cores, json_integer(g_array_index(machine->cores, int, i)));
-	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
-		append(masks, json_integer(layout->prefetch_masks[i]));
-	note = json_pack("{si,so,so,s[ooo],s[bb],so,so,so,so,so,sb}", "version", NOTE_VERSION,
-			 "invocation", pmc_json_text(record->invocation), "target",
-			 pmc_json_text(record->target), "cpu", pmc_json_text(machine->cpu),
-			 pmc_json_text(machine->model), pmc_json_text(machine->microcode),
-			 "switches", machine->smt == PMC_YES, machine->emulated == PMC_YES,
-			 "counts", counts, "warnings", warnings, "cores", cores, "prefetch_masks",
-			 masks, "remarks", remarks, "hypervisor", layout->hypervisor);
-	text = pmc_need(json_dumps(pmc_need(note), JSON_COMPACT));
-	json_decref(note);
-	return text;
+	if (request.size > PMC_MAX_NOTE)
+		return pmc_fail(error, -E2BIG,
+				"the command line is too long to keep with the session");
+	if (ioctl(m->pmu.device.fd, PMC_IOCTL_DETACH, &request))
+		return pmc_explain_refusal(&m->pmu.device, -errno, &none, NULL, error);
+	m->pmu.session.id = 0;
+	return 0;
 }
 
 static const char *text_of(struct pmc_record *record, const json_t *value)
@@ -76,7 +82,7 @@ static bool read_count(struct pmc_record *record, struct pmc_layout *layout, jso
 	    mode < PMC_MODE_ALL || mode > PMC_MODE_KERNEL || counter < NO_COUNTER ||
 	    counter >= (json_int_t)PMC_MAX_CORE_TYPES * PMC_MAX_COUNTERS)
 		return false;
-	count = pmc_need(pmc_record_add_count(record, event, json_string_value(core_type)));
+	count = pmc_record_add_count(record, event, json_string_value(core_type));
 	count->name = text_of(record, name);
 	count->encoding = text_of(record, encoding);
 	count->note = text_of(record, note);
@@ -91,7 +97,9 @@ static bool read_count(struct pmc_record *record, struct pmc_layout *layout, jso
 	return true;
 }
 
-static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json_t *note)
+/* Another user may have written it. */
+static bool read_description(struct pmc_record *record, struct pmc_layout *layout,
+			     json_t *description)
 {
 	json_t *invocation, *target, *cpu, *model, *microcode;
 	json_t *counts, *warnings, *cores, *masks, *item;
@@ -100,11 +108,11 @@ static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json
 	json_int_t version;
 	size_t i;
 
-	if (json_unpack(note, "{sI,so,so,s[ooo],s[bb],so,so,so,so}", "version", &version,
+	if (json_unpack(description, "{sI,so,so,s[ooo],s[bb],so,so,so,so}", "version", &version,
 			"invocation", &invocation, "target", &target, "cpu", &cpu, &model,
 			&microcode, "switches", &smt, &emulated, "counts", &counts, "warnings",
 			&warnings, "cores", &cores, "prefetch_masks", &masks) ||
-	    version != NOTE_VERSION || !json_array_size(counts))
+	    version != DESCRIPTION_VERSION || !json_array_size(counts))
 		return false;
 	record->invocation = text_of(record, invocation);
 	record->target = text_of(record, target);
@@ -125,8 +133,8 @@ static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json
 		pmc_record_warn(record, "%s", json_string_value(item));
 	}
 	/* An older pmcctl writes neither of these. */
-	layout->hypervisor = json_is_true(json_object_get(note, "hypervisor"));
-	json_array_foreach(json_object_get(note, "remarks"), i, item) {
+	layout->hypervisor = json_is_true(json_object_get(description, "hypervisor"));
+	json_array_foreach(json_object_get(description, "remarks"), i, item) {
 		if (!json_is_string(item))
 			return false;
 		pmc_record_remark(record, "%s", json_string_value(item));
@@ -141,22 +149,42 @@ static bool read_note(struct pmc_record *record, struct pmc_layout *layout, json
 	return true;
 }
 
-int pmc_note_read(struct pmc_record **record, struct pmc_layout *layout, const char *note,
-		  size_t size, struct pmc_error *error)
+/* Rebuilds the record, without values, and the layout. */
+static int load(struct pmc_record *record, struct pmc_layout *layout, struct pmc_device *device,
+		const struct pmc_session_info *session, struct pmc_error *error)
 {
-	json_t *json = json_loadb(note, size, 0, NULL);
-	bool understood;
+	g_autofree char *text = g_malloc((size_t)session->note_size + 1);
+	struct pmc_note request = { session->id, (uintptr_t)text, session->note_size };
+	g_autoptr(json_t) description = NULL;
 
-	*layout = (struct pmc_layout){ 0 };
-	*record = pmc_need(pmc_record_new());
-	pmc_describe_host(*record);
-	understood = json && read_note(*record, layout, json);
-	json_decref(json);
-	if (understood)
+	if (ioctl(device->fd, PMC_IOCTL_NOTE, &request))
+		return pmc_fail(error, -EIO, "cannot read the session: %s", strerror(errno));
+	description = json_loadb(text, request.size, 0, NULL);
+	pmc_describe_host(record, NULL);
+	record->started = (int64_t)(session->started_ns / 1000000000);
+	if (description && read_description(record, layout, description))
 		return 0;
-	pmc_record_free(*record);
-	*record = NULL;
 	pmc_error_set(error, "the session does not say what it counts in a way this pmcctl knows");
 	pmc_error_fix(error, "read it with the program that started it");
 	return -EPROTO;
+}
+
+int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device,
+			   const struct pmc_session_info *session, bool reset,
+			   struct pmc_error *error)
+{
+	struct pmc_reading reading = { 0 };
+	struct pmc_layout layout = { 0 };
+	struct pmc_collection collection = { pmc_record_new(), &layout, &reading };
+	int err = load(collection.record, &layout, device, session, error) ?:
+			  pmc_device_read(device, session->id, reset, &reading, error);
+
+	if (!err) {
+		err = pmc_collect_pass(&collection, error);
+		if (err && reset)
+			g_strlcat(error->cause, PMC_RESET_ANYWAY, sizeof(error->cause));
+	}
+	pmc_reading_free(&reading);
+	*record = collection.record;
+	return err;
 }

@@ -29,12 +29,12 @@ static int watch_traffic(void)
 	return -1;
 }
 
-void pmc_input_open(struct pmc_input *input, bool repeated)
+void pmc_stdin_replay_open(struct pmc_stdin_replay *input, bool repeated)
 {
 	struct stat file;
 	int state;
 
-	*input = (struct pmc_input){ .start = -1, .traffic = -1 };
+	*input = (struct pmc_stdin_replay){ .start = -1, .traffic = -1 };
 	if (!repeated || fstat(STDIN_FILENO, &file))
 		return;
 	if (S_ISREG(file.st_mode))
@@ -49,14 +49,14 @@ void pmc_input_open(struct pmc_input *input, bool repeated)
 	input->had_writer = !(state & POLLHUP);
 }
 
-void pmc_input_rewind(struct pmc_input *input)
+void pmc_stdin_replay_rewind(struct pmc_stdin_replay *input)
 {
 	input->runs++;
 	if (input->start >= 0)
 		lseek(STDIN_FILENO, input->start, SEEK_SET);
 }
 
-bool pmc_input_shared(const struct pmc_input *input)
+bool pmc_stdin_replay_shared(const struct pmc_stdin_replay *input)
 {
 	bool carried = input->had_data;
 
@@ -69,7 +69,7 @@ bool pmc_input_shared(const struct pmc_input *input)
 	return carried && input->runs > 1;
 }
 
-void pmc_input_close(struct pmc_input *input)
+void pmc_stdin_replay_close(struct pmc_stdin_replay *input)
 {
 	if (input->traffic >= 0)
 		close(input->traffic);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct pmc_input {
+struct pmc_stdin_replay {
 	off_t start; /* of a file, or -1 */
 	int runs;
 	bool had_data, had_writer; /* a pipe, before the first run */
@@ -14,11 +14,11 @@ struct pmc_input {
 };
 
 /* Unless the command is @repeated, the others do nothing. */
-void pmc_input_open(struct pmc_input *input, bool repeated);
+void pmc_stdin_replay_open(struct pmc_stdin_replay *input, bool repeated);
 /* Call it before each run. */
-void pmc_input_rewind(struct pmc_input *input);
+void pmc_stdin_replay_rewind(struct pmc_stdin_replay *input);
 /* Whether several runs have had to share what came through a pipe. */
-bool pmc_input_shared(const struct pmc_input *input);
-void pmc_input_close(struct pmc_input *input);
+bool pmc_stdin_replay_shared(const struct pmc_stdin_replay *input);
+void pmc_stdin_replay_close(struct pmc_stdin_replay *input);
 
 #endif

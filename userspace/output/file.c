@@ -2,11 +2,11 @@
 /* Writing -o FILE beside the old file, and swapping the two only when the new one is whole. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -20,26 +20,19 @@
 
 static char *expand(const char *pattern)
 {
-	struct utsname names;
-	char *path, *end;
+	g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
+	GString *path = g_string_new(NULL);
 
-	if (uname(&names))
-		return NULL;
-	path = malloc(strlen(pattern) * (strlen(names.nodename) + 1) + 1);
-	if (!path)
-		return NULL;
-	for (end = path; *pattern; pattern++) {
-		if (pattern[0] == '%' && pattern[1] == 'h') {
-			for (const char *p = names.nodename; *p; p++)
-				*end++ = (char)(*p == '/' ? '_' : *p);
+	for (; *pattern; pattern++) {
+		if (g_str_has_prefix(pattern, "%h")) {
+			g_string_append(path, host);
 			pattern++;
 		} else {
-			*end++ = *pattern;
-			pattern += pattern[0] == '%' && pattern[1] == '%';
+			g_string_append_c(path, *pattern);
+			pattern += g_str_has_prefix(pattern, "%%");
 		}
 	}
-	*end = '\0';
-	return path;
+	return g_string_free(path, false);
 }
 
 static const char *last_part(const char *path)
@@ -53,19 +46,16 @@ static const char *last_part(const char *path)
 static char *beside(const char *path, const char *name)
 {
 	int length = name[0] == '/' ? 0 : (int)(last_part(path) - path);
-	char *joined;
 
-	return asprintf(&joined, "%.*s%s", length, path, name) < 0 ? NULL : joined;
+	return g_strdup_printf("%.*s%s", length, path, name);
 }
 
 static bool is_in_proc(const char *path)
 {
-	char *directory = beside(path, ".");
+	g_autofree char *directory = beside(path, ".");
 	struct statfs about;
-	bool found = directory && !statfs(directory, &about) && about.f_type == PROC_SUPER_MAGIC;
 
-	free(directory);
-	return found;
+	return !statfs(directory, &about) && about.f_type == PROC_SUPER_MAGIC;
 }
 
 /*
@@ -85,9 +75,7 @@ static int follow_links(struct pmc_output *output)
 			return 0;
 		target[length] = '\0';
 		next = beside(output->path, target);
-		if (!next)
-			return -ENOMEM;
-		free(output->path);
+		g_free(output->path);
 		output->path = next;
 	}
 	return -ELOOP;
@@ -122,8 +110,6 @@ static int name_temporary(struct pmc_output *output, int fd)
 
 		snprintf(name, sizeof(name), ".pmcctl-%d-%d", getpid(), i);
 		path = beside(output->path, name);
-		if (!path)
-			return -1;
 		if (fd < 0)
 			result = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 		else
@@ -133,7 +119,7 @@ static int name_temporary(struct pmc_output *output, int fd)
 			output->temporary = path;
 			return result;
 		}
-		free(path);
+		g_free(path);
 		if (errno != EEXIST)
 			break;
 	}
@@ -143,10 +129,10 @@ static int name_temporary(struct pmc_output *output, int fd)
 /* An unnamed file, where the file system has them, leaves nothing behind after kill -9. */
 static int open_temporary(struct pmc_output *output)
 {
-	char self[FD_PATH_SIZE], *directory = beside(output->path, ".");
-	int fd = directory ? open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+	g_autofree char *directory = beside(output->path, ".");
+	int fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+	char self[FD_PATH_SIZE];
 
-	free(directory);
 	if (fd >= 0 && !access(fd_path(self, fd), F_OK)) {
 		output->unnamed = true;
 		return fd;
@@ -215,8 +201,6 @@ int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
 		return 0;
 	}
 	output->path = expand(path);
-	if (!output->path)
-		return pmc_fail(error, -ENOMEM, "out of memory");
 	err = open_path(output);
 	if (!err)
 		return 0;
@@ -261,7 +245,7 @@ int pmc_output_commit(struct pmc_output *output, struct pmc_error *error)
 				      strerror(-err));
 			pmc_error_fix(error, "the complete report is in '%s'", output->temporary);
 		}
-		free(output->temporary);
+		g_free(output->temporary);
 		output->temporary = NULL;
 	}
 	pmc_output_discard(output);
@@ -274,8 +258,8 @@ void pmc_output_discard(struct pmc_output *output)
 		fclose(output->file);
 	if (output->temporary)
 		unlink(output->temporary);
-	free(output->temporary);
-	free(output->path);
+	g_free(output->temporary);
+	g_free(output->path);
 	*output = (struct pmc_output){ 0 };
 }
 

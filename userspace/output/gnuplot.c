@@ -181,13 +181,13 @@ static bool starts_character(char byte)
  */
 static void put_string(FILE *script, const char *text, size_t most, bool is_format)
 {
-	char *shown = pmc_terminal_text(text ? text : "");
+	g_autofree char *shown = pmc_terminal_text(text);
 	size_t total = 0, position = 0;
 
-	for (const char *at = shown; at && *at; at++)
+	for (const char *at = shown; *at; at++)
 		total += starts_character(*at);
 	fputc('"', script);
-	for (const char *at = shown; at && *at; at++) {
+	for (const char *at = shown; *at; at++) {
 		position += starts_character(*at);
 		if (total > most && position > most / 2 && position <= total - (most - 1) / 2) {
 			if (position == most / 2 + 1 && starts_character(*at))
@@ -205,7 +205,6 @@ static void put_string(FILE *script, const char *text, size_t most, bool is_form
 			fputs("\u200b", script);
 	}
 	fputc('"', script);
-	free(shown);
 }
 
 void pmc_gnuplot_text(FILE *script, const char *text, size_t most)

@@ -40,3 +40,9 @@ void pmc_say(struct pmc_sentences *to, const char *format, ...)
 	pmc_say_v(to, format, args);
 	va_end(args);
 }
+
+void pmc_say_notes(struct pmc_sentences *to, const struct pmc_notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		pmc_say(to, "%s", notes->lines[i]);
+}

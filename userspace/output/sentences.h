@@ -5,7 +5,7 @@
 
 #include <stdarg.h>
 
-#include "lib/common/error.h"
+#include "lib/common/notes.h"
 #include "output/memory.h"
 
 struct pmc_sentences {
@@ -18,5 +18,7 @@ struct pmc_sentences *pmc_sentences_new(void);
 void pmc_sentences_free(struct pmc_sentences *sentences);
 void pmc_say(struct pmc_sentences *to, const char *format, ...) PMC_PRINTF(2, 3);
 void pmc_say_v(struct pmc_sentences *to, const char *format, va_list args) PMC_PRINTF(2, 0);
+/* Adds those that the library has left. */
+void pmc_say_notes(struct pmc_sentences *to, const struct pmc_notes *notes);
 
 #endif

@@ -36,10 +36,10 @@ static int run(struct pmc_bench *bench, struct pmc_error *error)
 
 	for (int call = 0; call < CALLS; call++) {
 		pmc_lines_flush(buffer, 1);
-		pmc_trial_count(&bench->rows[FLUSHED].trial);
+		pmc_count_call(&bench->rows[FLUSHED].counted);
 		pmc_chase(evictor, 2 * evictor->count);
 		pmc_lines_flush(buffer, 2);
-		pmc_trial_count(&bench->rows[HALF_FLUSHED].trial);
+		pmc_count_call(&bench->rows[HALF_FLUSHED].counted);
 	}
 	return 0;
 }
@@ -50,22 +50,21 @@ static void conclude(struct pmc_bench *bench)
 	double l1 = pmc_row_metric(all, PMC_L1_MISS_RATE);
 	double l2 = pmc_row_metric(all, PMC_L2_MISS_RATE);
 
-	pmc_bench_claim(bench, l1, 0.8 / LAPS, 1.5 / LAPS, "flushed: L1 miss rate");
-	pmc_bench_claim(bench, l2, 0.8, 1, "flushed: L2 miss rate");
-	pmc_bench_claim(bench, pmc_row_metric(all, PMC_L3_MISS_RATE), 0.8, 1,
-			"flushed: L3 miss rate");
-	pmc_bench_claim(bench, pmc_row_metric(half, PMC_L1_MISS_RATE), 0.8 / LAPS, 1.5 / LAPS,
-			"half left in L2: L1 miss rate");
-	pmc_bench_claim(bench, pmc_row_metric(half, PMC_L2_MISS_RATE), 0.35, 0.65,
-			"half left in L2: L2 miss rate");
+	pmc_bench_predict(bench, l1, 0.8 / LAPS, 1.5 / LAPS, "flushed: L1 miss rate");
+	pmc_bench_predict(bench, l2, 0.8, 1, "flushed: L2 miss rate");
+	pmc_bench_predict(bench, pmc_row_metric(all, PMC_L3_MISS_RATE), 0.8, 1,
+			  "flushed: L3 miss rate");
+	pmc_bench_predict(bench, pmc_row_metric(half, PMC_L1_MISS_RATE), 0.8 / LAPS, 1.5 / LAPS,
+			  "half left in L2: L1 miss rate");
+	pmc_bench_predict(bench, pmc_row_metric(half, PMC_L2_MISS_RATE), 0.35, 0.65,
+			  "half left in L2: L2 miss rate");
 	if (l2 > 10 * l1)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"%.1f%% of loads miss L1, and %.0f%% of those miss L2. L1 absorbs every repeat, so L2 sees only first touches: its rate has another denominator, and is no sign of a cache that works badly.",
 			100 * l1, 100 * l2);
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_UNITS },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_HIT, "L1 hits" },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_MISS, "L1 misses" },

@@ -21,20 +21,19 @@ static void conclude(struct pmc_bench *bench)
 	const struct pmc_bench_row *one = &bench->rows[ONE_WORD], *four = &bench->rows[FOUR_WORDS];
 	double in_flight = pmc_row_metric(four, PMC_SERVED_FB);
 
-	pmc_bench_claim(bench, pmc_row_per_unit(one, PMC_ROLE_FB_HIT), 0, 0.15,
-			"one word: fill-buffer hits per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(four, PMC_ROLE_L1_MISS), 0.85, 1.15,
-			"four words: L1 misses per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(four, PMC_ROLE_FB_HIT), 1, 3.15,
-			"four words: fill-buffer hits per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(one, PMC_ROLE_FB_HIT), 0, 0.15,
+			  "one word: fill-buffer hits per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(four, PMC_ROLE_L1_MISS), 0.85, 1.15,
+			  "four words: L1 misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(four, PMC_ROLE_FB_HIT), 1, 3.15,
+			  "four words: fill-buffer hits per line");
 	if (in_flight > 0.1)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"%.0f%% of the loads waited for memory in a fill buffer, and count neither as L1 hits nor as L1 misses. A rate from those two events leaves them out.",
 			100 * in_flight);
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_UNITS },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_HIT, "L1 hits", true },

@@ -41,37 +41,38 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 static int run(struct pmc_bench *bench, struct pmc_error *error)
 {
 	for (int call = 0; call < CALLS; call++)
-		pmc_trial_count(&bench->rows[USER_WHOLE].trial);
+		pmc_count_call(&bench->rows[USER_WHOLE].counted);
 	return 0;
 }
 
 /* From the least call, which no interrupt has added to. */
-static void fill(struct pmc_bench *bench, struct pmc_bench_row *row, const char *source,
-		 const char *name)
+static void take_least(struct pmc_bench *bench, struct pmc_bench_row *row, const char *source,
+		       const char *name)
 {
-	const struct pmc_record_region *region = pmc_find_region(bench->record, source, name);
+	const struct pmc_record_region *region =
+		pmc_record_find_region(bench->record, source, name);
 
 	for (enum pmc_role role = PMC_ROLE_NONE + 1; region && role < PMC_ROLE_COUNT; role++) {
 		const struct pmc_count *count =
-			pmc_find_role(bench->record, bench->core_type, role);
+			pmc_planned_count(bench->record, bench->core_type, role);
 		struct pmc_value value;
 
 		if (!count)
 			continue;
 		value = pmc_series_get(pmc_record_series(region, count), PMC_OVERALL);
-		if (row->trial.steps && value.min >= value.overhead)
-			value.min = (value.min - value.overhead) / row->trial.steps;
+		if (row->counted.steps && value.min >= value.overhead)
+			value.min = (value.min - value.overhead) / row->counted.steps;
 		row->analysis->terms[role] = (struct pmc_term){ value.min, value.status };
 	}
 }
 
 /* The module counts a region around an empty one. Less its own window, that is the whole. */
-static void fill_kernel_whole(struct pmc_bench *bench)
+static void find_kernel_whole(struct pmc_bench *bench)
 {
 	const struct pmc_term *window = bench->rows[KERNEL_WINDOW].analysis->terms;
 	struct pmc_term *whole = bench->rows[KERNEL_WHOLE].analysis->terms;
 
-	fill(bench, &bench->rows[KERNEL_WHOLE], "overhead", "outer");
+	take_least(bench, &bench->rows[KERNEL_WHOLE], "overhead", "outer");
 	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
 		if (whole[role].count >= window[role].count)
 			whole[role].count -= window[role].count;
@@ -85,26 +86,25 @@ static void conclude(struct pmc_bench *bench)
 	struct pmc_bench_row *rows = bench->rows;
 	double kernel, kernel_whole, user, whole;
 
-	fill(bench, &rows[KERNEL_WINDOW], "overhead", "kernel");
-	fill_kernel_whole(bench);
-	fill(bench, &rows[USER_WINDOW], "overhead", "user");
-	fill(bench, &rows[USER_WHOLE], "user", rows[USER_WHOLE].name);
+	take_least(bench, &rows[KERNEL_WINDOW], "overhead", "kernel");
+	find_kernel_whole(bench);
+	take_least(bench, &rows[USER_WINDOW], "overhead", "user");
+	take_least(bench, &rows[USER_WHOLE], "user", rows[USER_WHOLE].name);
 	kernel = pmc_row_count(&rows[KERNEL_WINDOW], PMC_ROLE_CYCLES);
 	kernel_whole = pmc_row_count(&rows[KERNEL_WHOLE], PMC_ROLE_CYCLES);
 	user = pmc_row_count(&rows[USER_WINDOW], PMC_ROLE_CYCLES);
 	whole = pmc_row_count(&rows[USER_WHOLE], PMC_ROLE_CYCLES);
-	pmc_bench_claim(bench, user / kernel, 1, INFINITY, "cycles, user over kernel window");
-	pmc_bench_claim(bench, whole / user, 1, INFINITY, "cycles, user whole over window");
+	pmc_bench_predict(bench, user / kernel, 1, INFINITY, "cycles, user over kernel window");
+	pmc_bench_predict(bench, whole / user, 1, INFINITY, "cycles, user whole over window");
 	if (!isnan(kernel + kernel_whole + user + whole))
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"A kernel region adds %.0f cycles to its own count, and a user region %.0f. In all, begin and end take %.0f in the kernel and %.0f in a program.",
 			kernel, user, kernel_whole, whole);
 	if (bench->record->machine.emulated == PMC_YES)
-		pmc_bench_say(bench, findings, "Emulated cycles say nothing about time.");
+		pmc_say(bench->findings, "Emulated cycles say nothing about time.");
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_ROLE, PMC_ROLE_CYCLES, "cycles", true },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_INSTRUCTIONS, "instructions", true },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads", true },

@@ -26,27 +26,26 @@ static void conclude(struct pmc_bench *bench)
 	/* Where --no-prefetch can stop only some, they include those that follow a scan. */
 	bool off = bench->options.no_prefetch || bench->record->machine.prefetchers == PMC_NO;
 
-	pmc_bench_claim(bench, pmc_row_per_unit(scan, PMC_ROLE_L1_FILLS), 0.85, 1.5,
-			"ascending: line fills per line");
-	pmc_bench_claim(bench, waited, off ? 0.85 : 0, off ? 1.05 : 0.6,
-			"ascending: last-level load misses per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(chase, PMC_ROLE_L1_MISS), 0.85, 1.05,
-			"random: L1 misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(scan, PMC_ROLE_L1_FILLS), 0.85, 1.5,
+			  "ascending: line fills per line");
+	pmc_bench_predict(bench, waited, off ? 0.85 : 0, off ? 1.05 : 0.6,
+			  "ascending: last-level load misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(chase, PMC_ROLE_L1_MISS), 0.85, 1.05,
+			  "random: L1 misses per line");
 	if (isnan(waited))
 		return;
 	if (waited < 0.85)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"Every line came from memory, yet only %.1f%% of the scan's loads count as going there: a prefetched line is no demand miss.%s",
 			100 * waited,
 			off ? " Some prefetcher is still on." : " Compare --no-prefetch.");
 	else
-		pmc_bench_say(bench, findings,
-			      "Each line of the scan is a demand miss: nothing prefetched it.%s",
-			      off ? "" : " The firmware may have turned the prefetchers off.");
+		pmc_say(bench->findings,
+			"Each line of the scan is a demand miss: nothing prefetched it.%s",
+			off ? "" : " The firmware may have turned the prefetchers off.");
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_UNITS },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_FILLS, "line fills", true },

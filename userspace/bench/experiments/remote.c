@@ -30,12 +30,11 @@ static void describe_places(struct pmc_bench *bench, const struct pmc_place *hom
 	const char *verb = bench->options.write ? "write" : "read";
 
 	if (away->node != home->node)
-		pmc_bench_say(bench, setting,
-			      "CPU %u is on node %d; five threads on node %d %s the objects.",
-			      home->cpu, home->node, away->node, verb);
+		pmc_say(bench->setting,
+			"CPU %u is on node %d; five threads on node %d %s the objects.", home->cpu,
+			home->node, away->node, verb);
 	else
-		pmc_bench_say(
-			bench, setting,
+		pmc_say(bench->setting,
 			"The CPUs that this process may use are on one NUMA node, so five threads %s the objects from another core: CPU %u, or those after it.",
 			verb, away->cpu);
 }
@@ -44,12 +43,10 @@ static int place_visitors(struct pmc_bench *bench, struct visitor *visitors,
 			  struct pmc_error *error)
 {
 	const struct pmc_cpu_list *allowed = bench->options.allowed;
-	struct pmc_place *places = calloc(allowed->count, sizeof(*places));
+	g_autofree struct pmc_place *places = g_new(struct pmc_place, allowed->count);
 	struct pmc_place home = pmc_place_of(bench->options.cpu);
 	size_t count;
 
-	if (!places)
-		return pmc_fail(error, -ENOMEM, "out of memory");
 	for (size_t i = 0; i < allowed->count; i++)
 		places[i] = pmc_place_of(allowed->cpus[i]);
 	count = pmc_keep_furthest(places, allowed->count, &home);
@@ -59,11 +56,10 @@ static int place_visitors(struct pmc_bench *bench, struct visitor *visitors,
 			.pattern = bench->options.write ? pmc_scan_store : pmc_scan_load,
 			.objects = &bench->lines[0],
 		};
-	if (count)
+	if (count) {
 		describe_places(bench, &home, places);
-	free(places);
-	if (count)
 		return 0;
+	}
 	pmc_error_set(error, "remote needs a second core, and this process may use only CPU %u's",
 		      home.cpu);
 	pmc_error_fix(error, "run it with a wider affinity mask, or on a machine with more cores");
@@ -75,9 +71,7 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 	struct pmc_lines *objects = &bench->lines[0];
 	int err;
 
-	bench->own = calloc(THREADS, sizeof(struct visitor));
-	if (!bench->own)
-		return pmc_fail(error, -ENOMEM, "out of memory");
+	bench->own = g_new0(struct visitor, THREADS);
 	err = place_visitors(bench, bench->own, error) ?:
 		      pmc_lines_map(objects, OBJECTS, PMC_LINE, error);
 	if (err)
@@ -125,7 +119,7 @@ static int run(struct pmc_bench *bench, struct pmc_error *error)
 		}
 	}
 	if (!err)
-		pmc_trial_count(&bench->rows[0].trial);
+		pmc_count_call(&bench->rows[0].counted);
 	return err;
 }
 
@@ -135,27 +129,24 @@ static void conclude(struct pmc_bench *bench)
 	const struct pmc_identity *loads = &row->analysis->identities[PMC_IDENTITY_LOADS];
 	double fills = pmc_row_per_unit(row, PMC_ROLE_L1_FILLS);
 
-	pmc_bench_claim(bench, pmc_row_per_unit(row, PMC_ROLE_ALL_LOADS), 0.98, 1.02,
-			"loads per object");
-	pmc_bench_claim(bench, fills, 0.75, 2.5, "line fills per object");
+	pmc_bench_predict(bench, pmc_row_per_unit(row, PMC_ROLE_ALL_LOADS), 0.98, 1.02,
+			  "loads per object");
+	pmc_bench_predict(bench, fills, 0.75, 2.5, "line fills per object");
 	if (loads->verdict == PMC_IDENTITY_VIOLATED && loads->residual > 0)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"%.0f%% of the loads are in no class%s. A two-socket Skylake has shown the same; the cause is not known.",
 			100 * loads->relative,
 			fills >= 0.75 ? ", though their lines were filled" : "");
 	else if (loads->verdict == PMC_IDENTITY_HOLDS)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"Every load is in a class, and %.0f%% are L1 misses: the missing loads of the two-socket Skylake do not show here.",
 			100 * pmc_row_per_unit(row, PMC_ROLE_L1_MISS));
 	if (bench->record->machine.emulated == PMC_YES)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"The emulator has no model of remote nodes: only real counters can answer this question.");
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_UNITS },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads", true },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_FILLS, "line fills", true },

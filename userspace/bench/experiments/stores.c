@@ -24,35 +24,33 @@ static void conclude(struct pmc_bench *bench)
 	double requests = pmc_row_count(stores, PMC_ROLE_L2_ALL_RFO);
 	double transactions = pmc_row_count(stores, PMC_ROLE_L2_TRANS_RFO);
 
-	pmc_bench_claim(bench, pmc_row_per_unit(stores, PMC_ROLE_L1_MISS), 0, 0.1,
-			"stores: L1 load misses per line");
-	pmc_bench_claim(bench, pmc_row_metric(stores, PMC_STORE_MISSES_BY_FILLS) / LINES, 0.75, 2.5,
-			"stores: fills less load misses, per line");
-	pmc_bench_claim(bench, fmin(requests, transactions) / LINES, 0.75, 1.25,
-			"stores: the smaller RFO count, per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(loads, PMC_ROLE_L2_ALL_RFO), 0, 0.1,
-			"loads: RFO requests per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(loads, PMC_ROLE_READ_L3_MISS), 0.75, 1.25,
-			"loads: offcore read misses per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(stores, PMC_ROLE_RFO_L3_MISS), 0.75, 1.25,
-			"stores: offcore RFO misses per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(loads, PMC_ROLE_LLC_MISSES), 0.75, INFINITY,
-			"loads: LLC misses per line");
-	pmc_bench_claim(bench, pmc_row_per_unit(stores, PMC_ROLE_LLC_MISSES), 0.75, INFINITY,
-			"stores: LLC misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(stores, PMC_ROLE_L1_MISS), 0, 0.1,
+			  "stores: L1 load misses per line");
+	pmc_bench_predict(bench, pmc_row_metric(stores, PMC_STORE_MISSES_BY_FILLS) / LINES, 0.75,
+			  2.5, "stores: fills less load misses, per line");
+	pmc_bench_predict(bench, fmin(requests, transactions) / LINES, 0.75, 1.25,
+			  "stores: the smaller RFO count, per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(loads, PMC_ROLE_L2_ALL_RFO), 0, 0.1,
+			  "loads: RFO requests per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(loads, PMC_ROLE_READ_L3_MISS), 0.75, 1.25,
+			  "loads: offcore read misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(stores, PMC_ROLE_RFO_L3_MISS), 0.75, 1.25,
+			  "stores: offcore RFO misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(loads, PMC_ROLE_LLC_MISSES), 0.75, INFINITY,
+			  "loads: LLC misses per line");
+	pmc_bench_predict(bench, pmc_row_per_unit(stores, PMC_ROLE_LLC_MISSES), 0.75, INFINITY,
+			  "stores: LLC misses per line");
 	if (pmc_row_per_unit(stores, PMC_ROLE_LLC_MISSES) >= 0.75 &&
 	    pmc_row_per_unit(stores, PMC_ROLE_L1_MISS) <= 0.1)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"The stores fetched their lines from memory, and the load events saw none of that. The architectural LLC event counts both kinds, and only the offcore events tell them apart.");
 	if (fabs(requests - transactions) > 0.1 * LINES)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"The two RFO counts differ by %.0f. The smaller is the traffic; the excess may be retries.",
 			fabs(requests - transactions));
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_UNITS },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_STORES, "stores" },

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "bench/experiment.h"
-#include "bench/memory.h"
+#include "bench/cgroup_limit.h"
 
 #define SMALLEST (4 * PMC_KIB)
 /* Enough loads for the identities to be judged; of a larger set, this many are a fair sample. */
@@ -15,7 +15,7 @@
 static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
 	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-	size_t allowed = pmc_memory_limit("/proc/self/cgroup", "/proc/self/mounts");
+	size_t allowed = pmc_cgroup_memory_limit("/proc/self/cgroup", "/proc/self/mounts");
 	size_t cache = bench->geometry.size[pmc_last_cache(&bench->geometry)];
 	/* Sizes double, so the last is at least three times the cache. */
 	size_t limit = bench->options.max_size ?: 6 * cache - 1, bytes;
@@ -26,10 +26,10 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 		struct pmc_bench_row *row;
 
 		if (bytes > SMALLEST && bytes > MIN(memory, allowed) / 4) {
-			pmc_bench_say(bench, setting,
-				      "The sweep stops at %s: it takes at most a quarter of %s.",
-				      pmc_format_size(text, bytes / 2),
-				      allowed < memory ? "its cgroup's memory limit" : "memory");
+			pmc_say(bench->setting,
+				"The sweep stops at %s: it takes at most a quarter of %s.",
+				pmc_format_size(text, bytes / 2),
+				allowed < memory ? "its cgroup's memory limit" : "memory");
 			break;
 		}
 		row = pmc_bench_add_row(bench, pmc_format_size(text, bytes), pmc_chase, loads,
@@ -52,7 +52,7 @@ static int run(struct pmc_bench *bench, struct pmc_error *error)
 		/* Linking was one lap. More change nothing for a set that no cache holds. */
 		if (bytes < 2 * cache)
 			pmc_chase(lines, MAX(lines->count, LEAST_LOADS));
-		pmc_trial_count(&bench->rows[i].trial);
+		pmc_count_call(&bench->rows[i].counted);
 	}
 	return 0;
 }
@@ -85,20 +85,19 @@ static void conclude(struct pmc_bench *bench)
 		char stated[PMC_SIZE_TEXT], found[PMC_SIZE_TEXT];
 
 		/* Sizes double, and a set that just fits already loses lines to conflicts. */
-		pmc_bench_claim(bench, step / (double)size, 0.25, 2,
-				"the step of %s, over its size", pmc_depth_name(level));
+		pmc_bench_predict(bench, step / (double)size, 0.25, 2,
+				  "the step of %s, over its size", pmc_depth_name(level));
 		if (step > 0)
-			pmc_bench_say(
-				bench, findings,
+			pmc_say(bench->findings,
 				"Up to %s, most loads get no further than %s, whose size is given as %s.",
 				pmc_format_size(found, (size_t)step), pmc_depth_name(level),
 				pmc_format_size(stated, size));
 	}
 	if (bench->guest && pmc_bench_outcome(bench) == PMC_DIFFERS)
-		pmc_bench_say(bench, findings, PMC_GUEST_CACHES);
+		pmc_say(bench->findings, PMC_GUEST_CACHES);
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
 	{ PMC_COLUMN_METRIC, PMC_SERVED_L1, "L1", true },
 	{ PMC_COLUMN_METRIC, PMC_SERVED_FB, "fill buffer", true },

@@ -17,13 +17,13 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 		pmc_bench_add_row(bench, label, pmc_scatter_read(width), LINES, LINES);
 	}
 	if (!pmc_scatter_read(WIDEST))
-		pmc_bench_say(bench, setting, "Without AVX there are no 32-byte loads.");
+		pmc_say(bench->setting, "Without AVX there are no 32-byte loads.");
 	return pmc_bench_link(bench, LINES, PMC_SPARSE, error);
 }
 
 static void conclude(struct pmc_bench *bench)
 {
-	size_t last = bench->n_rows - (bench->rows[bench->n_rows - 1].trial.pattern ? 1 : 2);
+	size_t last = bench->n_rows - (bench->rows[bench->n_rows - 1].counted.pattern ? 1 : 2);
 	const struct pmc_bench_row *narrow = &bench->rows[0], *wide = &bench->rows[last];
 	double factor = 1 << last, fewest = NAN, most = NAN;
 	double change = pmc_row_metric(wide, PMC_L1_MISSES_PER_LOAD) /
@@ -33,24 +33,22 @@ static void conclude(struct pmc_bench *bench)
 		fewest = fmin(fewest, pmc_row_per_unit(&bench->rows[i], PMC_ROLE_L1_MISS));
 		most = fmax(most, pmc_row_per_unit(&bench->rows[i], PMC_ROLE_L1_MISS));
 	}
-	pmc_bench_claim(bench, fewest, 0.85, 1.15, "L1 misses per line, at the least");
-	pmc_bench_claim(bench, most, 0.85, 1.15, "L1 misses per line, at the most");
-	pmc_bench_claim(bench, change, 0.8 * factor, 1.25 * factor,
-			"L1 misses per load, %s over %s", wide->label, narrow->label);
+	pmc_bench_predict(bench, fewest, 0.85, 1.15, "L1 misses per line, at the least");
+	pmc_bench_predict(bench, most, 0.85, 1.15, "L1 misses per line, at the most");
+	pmc_bench_predict(bench, change, 0.8 * factor, 1.25 * factor,
+			  "L1 misses per load, %s over %s", wide->label, narrow->label);
 	if (pmc_bench_outcome(bench) == PMC_AS_PREDICTED && !isnan(change))
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"The same lines missed every time, yet misses per load changed %.0f-fold. An L1 rate says as much about the width of a program's loads as about its locality.",
 			change);
 	if (pmc_row_per_unit(wide, PMC_ROLE_L1_MISS) < 0.5 &&
 	    pmc_row_per_unit(narrow, PMC_ROLE_L1_MISS) > 0.85)
-		pmc_bench_say(
-			bench, findings,
+		pmc_say(bench->findings,
 			"The %s loads fetch the same lines but are not counted as misses. Intel documents that for 32-byte loads on Broadwell.",
 			wide->label);
 }
 
-static const struct pmc_column columns[] = {
+static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_UNITS },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_ALL_LOADS, "loads" },
 	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_HIT, "L1 hits" },

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl cache: stat with this core's cache events, and the report that explains them. */
-#include "cli/job.h"
+#include "cli/commands/stat.h"
 
 static int run(int argc, char **argv)
 {
-	struct pmc_job job = { .setup.cache = true, .output_options.render.view = PMC_VIEW_CACHE };
-
-	return pmc_job_main(&job, argc, argv);
+	return pmc_run_stat(argc, argv, true);
 }
 
 static const struct pmc_option options[] = {
 	{ "stores", PMC_KEY_STORES, NULL, "add store misses, and the LLC load/store split" },
 	{ "event", 'e', "EVENTS", "count these too" },
-	{ .more = pmc_job_options },
+	{ .more = pmc_stat_options },
 };
 
 const struct pmc_command pmc_command_cache = {

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl compare: what changed between two measurements. */
 #include <errno.h>
-#include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/files.h"
 #include "analysis/compare.h"
+#include "cli/import_options.h"
 #include "import/span.h"
 #include "report/plot/plot.h"
 
 enum {
-	KEY_POOL = PMC_KEY_FILES_OWN
+	KEY_POOL = PMC_KEYS_OWN
 };
 
 struct side {
@@ -28,15 +26,15 @@ static void parse_operand(struct side *side, const char *operand)
 
 	side->records = pmc_records_new();
 	side->number = hash && access(operand, F_OK) ? pmc_span_index(pmc_span_of(hash), "#") : -1;
-	side->path = pmc_need(side->number < 0 ? strdup(operand) :
-						 strndup(operand, (size_t)(hash - operand)));
+	side->path =
+		side->number < 0 ? g_strdup(operand) : g_strndup(operand, (size_t)(hash - operand));
 }
 
 static int pick_runs(struct side *side, const GPtrArray *records, bool pool,
 		     struct pmc_error *error)
 {
-	side->sample = (struct pmc_sample){ (const struct pmc_record *const *)records->pdata,
-					    records->len };
+	side->sample.records = (const struct pmc_record *const *)records->pdata;
+	side->sample.n = records->len;
 	if (side->number >= 0) {
 		if (!side->number || (size_t)side->number > records->len)
 			return pmc_fail(error, -EINVAL,
@@ -53,7 +51,7 @@ static int pick_runs(struct side *side, const GPtrArray *records, bool pool,
 	return 0;
 }
 
-static int load(struct side sides[2], const struct pmc_files *files, bool pool,
+static int load(struct side sides[2], const struct pmc_import_options *import, bool pool,
 		struct pmc_error *error)
 {
 	/* Standard input can be read only once. */
@@ -62,34 +60,34 @@ static int load(struct side sides[2], const struct pmc_files *files, bool pool,
 
 	for (int i = 0; i < 2 && !result; i++) {
 		if (!i || !same)
-			result = pmc_import_file(sides[i].records, sides[i].path, &files->import,
-						 error);
+			result = pmc_import_file(sides[i].records, sides[i].path, import, error);
 		if (!result)
 			result = pick_runs(&sides[i], sides[same ? 0 : i].records, pool, error);
-		sides[i].sample.subtract_overhead = files->options.render.subtract_overhead;
 	}
 	return result;
 }
 
-static int write_comparison(struct pmc_files *files, const struct pmc_comparison *comparison,
-			    struct pmc_error *error)
+static int write_comparison(struct pmc_output *output, const struct pmc_output_options *options,
+			    const struct pmc_comparison *comparison, struct pmc_error *error)
 {
-	enum pmc_format format = files->options.render.format;
-	int result = pmc_comparison_render(files->output.file, comparison, format, error);
+	enum pmc_format format = options->render.format;
+	int result = pmc_comparison_render(output->file, comparison, format, error);
 
 	for (size_t i = 0; format == PMC_FORMAT_CSV && i < comparison->warnings->lines->len; i++)
 		pmc_warn("%s", (char *)comparison->warnings->lines->pdata[i]);
 	if (!result)
-		result = pmc_output_commit(&files->output, error);
-	if (!result && files->plot)
-		result = pmc_plot_comparison(files->plot, comparison, error);
+		result = pmc_output_commit(output, error);
+	if (!result && options->plot)
+		result = pmc_plot_comparison(options->plot, comparison, error);
 	return result;
 }
 
 static int run(int argc, char **argv)
 {
 	struct pmc_comparison comparison = { 0 };
-	struct pmc_files files = { 0 };
+	struct pmc_output_options options = { 0 };
+	struct pmc_import_options import = { 0 };
+	struct pmc_output output;
 	struct side sides[2] = { 0 };
 	struct pmc_error error;
 	bool pool = false;
@@ -98,24 +96,30 @@ static int run(int argc, char **argv)
 	while ((key = pmc_next_option(argc, argv)) != -1) {
 		if (key == KEY_POOL)
 			pool = true;
-		else
-			pmc_files_option(&files, key);
+		else if (!pmc_import_option(&import, key))
+			pmc_output_option(&options, key);
 	}
 	if (argc - optind != 2)
 		pmc_usage_error("compare needs two files, BEFORE and AFTER");
-	for (int i = 0; i < 2; i++)
+	status = pmc_refuse_plot(&options);
+	if (status)
+		return status;
+	for (int i = 0; i < 2; i++) {
 		parse_operand(&sides[i], argv[optind + i]);
-	if (pmc_files_open(&files, &error) || load(sides, &files, pool, &error) ||
+		sides[i].sample.subtract_overhead = options.render.subtract_overhead;
+	}
+	if (pmc_output_open(&output, options.path, stdout, &error) ||
+	    load(sides, &import, pool, &error) ||
 	    pmc_compare(&comparison, sides[0].sample, sides[1].sample, &error) ||
-	    write_comparison(&files, &comparison, &error))
+	    write_comparison(&output, &options, &comparison, &error))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	else
 		status = comparison.invalid ? PMC_EXIT_INVALID : PMC_EXIT_OK;
-	pmc_output_discard(&files.output);
+	pmc_output_discard(&output);
 	pmc_comparison_free(&comparison);
 	for (int i = 0; i < 2; i++) {
 		g_ptr_array_unref(sides[i].records);
-		free(sides[i].path);
+		g_free(sides[i].path);
 	}
 	return status;
 }
@@ -126,7 +130,7 @@ static const struct pmc_option options[] = {
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
 	PMC_OPTION_OUTPUT,
-	PMC_OPTION_FILES_PLOT,
+	PMC_OPTION_PLOT,
 	PMC_OPTION_DECIMAL_MARK,
 	{ NULL },
 };

@@ -1,228 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl info: this machine, the session, and what is in the way. It loads and changes nothing. */
-#include <errno.h>
-#include <jansson.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-
-#include "bench/grid.h"
-#include "cli/cli.h"
-#include "cli/commands/info.h"
+#include "cli/output_options.h"
 #include "lib/intel/identify.h"
-#include "loader/installed.h"
-#include "lib/machine/machine.h"
-#include "lib/device/device.h"
-#include "lib/intel/errata.h"
-#include "lib/common/text.h"
-
-static const struct {
-	const char *id;
-	int (*check)(const struct pmc_installed *installed, struct pmc_error *error);
-} module_obstacles[] = {
-	{ "module_missing", pmc_obstacle_missing },
-	{ "wrong_kernel", pmc_obstacle_kernel },
-	{ "version_mismatch", pmc_obstacle_version },
-	{ "signature", pmc_obstacle_signature },
-	{ "loading_disabled", pmc_obstacle_disabled },
-	{ "permission", pmc_obstacle_privilege },
-	{ "no_device", pmc_obstacle_node },
-};
-
-/* Null for no text. Process and key names are any bytes, and JSON is UTF-8. */
-static json_t *text(const char *value)
-{
-	char *safe;
-	json_t *json;
-
-	if (!value || !value[0])
-		return json_null();
-	safe = pmc_need(pmc_terminal_text(value));
-	json = json_string(safe);
-	free(safe);
-	return json;
-}
-
-static void add_obstacle(json_t *obstacles, const char *id, const struct pmc_error *error)
-{
-	json_t *obstacle = json_pack("{s:s, s:o, s:o}", "id", id, "cause", text(error->cause),
-				     "fix", text(error->fix));
-
-	json_array_append_new(obstacles, pmc_need(obstacle));
-}
-
-json_t *pmc_errata_json(const struct pmc_core_type *type, const struct pmc_encoding *encoding)
-{
-	json_t *errata = pmc_need(json_array());
-	struct pmc_notes ids = { 0 };
-
-	if (pmc_errata_ids(&ids, type, encoding, true))
-		pmc_need(NULL);
-	for (size_t i = 0; i < ids.count; i++)
-		json_array_append_new(errata, pmc_need(json_string(ids.lines[i])));
-	pmc_notes_free(&ids);
-	return errata;
-}
-
-static json_t *describe_type(const struct pmc_machine *machine, size_t index)
-{
-	const struct pmc_core_type *type = &machine->types[index];
-	struct pmc_cpu_list list = { 0 };
-	json_t *json;
-	char *cpus;
-
-	list.cpus = pmc_need(calloc(machine->online.count + 1, sizeof(*list.cpus)));
-	for (size_t i = 0; i < machine->online.count; i++)
-		if (machine->type_of[i] == index)
-			list.cpus[list.count++] = machine->online.cpus[i];
-	cpus = pmc_need(pmc_cpu_list_format(&list));
-	json = json_pack("{s:o, s:s, s:o, s:i, s:i, s:i, s:i, s:o, s:o}", "core_type",
-			 text(type->name), "cpus", cpus, "events", text(type->table), "version",
-			 type->version, "general_counters", __builtin_popcount(type->general),
-			 "fixed_counters", __builtin_popcount(type->fixed), "width", type->width,
-			 "note", text(type->avoided_why), "errata", pmc_errata_json(type, NULL));
-	free(cpus);
-	pmc_cpu_list_free(&list);
-	return pmc_need(json);
-}
-
-static json_t *describe_cpu(const struct pmc_machine *machine)
-{
-	char microcode[16] = "";
-
-	if (machine->microcode)
-		snprintf(microcode, sizeof(microcode), "%#x", machine->microcode);
-	return json_pack("{s:o, s:o, s:i, s:i, s:i, s:o, s:i, s:b, s:o}", "vendor",
-			 text(machine->vendor), "brand", text(machine->brand), "family",
-			 machine->family, "model", machine->model, "stepping", machine->stepping,
-			 "microcode", text(microcode), "online", (int)machine->online.count, "smt",
-			 machine->smt, "hypervisor", text(machine->hypervisor_name));
-}
-
-static json_t *describe_kernel(const struct pmc_installed *installed, const json_t *session)
-{
-	bool on, paused = json_is_true(json_object_get(session, "watchdog_paused"));
-	char watchdog[8];
-
-	pmc_read_line("/proc/sys/kernel/nmi_watchdog", watchdog, sizeof(watchdog));
-	on = !strcmp(watchdog, "1");
-	return json_pack("{s:s, s:b, s:b, s:b, s:o, s:b, s:b}", "release", installed->kernel,
-			 "headers", installed->headers, "nmi_watchdog", on, "secure_boot",
-			 installed->secure_boot, "lockdown", text(installed->lockdown),
-			 "signatures_enforced", installed->signatures_enforced,
-			 "sessions_pause_watchdog", on || paused);
-}
-
-static json_t *describe_module(const struct pmc_installed *installed)
-{
-	return json_pack("{s:b, s:o, s:o, s:o, s:o}", "loaded", installed->loaded, "loaded_version",
-			 text(installed->loaded_version), "path", text(installed->path), "version",
-			 text(installed->version), "signer", text(installed->signer));
-}
-
-static json_t *describe_session(const struct pmc_session_info *session)
-{
-	time_t seconds = (time_t)(session->started_ns / 1000000000);
-	char started[32] = "", owner[256];
-	struct tm utc;
-
-	if (!session->id)
-		return json_pack("{s:s}", "state", "none");
-	if (gmtime_r(&seconds, &utc))
-		strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%SZ", &utc);
-	pmc_describe_owner(session, owner, sizeof(owner));
-	return json_pack("{s:s, s:I, s:s, s:o, s:b}", "state",
-			 session->flags & PMC_SESSION_LIVE ? "live" : "stopped", "uid",
-			 (json_int_t)session->uid, "started", started, "owner", text(owner),
-			 "watchdog_paused",
-			 (session->flags & PMC_SESSION_LIVE) &&
-				 (session->flags & PMC_SESSION_WATCHDOG_PAUSED));
-}
-
-/* Only taking the PMU would prove that perf has it, and that would disturb the machine. */
-static void look_for_perf(json_t *obstacles)
-{
-	struct pmc_error error;
-	char user[256];
-
-	if (!pmc_find_perf_user(user, sizeof(user)))
-		return;
-	pmc_error_set(&error, "%s has perf events open; if any is a hardware event, %s", user,
-		      "perf holds the PMU");
-	pmc_error_fix(&error, "wait for that process, or end it");
-	add_obstacle(obstacles, "perf", &error);
-}
-
-/* Describes the session, and adds whoever holds the PMU to @obstacles. */
-static json_t *find_session(const struct pmc_installed *installed, bool countable,
-			    json_t *obstacles)
-{
-	struct pmc_device device = { .fd = -1 };
-	struct pmc_error error;
-	char owner[256];
-	int result = installed->loaded ? pmc_device_open(&device, &error) : 0;
-
-	pmc_device_close(&device);
-	if (result == -EPROTO && !pmc_obstacle_version(installed, NULL))
-		add_obstacle(obstacles, "version_mismatch", &error);
-	else if (result == -EACCES || result == -EPERM)
-		add_obstacle(obstacles, "permission", &error);
-	else if (result && result != -EPROTO && result != -ENOENT)
-		add_obstacle(obstacles, "no_device", &error);
-
-	if (!result && device.live.id) {
-		pmc_describe_owner(&device.live, owner, sizeof(owner));
-		pmc_error_set(&error, "the PMU is held by the session of %s", owner);
-		pmc_error_fix(&error, "%s", pmc_stop_advice(&device.live));
-		add_obstacle(obstacles, "session", &error);
-		return describe_session(&device.live);
-	}
-	if (countable)
-		look_for_perf(obstacles);
-	return result ? json_pack("{s:s}", "state", "unknown") : describe_session(&device.stopped);
-}
-
-static json_t *gather(const struct pmc_machine *machine)
-{
-	json_t *obstacles = pmc_need(json_array()), *pmus = pmc_need(json_array()), *session;
-	struct pmc_installed installed;
-	struct pmc_error error;
-	bool countable = !pmc_machine_check(machine, &error);
-
-	if (!countable)
-		add_obstacle(obstacles, "no_pmu", &error);
-	for (size_t i = 0; countable && i < machine->type_count; i++)
-		json_array_append_new(pmus, describe_type(machine, i));
-	pmc_installed_find(&installed);
-	for (size_t i = 0; i < PMC_COUNT_OF(module_obstacles); i++)
-		if (module_obstacles[i].check(&installed, &error))
-			add_obstacle(obstacles, module_obstacles[i].id, &error);
-	session = find_session(&installed, countable, obstacles);
-	return pmc_need(
-		json_pack("{s:i, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "format", 1, "version",
-			  PMC_VERSION, "emulated", machine->emulated, "cpu", describe_cpu(machine),
-			  "pmu", pmus, "kernel", describe_kernel(&installed, session), "module",
-			  describe_module(&installed), "session", session, "obstacles", obstacles));
-}
+#include "measure/readiness.h"
+#include "report/machine.h"
 
 static int run(int argc, char **argv)
 {
 	struct pmc_output_options output = { 0 };
 	struct pmc_machine machine;
 	struct pmc_error error;
-	json_t *info;
-	int key, result;
+	g_autoptr(json_t) info = NULL;
+	int key;
 
 	while ((key = pmc_next_option(argc, argv)) != -1)
 		pmc_output_option(&output, key);
 	pmc_no_operands(argc, argv);
 	if (pmc_machine_detect(&machine, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
-	info = gather(&machine);
-	result = pmc_info_print(stdout, info, output.render.format, &error);
-	json_decref(info);
+	info = pmc_readiness(&machine);
+	pmc_write_readiness(stdout, info, output.render.format);
 	pmc_machine_free(&machine);
-	return result ? pmc_print_error(&error, PMC_EXIT_FAILED) : PMC_EXIT_OK;
+	return pmc_flush(stdout, &error) ? pmc_print_error(&error, PMC_EXIT_FAILED) : PMC_EXIT_OK;
 }
 
 static const struct pmc_option options[] = { PMC_OPTION_JSON, PMC_OPTION_CSV, { NULL } };

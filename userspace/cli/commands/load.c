@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl load and pmcctl unload. */
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "loader/kmod.h"
 
 static int run(int argc, char **argv, int (*action)(struct pmc_error *error))

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl read and pmcctl stop: the totals of the session that "start" left. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
-#include "cli/cli.h"
-#include "measure/collect.h"
-#include "lib/common/text.h"
-#include "output/file.h"
+#include "cli/output_options.h"
+#include "measure/saved_session.h"
 
 enum {
-	KEY_RESET = PMC_KEY_OWN
+	KEY_RESET = PMC_KEYS_OWN
 };
 
 struct reader {
@@ -19,9 +15,7 @@ struct reader {
 	bool reset, stop;
 	struct pmc_device device;
 	struct pmc_output output;
-	struct pmc_reading reading;
 	struct pmc_record *record;
-	struct pmc_layout layout;
 };
 
 static int refuse_no_session(const struct pmc_device *device, struct pmc_error *error)
@@ -44,53 +38,22 @@ static int refuse_no_session(const struct pmc_device *device, struct pmc_error *
 	return -ENOENT;
 }
 
-static int load_note(struct reader *reader, const struct pmc_session_info *session,
-		     struct pmc_error *error)
-{
-	char *text = pmc_need(malloc((size_t)session->note_size + 1));
-	struct pmc_note note = { session->id, (uintptr_t)text, session->note_size };
-	int err;
-
-	if (ioctl(reader->device.fd, PMC_IOCTL_NOTE, &note))
-		err = pmc_fail(error, -EIO, "cannot read the session: %s", strerror(errno));
-	else
-		err = pmc_note_read(&reader->record, &reader->layout, text, note.size, error);
-	free(text);
-	return err;
-}
-
-static int write_report(struct reader *reader, struct pmc_error *error)
-{
-	const struct pmc_render_options *render = &reader->options.render;
-	int err = pmc_render(reader->output.file, reader->record, render, error);
-
-	if (!err)
-		err = pmc_output_commit(&reader->output, error);
-	/* Totals that were reset cannot be read again. */
-	if (err && reader->reset)
-		pmc_render(stderr, reader->record, render, &(struct pmc_error){ 0 });
-	return err;
-}
-
 static int report(struct reader *reader, const struct pmc_session_info *session,
 		  struct pmc_error *error)
 {
-	struct pmc_fill fill = { .layout = &reader->layout, .reading = &reader->reading };
-	int err = load_note(reader, session, error);
+	const struct pmc_render_options *render = &reader->options.render;
+	int err = pmc_saved_session_read(&reader->record, &reader->device, session, reader->reset,
+					 error);
 
-	if (!err)
-		err = pmc_device_read(&reader->device, session->id, reader->reset, &reader->reading,
-				      error);
 	if (err)
 		return err;
-	reader->record->started = (int64_t)(session->started_ns / 1000000000);
-	fill.record = reader->record;
-	err = pmc_fill_pass(&fill, error);
-	if (!err)
-		err = write_report(reader, error);
-	if (err && reader->reset)
-		pmc_text_append(error->cause, sizeof(error->cause),
-				"; the counts were reset all the same");
+	err = pmc_render(reader->output.file, reader->record, render, error) ?:
+		      pmc_output_commit(&reader->output, error);
+	/* Totals that were reset cannot be read again. */
+	if (err && reader->reset) {
+		pmc_render(stderr, reader->record, render, NULL);
+		g_strlcat(error->cause, PMC_RESET_ANYWAY, sizeof(error->cause));
+	}
 	return err;
 }
 
@@ -156,9 +119,7 @@ static int run_reader(struct reader *reader, int argc, char **argv)
 		status = PMC_EXIT_INVALID;
 	else
 		status = PMC_EXIT_OK;
-	if (reader->record)
-		pmc_record_free(reader->record);
-	pmc_reading_free(&reader->reading);
+	pmc_record_free(reader->record);
 	pmc_output_discard(&reader->output);
 	pmc_device_close(&reader->device);
 	return status;

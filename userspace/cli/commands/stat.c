@@ -1,15 +1,218 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl stat: count a command, a process, or CPUs for a time. */
-#include "cli/job.h"
+#include <errno.h>
+
+#include "cli/commands/stat.h"
+#include "cli/output_options.h"
+#include "cli/session_options.h"
+#include "cli/workload_options.h"
+#include "report/machine.h"
+#include "report/plot/plot.h"
+
+struct stat_command {
+	struct pmc_measurement measurement;
+	struct pmc_workload workload;
+	struct pmc_output_options options;
+	const char *cpus;
+	bool dry_run;
+
+	struct pmc_output output;
+	struct pmc_stream stream;
+	bool write_failed; /* of an interval, which the final report tells */
+	struct pmc_error write_error;
+	struct pmc_watch watch;
+	struct pmc_ending ending;
+};
+
+static void parse(struct stat_command *stat, int argc, char **argv)
+{
+	struct pmc_measurement *m = &stat->measurement;
+	int key;
+
+	while ((key = pmc_next_option(argc, argv)) != -1) {
+		if (key == PMC_KEY_PER_PASS)
+			m->plan_options.per_pass =
+				pmc_parse_number("--per-pass", optarg, 1, PMC_PASS_EVENTS);
+		else if (key == PMC_KEY_DRY_RUN)
+			stat->dry_run = true;
+		else if (key == PMC_KEY_STORES)
+			m->plan_options.stores = true;
+		else if (!pmc_workload_option(&stat->workload, key) &&
+			 !pmc_session_option(m, &stat->cpus, key))
+			pmc_output_option(&stat->options, key);
+	}
+	if (optind < argc)
+		stat->workload.command = argv + optind;
+	if (stat->cpus)
+		stat->workload.all_cpus = true;
+	stat->workload.intervals_per_cpu = stat->options.render.by;
+	/* The cache report alone would not show the events that were added to it. */
+	if (m->cache)
+		stat->options.render.view = m->event_texts->len ? PMC_VIEW_FULL : PMC_VIEW_CACHE;
+	pmc_workload_settle(&stat->workload, stat->dry_run);
+}
+
+/* On standard output even with -o, so that a dry run never replaces a measurement. */
+static int show_plan(struct pmc_measurement *m, enum pmc_format format)
+{
+	struct pmc_error error;
+
+	if (pmc_measurement_check(m, &error))
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	pmc_print_plan_notes(m);
+	for (size_t i = 0; i < m->events.warnings.count; i++)
+		pmc_warn("%s", m->events.warnings.lines[i]);
+	for (size_t i = 0; i < m->plan.warnings.count; i++)
+		pmc_warn("%s", m->plan.warnings.lines[i]);
+	pmc_write_plan(stdout, &m->plan, &m->machine, &m->events, format);
+	return PMC_EXIT_OK;
+}
+
+static int refuse_passes(const struct stat_command *stat)
+{
+	size_t passes = stat->measurement.plan.count;
+	struct pmc_error error;
+
+	if (passes == 1 || stat->workload.command || stat->workload.duration)
+		return PMC_EXIT_OK;
+	pmc_error_set(&error, "these events need %zu passes, and there is no command to repeat",
+		      passes);
+	pmc_error_fix(&error, "add --duration 1 to run each pass for a second in turn");
+	return pmc_print_error(&error, PMC_EXIT_USAGE);
+}
+
+static bool show_interval(const struct pmc_record *record, void *context)
+{
+	struct stat_command *stat = context;
+
+	if (!stat->write_failed)
+		stat->write_failed =
+			pmc_render_interval(stat->output.file, record, &stat->options.render,
+					    &stat->stream, &stat->write_error) != 0;
+	return !stat->write_failed;
+}
+
+static int report(struct stat_command *stat, const struct pmc_record *record)
+{
+	const struct pmc_render_options *render = &stat->options.render;
+	struct pmc_error error;
+	bool on_stderr = stat->output.file == stderr;
+	int err;
+
+	pmc_progress_clear();
+	if (stat->write_failed) {
+		error = stat->write_error;
+		err = -EIO;
+	} else if (stat->workload.interval) {
+		err = pmc_render_rest(stat->output.file, record, render, &stat->stream, &error);
+	} else {
+		err = pmc_render(stat->output.file, record, render, &error);
+	}
+	if (!err)
+		err = pmc_output_commit(&stat->output, &error);
+	/* There is no other copy of the measurement. */
+	if (err && !on_stderr)
+		pmc_render(stderr, record, render, &(struct pmc_error){ 0 });
+	if (!err && stat->options.plot)
+		err = pmc_plot_record(stat->options.plot, record, render->subtract_overhead,
+				      &error);
+	if (err)
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	if (pmc_record_has_invalid(record))
+		return PMC_EXIT_INVALID;
+	if (stat->watch.interrupt)
+		return 128 + stat->watch.interrupt;
+	return stat->ending.incomplete ? PMC_EXIT_FAILED : PMC_EXIT_OK;
+}
+
+static int measure_and_report(struct stat_command *stat)
+{
+	struct pmc_measurement *m = &stat->measurement;
+	struct pmc_record *record;
+	struct pmc_error error;
+	int status;
+
+	if (pmc_watch_open(&stat->watch, stat->workload.pid, &error))
+		status = pmc_print_error(&error, PMC_EXIT_FAILED);
+	else
+		status = pmc_open_session(m, stat->cpus) ?: refuse_passes(stat);
+	if (!status &&
+	    pmc_measure_workload(m, &stat->workload, &stat->watch, &stat->ending, &error))
+		status = pmc_print_error(&error, stat->watch.interrupt ?
+							 128 + stat->watch.interrupt :
+							 PMC_EXIT_FAILED);
+	record = pmc_measurement_take_record(m);
+	/* A report can block on a pipe, which must hold neither the PMU nor Ctrl-C. */
+	pmc_measurement_close(m);
+	pmc_watch_close(&stat->watch);
+	/* As in "| head": the reader has all that it wants. */
+	if (!status && stat->write_failed && stat->watch.interrupt == SIGPIPE)
+		status = 128 + SIGPIPE;
+	if (!status)
+		status = report(stat, record);
+	pmc_record_free(record);
+	return stat->ending.command_status ?: status;
+}
+
+static int plan_and_measure(struct stat_command *stat)
+{
+	enum pmc_format format = stat->options.render.format;
+	int status =
+		pmc_refuse_plot(&stat->options) ?: pmc_plan_session(&stat->measurement, stat->cpus);
+	struct pmc_error error;
+
+	if (!status && stat->dry_run)
+		return show_plan(&stat->measurement, format);
+	status = status ?: refuse_passes(stat);
+	if (status)
+		return status;
+	if (pmc_output_open(&stat->output, stat->options.path,
+			    stat->workload.command ? stderr : stdout, &error))
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	pmc_quiet = stat->output.file == stderr && format != PMC_FORMAT_TABLE;
+	return measure_and_report(stat);
+}
+
+int pmc_run_stat(int argc, char **argv, bool cache)
+{
+	struct stat_command stat = {
+		.workload = { .runs = 1, .show_interval = show_interval, .context = &stat },
+	};
+	int status;
+
+	pmc_measurement_init(&stat.measurement, pmc_invocation);
+	stat.measurement.cache = cache;
+	stat.measurement.plan_options.instructions_everywhere = true;
+	parse(&stat, argc, argv);
+	status = plan_and_measure(&stat);
+	pmc_output_discard(&stat.output);
+	pmc_measurement_clear(&stat.measurement);
+	return status;
+}
 
 static int run(int argc, char **argv)
 {
-	struct pmc_job job = { .output_options.render.view = PMC_VIEW_COUNTS };
-
-	return pmc_job_main(&job, argc, argv);
+	return pmc_run_stat(argc, argv, false);
 }
 
-static const struct pmc_option options[] = { PMC_OPTION_EVENT, { .more = pmc_job_options } };
+static const struct pmc_option report_options[] = PMC_COUNTS_OPTIONS(
+	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" },
+	{ .more = pmc_session_options });
+
+const struct pmc_option pmc_stat_options[] = {
+	{ "pid", 'p', "PID", "count a running process, with all its threads" },
+	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },
+	PMC_OPTION_CPUS,
+	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" },
+	{ "interval-print", 'I', "MS", "also report every MS milliseconds" },
+	{ "repeat", 'r', "N", "measure N times: mean, median and 95% interval" },
+	{ "warmup", PMC_KEY_WARMUP, "N", "first run the command N times, uncounted" },
+	{ "per-pass", PMC_KEY_PER_PASS, "N", "use at most N general counters in a pass" },
+	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },
+	{ .more = report_options },
+};
+
+static const struct pmc_option options[] = { PMC_OPTION_EVENT, { .more = pmc_stat_options } };
 
 const struct pmc_command pmc_command_stat = {
 	.name = "stat",

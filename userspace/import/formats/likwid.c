@@ -116,7 +116,8 @@ static bool is_counter(struct pmc_span cell)
 }
 
 /* Names the event as likwid's own command line would, where its name alone would mislead. */
-static void name_event(struct pmc_input_row *row, struct pmc_span counter, char *name, size_t size)
+static void name_event(struct pmc_stdin_replay_row *row, struct pmc_span counter, char *name,
+		       size_t size)
 {
 	const char *colon = memchr(counter.at, ':', counter.length);
 	struct pmc_span options =
@@ -139,7 +140,7 @@ static void name_event(struct pmc_input_row *row, struct pmc_span counter, char 
 	row->event = pmc_span_of(name);
 }
 
-static int add_value(struct pmc_importer *importer, struct pmc_input_row row, size_t column,
+static int add_value(struct pmc_importer *importer, struct pmc_stdin_replay_row row, size_t column,
 		     struct pmc_span value)
 {
 	char place[24];
@@ -155,7 +156,7 @@ static int add_value(struct pmc_importer *importer, struct pmc_input_row row, si
 static int read_values(struct pmc_importer *importer, const struct likwid *likwid,
 		       struct pmc_span event, struct pmc_span counter, struct cells *cells)
 {
-	struct pmc_input_row row = PMC_ROW(TOOL);
+	struct pmc_stdin_replay_row row = PMC_ROW(TOOL);
 	bool is_stat = false;
 	char name[192];
 	size_t n = 0;

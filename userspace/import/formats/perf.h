@@ -8,7 +8,7 @@
 /* The units that perf prints between a value and its event. */
 bool pmc_perf_is_unit(struct pmc_span word);
 /* Sets the row's place if @word names one, and tells whether a number of CPUs follows it. */
-bool pmc_perf_place(struct pmc_span word, struct pmc_input_row *row, bool *has_size);
+bool pmc_perf_place(struct pmc_span word, struct pmc_stdin_replay_row *row, bool *has_size);
 /* Whether @line has a run time and a percentage where perf stat -x writes them. */
 bool pmc_perf_csv_has_tail(const char *line);
 /* Reads one object of perf stat -j. Returns as pmc_run_add() does. */

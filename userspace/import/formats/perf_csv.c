@@ -81,7 +81,7 @@ static bool read_percent(const struct fields *fields, size_t *i, bool with_sign,
 }
 
 /* Returns 1 if the run time and the share are there, 0 if they are left out, else -1. */
-static int read_tail(const struct fields *fields, size_t i, struct pmc_input_row *row)
+static int read_tail(const struct fields *fields, size_t i, struct pmc_stdin_replay_row *row)
 {
 	struct pmc_span next = fields->at[i];
 	struct pmc_number runtime;
@@ -112,7 +112,7 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_input_row
 }
 
 /* Whether the @n fields before the value are a time and a place, or less. */
-static bool read_head(const struct fields *fields, size_t n, struct pmc_input_row *row)
+static bool read_head(const struct fields *fields, size_t n, struct pmc_stdin_replay_row *row)
 {
 	struct pmc_span first = fields->at[0];
 	bool has_size = false;
@@ -130,7 +130,7 @@ static bool read_head(const struct fields *fields, size_t n, struct pmc_input_ro
 }
 
 /* Our own -x has these in the last column, where perf has a metric's unit. */
-static void read_remarks(struct pmc_span remarks, struct pmc_input_row *row)
+static void read_remarks(struct pmc_span remarks, struct pmc_stdin_replay_row *row)
 {
 	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
 	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
@@ -142,7 +142,7 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 		    bool has_unit)
 {
 	size_t last = event_end(fields, event), value = event - 1 - has_unit;
-	struct pmc_input_row row = PMC_ROW("perf stat -x");
+	struct pmc_stdin_replay_row row = PMC_ROW("perf stat -x");
 	enum pmc_name_kind kind;
 	int tail;
 
@@ -211,7 +211,7 @@ bool pmc_perf_csv_has_tail(const char *line)
 	for (const char *separator = SEPARATORS; *separator != ' '; separator++) {
 		split(line, *separator, &fields);
 		for (size_t i = 3; i < fields.n; i++) {
-			struct pmc_input_row row = PMC_ROW("");
+			struct pmc_stdin_replay_row row = PMC_ROW("");
 
 			if (read_tail(&fields, i, &row) == 1 && row.runtime)
 				return true;

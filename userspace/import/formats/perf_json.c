@@ -29,7 +29,7 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 					      "socket", "die",	"node",	 "thread" };
 	const json_t *value = json_object_get(object, "counter-value");
 	const json_t *cpu = json_object_get(object, "cpu");
-	struct pmc_input_row row = PMC_ROW("perf stat -j");
+	struct pmc_stdin_replay_row row = PMC_ROW("perf stat -j");
 	char number[32], place[32];
 
 	row.event = text_at(object, "event");

@@ -38,7 +38,7 @@ static bool is_thread(struct pmc_span word)
 	       pmc_span_is_digits(pmc_span_between(dash + 1, pmc_span_end(word)));
 }
 
-bool pmc_perf_place(struct pmc_span word, struct pmc_input_row *row, bool *has_size)
+bool pmc_perf_place(struct pmc_span word, struct pmc_stdin_replay_row *row, bool *has_size)
 {
 	int cpu = pmc_span_index(word, pmc_span_starts(word, "CORE") ? "CORE" : "CPU");
 
@@ -110,7 +110,7 @@ static bool starts_value(struct pmc_span word)
 	return (word.length > sign && g_ascii_isdigit(word.at[sign])) || pmc_is_missing(word);
 }
 
-static const char *take_time(const char *at, struct pmc_input_row *row)
+static const char *take_time(const char *at, struct pmc_stdin_replay_row *row)
 {
 	struct pmc_span word = pmc_span_word(at);
 	size_t whole = strspn(word.at, "0123456789");
@@ -123,7 +123,7 @@ static const char *take_time(const char *at, struct pmc_input_row *row)
 	return pmc_skip_blanks(pmc_span_end(word));
 }
 
-static const char *take_place(const char *at, struct pmc_input_row *row)
+static const char *take_place(const char *at, struct pmc_stdin_replay_row *row)
 {
 	const char *end = at;
 	bool has_size;
@@ -146,7 +146,7 @@ static const char *take_place(const char *at, struct pmc_input_row *row)
 }
 
 /* Reads "(12.34%)", "( +- 0.5% )", and the older "[12.34%]" and "(scaled from 12.34%)". */
-static bool read_brackets(const char *at, struct pmc_input_row *row)
+static bool read_brackets(const char *at, struct pmc_stdin_replay_row *row)
 {
 	bool found = false;
 
@@ -171,7 +171,7 @@ static bool read_brackets(const char *at, struct pmc_input_row *row)
 }
 
 /* What follows the event. Returns false if perf did not write it. */
-static bool read_tail(const char *at, struct pmc_input_row *row, bool may_have_cgroup)
+static bool read_tail(const char *at, struct pmc_stdin_replay_row *row, bool may_have_cgroup)
 {
 	struct pmc_span word = pmc_span_word(at);
 
@@ -225,7 +225,7 @@ static bool goes_on(const char *tail)
 }
 
 /* Then a word behind the event is a cgroup or a remark, since nobody writes a sentence so. */
-static bool is_laid_out(const struct pmc_input_row *row)
+static bool is_laid_out(const struct pmc_stdin_replay_row *row)
 {
 	return row->time >= 0 || pmc_is_missing(row->value) || pmc_span_is(row->unit, "msec") ||
 	       row->event.at - pmc_span_end(row->value) >= PERF_GAP;
@@ -233,7 +233,7 @@ static bool is_laid_out(const struct pmc_input_row *row)
 
 static int read_row(struct pmc_importer *importer, const char *line)
 {
-	struct pmc_input_row row = PMC_ROW("perf stat");
+	struct pmc_stdin_replay_row row = PMC_ROW("perf stat");
 	bool aligned, in_report, as_perf, bracketed;
 	enum pmc_name_kind kind;
 	const char *tail;

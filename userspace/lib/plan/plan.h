@@ -62,9 +62,6 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 		   struct pmc_event_list *list, const struct pmc_plan_options *options,
 		   struct pmc_error *error);
 
-/* The plan for --dry-run: whole lines, without notes or warnings. To free(); NULL without memory. */
-char *pmc_plan_describe(const struct pmc_plan *plan, const struct pmc_machine *machine,
-			const struct pmc_event_list *list);
 void pmc_plan_free(struct pmc_plan *plan);
 
 #endif

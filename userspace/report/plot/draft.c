@@ -118,6 +118,6 @@ int pmc_draft_finish(struct pmc_draft *draft, const char *path, struct pmc_error
 	if (*note)
 		figure.note = note;
 	result = pmc_plot_figure(path, &figure, error);
-	free(draft);
+	g_free(draft);
 	return result;
 }

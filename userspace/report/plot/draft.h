@@ -22,7 +22,7 @@ struct pmc_draft_chart {
 	double margins[PMC_DRAFT_SERIES][PMC_DRAFT_BARS];
 };
 
-/* Large: calloc() it. What does not fit is left out, and the figure says so. */
+/* Large: g_new0() it. What does not fit is left out, and the figure says so. */
 struct pmc_draft {
 	char title[PMC_DRAFT_TEXT];
 	struct pmc_chart charts[PMC_DRAFT_CHARTS];

@@ -159,14 +159,9 @@ static void note_conditions(struct pmc_draft *draft, const struct pmc_sample *sa
 
 static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_error *error)
 {
-	struct subjects *subjects = calloc(1, sizeof(*subjects));
-	struct pmc_draft *draft = calloc(1, sizeof(*draft));
+	g_autofree struct subjects *subjects = g_new0(struct subjects, 1);
+	struct pmc_draft *draft = g_new0(struct pmc_draft, 1);
 
-	if (!subjects || !draft) {
-		free(subjects);
-		free(draft);
-		return pmc_fail(error, -ENOMEM, "out of memory");
-	}
 	subjects->subtract_overhead = all->subtract_overhead;
 	if (all->n == 1)
 		add_part(draft->title, title_of(all->records[0]));
@@ -184,7 +179,6 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 	for (size_t i = 0; i < all->n; i++)
 		pmc_draft_intervals(draft, all->records[i],
 				    all->n > 1 ? label_of(all->records[i]) : NULL);
-	free(subjects);
 	return pmc_draft_finish(draft, path, error);
 }
 
@@ -262,10 +256,8 @@ int pmc_plot_comparison(const char *path, const struct pmc_comparison *compariso
 {
 	const char *before = label_of(comparison->before.records[0]);
 	const char *after = label_of(comparison->after.records[0]);
-	struct pmc_draft *draft = calloc(1, sizeof(*draft));
+	struct pmc_draft *draft = g_new0(struct pmc_draft, 1);
 
-	if (!draft)
-		return pmc_fail(error, -ENOMEM, "out of memory");
 	if (before && after)
 		snprintf(draft->title, sizeof(draft->title), "Before: %s    After: %s", before,
 			 after);

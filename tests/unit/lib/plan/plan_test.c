@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Placement, passes, the plan of the cache report, and errata. */
 #include "lib/events.h"
+#include "report/machine.h"
 
 #include "lib/intel/model.h"
 
@@ -201,6 +202,8 @@ static void test_passes(void **state)
 static void test_hybrid_passes(void **state)
 {
 	char *text;
+	size_t size;
+	FILE *out;
 
 	machine = machine_named("meteorlake");
 	make_plan(SIX_LOADS);
@@ -208,7 +211,9 @@ static void test_hybrid_passes(void **state)
 	assert_int_equal(plan.passes[0].on[0][1].selector, 0x308d1);
 	assert_int_equal(plan.passes[0].on[1][1].selector, 0x340d1);
 	assert_true(plan.passes[1].on[0][1].used && !plan.passes[1].on[1][1].used);
-	text = pmc_plan_describe(&plan, &machine, &list);
+	out = open_memstream(&text, &size);
+	pmc_write_plan(out, &plan, &machine, &list, PMC_FORMAT_TABLE);
+	fclose(out);
 	assert_non_null(strstr(text, "pass 2 of 2, atom"));
 	assert_non_null(strstr(text, "0x4340d1"));
 	free(text);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The options of the commands that read saved results. */
+#ifndef PMC_CLI_IMPORT_OPTIONS_H
+#define PMC_CLI_IMPORT_OPTIONS_H
+
+#include "cli/output_options.h"
+#include "import/import.h"
+
+enum {
+	PMC_KEY_DECIMAL_MARK = PMC_KEYS_IMPORT
+};
+
+/* clang-format off */
+#define PMC_OPTION_PLOT \
+	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: FILE.svg, FILE.pdf or FILE.png" }
+#define PMC_OPTION_DECIMAL_MARK \
+	{ "decimal-mark", PMC_KEY_DECIMAL_MARK, "MARK", "'.' or ',', for numbers like 1.234" }
+/* clang-format on */
+
+/* Returns whether @key was one of them. Exits on wrong usage. */
+bool pmc_import_option(struct pmc_import_options *options, int key);
+
+#endif

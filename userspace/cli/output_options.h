@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The options that say what a command writes, and where. */
+#ifndef PMC_CLI_OUTPUT_OPTIONS_H
+#define PMC_CLI_OUTPUT_OPTIONS_H
+
+#include "cli/options.h"
+#include "output/file.h"
+#include "report/render.h"
+
+enum {
+	PMC_KEY_JSON = PMC_KEYS_OUTPUT,
+	PMC_KEY_CSV,
+	PMC_KEY_PER_CPU,
+	PMC_KEY_PER_CORE,
+	PMC_KEY_SUBTRACT_OVERHEAD,
+	PMC_KEY_PLOT,
+};
+
+/* clang-format off */
+#define PMC_OPTION_JSON { "json", PMC_KEY_JSON, NULL, "write JSON" }
+#define PMC_OPTION_CSV { "csv", PMC_KEY_CSV, NULL, "write CSV" }
+#define PMC_OPTION_OUTPUT { "output", 'o', "FILE", "write to FILE; %h is the host name" }
+#define PMC_OPTION_SEPARATOR { "field-separator", 'x', "SEP", "write the columns of perf stat -x" }
+#define PMC_OPTION_PER_CPU { "per-cpu", PMC_KEY_PER_CPU, NULL, "show each CPU" }
+#define PMC_OPTION_PER_CORE { "per-core", PMC_KEY_PER_CORE, NULL, "show sums of SMT siblings" }
+#define PMC_OPTION_SUBTRACT_OVERHEAD \
+	{ "subtract-overhead", PMC_KEY_SUBTRACT_OVERHEAD, NULL, "take the overhead off regions" }
+/* A table of the options that show a session's counts, which ends with the given entries. */
+#define PMC_COUNTS_OPTIONS(...) \
+	{ PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, \
+	  PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT, __VA_ARGS__ }
+/* clang-format on */
+
+/* Starts zeroed: a table, on the command's usual stream. */
+struct pmc_output_options {
+	struct pmc_render_options render;
+	const char *path, *plot;
+};
+
+/* Takes any option above, and returns whether @key was one. Exits on a conflict. */
+bool pmc_output_option(struct pmc_output_options *options, int key);
+/* Refuses a --plot that could not be drawn. Returns an exit status, or exits on wrong usage. */
+int pmc_refuse_plot(const struct pmc_output_options *options);
+
+#endif

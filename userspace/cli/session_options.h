@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The options that say what to count, and the steps from them to an open session. */
+#ifndef PMC_CLI_SESSION_OPTIONS_H
+#define PMC_CLI_SESSION_OPTIONS_H
+
+#include "cli/options.h"
+#include "measure/measurement.h"
+
+/* clang-format off */
+#define PMC_OPTION_EVENT { "event", 'e', "EVENTS", "count these: a,b or {a,b} or @FILE" }
+#define PMC_OPTION_CPUS { "cpu", 'C', "CPUS", "count everything on these CPUs, such as 0,2-3" }
+/* clang-format on */
+
+extern const struct pmc_option pmc_session_options[];
+
+/* Takes any option above, and returns whether @key was one. The text of -C goes to @cpus. */
+bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key);
+
+/* These print their errors, and return an exit status. @cpus may be NULL. */
+/* Detects the machine and reads @cpus. */
+int pmc_find_machine(struct pmc_measurement *m, const char *cpus);
+/* The same, and plans the events. Changes nothing. */
+int pmc_plan_session(struct pmc_measurement *m, const char *cpus);
+/* Takes the PMU, plans again if some counters cannot be used, and starts the record. */
+int pmc_open_session(struct pmc_measurement *m, const char *cpus);
+
+/* How the events were read and placed, where that is worth knowing. */
+void pmc_print_plan_notes(const struct pmc_measurement *m);
+
+#endif

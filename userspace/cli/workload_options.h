@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The options that say what stat and cache run, for how long and how often. */
+#ifndef PMC_CLI_WORKLOAD_OPTIONS_H
+#define PMC_CLI_WORKLOAD_OPTIONS_H
+
+#include "cli/options.h"
+#include "measure/repeats.h"
+
+enum {
+	PMC_KEY_DURATION = PMC_KEYS_WORKLOAD,
+	PMC_KEY_WARMUP,
+};
+
+/* Takes -p, -a, --duration, -I, -r or --warmup, and returns whether @key was one. */
+bool pmc_workload_option(struct pmc_workload *workload, int key);
+/* Exits unless there is one thing to count. Only a @dry_run needs none. */
+void pmc_workload_settle(struct pmc_workload *workload, bool dry_run);
+
+#endif

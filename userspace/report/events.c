@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The tables of pmcctl list. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/event/pfm.h"
+#include "lib/intel/errata.h"
+#include "lib/intel/model.h"
+#include "output/escape.h"
+#include "output/memory.h"
+#include "report/machine.h"
+
+json_t *pmc_errata_json(const struct pmc_core_type *type, const struct pmc_encoding *encoding)
+{
+	json_t *errata = json_array();
+	struct pmc_notes ids = { 0 };
+
+	if (pmc_errata_ids(&ids, type, encoding, true))
+		pmc_need(NULL);
+	for (size_t i = 0; i < ids.count; i++)
+		json_array_append_new(errata, json_string(ids.lines[i]));
+	pmc_notes_free(&ids);
+	return errata;
+}
+
+static json_t *counter_array(uint32_t counters)
+{
+	json_t *array = json_array();
+
+	for (int i = 0; i < 32; i++)
+		if (counters & 1U << i)
+			json_array_append_new(array, json_integer(i));
+	return array;
+}
+
+static bool only_names(const GArray *events)
+{
+	for (size_t i = 0; i < events->len; i++) {
+		const struct pmc_listed_event *event =
+			&g_array_index(events, struct pmc_listed_event, i);
+
+		if (strcmp(event->text, event->encoding.name))
+			return false;
+	}
+	return true;
+}
+
+static void add_event(struct pmc_table *table, const struct pmc_listed_event *event)
+{
+	const struct pmc_encoding *encoding = &event->encoding;
+	g_autofree char *text = pmc_terminal_text(event->text);
+
+	pmc_table_row(table);
+	pmc_table_text(table, "event", text);
+	pmc_table_text(table, "name", *encoding->name ? encoding->name : NULL);
+	pmc_table_text(table, "core_type", event->type->name);
+	pmc_table_textf(table, "config", "0x%04" PRIx64, encoding->config);
+	pmc_table_value(table, "counters", counter_array(encoding->counters));
+	if (encoding->fixed >= 0)
+		pmc_table_count(table, "fixed_counter", encoding->fixed);
+	if (encoding->offcore)
+		pmc_table_textf(table, "offcore_rsp", "%#" PRIx64, encoding->offcore);
+	if (encoding->role)
+		pmc_table_text(table, "short_name", pmc_role_id(encoding->role));
+	pmc_table_value(table, "errata", pmc_errata_json(event->type, encoding));
+}
+
+void pmc_write_events(FILE *out, const GArray *events, enum pmc_format format)
+{
+	const struct pmc_table_column columns[] = {
+		{ "event", only_names(events) ? NULL : "<EVENT" },
+		{ "name", "<NAME" },
+		{ "core_type", "<CORE" },
+		{ "config", "<CONFIG" },
+		{ "counters", "<COUNTERS" },
+		{ "fixed_counter", "<FIXED" },
+		{ "offcore_rsp", "<FILTER" },
+		{ "short_name", "<SHORT NAME" },
+		{ "errata", "<ERRATA" },
+		{},
+	};
+	struct pmc_table *table =
+		pmc_table_open(out, columns, &(struct pmc_table_style){ format, .alone = true });
+
+	for (size_t i = 0; i < events->len; i++)
+		add_event(table, &g_array_index(events, struct pmc_listed_event, i));
+	pmc_table_close(table);
+}
+
+void pmc_write_models(FILE *out, enum pmc_format format)
+{
+	static const struct pmc_table_column columns[] = {
+		{ "model", "<MODEL" }, { "counters", "<COUNTERS" }, { "names", "<NAMES" }, {}
+	};
+	struct pmc_table *table =
+		pmc_table_open(out, columns, &(struct pmc_table_style){ format, .alone = true });
+
+	for (size_t i = 0; i < pmc_model_count; i++) {
+		struct pmc_core_type type = { .model = &pmc_models[i] };
+
+		pmc_table_row(table);
+		pmc_table_text(table, "model", type.model->table);
+		pmc_table_value(table, "counters", counter_array(type.model->general));
+		pmc_table_text(table, "names", pmc_pfm_knows(&type) ? "libpfm4" : "built-in");
+	}
+	pmc_table_close(table);
+}
