@@ -28,7 +28,7 @@ test: test-programs
 test-ci: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@STRESS_OPERATIONS=5000 tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
-		tests/guest/slow/kernels.bats $(STRESS_TEST) \
+		tests/guest/slow/kernels.bats tests/guest/slow/cost.bats $(STRESS_TEST) \
 		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
 
 test-all: test-programs

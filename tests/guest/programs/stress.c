@@ -23,6 +23,7 @@
 #define WORKERS 4
 #define OPERATIONS_PER_ROUND 10000
 #define EXTRA_ROUNDS 10
+#define CONTESTS_PER_WORKER 100
 
 /* Far from all else, so that a damaged address cannot make the kernel write to our own data. */
 #define ARENA_ADDRESS 0x123400000000
@@ -36,6 +37,9 @@ static struct arena {
 static struct tally {
 	unsigned long tried, succeeded;
 } *tallies;
+
+/* The one kind that is not drawn: it begins each round, with nothing else under way. */
+#define CONTEST 0
 
 /* The workers share one open device, so that each can use the session that another started. */
 static int device = -1, handle = -1;
@@ -293,6 +297,27 @@ static bool random_ioctl(const char *unused)
 	return !ioctl(below(20) ? device : handle, command, &request);
 }
 
+/*
+ * A session of this worker's own, if no other worker has one, with no pass: that is so short that
+ * sessions are made and freed all the time while the others ask about them.
+ */
+static bool contest(const char *unused)
+{
+	struct pmc_note note = { 0, ADDRESS(arena->note), sizeof(arena->note) };
+	struct pmc_open open = {};
+	bool won = !ioctl(device, PMC_IOCTL_OPEN, &open);
+
+	note.id = some_session();
+	if (won && !below(3))
+		ioctl(device, PMC_IOCTL_DETACH, &note);
+	ioctl(device, PMC_IOCTL_NOTE, &note);
+	read_results(NULL);
+	if (!below(3))
+		stop();
+	reopen();
+	return won;
+}
+
 /* The slow kinds are rare, so that many quick ones run while each is under way. */
 static const struct kind {
 	const char *name;
@@ -300,6 +325,7 @@ static const struct kind {
 	bool (*run)(const char *argument);
 	const char *argument;
 } kinds[] = {
+	[CONTEST] = { "contested session", 0, contest },
 	{ "session", 2, session },
 	{ "probe", 2, session, "with probes" },
 	{ "pass", 2, next_pass },
@@ -344,38 +370,53 @@ static void run(size_t kind)
 	__atomic_add_fetch(&tallies[kind].succeeded, succeeded, __ATOMIC_RELAXED);
 }
 
+static void contend(int worker, long operations)
+{
+	reopen();
+	while (operations-- > 0)
+		run(CONTEST);
+}
+
 /* A short run may draw no rare kind, so afterwards one worker tries those that have not succeeded. */
-static void work(int worker, long operations)
+static void mix(int worker, long operations)
 {
 	while (operations-- > 0)
 		run(pick_kind());
-	for (size_t kind = 0; !worker && kind < LENGTH(kinds); kind++) {
+	for (size_t kind = CONTEST + 1; !worker && kind < LENGTH(kinds); kind++) {
 		if (!tallies[kind].succeeded)
 			run(kind);
 	}
-	_exit(0);
 }
 
-static void run_round(long operations)
+static void run_workers(void (*work)(int worker, long operations), long operations)
 {
 	int result;
 
-	if (!load("pmcctl", "") || !load("pmcctl_test", "busy=1"))
-		err(1, "loading the modules");
-	reopen();
-	if (!take_over(true))
-		err(1, "starting a session");
 	for (int worker = 0; worker < WORKERS; worker++) {
 		long seed = random();
 
 		if (!fork()) {
 			srandom(seed);
-			work(worker, (operations + WORKERS - 1) / WORKERS);
+			work(worker, operations);
+			_exit(0);
 		}
 	}
 	while (wait(&result) > 0)
 		if (result)
 			errx(1, "a worker ended with status %#x", result);
+}
+
+static void run_round(long operations)
+{
+	if (!load("pmcctl", ""))
+		err(1, "loading pmcctl");
+	run_workers(contend, CONTESTS_PER_WORKER);
+	if (!load("pmcctl_test", "busy=1"))
+		err(1, "loading pmcctl_test");
+	reopen();
+	if (!take_over(true))
+		err(1, "starting a session");
+	run_workers(mix, (operations + WORKERS - 1) / WORKERS);
 	stop();
 	close(device);
 	close(handle);

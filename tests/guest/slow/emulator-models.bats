@@ -55,7 +55,7 @@ teardown() {
 	none "${counts[0]}"
 	all "${counts[1]}"
 	[ "$(guest 'wrmsr -p0 0x1925 0xc0; rdmsr -p0 0x18f')" = c0 ]
-	run ! guest 'rdmsr -p1 0x18f'
+	run -4 guest 'rdmsr -p1 0x18f'
 }
 
 @test "plain perf stat reads the top-down metrics" {
@@ -76,7 +76,7 @@ teardown() {
 	count 1 'stride 16384' 0x20d1 0x80d1
 	[ "${counts[0]}" = 0 ]
 	all "${counts[1]}"
-	run ! guest 'rdmsr -p1 0x18c'
+	run -4 guest 'rdmsr -p1 0x18c'
 	[ "$(guest 'rdmsr -a 0x1a4' | xargs)" = '0 4' ]
 }
 

@@ -20,6 +20,15 @@ setup() {
 	before=$(guest registers)
 }
 
+# with_delays DIRECTORY: copies the modules there, with pmcctl.ko's unlocks led through
+# pmcctl_delay.ko. Fails if pmcctl.ko has a kind of unlock that is missing there.
+with_delays() {
+	cp -r "$TOP/build/vm/debug/modules" "$1"
+	nm "$1/pmcctl_delay.ko" | sed -n 's/.* T delayed_\(.*\)/\1 delayed_\1/p' >"$1/names"
+	objcopy "--redefine-syms=$1/names" "$1/pmcctl.ko"
+	run -1 grep -P ' (?!delayed_)(\w*unlock|up_read|up_write)' <(nm -u "$1/pmcctl.ko")
+}
+
 left_nothing_behind() {
 	diff <(echo "$before") <(guest registers)
 	# kmemleak reports an object only when it is five seconds old, and unchanged since a scan.
@@ -30,9 +39,12 @@ left_nothing_behind() {
 
 @test "a mix of everything from several processes gives no report, no leak and no change" {
 	operations=${STRESS_OPERATIONS:-100000}
-	GUEST_TIMEOUT=3000 run -0 guest "stress ${STRESS_SEED:-1} $operations"
+	with_delays "$BATS_TEST_TMPDIR/modules"
+	GUEST_TIMEOUT=3000 run -0 guest "export PMCCTL_MODULES=/run/host$BATS_TEST_TMPDIR/modules
+		insmod \$PMCCTL_MODULES/pmcctl_delay.ko && stress ${STRESS_SEED:-1} $operations"
 	printf '# %s\n' "${lines[@]}" >&3
 	between "$operations" "${lines[-1]% *}" 1e9
+	between 100 "$(guest cat /sys/module/pmcctl_delay/parameters/delays)" 1e9
 	left_nothing_behind
 }
 
