@@ -103,3 +103,10 @@ with_commas() {
 	diff <(grep -oP 'PMC_HAVE_\K\w+' module/compat.h | sort -u) \
 		<(grep -oP '^#ifdef PROBE_\K\w+' module/compat-probes.c | sort)
 }
+
+@test "every test that the list of pitfalls names is there" {
+	mapfile -t files < <(grep -oP '`\K(unit|cli|guest|package|release)/[\w/.-]+' "$TOP/docs/pitfalls.md")
+	((${#files[@]} > 40))
+	cd "$TOP/tests"
+	ls "${files[@]}"
+}
