@@ -18,7 +18,9 @@ setup_file() {
 			# nap SECONDS is more punctual than starting sleep.
 			[ -p never ] || mkfifo never
 			nap() { read -rt \$1 <>never; }
-			during() { $UNTIL_COUNTING; "\$@"; wait -f \$!; }
+			# Not wait -f, which can loop for ever on a job that was stopped.
+			finish() { while wait \$!; status=\$?; kill -0 \$! 2>/dev/null; do :; done; return \$status; }
+			during() { $UNTIL_COUNTING; "\$@"; finish; }
 		EOF
 		# Works three times as much in its first run. Its argument is a command for each run.
 		cat >cold <<-'EOF'
@@ -54,7 +56,7 @@ first_of_two_is_invalid() {
 STAT='pmcctl stat --json -o - -e instructions'
 
 @test "overrun: a run that was paused is in no mean" {
-	gives 3 "$STAT -a --duration 2 -r 2 & pause 4; wait -f \$!"
+	gives 3 "$STAT -a --duration 2 -r 2 & pause 4; finish"
 	first_of_two_is_invalid
 	warns 'run 1 .*lasted [4-9][.0-9]* s instead of 2 s'
 	json '.pass_duration == 2'
@@ -63,7 +65,7 @@ STAT='pmcctl stat --json -o - -e instructions'
 @test "overrun: one paused pass of a process leaves no rate" {
 	gives 3 'loads hit 100000000000 >/dev/null & busy=$!; trap "kill $busy" EXIT
 		pmcctl stat --json -p $busy --duration 1 --per-pass 1 -e l1_hit,l1_miss &
-		pause 3; wait -f $!'
+		pause 3; finish'
 	json '.metrics.l1_miss_rate == null and [.counts[].status] - ["invalid"] == []'
 	warns 'pass 1 .*instead of 1 s'
 }
@@ -88,11 +90,11 @@ FULL='full() {
 
 @test "overrun: a pause spoils a command's run, unless the command alone is counted to its end" {
 	for what in '--duration 3 sleep 600' '-a sleep 2'; do
-		gives 3 "$STAT -r 2 $what & pause 0.5; wait -f \$!"
+		gives 3 "$STAT -r 2 $what & pause 0.5; finish"
 		first_of_two_is_invalid
 		warns 'run 1 .*paused'
 	done
-	gives 0 "$STAT:u -r 2 --duration 100 loads hit $((20 * LOADS)) & pause 1; wait -f \$!"
+	gives 0 "$STAT:u -r 2 --duration 100 loads hit $((20 * LOADS)) & pause 1; finish"
 	within 1 "$(json '.counts[0].runs[0]')" $((3 * 20 * LOADS))
 }
 
@@ -106,7 +108,7 @@ FULL='full() {
 @test "overrun: a pass that is a little late is taken again, and a short one is not invalid" {
 	# A pause of 0.4 s makes a pass of 0.2 s late by 0.2 to 0.4 s.
 	gives 0 "$STAT -a --duration 200ms -r 5 & $UNTIL_COUNTING
-		kill -STOP \$!; nap 0.4; kill -CONT \$!; wait -f \$!"
+		kill -STOP \$!; nap 0.4; kill -CONT \$!; finish"
 	json '.runs == 5 and .elapsed >= 1 and .elapsed < 1.15'
 	gives 0 "$STAT -a --duration 1ms -r 20"
 	json '.counts[0].stats.n == 20'
@@ -114,7 +116,7 @@ FULL='full() {
 	gives 0 "$STAT -a --duration 20ms -I 20 -r 50 & $UNTIL_COUNTING
 		for _ in 1 2 3 4 5; do
 			kill -STOP \$!; nap 0.04; kill -CONT \$!; nap 0.05
-		done; wait -f \$!; [[ \$? = [03] ]]"
+		done; finish; [[ \$? = [03] ]]"
 	warns 'the passes lasted from'
 }
 
