@@ -4,20 +4,20 @@ obj-m := pmcctl.o
 
 # A folder includes only those below it here.
 pmcctl-y := module/main.o
-pmcctl-y += $(addprefix module/session/, arming.o claim.o device.o lifecycle.o power.o readout.o \
-	sections.o session.o watchdog.o)
-pmcctl-y += $(addprefix module/region/, kernel.o overhead.o pool.o probe.o region.o source.o user.o)
-pmcctl-y += $(addprefix module/task/, target.o task.o tracing.o)
-pmcctl-y += $(addprefix module/pass/, cpu.o pass.o table.o)
+pmcctl-y += $(addprefix module/session/, arming.o beacon.o claim.o device.o lifecycle.o power.o \
+	readout.o sections.o session.o watchdog.o)
+pmcctl-y += $(addprefix module/region/, area.o grant.o kernel.o keys.o overhead.o pool.o probe.o \
+	rdpmc.o region.o rows.o source.o user.o)
+pmcctl-y += $(addprefix module/task/, target.o task.o threads.o tracing.o)
+pmcctl-y += $(addprefix module/pass/, cpu.o pass.o table.o thread.o)
 pmcctl-y += $(addprefix module/pmu/, intel.o reservation.o trial.o)
 
 pmcctl_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -std=gnu11 -I$(src)/module -I$(src)/module/include -I$(obj) \
 	-DPMC_VERSION='"$(pmcctl_version)"'
 
-# What runs between a region's two snapshots is counted with it: keep out the tracer's call and
-# the stack canary.
-CFLAGS_REMOVE_module/region/region.o := $(CC_FLAGS_FTRACE)
+# These run in every call or every switch: keep out the tracer's call, and a region's stack canary.
+$(foreach file,region/region task/tracing pass/cpu,$(eval CFLAGS_REMOVE_module/$(file).o := $(CC_FLAGS_FTRACE)))
 CFLAGS_module/region/region.o := -fno-stack-protector
 
 # Distributions backport, so a kernel's version does not say which interfaces it has. Each name

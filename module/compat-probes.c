@@ -39,6 +39,26 @@ void (*const pmc_try)(bool, struct task_struct *, struct task_struct *,
 void (*const pmc_try)(struct task_struct *, u64) = trace_task_newtask;
 #endif
 
+#ifdef PROBE_VM_FLAGS_SET
+#include <linux/mm.h>
+void pmc_try(struct vm_area_struct *vma);
+void pmc_try(struct vm_area_struct *vma)
+{
+	vm_flags_set(vma, VM_IO);
+}
+#endif
+
+#ifdef PROBE_GUP_VMAS
+#include <linux/mm.h>
+long (*const pmc_try)(struct mm_struct *, unsigned long, unsigned long, unsigned int,
+		      struct page **, struct vm_area_struct **, int *) = get_user_pages_remote;
+#endif
+
+#ifdef PROBE_KMEMCG_PAGE_TYPE
+#include <linux/mm.h>
+typeof(PageKmemcg) *const pmc_try = PageKmemcg;
+#endif
+
 #ifdef PROBE_LEAVE_MM_CPU
 #include <linux/mm.h>
 void (*const pmc_try)(int cpu) = leave_mm;

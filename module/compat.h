@@ -41,6 +41,25 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #endif
 
+#ifndef PMC_HAVE_VM_FLAGS_SET
+#define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#endif
+
+#ifdef PMC_HAVE_GUP_VMAS
+#define pmc_get_user_page(mm, address, flags, page) \
+	get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL)
+#else
+#define pmc_get_user_page(mm, address, flags, page) \
+	get_user_pages_remote(mm, address, 1, flags, page, NULL)
+#endif
+
+/* For pages that a program maps. Some kernels mark a charged page where its mappings are counted. */
+#ifdef PMC_HAVE_KMEMCG_PAGE_TYPE
+#define PMC_GFP_MAPPED GFP_KERNEL
+#else
+#define PMC_GFP_MAPPED GFP_KERNEL_ACCOUNT
+#endif
+
 #ifdef PMC_HAVE_LEAVE_MM_CPU
 #define pmc_leave_mm() leave_mm(smp_processor_id())
 #else

@@ -3,6 +3,8 @@
 #include <linux/module.h>
 
 #include "pass/cpu.h"
+#include "region/area.h"
+#include "region/keys.h"
 #include "session/device.h"
 #include "session/power.h"
 #include "session/session.h"
@@ -28,12 +30,14 @@ static int __init pmc_init(void)
 	error = register_module_notifier(&module_notifier);
 	if (error)
 		goto no_notifier;
+	pmc_keys_init();
 	error = misc_register(&pmc_device);
 	if (error)
 		goto no_device;
 	return 0;
 
 no_device:
+	pmc_keys_exit();
 	unregister_module_notifier(&module_notifier);
 no_notifier:
 	pmc_power_exit();
@@ -46,6 +50,8 @@ static void __exit pmc_exit(void)
 	unregister_module_notifier(&module_notifier);
 	pmc_power_exit();
 	pmc_sessions_exit();
+	pmc_areas_exit();
+	pmc_keys_exit();
 }
 
 module_init(pmc_init);

@@ -7,8 +7,8 @@ SOVERSION := 1
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-TOOL_PACKAGES := glib-2.0 jansson smartcols libkmod
-TOOL_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
+TOOL_PACKAGES := glib-2.0 jansson smartcols
+TOOL_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) libkmod))
 # That of Ubuntu 20.04.
 OLDEST_GLIB := $(addsuffix =GLIB_VERSION_2_64,-DGLIB_VERSION_MIN_REQUIRED -DGLIB_VERSION_MAX_ALLOWED)
 # The library's region.h must come before the module's header of the same name.
@@ -34,6 +34,9 @@ $(B)/obj/%.o: %.c dkms.conf
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
 	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -MMD -MP -c $< -o $@
+
+# What runs between a region's two snapshots is counted with it.
+$(B)/obj/userspace/lib/region/calls.o: PMC_CFLAGS += -O2 -fno-stack-protector
 
 $(B)/lib/libpmcctl.a: $(call objects,lib)
 $(B)/obj/tool.a: $(FOLDER_OBJECTS)

@@ -5,27 +5,63 @@
 #include <pmcctl/region.h>
 
 #include "pass/cpu.h"
+#include "pass/thread.h"
 
 DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpu);
+
+/* Returns whether more follow. Each counter is dealt with as it is read, which needs no array. */
+static __always_inline bool fold_next(struct pmc_share *share, unsigned int i, u64 *reads, u64 mask,
+				      u64 most, bool counting)
+{
+	u64 now = pmc_pmu_read(*reads), counted = (now - share->last[i]) & mask;
+
+	share->last[i] = now;
+	if (unlikely(counted > most))
+		share->result.flags |= PMC_CPU_JUMPED;
+	else if (counting)
+		share->result.counts[i] += counted;
+	return pmc_pmu_next(reads);
+}
+
+static __always_inline void fold(struct pmc_cpu *cpu, bool counting)
+{
+	u64 reads = cpu->reads, mask = cpu->mask, most = cpu->pass->most_per_fold;
+	struct pmc_share *share = cpu->share;
+
+	if (!reads)
+		return;
+	asm volatile("lfence" : : : "memory");
+#pragma GCC unroll 16
+	for (unsigned int i = 0; i < PMC_MAX_COUNTERS; i++) {
+		bool more = fold_next(share, i, &reads, mask, most, counting);
+
+		if (i == 7) {
+			reads = __this_cpu_read(pmc_more_reads);
+			more = reads;
+		}
+		if (!more)
+			break;
+	}
+	asm volatile("lfence" : : : "memory");
+}
 
 /* Moves what the counters have counted since the last fold into the 64-bit totals. */
 void pmc_cpu_fold(struct pmc_cpu *cpu)
 {
-	struct pmc_share *share = cpu->share;
+	if (cpu->counting)
+		fold(cpu, true);
+	else
+		fold(cpu, false);
+}
+
+/* Adds each counter's value, times @sign, to its place in @totals. */
+void pmc_cpu_add_counters(const struct pmc_cpu *cpu, u64 *totals, u64 sign)
+{
 	u64 now[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
 
-	if (!cpu->reads)
-		return;
 	pmc_pmu_snapshot(now, cpu->reads);
-	for (unsigned int i = 0; i < cpu->nr_counters; i++) {
-		u64 counted = (now[i] - share->last[i]) & cpu->mask;
-
-		share->last[i] = now[i];
-		if (unlikely(counted > cpu->pass->most_per_fold))
-			share->result.flags |= PMC_CPU_JUMPED;
-		else if (cpu->counting)
-			share->result.counts[i] += counted;
-	}
+	for (unsigned int i = 0; i < cpu->nr_counters; i++)
+		totals[i] += sign * now[i];
 }
 
 /* Folds, and checks that the PMU is still programmed as we left it. */
@@ -41,6 +77,8 @@ static enum hrtimer_restart fold_in_time(struct hrtimer *timer)
 	struct pmc_cpu *cpu = container_of(timer, struct pmc_cpu, fold_timer);
 
 	pmc_cpu_settle(cpu);
+	if (cpu->thread)
+		pmc_thread_stamp(cpu);
 	hrtimer_forward_now(timer, ns_to_ktime(cpu->pass->fold_ns));
 	return HRTIMER_RESTART;
 }
@@ -53,7 +91,8 @@ void pmc_cpus_init(void)
 		struct pmc_cpu *cpu = per_cpu_ptr(&pmc_cpu, n);
 
 		cpu->token = PMC_TOKEN_OUTSIDE;
-		cpu->last_token = n;
+		cpu->last_token = (u64)n << PMC_TOKEN_CPU_SHIFT;
+		cpu->self = cpu;
 		hrtimer_setup(&cpu->fold_timer, fold_in_time, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 	}
@@ -159,9 +198,13 @@ void pmc_cpu_disarm(struct pmc_cpu *cpu)
 {
 	/* The timer runs on this CPU in a hard interrupt, so it is not running now. */
 	hrtimer_cancel(&cpu->fold_timer);
-	cpu->token = PMC_TOKEN_OUTSIDE;
+	if (cpu->thread)
+		pmc_thread_lose(cpu, cpu->thread);
 	cpu->nr_slots = 0;
 	cpu->region_reads = 0;
+	if (cpu->token != PMC_TOKEN_OUTSIDE)
+		cpu->last_token = cpu->token;
+	cpu->token = PMC_TOKEN_OUTSIDE;
 	cpu->reads = 0;
 	cpumask_clear_cpu(smp_processor_id(), cpu->pass->armed);
 	cpu->pass = NULL;

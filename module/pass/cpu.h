@@ -7,28 +7,40 @@
 #include "pass/pass.h"
 
 /*
- * A token names an unbroken stretch of one task's time under one pass. A mark keeps the token
- * that it began under. Tokens are never reused, and none is 0.
+ * A CPU's token grows by one when a call ends there, and when a stretch begins: an unbroken part of
+ * one task's time under one pass. A mark keeps the token that it began under, so one comparison
+ * shows that neither has happened since. Each CPU has its own tokens. None is reused, and none is 0.
  */
+#define PMC_TOKEN_CPU_SHIFT 50
 #define PMC_TOKEN_OUTSIDE U64_MAX /* that of a CPU that is not counting regions */
 
 /* Touched only by its own CPU, with interrupts off. What a region needs comes first. */
 struct pmc_cpu {
-	u64 token;
-	u64 region_reads; /* @reads, or 0 while the token is OUTSIDE */
+	union {
+		u64 token;
+		/* Calls of any kind, then those of probes, and of programs. */
+		u64 ended[PMC_CALL_KINDS];
+	};
+	struct pmc_cpu *self;
 	u64 first_ticket;
 	u64 nr_slots; /* 0 while the token is OUTSIDE */
 	u64 block_size;
 	void *parts; /* this CPU's program's part of its first block */
+	unsigned long longest_call; /* in jiffies */
+	struct pmc_thread_page *page; /* the running task's, or NULL */
+	u32 begun; /* calls that began in this stretch, or ended in it after beginning in another */
+	/* From 0 to the position of its program's first counter, on to each next, and then below 0. */
+	s64 steps[PMC_MAX_COUNTERS + 1];
+
+	u64 first_token; /* of this stretch */
+	struct pmc_thread *thread; /* whose page that is */
+	u64 region_reads; /* @reads, or 0 while the token is OUTSIDE */
 	u64 mask;
-	unsigned long longest_call;
 	u64 nr_counters;
-	u64 ended[PMC_CALL_KINDS]; /* calls of any kind, then those of probes, and of programs */
-	u32 depth; /* calls that began under this token and are open, those of interrupts too */
 	u32 program;
-	/* The running task's, if it has calls open from earlier tokens. */
+	/* The running task's, if it has calls open from earlier stretches. */
 	struct pmc_parked *parked;
-	u64 last_token;
+	u64 last_token; /* while the token is OUTSIDE */
 
 	struct pmc_pass_state *pass; /* NULL unless armed */
 	struct pmc_share *share;
@@ -39,10 +51,16 @@ struct pmc_cpu {
 
 DECLARE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpu);
 
-static inline void pmc_cpu_new_token(struct pmc_cpu *cpu)
+static inline void pmc_cpu_new_stretch(struct pmc_cpu *cpu)
 {
-	cpu->last_token += nr_cpu_ids;
-	cpu->token = cpu->last_token;
+	cpu->first_token = ++cpu->token;
+	cpu->begun = 0;
+}
+
+/* Of those that began in this stretch, interrupts' calls too. */
+static inline u32 pmc_cpu_open_calls(const struct pmc_cpu *cpu)
+{
+	return cpu->begun - (u32)(cpu->token - cpu->first_token);
 }
 
 void pmc_cpus_init(void);
@@ -51,6 +69,7 @@ void pmc_cpus_init(void);
 void pmc_cpu_prepare(struct pmc_pass_state *pass);
 void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass, bool counting);
 void pmc_cpu_fold(struct pmc_cpu *cpu);
+void pmc_cpu_add_counters(const struct pmc_cpu *cpu, u64 *totals, u64 sign);
 void pmc_cpu_settle(struct pmc_cpu *cpu);
 void pmc_cpu_disarm(struct pmc_cpu *cpu);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A pass's data: laying it out, and the memory for it. */
-#include <linux/jiffies.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -17,6 +16,8 @@
  * seldom need it, but the shorter the period, the smaller the jump that gives a foreign write away.
  */
 #define LONGEST_FOLD_NS (60ULL * NSEC_PER_SEC)
+
+DEFINE_MUTEX(pmc_session_lock);
 
 /* Zeroed memory. A request that is too large fails rather than wake the OOM killer. */
 void *pmc_alloc(size_t size)
@@ -47,9 +48,8 @@ static void lay_out(struct pmc_layout *layout, const struct pmc_program *program
 			.offset = layout->block_size,
 		};
 		layout->nr_columns += PMC_CALL_KINDS + counters;
-		layout->most_counters = max(layout->most_counters, counters);
 		layout->block_size += sizeof(struct pmc_part);
-		layout->block_size += counters * sizeof(struct pmc_statistics);
+		layout->block_size += counters * sizeof(struct pmc_tally);
 	}
 }
 
@@ -60,7 +60,7 @@ static void derive_periods(struct pmc_pass_state *pass, unsigned int rate_shift)
 	pass->mask = GENMASK_ULL(pass->width - 1, 0);
 	pass->fold_ns = min(wrap_ns / 4, LONGEST_FOLD_NS);
 	pass->most_per_fold = (pass->fold_ns + pass->fold_ns / 2) << rate_shift;
-	pass->longest_call = nsecs_to_jiffies(wrap_ns);
+	pass->wrap_ns = wrap_ns;
 }
 
 /* Returns a pass that nothing uses yet, or NULL. */
@@ -79,6 +79,9 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 	}
 	pass->memory = sizeof(*pass) + num_possible_cpus() * sizeof(struct pmc_share);
 	raw_spin_lock_init(&pass->counted_lock);
+	raw_spin_lock_init(&pass->threads_lock);
+	pass->allows_rdpmc = request->allows_rdpmc;
+	pass->dirty = request->dirty;
 	pass->session_id = request->session_id;
 	pass->cpus = request->cpus;
 	pass->width = request->width;

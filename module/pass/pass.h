@@ -14,6 +14,7 @@
 
 #include <linux/atomic.h>
 #include <linux/cpumask.h>
+#include <linux/mutex.h>
 #include <linux/spinlock.h>
 
 #include "pass/table.h"
@@ -21,11 +22,21 @@
 
 #define PMC_NO_PROGRAM U32_MAX
 
+/* Never taken by a hotplug callback, and never held while user memory is touched. */
+extern struct mutex pmc_session_lock;
+
+/* What one event counted in the calls so far. All zero is none. */
+struct pmc_tally {
+	u64 sum;
+	u64 min;
+	u64 span; /* how many values there are from @min to the greatest */
+};
+
 /* One region's statistics under one program. A block is one part for each program. */
 struct pmc_part {
 	u64 calls;
 	u64 inner[PMC_CALL_KINDS]; /* what struct pmc_cpu's @ended grew by during them */
-	struct pmc_statistics counts[];
+	struct pmc_tally counts[];
 };
 
 /*
@@ -35,12 +46,16 @@ struct pmc_part {
 struct pmc_layout {
 	u32 nr_programs;
 	u32 nr_columns;
-	u32 most_counters;
+	u32 nr_positions;
+	/* The positions that call sites read, a bit for each. 0: they cannot, so we do, by list. */
+	u32 keyed;
 	u32 block_size;
 	struct pmc_part_layout {
 		u32 nr_counters;
 		u32 first_column;
 		u32 offset; /* in a block */
+		/* 1 + where each counter is in a call's snapshot, up to a 0. */
+		u8 positions[PMC_MAX_COUNTERS + 1];
 	} parts[PMC_MAX_CORE_TYPES];
 };
 
@@ -75,9 +90,16 @@ struct pmc_pass_state {
 	struct pmc_probe *probes;
 	atomic64_t calls_without_task;
 
+	/* Threads that read the counters themselves. The table is made for the first. */
+	bool allows_rdpmc;
+	u32 nr_threads;
+	struct pmc_table threads;
+	raw_spinlock_t threads_lock; /* for changing those two, and a thread's task */
+
 	/* As in the request. */
 	u64 session_id;
 	const struct cpumask *cpus;
+	struct cpumask *dirty;
 	unsigned int width;
 	bool force;
 	struct pmc_program programs[PMC_MAX_CORE_TYPES];
@@ -87,7 +109,7 @@ struct pmc_pass_state {
 	u64 mask; /* of a counter's bits */
 	u64 fold_ns;
 	u64 most_per_fold;
-	unsigned long longest_call; /* in jiffies */
+	u64 wrap_ns; /* the shortest possible */
 
 	struct pmc_share __percpu *shares;
 	cpumask_var_t armed;
@@ -112,13 +134,25 @@ struct pmc_request {
 	const struct cpumask *cpus; /* offline ones too; the session outlives its pass */
 	unsigned int width; /* of the narrowest counter */
 	bool force;
-	bool has_user_regions;
+	bool has_user_regions, allows_rdpmc;
+	struct cpumask *dirty; /* the CPUs where giving rdpmc to a program could zero counters */
 };
 
 static inline struct pmc_part *pmc_part_at(const struct pmc_layout *layout, void *blocks,
 					   size_t block, u32 program)
 {
 	return blocks + block * layout->block_size + layout->parts[program].offset;
+}
+
+/* Makes the range of @tally include the counts from @least to @most. */
+static inline void pmc_tally_widen(struct pmc_tally *tally, u64 least, u64 most)
+{
+	if (tally->span) {
+		most = max(most, tally->min + tally->span - 1);
+		least = min(least, tally->min);
+	}
+	tally->min = least;
+	tally->span = most - least + 1;
 }
 
 struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request);

@@ -419,3 +419,24 @@ u32 pmc_pmu_prefetchers(void)
 		return 0;
 	return PMC_PREFETCH_READ | (value & PREFETCH_BITS);
 }
+
+/* Whether rdpmc takes each of @counters here, programmed or not. */
+bool pmc_pmu_can_read(u64 counters)
+{
+	for (unsigned int bit = 0; bit < BITS_PER_TYPE(counters); bit++)
+		if (counters & BIT_ULL(bit) &&
+		    !rdpmc_works(bit < PMC_FIRST_FIXED ? bit : BIT(30) | (bit - PMC_FIRST_FIXED)))
+			return false;
+	return true;
+}
+
+/*
+ * Of the counters that every online CPU has, those that an offline one is sure to have too. The
+ * least of any hybrid's cores is Lakefield's Tremont.
+ */
+u64 pmc_pmu_unseen_counters(void)
+{
+	bool hybrid = query(7, 0).edx & BIT(15);
+
+	return hybrid ? first_bits(4) | first_bits(3) << PMC_FIRST_FIXED : U64_MAX;
+}

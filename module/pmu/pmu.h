@@ -65,6 +65,8 @@ void pmc_pmu_apply_shared(const struct pmc_edits *edits);
 bool pmc_pmu_intact(const struct pmc_edits *edits, bool with_shared);
 void pmc_pmu_restore(struct pmc_edits *edits);
 u32 pmc_pmu_prefetchers(void);
+bool pmc_pmu_can_read(u64 counters);
+u64 pmc_pmu_unseen_counters(void);
 
 /*
  * The counters to read are packed one to a byte, eight to a word, up to the first zero byte.
@@ -77,18 +79,28 @@ u32 pmc_pmu_prefetchers(void);
 
 DECLARE_PER_CPU(u64, pmc_more_reads);
 
-/* Returns whether more follow. Two half stores take fewer instructions than joining the halves. */
-static __always_inline bool pmc_pmu_read_next(u64 *value, u64 *reads)
+static __always_inline u64 pmc_pmu_read(u64 reads)
 {
-	u32 low, high;
+	u64 low, high;
+
+	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"((s8)reads & PMC_READ_OPERAND));
+	return high << 32 | low;
+}
+
+/* Moves on to the next counter, and returns whether there is one. */
+static __always_inline bool pmc_pmu_next(u64 *reads)
+{
 	bool more;
 
-	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"((s8)*reads & PMC_READ_OPERAND));
-	WRITE_ONCE(((u32 *)value)[0], low);
-	WRITE_ONCE(((u32 *)value)[1], high);
 	/* In assembly, so that the shift itself is the test, and none is done ahead of time. */
 	asm volatile("shrq $8, %0" : "+r"(*reads), "=@ccnz"(more));
 	return more;
+}
+
+static __always_inline bool pmc_pmu_read_next(u64 *value, u64 *reads)
+{
+	WRITE_ONCE(*value, pmc_pmu_read(*reads));
+	return pmc_pmu_next(reads);
 }
 
 /* Returns whether the word was full. */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Regions in the code of other modules, whose markers a static key turns on. */
+/* Regions in the code of other modules and of the kernel itself. */
 #include <linux/module.h>
 
 #include "region/kernel.h"
+#include "region/keys.h"
 #include "region/overhead.h"
 #include "region/source.h"
 
@@ -21,7 +22,7 @@ bool pmc_modules_have_regions(void)
 
 static bool has_regions(const struct pmc_request *request)
 {
-	return pmc_modules_have_regions();
+	return pmc_modules_have_regions() || pmc_has_built_in_regions();
 }
 
 static noinline void run_empty_region(void)
@@ -51,14 +52,14 @@ static const struct pmc_empty_calls empty_calls = {
 
 static int start_markers(struct pmc_pass_state *pass, struct pmc_failure *failure)
 {
-	static_branch_enable(&pmc_regions_on);
+	pmc_keys_switch(true);
 	pmc_overhead_measure(pass, &empty_calls, &empty_region);
 	return 0;
 }
 
 static void stop_markers(struct pmc_pass_state *pass)
 {
-	static_branch_disable(&pmc_regions_on);
+	pmc_keys_switch(false);
 }
 
 const struct pmc_source pmc_kernel_source = {

@@ -3,6 +3,7 @@
  * The regions that a pass has seen. A region is known by its name, not its address, so the
  * results of a module outlive it, and all processes that run one program share their regions.
  */
+#include <linux/ktime.h>
 #include <linux/overflow.h>
 #include <linux/random.h>
 #include <linux/string.h>
@@ -10,7 +11,7 @@
 #include "region/pool.h"
 
 /* Under the session lock. */
-static u64 next_ticket = 1;
+static u64 next_ticket;
 
 struct pmc_pool *pmc_pool_new(struct pmc_pass_state *pass)
 {
@@ -22,8 +23,9 @@ struct pmc_pool *pmc_pool_new(struct pmc_pass_state *pass)
 		return NULL;
 	pool->nr_slots = nr_slots;
 	pool->order = (u32 *)&pool->slots[nr_slots];
-	pool->first_ticket = next_ticket;
-	next_ticket += nr_slots + 1;
+	/* From the clock, since built-in code and programs keep their tickets while we are reloaded. */
+	pool->first_ticket = max(next_ticket, ktime_get_boottime_ns());
+	next_ticket = pool->first_ticket + nr_slots + 1;
 	get_random_bytes(&pool->secret, sizeof(pool->secret));
 	for (u32 kind = 0; kind < PMC_KINDS; kind++)
 		for (u32 i = 0; i < PMC_SAMPLES; i++)

@@ -7,7 +7,7 @@
 
 #include "pass/pass.h"
 
-#define PMC_KINDS (PMC_REGION_OUTER_OF_USER + 1)
+#define PMC_KINDS (PMC_REGION_OUTER_OF_RDPMC + 1)
 /* Empty calls are kept apart, so that one that ran cold or met an interrupt can be left out. */
 #define PMC_SAMPLES 5
 

@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 
 #include "compat.h"
-#include "pass/cpu.h"
+#include "pass/thread.h"
 #include "region/overhead.h"
 #include "region/pool.h"
 #include "region/region.h"
@@ -45,12 +45,17 @@ NOKPROBE_SYMBOL(on_entry);
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
+	unsigned long flags;
 
 	if (unlikely(!kretprobe))
 		return 0;
 	pmc_region_end_v1(&container_of(kretprobe, struct pmc_probe, kretprobe)->region,
 			  (struct pmc_mark *)instance->data);
-	this_cpu_inc(pmc_cpu.ended[PMC_REGION_PROBE]);
+	flags = pmc_mask_interrupts();
+	__this_cpu_inc(pmc_cpu.ended[PMC_REGION_PROBE]);
+	if (unlikely(__this_cpu_read(pmc_cpu.page)))
+		__this_cpu_read(pmc_cpu.page)->state.ended[PMC_REGION_PROBE]++;
+	pmc_unmask_interrupts(flags);
 	return 0;
 }
 NOKPROBE_SYMBOL(on_return);

@@ -1,89 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The two ends of a region.
+ * The two ends of a region, less their snapshots, which are in the public header. Begin runs before
+ * the first snapshot and end after the second, so a call does not count its own bookkeeping.
  *
- * Whatever runs between the snapshot in begin and the one in end is counted with the region. So
- * begin does its bookkeeping first and end does it last, in a function of its own, and neither
- * has a register to restore in between. Three loads remain: begin's return address, end's
- * interrupt flag, and the list of counters.
- *
- * Interrupts are off while a CPU's state is used. An NMI can still come, so its calls change
- * nothing but the depth, which they put back, and the counts of ended and of dropped calls.
+ * Interrupts are off here. An NMI can still come, so its calls change nothing but the count of
+ * begun calls, which they put back, and those of dropped ones.
  */
 #include <linux/export.h>
 #include <linux/hardirq.h>
 #include <linux/jiffies.h>
+#include <pmcctl/thread.h>
 
 #include "region/pool.h"
 #include "region/region.h"
 #include "task/task.h"
 
+struct pmc_keys pmc_keys_v2;
+EXPORT_SYMBOL_GPL(pmc_keys_v2);
+
 struct static_key_false pmc_regions_on = STATIC_KEY_FALSE_INIT;
 EXPORT_SYMBOL_GPL(pmc_regions_on);
 
+DEFINE_STATIC_KEY_FALSE(pmc_by_list);
+DEFINE_STATIC_KEY_FALSE(pmc_begins_in_full);
+
 struct pmc_pass_state __rcu *pmc_region_pass;
 
-/*
- * The kernel's forms leave room for a paravirtual call, as padding that would be counted. Only
- * Xen PV needs that call, and no session starts there. A kernel that traces interrupt state
- * must see these.
- */
-static __always_inline unsigned long mask_interrupts(void)
+static noinline void begin_in_full(struct pmc_start *start)
 {
-	unsigned long flags;
+	u64 reads = __this_cpu_read(pmc_cpu.region_reads);
 
-	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS)) {
-		local_irq_save(flags);
-	} else {
-		flags = native_save_fl();
-		native_irq_disable();
-	}
-	return flags;
+	start->ended[PMC_REGION_PROBE] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_PROBE]);
+	if (static_branch_unlikely(&pmc_by_list) && reads)
+		pmc_pmu_snapshot(start->values, reads);
 }
 
-static __always_inline void unmask_interrupts(unsigned long flags)
-{
-	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS))
-		local_irq_restore(flags);
-	else if (flags & X86_EFLAGS_IF)
-		native_irq_enable();
-}
-
-void pmc_region_begin_v1(struct pmc_mark *mark)
+void pmc_region_begin_v2(struct pmc_mark *mark)
 {
 	struct pmc_start *start = (struct pmc_start *)mark;
-	unsigned long flags;
-	u64 reads;
 
-	flags = mask_interrupts();
 	start->token = __this_cpu_read(pmc_cpu.token);
 	start->began = jiffies;
-	start->ended[PMC_REGION_KERNEL] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_KERNEL]);
-	start->ended[PMC_REGION_PROBE] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_PROBE]);
-	start->ended[PMC_REGION_USER] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_USER]);
-	__this_cpu_inc(pmc_cpu.depth);
-	reads = __this_cpu_read(pmc_cpu.region_reads);
-	if (likely(reads))
-		pmc_pmu_snapshot(start->values, reads);
-	unmask_interrupts(flags);
+	__this_cpu_inc(pmc_cpu.begun);
+	if (static_branch_unlikely(&pmc_begins_in_full))
+		begin_in_full(start);
 }
-EXPORT_SYMBOL_GPL(pmc_region_begin_v1);
+EXPORT_SYMBOL_GPL(pmc_region_begin_v2);
 
-/* The least count is kept inverted, so that zeroed memory is a part with no calls. */
-static __always_inline void record(struct pmc_statistics *statistics, u64 count)
+static void record(struct pmc_tally *tally, u64 count)
 {
-	statistics->sum += count;
-	if (unlikely(count > statistics->max))
-		statistics->max = count;
-	if (unlikely(~count > statistics->min))
-		statistics->min = ~count;
+	tally->sum += count;
+	pmc_tally_widen(tally, count, count);
 }
 
 struct ended_call {
 	const struct pmc_start *start;
 	const struct pmc_stretch *stretch; /* NULL if it was not switched out */
-	const u64 *now;
+	const u64 *now; /* by position or, if it was read by list, by slot */
+	bool by_list;
 };
+
+/* Only where calls of a kind can end inside a region does its mark say how many had before. */
+static bool knows_inner(const struct pmc_pass_state *pass, u32 slot, enum pmc_region_kind kind)
+{
+	if (kind == PMC_REGION_USER)
+		return pass->pool->slots[slot].for_programs;
+	return kind == PMC_REGION_KERNEL || pass->nr_probes;
+}
 
 /* What @call counted in one @column of @program, given the CPUs' values at its two ends. */
 static u64 counted(const struct pmc_cpu *cpu, const struct ended_call *call, u32 program,
@@ -112,17 +95,22 @@ static void record_parts(const struct pmc_cpu *cpu, u32 slot, const struct ended
 			   (call->stretch && program == call->stretch->program);
 
 		for (u32 i = 0; i < shape->nr_counters; i++) {
+			u32 position = shape->positions[i] - 1;
+
 			counts[i] = counted(cpu, call, program,
 					    shape->first_column + PMC_CALL_KINDS + i,
-					    call->start->values[i], call->now[i]);
+					    call->start->values[position],
+					    call->now[call->by_list ? i : position]);
 			ran |= counts[i] != 0;
 		}
 		if (!ran)
 			continue;
 		part->calls++;
 		for (u32 i = 0; i < PMC_CALL_KINDS; i++)
-			part->inner[i] += counted(cpu, call, program, shape->first_column + i,
-						  call->start->ended[i], cpu->ended[i]);
+			if (knows_inner(cpu->pass, slot, i))
+				part->inner[i] +=
+					counted(cpu, call, program, shape->first_column + i,
+						call->start->ended[i], cpu->ended[i]);
 		for (u32 i = 0; i < shape->nr_counters; i++)
 			record(&part->counts[i], counts[i]);
 	}
@@ -157,69 +145,146 @@ static void record_or_drop(struct pmc_pool *pool, struct pmc_region *region,
 		atomic64_inc(&pool->slots[slot].dropped);
 }
 
-static noinline void end_slowly(struct pmc_region *region, struct pmc_start *start, const u64 *now,
-				unsigned long flags)
+static __always_inline void count_as_ended(struct pmc_cpu *cpu, struct pmc_start *start)
+{
+	start->token = 0;
+	cpu->token++;
+	if (unlikely(cpu->page))
+		cpu->page->state.ended[PMC_REGION_KERNEL]++;
+}
+
+/* With no @by_list, the call site's snapshot is used, unless a switch may have come after it. */
+static noinline void end_slowly(struct pmc_region *region, struct pmc_start *start,
+				const u64 *by_list)
 {
 	struct pmc_pass_state *pass = rcu_dereference_sched(pmc_region_pass);
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
-	struct pmc_stretch **link = in_nmi() ? NULL : pmc_task_find_stretch(cpu, start->token);
-	bool unbroken = cpu->region_reads && start->token == cpu->token;
+	bool unbroken =
+		cpu->region_reads && cpu->first_token <= start->token && start->token <= cpu->token;
 	bool elsewhere = !cpu->region_reads && (!start->token || start->token == PMC_TOKEN_OUTSIDE);
-	bool good = (unbroken || link) && !in_nmi() && !is_too_long(cpu, start);
-	struct ended_call call = { start, link ? *link : NULL, now };
+	u64 now[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
+	struct pmc_stretch **link;
+	struct ended_call call;
 
-	if (pass && !elsewhere)
+	if (!by_list && !unbroken && cpu->region_reads) {
+		pmc_pmu_snapshot(now, cpu->region_reads);
+		by_list = now;
+	}
+	link = in_nmi() ? NULL : pmc_task_find_stretch(cpu, start->token);
+	call = (struct ended_call){ start, link ? *link : NULL, by_list ?: start->at_end, by_list };
+	if (pass && !elsewhere) {
+		bool good = (unbroken || link) && !in_nmi() && !is_too_long(cpu, start);
+
 		record_or_drop(pass->pool, region, good ? &call : NULL);
-	start->token = 0;
-	__this_cpu_inc(pmc_cpu.ended[PMC_REGION_KERNEL]);
-	if (unbroken)
-		__this_cpu_dec(pmc_cpu.depth);
+	}
+	if (cpu->region_reads && !in_nmi()) {
+		cpu->begun += !unbroken;
+		count_as_ended(cpu, start);
+	} else {
+		__this_cpu_sub(pmc_cpu.begun, unbroken);
+		start->token = 0;
+	}
 	if (link)
 		pmc_task_call_ended(cpu, link);
-	unmask_interrupts(flags);
 }
 
-static noinline void close_call(struct pmc_region *region, struct pmc_start *start, const u64 *now,
-				unsigned long flags)
+static noinline void end_by_list(struct pmc_region *region, struct pmc_start *start)
+{
+	u64 reads = __this_cpu_read(pmc_cpu.region_reads);
+	u64 now[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
+
+	if (reads)
+		pmc_pmu_snapshot(now, reads);
+	end_slowly(region, start, now);
+}
+
+/* For the counters from @first on, of which the first has had its unmasked count added. */
+static noinline void record_rest(struct pmc_part *part, const struct pmc_start *start, u32 first)
+{
+	const struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+	const u8 *positions = cpu->pass->layout.parts[cpu->program].positions;
+
+	for (u32 i = first; positions[i]; i++) {
+		u64 count = start->at_end[positions[i] - 1] - start->values[positions[i] - 1];
+
+		if (i == first)
+			part->counts[i].sum -= count;
+		record(&part->counts[i], count & cpu->mask);
+	}
+}
+
+static __always_inline void record_unbroken(struct pmc_cpu *cpu, struct pmc_part *part,
+					    struct pmc_start *start)
+{
+	const u64 *at_begin = start->values, *at_end = start->at_end;
+	s64 position = cpu->steps[0];
+
+	count_as_ended(cpu, start);
+	part->calls++;
+#pragma GCC unroll 16
+	for (u32 i = 0; i < ARRAY_SIZE(start->at_end); i++) {
+		struct pmc_tally *tally = &part->counts[i];
+		u64 count = at_end[position] - at_begin[position];
+
+		tally->sum += count;
+		/* One test finds a new least, a new greatest, and a counter that wrapped. */
+		if (unlikely(count - tally->min >= tally->span)) {
+			record_rest(part, start, i);
+			return;
+		}
+		position += cpu->steps[i + 1];
+		if (position < 0)
+			return;
+	}
+}
+
+/* Most such calls have only had inner ones. */
+static noinline void end_unusually(struct pmc_region *region, struct pmc_start *start)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
-	u64 slot = READ_ONCE(region->ticket) - cpu->first_ticket, mask, nr_counters;
+	u64 slot = READ_ONCE(region->ticket) - cpu->first_ticket;
 	struct pmc_part *part;
 
-	if (unlikely(start->token != cpu->token || slot >= cpu->nr_slots || in_nmi() ||
-		     is_too_long(cpu, start))) {
-		end_slowly(region, start, now, flags);
+	if (start->token - cpu->first_token > cpu->token - cpu->first_token ||
+	    slot >= cpu->nr_slots || in_nmi() || is_too_long(cpu, start)) {
+		end_slowly(region, start, NULL);
 		return;
 	}
-	start->token = 0;
-	cpu->depth--;
 	part = cpu->parts + slot * cpu->block_size;
-	part->calls++;
-	if (unlikely(cpu->ended[PMC_REGION_KERNEL] != start->ended[PMC_REGION_KERNEL]))
-		for (u32 i = 0; i < PMC_CALL_KINDS; i++)
+	for (u32 i = 0; i < PMC_CALL_KINDS; i++)
+		if (knows_inner(cpu->pass, slot, i))
 			part->inner[i] += (cpu->ended[i] - start->ended[i]) & cpu->mask;
-	__this_cpu_inc(pmc_cpu.ended[PMC_REGION_KERNEL]);
-	mask = cpu->mask;
-	nr_counters = cpu->nr_counters;
-#pragma GCC unroll 16
-	for (u32 i = 0; i < PMC_MAX_COUNTERS; i++) {
-		record(&part->counts[i], (now[i] - start->values[i]) & mask);
-		if (i + 1 == nr_counters)
-			break;
-	}
-	unmask_interrupts(flags);
+	record_unbroken(cpu, part, start);
 }
+
+void pmc_region_end_v2(struct pmc_region *region, struct pmc_mark *mark)
+{
+	struct pmc_start *start = (struct pmc_start *)mark;
+	struct pmc_cpu *cpu;
+	u64 slot;
+
+	if (static_branch_unlikely(&pmc_by_list)) {
+		end_by_list(region, start);
+		return;
+	}
+	cpu = __this_cpu_read(pmc_cpu.self);
+	slot = READ_ONCE(region->ticket) - cpu->first_ticket;
+	if (unlikely(start->token != cpu->token || slot >= cpu->nr_slots || in_nmi() ||
+		     is_too_long(cpu, start)))
+		end_unusually(region, start);
+	else
+		record_unbroken(cpu, cpu->parts + slot * cpu->block_size, start);
+}
+EXPORT_SYMBOL_GPL(pmc_region_end_v2);
+
+void pmc_region_begin_v1(struct pmc_mark *mark)
+{
+	pmc_begin_call(mark);
+}
+EXPORT_SYMBOL_GPL(pmc_region_begin_v1);
 
 void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark)
 {
-	u64 now[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
-	unsigned long flags;
-	u64 reads;
-
-	flags = mask_interrupts();
-	reads = __this_cpu_read(pmc_cpu.region_reads);
-	if (likely(reads))
-		pmc_pmu_snapshot(now, reads);
-	close_call(region, (struct pmc_start *)mark, now, flags);
+	pmc_end_call(region, mark);
 }
 EXPORT_SYMBOL_GPL(pmc_region_end_v1);

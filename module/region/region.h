@@ -9,16 +9,33 @@
 
 /* What a struct pmc_mark holds. That type cannot change, since drivers know it by its checksum. */
 struct pmc_start {
-	u64 token;
+	union {
+		u64 token;
+		u64 ended[PMC_CALL_KINDS]; /* as in struct pmc_cpu */
+	};
 	u64 began; /* in jiffies */
-	u64 ended[PMC_CALL_KINDS];
-	u64 values[PMC_MAX_COUNTERS];
+	u64 unused;
+	u64 values[PMC_MAX_COUNTERS]; /* by position */
+	u64 at_end[PMC_KEYED_FIXED + PMC_KEYED_GENERAL];
 };
 
 static_assert(sizeof(struct pmc_start) <= sizeof(struct pmc_mark));
+static_assert(offsetof(struct pmc_start, values) ==
+	      offsetof(struct pmc_mark, values[PMC_MARK_BEGIN]));
+static_assert(offsetof(struct pmc_start, at_end) ==
+	      offsetof(struct pmc_mark, values[PMC_MARK_END]));
 static_assert(offsetof(struct pmc_start, token) == offsetof(struct pmc_mark, token));
 
 /* The pass that counts regions. Read it with preemption off. */
 extern struct pmc_pass_state __rcu *pmc_region_pass;
+/* On while the counters are not ones that call sites can read. */
+DECLARE_STATIC_KEY_FALSE(pmc_by_list);
+/* On with that, and while there are probes, whose calls a mark must then tell apart. */
+DECLARE_STATIC_KEY_FALSE(pmc_begins_in_full);
+
+/* Both ends as functions, which is all that drivers built against version 0.1.0 know. */
+DECLARE_STATIC_KEY_FALSE(pmc_regions_on);
+void pmc_region_begin_v1(struct pmc_mark *mark);
+void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark);
 
 #endif

@@ -47,26 +47,19 @@ int pmc_sources_start(struct pmc_pass_state *pass, struct pmc_failure *failure)
 	return error;
 }
 
-void pmc_sources_verify(struct pmc_pass_state *pass)
-{
-	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
-		if (sources[kind]->verify)
-			sources[kind]->verify(pass);
-}
+#define DEFINE_FOR_ALL(operation)                                      \
+	void pmc_sources_##operation(struct pmc_pass_state *pass)      \
+	{                                                              \
+		for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++) \
+			if (sources[kind]->operation)                  \
+				sources[kind]->operation(pass);        \
+	}
 
-void pmc_sources_stop(struct pmc_pass_state *pass)
-{
-	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
-		if (sources[kind]->stop)
-			sources[kind]->stop(pass);
-}
-
-void pmc_sources_free(struct pmc_pass_state *pass)
-{
-	for (u32 kind = 0; kind < ARRAY_SIZE(sources); kind++)
-		if (sources[kind]->free)
-			sources[kind]->free(pass);
-}
+DEFINE_FOR_ALL(collect)
+DEFINE_FOR_ALL(reset)
+DEFINE_FOR_ALL(verify)
+DEFINE_FOR_ALL(stop)
+DEFINE_FOR_ALL(free)
 
 void pmc_source_describe(struct pmc_pass_state *pass, u64 ticket, bool reset,
 			 struct pmc_region_info *info)

@@ -18,12 +18,16 @@ struct pmc_source {
 	int (*prepare)(struct pmc_pass_state *pass, const struct pmc_request *request);
 	/* Once the CPUs count regions, whichever source needed them. Fails only if prepared. */
 	int (*start)(struct pmc_pass_state *pass, struct pmc_failure *failure);
-	/* Before each read, to find out whether calls have gone unseen. */
+	/* Before each read and before the pass stops, to add calls that were recorded elsewhere. */
+	void (*collect)(struct pmc_pass_state *pass);
+	/* After a read that has started the counts again. */
+	void (*reset)(struct pmc_pass_state *pass);
+	/* With each read, to find out whether calls have gone unseen. */
 	void (*verify)(struct pmc_pass_state *pass);
 	/* Adds what only the source knows about one of its regions. */
 	void (*describe)(struct pmc_pass_state *pass, u64 ticket, bool reset,
 			 struct pmc_region_info *info);
-	/* These two come for every pass, however far it got. It may be read between them. */
+	/* These come for every pass, however far it got, once no hook runs. It may be read between them. */
 	void (*stop)(struct pmc_pass_state *pass);
 	void (*free)(struct pmc_pass_state *pass);
 };
@@ -35,6 +39,8 @@ bool pmc_sources_have_regions(const struct pmc_request *request);
 int pmc_sources_permit(struct pmc_request *request);
 int pmc_sources_prepare(struct pmc_pass_state *pass, const struct pmc_request *request);
 int pmc_sources_start(struct pmc_pass_state *pass, struct pmc_failure *failure);
+void pmc_sources_collect(struct pmc_pass_state *pass);
+void pmc_sources_reset(struct pmc_pass_state *pass);
 void pmc_sources_verify(struct pmc_pass_state *pass);
 void pmc_sources_stop(struct pmc_pass_state *pass);
 void pmc_sources_free(struct pmc_pass_state *pass);

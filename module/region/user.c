@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Regions in user programs: the file that a measured program gets. Its marks live in its own
+ * Regions in user programs: the file that a measured program gets, and calls through it. Its marks live in its own
  * memory, so it can spoil the statistics of user regions, and nothing else.
  */
 #include <linux/anon_inodes.h>
@@ -10,9 +10,9 @@
 #include <linux/uaccess.h>
 
 #include "pass/cpu.h"
+#include "region/area.h"
 #include "region/pool.h"
 #include "region/region.h"
-#include "region/source.h"
 #include "region/user.h"
 
 static_assert(sizeof(struct pmc_mark) == sizeof_field(struct pmc_call, mark));
@@ -56,7 +56,7 @@ static __always_inline bool check_ticket(struct user_call *call, const char *nam
 		call->region.ticket = 0;
 		call->words = MARK_HEAD_WORDS;
 	} else {
-		call->words = MARK_HEAD_WORDS + pass->layout.most_counters;
+		call->words = MARK_HEAD_WORDS + pass->layout.nr_positions;
 		if (!name)
 			good = is_user_ticket(pass->pool, call->region.ticket);
 		else if (call->flags & PMC_CALL_EMPTY)
@@ -98,8 +98,12 @@ static __always_inline long begin(struct user_call *call, struct pmc_call __user
 	const u64 *words = (const u64 *)&start;
 	unsigned int count = call->words;
 
-	if (call->region.ticket)
+	if (call->region.ticket) {
+		preempt_disable();
+		start.ended[PMC_REGION_USER] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_USER]);
 		pmc_region_begin_v1((struct pmc_mark *)&start);
+		preempt_enable();
+	}
 	if (!user_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
 	for (unsigned int i = 0; i < count; i++)
@@ -144,10 +148,12 @@ static long handle_ioctl(struct file *file, unsigned int command, unsigned long 
 	bool same_pass;
 	u32 padding;
 
-	if (command != PMC_IOCTL_BEGIN && command != PMC_IOCTL_END)
+	if (command != PMC_IOCTL_BEGIN && command != PMC_IOCTL_END && command != PMC_IOCTL_MAP)
 		return -ENOTTY;
 	if (READ_ONCE(live_id) != call.session_id)
 		return -ESHUTDOWN;
+	if (command == PMC_IOCTL_MAP)
+		return pmc_rdpmc_map(call.session_id, (void __user *)address);
 	if (!user_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
 	unsafe_get_user(call.region.ticket, &argument->ticket, fault);
@@ -184,13 +190,3 @@ int pmc_user_handle(u64 session_id)
 	return anon_inode_getfd("[pmcctl]", &handle_operations, (void *)(uintptr_t)session_id,
 				O_RDONLY | O_CLOEXEC);
 }
-
-static bool has_handles(const struct pmc_request *request)
-{
-	return request->has_user_regions;
-}
-
-/* A program makes its own empty calls, and its file outlives every pass. */
-const struct pmc_source pmc_user_source = {
-	.has_regions = has_handles,
-};

@@ -8,6 +8,7 @@
 #include "session/arming.h"
 #include "task/target.h"
 #include "task/task.h"
+#include "task/threads.h"
 
 struct pmc_pass_state *pmc_running;
 bool pmc_suspended;
@@ -21,17 +22,25 @@ static void start_regions_here(void *data)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
 	struct pmc_pass_state *pass = data;
+	struct pmc_thread *thread;
+	const u8 *positions;
 
-	if (!pass->has_regions || !cpu->reads)
+	if (!pass->has_regions || !cpu->reads || cpu->region_reads)
 		return;
+	positions = pass->layout.parts[cpu->program].positions;
 	cpu->first_ticket = pass->pool->first_ticket;
 	cpu->nr_slots = pass->pool->nr_slots;
 	cpu->block_size = pass->layout.block_size;
 	cpu->parts = pmc_part_at(&pass->layout, cpu->share->blocks, 0, cpu->program);
-	cpu->longest_call = pass->longest_call;
-	cpu->depth = 0;
+	cpu->longest_call = nsecs_to_jiffies(pass->wrap_ns);
+	for (u32 i = 0, at = 1; i <= cpu->nr_counters; at = positions[i++])
+		cpu->steps[i] = (s64)positions[i] - at;
 	cpu->region_reads = cpu->reads;
-	pmc_cpu_new_token(cpu);
+	cpu->token = cpu->last_token;
+	pmc_cpu_new_stretch(cpu);
+	thread = pmc_threads_find(pass, current);
+	if (thread)
+		pmc_thread_enter(cpu, thread);
 }
 
 static void arm_here(void *data)

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Taking the PMU from perf and the watchdog, and finding out what state it is in. */
 #include <linux/cpu.h>
-#include <linux/kthread.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
-#include <linux/workqueue.h>
 
 #include "compat.h"
 #include "pmu/trial.h"
+#include "region/grant.h"
 #include "session/claim.h"
 
 /* Visits the CPUs one at a time, so the visitors need no lock. */
@@ -79,48 +78,6 @@ static int inspect(struct survey *survey, const struct pmc_pmu *pmu)
 	return 0;
 }
 
-struct visit {
-	struct work_struct work;
-	struct mm_struct *mm;
-	struct completion done;
-};
-
-static void change_address_space(struct work_struct *work)
-{
-	struct visit *visit = container_of(work, struct visit, work);
-
-	kthread_use_mm(visit->mm);
-	kthread_unuse_mm(visit->mm);
-	preempt_disable();
-	pmc_leave_mm();
-	preempt_enable();
-	complete(&visit->done);
-}
-
-/*
- * Where programs may use rdpmc, Linux zeroes the counters that perf has used, once, at a CPU's next
- * change of address space (perf_clear_dirty_counters()). That must come before we count. A
- * real-time task may never leave its CPU to a worker; a zeroing there is later seen as a jump.
- */
-static void let_perf_clean_up(const struct pmc_claim *claim)
-{
-	struct visit visit = { .mm = current->mm };
-	unsigned int cpu;
-
-	if (!(__read_cr4() & X86_CR4_PCE) || !visit.mm)
-		return;
-	INIT_WORK_ONSTACK(&visit.work, change_address_space);
-	cpus_read_lock();
-	for_each_cpu_and(cpu, claim->cpus, cpu_online_mask) {
-		init_completion(&visit.done);
-		queue_work_on(cpu, system_highpri_wq, &visit.work);
-		wait_for_completion_timeout(&visit.done, HZ / 4);
-		cancel_work_sync(&visit.work);
-	}
-	cpus_read_unlock();
-	destroy_work_on_stack(&visit.work);
-}
-
 static int exclude_others(struct survey *survey)
 {
 	struct pmc_claim *claim = survey->claim;
@@ -146,6 +103,7 @@ int pmc_claim_take(struct pmc_claim *claim, struct pmc_failure *failure)
 		return -ENOMEM;
 	survey->claim = claim;
 	survey->failure = failure;
+	cpumask_copy(claim->dirty, claim->cpus);
 	claim->width = 64;
 	claim->excludes_perf = true;
 
@@ -159,7 +117,7 @@ int pmc_claim_take(struct pmc_claim *claim, struct pmc_failure *failure)
 	if (error)
 		pmc_claim_release(claim);
 	else
-		let_perf_clean_up(claim);
+		pmc_grant_prepare(claim->dirty);
 	kfree(survey);
 	return error;
 }

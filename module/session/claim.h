@@ -11,6 +11,7 @@
 
 struct pmc_claim {
 	cpumask_var_t cpus; /* the session's, offline ones included */
+	cpumask_var_t dirty; /* as in struct pmc_request; under the CPU hotplug lock */
 	bool force;
 	struct pmc_watchdog watchdog; /* open already; releasing the claim closes it */
 	/* Set by pmc_claim_take(). */

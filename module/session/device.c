@@ -10,6 +10,7 @@
 
 #include "region/source.h"
 #include "region/user.h"
+#include "session/beacon.h"
 #include "session/device.h"
 #include "session/sections.h"
 #include "session/session.h"
@@ -36,6 +37,7 @@ static_assert(sizeof(struct pmc_region_counts) == 416);
 static_assert(sizeof(struct pmc_inner_calls) == 24);
 static_assert(sizeof(struct pmc_crowded) == 8);
 static_assert(sizeof(struct pmc_rate) == 8);
+static_assert(sizeof(struct pmc_invitation) == 8);
 
 #define is_zero(array) (!memchr_inv(array, 0, sizeof(array)))
 #define clear_from(object, member)                                        \
@@ -330,6 +332,53 @@ static int make_handle(struct pmc_client *client, unsigned long argument)
 	return pmc_session_expect_user_regions(client, &id) ?: pmc_user_handle(id);
 }
 
+static struct pid *get_process(u32 number)
+{
+	struct task_struct *task;
+	struct pid *process;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(number), PIDTYPE_PID);
+	process = task ? get_pid(task_tgid(task)) : NULL;
+	rcu_read_unlock();
+	return process;
+}
+
+/* A process that is gone is no failure here: the pass that is to count it will say so. */
+static int invite(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_invitation invitation;
+	struct pid *process;
+	bool all;
+	int error;
+	u64 id;
+
+	if (copy_from_user(&invitation, argument, sizeof(invitation)))
+		return -EFAULT;
+	all = invitation.flags & PMC_INVITE_ALL;
+	if (invitation.flags & ~PMC_INVITE_ALL || invitation.pid > INT_MAX ||
+	    (all && invitation.pid))
+		return -EINVAL;
+	process = invitation.pid ? get_process(invitation.pid) : NULL;
+	error = pmc_session_invite(client, all, process, &id);
+	/* Regions are then set up before the pass counts, and not by a program's first call. */
+	if (!error && (all || process) && pmc_beacons_light(process, id))
+		error = pmc_session_expect_user_regions(client, &id);
+	put_pid(process);
+	return error;
+}
+
+static int join(unsigned long argument)
+{
+	u64 id;
+
+	if (argument == PMC_JOIN_ASK)
+		return pmc_session_wants_caller() ? 0 : -ENOENT;
+	if (argument)
+		return -EINVAL;
+	return pmc_session_join(&id) ?: pmc_user_handle(id);
+}
+
 static long device_ioctl(struct file *file, unsigned int command, unsigned long address)
 {
 	struct pmc_client *client = file->private_data;
@@ -354,6 +403,10 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 		return get_note(argument);
 	case PMC_IOCTL_HANDLE:
 		return make_handle(client, address);
+	case PMC_IOCTL_INVITE:
+		return invite(client, argument);
+	case PMC_IOCTL_JOIN:
+		return join(address);
 	default:
 		return -ENOTTY;
 	}
@@ -367,7 +420,11 @@ static int device_open(struct inode *inode, struct file *file)
 
 static int device_release(struct inode *inode, struct file *file)
 {
-	pmc_session_close(file->private_data);
+	struct pmc_client *client = file->private_data;
+
+	/* A program that only asked need not wait for the lock. */
+	if (client->session)
+		pmc_session_close(client);
 	kfree(file->private_data);
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include <linux/pid.h>
 #include <linux/slab.h>
 
+#include "region/keys.h"
 #include "region/pool.h"
 #include "region/region.h"
 #include "region/source.h"
@@ -31,6 +32,7 @@ static int start_regions(struct pmc_pass_state *pass, struct pmc_failure *failur
 	error = pmc_tracing_attach(pass);
 	if (error)
 		return error;
+	pmc_keys_choose(pass);
 	cpus_read_lock();
 	error = pmc_cpus_add_regions(pass);
 	cpus_read_unlock();
@@ -125,7 +127,8 @@ void pmc_pass_stop(struct pmc_pass_state *pass)
 {
 	if (!pass || pass->stopped)
 		return;
-	/* First, so that a call which ends from here on is not taken for a dropped one. */
+	pmc_sources_collect(pass);
+	/* Now, so that a call which ends from here on is not taken for a dropped one. */
 	RCU_INIT_POINTER(pmc_region_pass, NULL);
 	cpus_read_lock();
 	pmc_cpus_disarm(pass, pass->cpus);
@@ -134,11 +137,12 @@ void pmc_pass_stop(struct pmc_pass_state *pass)
 	pass->stopped_ns = ktime_get_boottime_ns();
 	pass->stopped = true;
 
-	pmc_sources_stop(pass);
 	pmc_tracing_detach(pass);
+	pmc_sources_stop(pass);
 	put_pid(pass->awaited);
 	free_table(&pass->counted);
 	free_table(&pass->parked);
+	free_table(&pass->threads);
 }
 
 /* Stops it, and discards the results. */

@@ -3,8 +3,11 @@
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/reboot.h>
+#include <linux/sched/mm.h>
 #include <linux/suspend.h>
 
+#include "region/area.h"
+#include "region/grant.h"
 #include "session/arming.h"
 #include "session/power.h"
 #include "session/session.h"
@@ -20,11 +23,28 @@ static bool follow(unsigned int n)
 	return true;
 }
 
+/*
+ * For a CPU that was offline when the session opened. With no process that has rdpmc to help, it
+ * stays dirty, and none is given rdpmc while it counts.
+ */
+static void clean(struct cpumask *dirty, unsigned int n)
+{
+	struct mm_struct *granted = cpumask_test_cpu(n, dirty) ? pmc_areas_any_mm() : NULL;
+
+	if (!granted)
+		return;
+	pmc_grant_prepare_here(granted);
+	cpumask_clear_cpu(n, dirty);
+	mmput_async(granted);
+}
+
 /* A CPU that cannot be programmed is flagged; that is no reason to keep it offline. */
 static int on_online(unsigned int n)
 {
-	if (follow(n))
-		pmc_cpus_arm(pmc_running, cpumask_of(n), NULL);
+	if (!follow(n))
+		return 0;
+	clean(pmc_running->dirty, n);
+	pmc_cpus_arm(pmc_running, cpumask_of(n), NULL);
 	return 0;
 }
 

@@ -150,6 +150,7 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	u64 now;
 	int error;
 
+	pmc_sources_collect(pass);
 	cpus_read_lock();
 	error = make_room(readout, pass, request);
 	collection.nr_regions = readout->nr_regions;
@@ -160,6 +161,8 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	if (error)
 		return error;
 
+	if (reset)
+		pmc_sources_reset(pass);
 	pmc_sources_verify(pass);
 	now = pass->stopped ? pass->stopped_ns : ktime_get_boottime_ns();
 	describe_regions(&collection);
@@ -226,8 +229,11 @@ static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
 			.ended = program == readout->cpus[row].program ? part->calls : 0,
 		};
 		for (u32 i = 0; i < layout->parts[program].nr_counters; i++) {
-			counts.counts[i] = part->counts[i];
-			counts.counts[i].min = ~part->counts[i].min;
+			const struct pmc_tally *tally = &part->counts[i];
+
+			counts.counts[i] =
+				(struct pmc_statistics){ tally->sum, tally->min,
+							 tally->min + (tally->span ?: 1) - 1 };
 		}
 		if (copy_to_user(rows + array->length, &counts, sizeof(counts)) ||
 		    deliver_inner(part, &readout->results, array->length))

@@ -12,6 +12,7 @@
 #include "session/claim.h"
 #include "session/lifecycle.h"
 #include "session/session.h"
+#include "task/target.h"
 
 struct pmc_session {
 	struct pmc_session_info info; /* but for the user and process, which depend on who asks */
@@ -20,14 +21,16 @@ struct pmc_session {
 	struct pmc_claim claim;
 	struct pmc_pass_state *pass;
 	bool has_user_regions;
+	bool invites_all;
+	struct pid *invited; /* or NULL */
 	void *note;
 };
-
-DEFINE_MUTEX(pmc_session_lock);
 
 /* A session belongs to its client until it is detached, and then to whichever of these it is. */
 static struct pmc_session *live, *stopped;
 static u64 last_id;
+/* The live one has had an INVITE. Read without the lock, by every program that starts. */
+static bool inviting;
 
 static void describe(const struct pmc_session *session, struct pmc_session_info *info)
 {
@@ -50,6 +53,7 @@ static void end(struct pmc_session *session)
 {
 	if (session != live)
 		return;
+	WRITE_ONCE(inviting, false);
 	pmc_user_set_session(0);
 	pmc_pass_stop(session->pass);
 	pmc_claim_release(&session->claim);
@@ -65,6 +69,8 @@ static void destroy(struct pmc_session *session)
 	pmc_pass_destroy(session->pass);
 	pmc_watchdog_close(&session->claim.watchdog);
 	free_cpumask_var(session->claim.cpus);
+	free_cpumask_var(session->claim.dirty);
+	put_pid(session->invited);
 	put_pid(session->process);
 	kvfree(session->note);
 	kfree(session);
@@ -76,7 +82,9 @@ static struct pmc_session *create(const struct cpumask *cpus, bool force)
 
 	if (!session)
 		return NULL;
-	if (!zalloc_cpumask_var(&session->claim.cpus, GFP_KERNEL)) {
+	if (!zalloc_cpumask_var(&session->claim.cpus, GFP_KERNEL) ||
+	    !zalloc_cpumask_var(&session->claim.dirty, GFP_KERNEL)) {
+		free_cpumask_var(session->claim.cpus);
 		kfree(session);
 		return NULL;
 	}
@@ -151,6 +159,8 @@ static int replace_pass(struct pmc_session *session, struct pmc_request *request
 	request->width = session->claim.width;
 	request->force = session->claim.force;
 	request->has_user_regions = session->has_user_regions;
+	request->allows_rdpmc = inviting;
+	request->dirty = session->claim.dirty;
 	pass = pmc_pass_start(request);
 	session->pass = IS_ERR(pass) ? NULL : pass;
 	return PTR_ERR_OR_ZERO(pass);
@@ -267,18 +277,77 @@ int pmc_session_copy_note(u64 id, void *note, u32 size)
 	return error;
 }
 
+static int expect_user_regions(u64 *id)
+{
+	int error = live->pass ? pmc_pass_add_regions(live->pass) : 0;
+
+	if (!error) {
+		live->has_user_regions = true;
+		*id = live->info.id;
+	}
+	return error;
+}
+
 int pmc_session_expect_user_regions(struct pmc_client *client, u64 *id)
 {
 	int error;
 
 	mutex_lock(&pmc_session_lock);
+	error = check_live(client) ?: expect_user_regions(id);
+	mutex_unlock(&pmc_session_lock);
+	return error;
+}
+
+/* @process is a thread group, or NULL. */
+int pmc_session_invite(struct pmc_client *client, bool all, struct pid *process, u64 *id)
+{
+	int error;
+
+	mutex_lock(&pmc_session_lock);
 	error = check_live(client);
-	if (!error && live->pass)
-		error = pmc_pass_add_regions(live->pass);
+	if (!error && (inviting || live->pass))
+		error = -EBUSY;
 	if (!error) {
-		live->has_user_regions = true;
+		live->invites_all = all;
+		live->invited = get_pid(process);
+		WRITE_ONCE(inviting, true);
 		*id = live->info.id;
 	}
+	mutex_unlock(&pmc_session_lock);
+	return error;
+}
+
+static bool may_join(const struct pmc_session *session)
+{
+	if (session->pass->by_task)
+		return pmc_target_has(session->pass, current);
+	return session->invites_all || session->invited == task_tgid(current);
+}
+
+/* With no session, a program that starts need not wait for the lock. */
+bool pmc_session_wants_caller(void)
+{
+	bool wanted;
+
+	if (!READ_ONCE(inviting))
+		return false;
+	mutex_lock(&pmc_session_lock);
+	wanted = inviting && (!live->pass || may_join(live));
+	mutex_unlock(&pmc_session_lock);
+	return wanted;
+}
+
+int pmc_session_join(u64 *id)
+{
+	int error;
+
+	mutex_lock(&pmc_session_lock);
+	if (!inviting)
+		error = -ENOENT;
+	else if (!live->pass)
+		error = -EAGAIN;
+	else
+		error = may_join(live) ? expect_user_regions(id) : -EPERM;
 	mutex_unlock(&pmc_session_lock);
 	return error;
 }

@@ -3,8 +3,6 @@
 #ifndef PMC_SESSION_H
 #define PMC_SESSION_H
 
-#include <linux/mutex.h>
-
 #include "pass/pass.h"
 #include "session/readout.h"
 
@@ -12,9 +10,6 @@
 struct pmc_client {
 	struct pmc_session *session;
 };
-
-/* Never taken by a hotplug callback, and never held while user memory is touched. */
-extern struct mutex pmc_session_lock;
 
 /* All of these take the session lock. */
 void pmc_session_status(struct pmc_device_status *status);
@@ -26,6 +21,9 @@ int pmc_session_stop(struct pmc_client *client, u64 id);
 int pmc_session_detach(struct pmc_client *client, u64 id, void *note, u32 size);
 int pmc_session_copy_note(u64 id, void *note, u32 size);
 int pmc_session_expect_user_regions(struct pmc_client *client, u64 *id);
+int pmc_session_invite(struct pmc_client *client, bool all, struct pid *process, u64 *id);
+bool pmc_session_wants_caller(void);
+int pmc_session_join(u64 *id);
 int pmc_session_module_coming(void);
 void pmc_session_close(struct pmc_client *client);
 void pmc_sessions_exit(void);

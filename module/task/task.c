@@ -4,8 +4,6 @@
  * is kept here, and none of it in a mark, so a call that is not itself switched out runs the same
  * instructions whatever happened to those around it.
  */
-#include <pmcctl/region.h>
-
 #include "task/task.h"
 
 /*
@@ -75,7 +73,7 @@ struct pmc_stretch **pmc_task_find_stretch(const struct pmc_cpu *cpu, u64 token)
 	if (!cpu->parked)
 		return NULL;
 	for (struct pmc_stretch **link = &cpu->parked->latest; *link; link = &(*link)->earlier)
-		if ((*link)->token == token)
+		if ((*link)->first_token <= token && token <= (*link)->last_token)
 			return link;
 	return NULL;
 }
@@ -92,13 +90,10 @@ void pmc_task_call_ended(struct pmc_cpu *cpu, struct pmc_stretch **link)
 static void shift_offsets(const struct pmc_cpu *cpu, struct pmc_parked *parked, u64 sign)
 {
 	u64 *offsets = parked->offsets + cpu->pass->layout.parts[cpu->program].first_column;
-	u64 now[PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
 
-	pmc_pmu_snapshot(now, cpu->region_reads);
 	for (unsigned int i = 0; i < PMC_CALL_KINDS; i++)
 		*offsets++ += sign * cpu->ended[i];
-	for (unsigned int i = 0; i < cpu->nr_counters; i++)
-		offsets[i] += sign * now[i];
+	pmc_cpu_add_counters(cpu, offsets, sign);
 }
 
 static bool may_grow(struct pmc_pass_state *pass, const struct pmc_parked *parked)
@@ -130,8 +125,9 @@ static void keep_stretch(struct pmc_pass_state *pass, const struct pmc_cpu *cpu,
 		free_entry(pass, middle);
 	}
 	stretch->earlier = parked->latest;
-	stretch->token = cpu->token;
-	stretch->open = cpu->depth;
+	stretch->first_token = cpu->first_token;
+	stretch->last_token = cpu->token;
+	stretch->open = pmc_cpu_open_calls(cpu);
 	stretch->program = cpu->program;
 	for (unsigned int i = 0; i < pass->layout.nr_columns; i++)
 		stretch->offsets[i] = parked->offsets[i];
@@ -147,12 +143,11 @@ static struct pmc_parked *follow(struct pmc_pass_state *pass, const struct task_
 	return parked;
 }
 
-static noinline void park(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
-			  const struct task_struct *task)
+void pmc_task_park(struct pmc_pass_state *pass, struct pmc_cpu *cpu, const struct task_struct *task)
 {
 	if (!pmc_task_is_dead(task)) {
 		cpu->parked = cpu->parked ?: follow(pass, task);
-		if (cpu->parked && cpu->depth)
+		if (cpu->parked && pmc_cpu_open_calls(cpu))
 			keep_stretch(pass, cpu, cpu->parked, task);
 		if (cpu->parked && cpu->parked->latest) {
 			shift_offsets(cpu, cpu->parked, 1);
@@ -160,10 +155,9 @@ static noinline void park(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
 		}
 	}
 	pmc_task_forget(cpu);
-	cpu->depth = 0;
 }
 
-static noinline void unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, int slot)
+void pmc_task_unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, int slot)
 {
 	struct pmc_parked *parked = pmc_table_value(&pass->parked, slot);
 
@@ -174,20 +168,4 @@ static noinline void unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, in
 	}
 	cpu->parked = parked;
 	shift_offsets(cpu, parked, -1);
-}
-
-/* Runs on every CPU, in or outside the session, under the run queue's lock. */
-void pmc_task_switch(struct pmc_pass_state *pass, struct pmc_cpu *cpu, struct task_struct *prev,
-		     struct task_struct *next)
-{
-	int slot;
-
-	if (cpu->region_reads) {
-		if (unlikely(cpu->depth || cpu->parked))
-			park(pass, cpu, prev);
-		pmc_cpu_new_token(cpu);
-	}
-	slot = pmc_table_find(&pass->parked, next);
-	if (unlikely(slot >= 0))
-		unpark(pass, cpu, slot);
 }

@@ -8,7 +8,7 @@
 /* An earlier stretch of a task's time, in which it began calls that have not ended. */
 struct pmc_stretch {
 	struct pmc_stretch *earlier;
-	u64 token;
+	u64 first_token, last_token;
 	u32 open; /* how many such calls */
 	u32 program;
 	u64 offsets[]; /* the task's, as they were then */
@@ -25,8 +25,9 @@ struct pmc_parked {
 };
 
 int pmc_tasks_prepare(struct pmc_pass_state *pass);
-void pmc_task_switch(struct pmc_pass_state *pass, struct pmc_cpu *cpu, struct task_struct *prev,
-		     struct task_struct *next);
+void pmc_task_park(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
+		   const struct task_struct *task);
+void pmc_task_unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, int slot);
 void pmc_task_forget(struct pmc_cpu *cpu);
 struct pmc_stretch **pmc_task_find_stretch(const struct pmc_cpu *cpu, u64 token);
 void pmc_task_call_ended(struct pmc_cpu *cpu, struct pmc_stretch **link);

@@ -7,7 +7,26 @@
 
 #include "task/target.h"
 #include "task/task.h"
+#include "task/threads.h"
 #include "task/tracing.h"
+
+/* Runs on every CPU, in or outside the session, under the run queue's lock. */
+static __always_inline void switch_regions(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
+					   struct task_struct *prev, struct task_struct *next)
+{
+	int slot;
+
+	if (cpu->region_reads) {
+		if (unlikely(pmc_cpu_open_calls(cpu) || cpu->parked))
+			pmc_task_park(pass, cpu, prev);
+		pmc_cpu_new_stretch(cpu);
+	}
+	slot = pmc_table_find(&pass->parked, next);
+	if (unlikely(slot >= 0))
+		pmc_task_unpark(pass, cpu, slot);
+	if (unlikely(cpu->thread || READ_ONCE(pass->nr_threads)))
+		pmc_threads_switch(pass, cpu, prev, next);
+}
 
 static void on_switch(void *data, PMC_SWITCH_ARGS)
 {
@@ -21,7 +40,7 @@ static void on_switch(void *data, PMC_SWITCH_ARGS)
 	}
 	/* Pairs with pmc_cpus_add_regions(). */
 	if (smp_load_acquire(&pass->has_regions))
-		pmc_task_switch(pass, cpu, prev, next);
+		switch_regions(pass, cpu, prev, next);
 }
 
 /* Unlike sched_process_fork, this also sees the threads that io_uring makes for a process. */

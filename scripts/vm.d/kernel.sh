@@ -11,6 +11,9 @@ KERNELS='5.10 bullseye amd64 gcc-12
 7.3-rt trixie-backports rt-amd64 gcc-14
 debug bookworm - gcc-12'
 
+# The debug kernel has a region of its own.
+DEBUG_SOURCES=("$top"/scripts/vm.d/debug.{config,patch} "$top/module/include/pmcctl/region.h")
+
 BOOT_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay msr)
 
 kernel_names() {
@@ -67,7 +70,7 @@ fetch_kernel() {
 }
 
 build_debug_kernel() {
-	local config=$top/scripts/vm.d/debug.config missing
+	local config=${DEBUG_SOURCES[0]} missing
 	local make=(in_tools "$PWD" make -C build "CC=$compiler" "HOSTCC=$compiler"
 		KBUILD_BUILD_USER=pmcctl)
 
@@ -76,6 +79,8 @@ build_debug_kernel() {
 	(cd apt && apt-get "${apt[@]}" download linux-source-6.1 && dpkg-deb -x ./*.deb .)
 	mkdir build modules
 	tar -xf apt/usr/src/linux-source-6.1.tar.xz -C build --strip-components 1
+	install -D -m 644 "${DEBUG_SOURCES[2]}" build/include/pmcctl/region.h
+	patch -s -d build -p1 <"${DEBUG_SOURCES[1]}"
 	"${make[@]}" -s allnoconfig "KCONFIG_ALLCONFIG=$config"
 	missing=$(grep ^CONFIG_ "$config" | grep -vxFf build/.config || true)
 	[[ -z $missing ]] || die "the debug kernel did not accept: $missing"
@@ -94,7 +99,7 @@ need_kernel() {
 	read -r _ suite flavour compiler < <(grep "^${kernel//./\\.} " <<<"$KERNELS") ||
 		die "no kernel '$kernel'; there are: $(kernel_names | xargs)"
 	if [[ $kernel == debug ]]; then
-		kernel_dir=$cache/kernels/debug-$(digest <"$top/scripts/vm.d/debug.config")
+		kernel_dir=$cache/kernels/debug-$(cat "${DEBUG_SOURCES[@]}" | digest)
 		cached "$kernel_dir" build_debug_kernel
 	else
 		kernel_dir=$cache/kernels/$kernel

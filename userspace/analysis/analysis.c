@@ -12,6 +12,7 @@
 #define HOLDS_WITHIN 0.01
 #define VIOLATED_OVER 0.05
 #define VIOLATED_OVER_IF_NOISY 0.5
+#define NOTABLE_OVERHEAD 0.1
 
 #define LOAD_ROLES ((PMC_TERM(ALL_LOADS) << 1) - PMC_TERM(L1_HIT))
 
@@ -254,6 +255,13 @@ static bool overhead_spoils(const struct work *work, const struct pmc_formula *f
 	return fabsl(top.net) < top.doubt && top.doubt > VIOLATED_OVER * bottom.net;
 }
 
+static double notable_overhead(struct pmc_amount amount)
+{
+	if (amount.raw <= 0 || amount.overhead <= NOTABLE_OVERHEAD * amount.raw)
+		return 0;
+	return (double)fminl(amount.overhead / amount.raw, 1);
+}
+
 static struct pmc_metric evaluate(const struct work *work, const struct pmc_formula *formula)
 {
 	const struct pmc_terms *terms = &work->terms;
@@ -290,6 +298,9 @@ static struct pmc_metric evaluate(const struct work *work, const struct pmc_form
 	}
 	if (!formula->scale)
 		metric.value = fmin(metric.value, 1);
+	/* A difference can be small beside the overhead of its terms, and yet have none of its own. */
+	metric.overhead =
+		fmax(formula->minus ? 0 : notable_overhead(top), notable_overhead(bottom));
 	metric.scaled = (set & terms->scaled) ||
 			(pmc_calls_differ(result) && (metric.cross_pass || !formula->over));
 	metric.status = metric.scaled ? PMC_ESTIMATED : PMC_COUNTED;

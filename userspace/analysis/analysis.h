@@ -16,6 +16,7 @@ enum pmc_withheld {
 struct pmc_metric {
 	double value; /* meaningless unless pmc_usable(); rates are fractions */
 	double numerator, denominator; /* for a miss rate: misses, and hits + misses */
+	double overhead; /* the markers' share of either of those, raw, if it is over a tenth; else 0 */
 	enum pmc_status status; /* the worst of its terms, but derived wins over estimated */
 	bool scaled; /* another tool estimated a term, or a term was scaled to other calls */
 	bool untrustworthy; /* it rests on a violated identity */

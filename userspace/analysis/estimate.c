@@ -33,6 +33,7 @@ static void pool_add_weighted(struct pool *pool, const struct pmc_estimate *one,
 	if (one->status > pool->first.status)
 		pool->first.status = one->status;
 	pool->first.untrustworthy |= one->untrustworthy;
+	pool->first.overhead = fmax(pool->first.overhead, one->overhead);
 	step = weight * (one->value - pool->first.value);
 	pool->weight += weight;
 	pool->step += step;
@@ -221,8 +222,9 @@ static void metrics_in(const struct pmc_record *record, const struct pmc_scope *
 	for (size_t id = 0; id < pmc_metric_count(); id++) {
 		const struct pmc_metric *metric = &analysis->metrics[id];
 
-		estimates[id] = (struct pmc_estimate){ metric->value, metric->status,
-						       metric->untrustworthy };
+		estimates[id] =
+			(struct pmc_estimate){ metric->value, metric->status, metric->untrustworthy,
+					       .overhead = metric->overhead };
 		if (!pmc_formula(id)->over)
 			estimates[id].value /= scale_of(record);
 		take_runs(&estimates[id], &runs[id]);

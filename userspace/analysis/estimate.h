@@ -18,6 +18,7 @@ struct pmc_estimate {
 	bool untrustworthy; /* it rests on a violated identity */
 	double error; /* the standard error of @value */
 	double freedom; /* its degrees of freedom; 0 without repeats, and so without @error */
+	double overhead; /* as in struct pmc_metric */
 };
 
 /*

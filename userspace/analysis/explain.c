@@ -131,5 +131,7 @@ char *pmc_metric_remarks(char buffer[PMC_REMARKS_SIZE], const struct pmc_metric 
 	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
 		if (words[i])
 			end = stpcpy(stpcpy(end, end == buffer ? "" : " "), words[i]);
+	if (metric->overhead > 0)
+		sprintf(end, "%s%.0f%% overhead", end == buffer ? "" : " ", 100 * metric->overhead);
 	return buffer;
 }

@@ -85,6 +85,7 @@ static struct pmc_amount amount_of(const struct pmc_analysis *result, const stru
 	return (struct pmc_amount){
 		.net = pmc_scope_net(&result->scope, *sum).count / divisor,
 		.raw = sum->count / divisor,
+		.overhead = (sum->calls * pmc_overhead_of(sum) + sum->inner_overhead) / divisor,
 		.doubt = subtracted ? doubt_of(sum) / divisor : 0,
 	};
 }
@@ -189,6 +190,7 @@ struct pmc_amount pmc_terms_sum(const struct pmc_selection *selection, uint32_t 
 
 		sum.net += sign * selection->value[role].net;
 		sum.raw += sign * selection->value[role].raw;
+		sum.overhead += sign * selection->value[role].overhead;
 		sum.doubt += selection->value[role].doubt;
 	}
 	return sum;

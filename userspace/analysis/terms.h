@@ -15,6 +15,7 @@
 struct pmc_amount {
 	long double net; /* less the overhead, if the scope asks for that */
 	long double raw;
+	long double overhead; /* of @raw, what the markers counted, whether subtracted or not */
 	long double doubt; /* how far what was subtracted may be off */
 };
 

@@ -17,6 +17,11 @@ struct row {
 	int slot; /* in its type's program, or -1 */
 };
 
+struct region_row {
+	struct pmc_region_result region;
+	struct pmc_result result;
+};
+
 struct pmc_session {
 	struct pmc_machine machine;
 	struct pmc_event_list events;
@@ -24,6 +29,8 @@ struct pmc_session {
 	struct pmc_reading reading;
 	struct row *rows;
 	size_t n_rows;
+	struct region_row *regions; /* @n_rows for each; their names are in @reading */
+	size_t n_regions;
 	struct pmc_notes warnings;
 	struct pmc_error error;
 };
@@ -58,6 +65,7 @@ static void forget_results(struct pmc_session *session)
 	free(session->rows);
 	session->rows = NULL;
 	session->n_rows = 0;
+	session->n_regions = 0;
 	pmc_notes_free(&session->warnings);
 	session->warnings = (struct pmc_notes){ 0 };
 }
@@ -139,6 +147,8 @@ static int begin(struct pmc_session *session, const struct pmc_cpu_list *cpus)
 	err = pmc_device_open(&session->pmu.device, error);
 	if (!err)
 		err = pmc_pmu_take(&session->pmu, &session->machine, cpus, false, error);
+	if (!err)
+		err = pmc_pmu_invite(&session->pmu, false, getpid(), error);
 	if (err)
 		return err;
 	pmc_pmu_hold(&session->pmu, &options);
@@ -192,6 +202,8 @@ static int warn_of_reading(struct pmc_session *session, bool *valid)
 	*valid = !reading->head.tasks_lost;
 	if (reading->head.tasks_lost)
 		failed |= pmc_notes_add(warnings, "there were too many tasks to count") != 0;
+	if (reading->head.calls_without_region)
+		failed |= pmc_notes_add(warnings, "there were too many regions to count") != 0;
 	if (reading->head.suspends)
 		failed |= pmc_notes_add(warnings, "nothing was counted during a suspend") != 0;
 	for (size_t i = 0; i < reading->head.cpus.length; i++) {
@@ -208,6 +220,61 @@ static int warn_of_reading(struct pmc_session *session, bool *valid)
 	return failed ? pmc_fail(&session->error, -ENOMEM, "out of memory") : 0;
 }
 
+/* A region is in a reading once for each way in which its calls read the counters. */
+static struct region_row *rows_of_region(struct pmc_session *session, const char *name)
+{
+	struct region_row *rows = session->regions;
+
+	for (; rows < session->regions + session->n_regions * session->n_rows;
+	     rows += session->n_rows)
+		if (rows->region.region && !strcmp(rows->region.region, name))
+			return rows;
+	session->n_regions++;
+	for (size_t i = 0; i < session->n_rows; i++) {
+		rows[i] = (struct region_row){ { name, &rows[i].result }, session->rows[i].result };
+		rows[i].result.count = 0;
+	}
+	return rows;
+}
+
+static void add_calls(struct region_row *row, uint64_t calls, const struct pmc_statistics *counts)
+{
+	if (!row->region.calls || counts->min < row->region.min)
+		row->region.min = counts->min;
+	if (counts->max > row->region.max)
+		row->region.max = counts->max;
+	row->region.calls += calls;
+	row->result.count += counts->sum;
+}
+
+static int sum_regions(struct pmc_session *session)
+{
+	const struct pmc_reading *reading = &session->reading;
+	const struct pmc_region_counts *counts = reading->region_counts;
+	const struct pmc_region_counts *end = counts + reading->head.region_counts.length;
+
+	free(session->regions);
+	session->regions = calloc(reading->head.regions.length * session->n_rows + 1,
+				  sizeof(*session->regions));
+	if (!session->regions)
+		return pmc_fail(&session->error, -ENOMEM, "out of memory");
+	for (uint32_t n = 0; n < reading->head.regions.length; n++) {
+		const struct pmc_region_info *info = &reading->regions[n];
+		bool own = info->kind == PMC_REGION_USER || info->kind == PMC_REGION_RDPMC;
+		struct region_row *rows = own ? rows_of_region(session, info->name) : NULL;
+
+		for (size_t i = 0; rows && i < session->n_rows; i++)
+			rows[i].region.dropped += info->dropped;
+		for (; counts < end && counts->region == n; counts++)
+			for (size_t i = 0; rows && i < session->n_rows; i++)
+				if (session->rows[i].type == counts->program &&
+				    session->rows[i].slot >= 0)
+					add_calls(&rows[i], counts->calls,
+						  &counts->counts[session->rows[i].slot]);
+	}
+	return 0;
+}
+
 int pmc_session_read(struct pmc_session *session)
 {
 	struct pmc_reading *reading = &session->reading;
@@ -217,6 +284,7 @@ int pmc_session_read(struct pmc_session *session)
 
 	if (!is_counting(session))
 		return pmc_fail(error, -EINVAL, "the session is not counting");
+	session->n_regions = 0;
 	err = pmc_device_read(&session->pmu.device, session->pmu.session.id, false, reading, error);
 	if (!err && reading->head.session.flags & PMC_SESSION_INTERRUPTED)
 		err = pmc_fail(error, -ESHUTDOWN, "the session was ended by 'pmcctl stop'");
@@ -232,7 +300,7 @@ int pmc_session_read(struct pmc_session *session)
 				row->result.count += reading->cpus[i].counts[row->slot];
 		}
 	}
-	return finish(session, err);
+	return finish(session, err ?: sum_regions(session));
 }
 
 int pmc_session_stop(struct pmc_session *session)
@@ -246,6 +314,12 @@ int pmc_session_stop(struct pmc_session *session)
 const struct pmc_result *pmc_session_result(const struct pmc_session *session, size_t index)
 {
 	return index < session->n_rows ? &session->rows[index].result : NULL;
+}
+
+const struct pmc_region_result *pmc_session_region(const struct pmc_session *session, size_t index)
+{
+	return index < session->n_regions * session->n_rows ? &session->regions[index].region :
+							      NULL;
 }
 
 const char *pmc_session_warning(const struct pmc_session *session, size_t index)
@@ -264,6 +338,7 @@ void pmc_session_free(struct pmc_session *session)
 		return;
 	pmc_pmu_release(&session->pmu);
 	forget_results(session);
+	free(session->regions);
 	pmc_reading_free(&session->reading);
 	pmc_events_free(&session->events);
 	pmc_machine_free(&session->machine);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Finding the installed module, and the kernel's rules for loading one. */
 #include <glob.h>
-#include <libkmod.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "loader/installed.h"
+#include "loader/libkmod.h"
 #include "lib/common/text.h"
 
 #define MODULES "/lib/modules/"
@@ -152,11 +152,11 @@ static void describe_file(struct pmc_installed *installed, const struct kmod_mod
 {
 	struct kmod_list *list = NULL, *entry;
 
-	if (kmod_module_get_info(module, &list) < 0)
+	if (KMOD(module_get_info)(module, &list) < 0)
 		return;
-	kmod_list_foreach(entry, list) {
-		const char *key = kmod_module_info_get_key(entry);
-		const char *value = kmod_module_info_get_value(entry);
+	for (entry = list; entry; entry = KMOD(list_next)(list, entry)) {
+		const char *key = KMOD(module_info_get_key)(entry);
+		const char *value = KMOD(module_info_get_value)(entry);
 
 		if (!strcmp(key, "version"))
 			copy_until(installed->version, sizeof(installed->version), value, "");
@@ -169,30 +169,22 @@ static void describe_file(struct pmc_installed *installed, const struct kmod_mod
 		else if (!strcmp(key, "sig_id"))
 			installed->is_signed = true;
 	}
-	kmod_module_info_free_list(list);
+	KMOD(module_info_free_list)(list);
 }
 
-static void find_file(struct pmc_installed *installed)
+static int find_file(struct kmod_module *module, void *data)
 {
-	struct kmod_ctx *context = kmod_new(NULL, NULL);
-	struct kmod_module *module;
-	const char *path, *command;
+	const char *command = KMOD(module_get_install_commands)(module);
+	const char *path = KMOD(module_get_path)(module);
+	struct pmc_installed *installed = data;
 
-	if (!context)
-		return;
-	kmod_set_log_fn(context, NULL, NULL);
-	if (!kmod_module_new_from_name(context, PMC_MODULE_NAME, &module)) {
-		/* A command that does not name the module cannot be loading it. */
-		command = kmod_module_get_install_commands(module);
-		installed->banned = command && !strstr(command, PMC_MODULE_NAME);
-		path = kmod_module_get_path(module);
-		if (path && !access(path, F_OK)) {
-			snprintf(installed->path, sizeof(installed->path), "%s", path);
-			describe_file(installed, module);
-		}
-		kmod_module_unref(module);
+	/* A command that does not name the module cannot be loading it. */
+	installed->banned = command && !strstr(command, PMC_MODULE_NAME);
+	if (path && !access(path, F_OK)) {
+		snprintf(installed->path, sizeof(installed->path), "%s", path);
+		describe_file(installed, module);
 	}
-	kmod_unref(context);
+	return 0;
 }
 
 static void find_other_kernel(struct pmc_installed *installed)
@@ -229,7 +221,7 @@ void pmc_installed_find(struct pmc_installed *installed)
 	find_distribution(installed);
 	find_dkms(installed);
 	find_rules(installed);
-	find_file(installed);
+	pmc_with_module(find_file, installed);
 	if (!installed->path[0])
 		find_other_kernel(installed);
 }

@@ -2,42 +2,24 @@
 /* Loading and unloading the kernel module, through libkmod. */
 #include <errno.h>
 #include <glob.h>
-#include <libkmod.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "loader/installed.h"
+#include "loader/libkmod.h"
 #include "loader/kmod.h"
 #include "lib/device/device.h"
 #include "lib/common/text.h"
 
-static int insert(struct kmod_module *module)
+static int insert(struct kmod_module *module, void *unused)
 {
-	return kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL);
+	return KMOD(module_probe_insert_module)(module, 0, NULL, NULL, NULL, NULL);
 }
 
-static int take_out(struct kmod_module *module)
+static int take_out(struct kmod_module *module, void *unused)
 {
-	return kmod_module_remove_module(module, 0);
-}
-
-static int with_module(int (*action)(struct kmod_module *module))
-{
-	struct kmod_ctx *context = kmod_new(NULL, NULL);
-	struct kmod_module *module;
-	int result;
-
-	if (!context)
-		return -ENOMEM;
-	kmod_set_log_fn(context, NULL, NULL);
-	result = kmod_module_new_from_name(context, PMC_MODULE_NAME, &module);
-	if (!result) {
-		result = action(module);
-		kmod_module_unref(module);
-	}
-	kmod_unref(context);
-	return result;
+	return KMOD(module_remove_module)(module, 0);
 }
 
 /* @result is libkmod's: the kernel's negative errno, or else that of an `install` command. */
@@ -68,7 +50,7 @@ int pmc_module_load(struct pmc_error *error)
 	if (!access(PMC_DEVICE_PATH, F_OK) && !access("/sys/module/" PMC_MODULE_NAME, F_OK))
 		return 0;
 	/* The kernel's word decides. A diagnosis only explains it, and so never blocks a good load. */
-	result = with_module(insert);
+	result = pmc_with_module(insert, NULL);
 	pmc_installed_find(&installed);
 	/* The kernel makes the second of two racing loads wait, so both find the module live. */
 	if (!installed.loaded)
@@ -126,7 +108,7 @@ int pmc_module_unload(struct pmc_error *error)
 
 	if (access("/sys/module/" PMC_MODULE_NAME, F_OK))
 		return 0;
-	result = with_module(take_out);
+	result = pmc_with_module(take_out, NULL);
 	if (!result || result == -ENOENT)
 		return 0;
 	if (result == -EWOULDBLOCK || result == -EBUSY)

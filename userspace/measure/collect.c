@@ -7,12 +7,14 @@
 #include "measure/collect.h"
 #include "measure/overhead.h"
 
-#define KINDS (PMC_REGION_OUTER + 1)
 /* No program runs this many instructions without a load. */
 #define SOME_WORK 1000
 #define OFFLINE "CPU %u was offline for a part of the time"
 
-static const char *const kind_names[KINDS] = { "kernel", "probe", "user", "outer" };
+static const char *const kind_names[] = {
+	[PMC_REGION_KERNEL] = "kernel", [PMC_REGION_PROBE] = "probe", [PMC_REGION_USER] = "user",
+	[PMC_REGION_OUTER] = "outer",	[PMC_REGION_RDPMC] = "user",
+};
 
 static struct pmc_count *count_at(const struct pmc_collection *c, size_t program, size_t slot)
 {
@@ -66,7 +68,8 @@ static struct pmc_record_region *region_of(const struct pmc_collection *c,
 	uint32_t kind = info->kind & ~PMC_REGION_EMPTY;
 	const char *source = info->source, *name = info->name;
 
-	if (kind >= KINDS || (info->kind & PMC_REGION_EMPTY && !c->show_overhead))
+	if (kind >= G_N_ELEMENTS(kind_names) || !kind_names[kind] ||
+	    (info->kind & PMC_REGION_EMPTY && !c->show_overhead))
 		return NULL;
 	if (info->kind & PMC_REGION_EMPTY) {
 		source = "overhead";
@@ -88,6 +91,8 @@ static int add_region_row(const struct pmc_collection *c, size_t index,
 
 	if (!region)
 		return 0;
+	if (info->kind == PMC_REGION_USER || info->kind == PMC_REGION_RDPMC)
+		region->read_by |= info->kind == PMC_REGION_USER ? PMC_BY_IOCTL : PMC_BY_RDPMC;
 	err = pmc_record_add_calls(c->record, region, where, row->ended, 0, 0);
 	for (size_t slot = 0; !err && count_at(c, row->program, slot); slot++) {
 		struct pmc_value value = {

@@ -47,6 +47,7 @@ int pmc_measurement_open(struct pmc_measurement *m, struct pmc_error *error)
 
 	err = err ?: open_device(&m->pmu.device, error);
 	err = err ?: pmc_pmu_take(&m->pmu, &m->machine, &m->cpus, m->force, error);
+	err = err ?: pmc_pmu_invite(&m->pmu, m->invites_all, m->invited, error);
 	if (!err)
 		pmc_pmu_hold(&m->pmu, &m->plan_options);
 	return err;

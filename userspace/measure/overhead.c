@@ -90,14 +90,21 @@ void pmc_overheads_find(struct pmc_overheads *overheads, const struct pmc_readin
 	}
 }
 
+/* The user calls inside one that was read with rdpmc were read with it too. */
+static enum pmc_region_kind outer_of_user(bool by_rdpmc)
+{
+	return by_rdpmc ? PMC_REGION_OUTER_OF_RDPMC : PMC_REGION_OUTER_OF_USER;
+}
+
 /* An inner call costs what a region around an empty one counts, less that region's own overhead. */
 static bool add_inner(const struct pmc_overheads *overheads, uint32_t program, size_t slot,
-		      const struct pmc_inner_calls *inner, uint64_t *sum)
+		      bool by_rdpmc, const struct pmc_inner_calls *inner, uint64_t *sum)
 {
-	static const enum pmc_region_kind measured_by[PMC_CALL_KINDS][2] = {
+	const enum pmc_region_kind measured_by[PMC_CALL_KINDS][2] = {
 		[PMC_REGION_KERNEL] = { PMC_REGION_OUTER, PMC_REGION_KERNEL },
 		[PMC_REGION_PROBE] = { PMC_REGION_OUTER_OF_PROBE, PMC_REGION_KERNEL },
-		[PMC_REGION_USER] = { PMC_REGION_OUTER_OF_USER, PMC_REGION_USER },
+		[PMC_REGION_USER] = { outer_of_user(by_rdpmc),
+				      by_rdpmc ? PMC_REGION_RDPMC : PMC_REGION_USER },
 	};
 
 	for (size_t kind = 0; kind < PMC_CALL_KINDS; kind++) {
@@ -121,7 +128,7 @@ void pmc_overheads_apply(const struct pmc_overheads *overheads, const struct pmc
 	uint32_t kind = reading->regions[counts->region].kind & ~PMC_REGION_EMPTY;
 	const struct pmc_typical_call *empty = &overheads->empty[kind][counts->program];
 	const struct pmc_typical_call *around =
-		&overheads->empty[PMC_REGION_OUTER_OF_USER][counts->program];
+		&overheads->empty[outer_of_user(kind == PMC_REGION_RDPMC)][counts->program];
 	struct pmc_inner_calls inner;
 	uint64_t sum = 0, included;
 
@@ -138,7 +145,7 @@ void pmc_overheads_apply(const struct pmc_overheads *overheads, const struct pmc
 	if (around->probes > empty->probes)
 		included += inner.calls[PMC_REGION_USER] * (around->probes - empty->probes);
 	inner.calls[PMC_REGION_PROBE] -= MIN(included, inner.calls[PMC_REGION_PROBE]);
-	if (add_inner(overheads, counts->program, slot, &inner, &sum))
+	if (add_inner(overheads, counts->program, slot, kind == PMC_REGION_RDPMC, &inner, &sum))
 		value->inner_overhead = sum;
 	else
 		value->inner_overhead_unknown = true;

@@ -15,7 +15,7 @@ struct pmc_typical_call {
 };
 
 struct pmc_overheads {
-	struct pmc_typical_call empty[PMC_REGION_OUTER_OF_USER + 1][PMC_MAX_CORE_TYPES];
+	struct pmc_typical_call empty[PMC_REGION_OUTER_OF_RDPMC + 1][PMC_MAX_CORE_TYPES];
 };
 
 void pmc_overheads_find(struct pmc_overheads *overheads, const struct pmc_reading *reading);

@@ -285,6 +285,11 @@ static void read_region(struct pmc_reader *reader, const json_t *object, size_t 
 		pmc_record_get_region(reader->record, source, require_text(reader, object, "name"));
 	if (reader->record->regions->len != position + 1)
 		pmc_read_refuse(reader, "name", "is that of an earlier region");
+	/* A way that a later version adds is kept as an unknown key would be. */
+	for (unsigned int way = 1; way <= (PMC_BY_RDPMC | PMC_BY_IOCTL); way++)
+		if (!g_strcmp0(json_string_value(json_object_get(object, "read_by")),
+			       pmc_read_by_name(way)))
+			region->read_by = way;
 	read_calls(reader, object, "calls", &region->calls);
 	read_calls(reader, object, "dropped", &region->dropped);
 	read_calls(reader, object, "missed", &region->missed);

@@ -252,6 +252,8 @@ static json_t *region_json(const struct pmc_record *record, const struct pmc_rec
 	json_t *list;
 
 	set_calls(object, region, PMC_ALL);
+	if (region->read_by)
+		pmc_json_set(object, "read_by", json_string(pmc_read_by_name(region->read_by)));
 	if (record->n_runs > 1) {
 		list = json_array();
 		for (int run = 0; run < record->n_runs; run++) {

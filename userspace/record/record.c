@@ -5,6 +5,13 @@
 
 #include "record/record.h"
 
+const char *pmc_read_by_name(unsigned int read_by)
+{
+	static const char *const names[] = { NULL, "rdpmc", "ioctl", "both" };
+
+	return names[read_by];
+}
+
 const char *pmc_mode_name(enum pmc_mode mode)
 {
 	static const char *const names[] = { "all", "user", "kernel" };

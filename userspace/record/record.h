@@ -54,10 +54,20 @@ struct pmc_count {
 	size_t n_streamed; /* private: the intervals that were written as they came */
 };
 
+/* How the calls of a user region read the counters. Some may have done each. */
+enum pmc_read_by {
+	PMC_BY_RDPMC = 1,
+	PMC_BY_IOCTL = 2,
+};
+
+/* "rdpmc", "ioctl" or "both"; NULL for 0. */
+const char *pmc_read_by_name(unsigned int read_by);
+
 struct pmc_record_region {
-	const char *source; /* a module, "probe" or "user" */
+	const char *source; /* a module, "vmlinux", "probe" or "user" */
 	const char *name;
 	struct pmc_series calls, dropped, missed; /* @missed: calls that a probe did not see */
+	unsigned int read_by; /* of enum pmc_read_by; 0 for other sources, or if not known */
 	GHashTable *counts; /* private: see pmc_record_series() */
 };
 

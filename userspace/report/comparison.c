@@ -73,6 +73,7 @@ static void put_row(struct pmc_table *table, const struct pmc_change *change)
 		.status = before == PMC_DERIVED || after == PMC_DERIVED ? PMC_DERIVED : PMC_COUNTED,
 		.scaled = before == PMC_ESTIMATED || after == PMC_ESTIMATED,
 		.untrustworthy = is_untrustworthy(change),
+		.overhead = fmax(change->before.overhead, change->after.overhead),
 	};
 
 	pmc_change_name(change, name, sizeof(name));

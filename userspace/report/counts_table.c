@@ -268,6 +268,9 @@ static void write_region_head(struct pmc_page *page, const struct pmc_scope *sco
 	fprintf(out, ", %s dropped", PMC_COUNT_TEXT(totals.dropped));
 	if (totals.missed)
 		fprintf(out, ", %s missed by the probe", PMC_COUNT_TEXT(totals.missed));
+	if (scope->region->read_by & PMC_BY_IOCTL)
+		fprintf(out, "; %sread by system call",
+			scope->region->read_by & PMC_BY_RDPMC ? "partly " : "");
 	fputs(scope->subtract_overhead ? "; overhead subtracted\n" : "\n", out);
 }
 

@@ -11,7 +11,7 @@ static const struct pmc_table_column columns[] = {
 	{ "missed" }, { "min" }, { "max" }, { "overhead" }, { "overhead_subtracted" }, { "time" },
 	{ "run" }, { "pass" }, { "runs" }, { "median" }, { "margin95" }, { "miss_rate" },
 	{ "miss_rate_status" }, { "record" }, { "host" }, { "note" }, { "warnings" }, { "mean" },
-	{ "invalid_runs" }, {}
+	{ "invalid_runs" }, { "overhead_share" }, {}
 };
 /* clang-format on */
 
@@ -106,9 +106,14 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 		pmc_table_real(table, "margin95", "%.1f", row->stats.margin);
 	}
 	if (row->level) {
-		pmc_table_real(table, "miss_rate", "%.9g", row->rate.value);
+		struct pmc_metric rate = row->rate;
+
+		if (rate.overhead > 0)
+			pmc_table_real(table, "overhead_share", "%.3f", rate.overhead);
+		rate.overhead = 0;
+		pmc_table_real(table, "miss_rate", "%.9g", rate.value);
 		pmc_table_text(table, "miss_rate_status",
-			       *pmc_metric_remarks(remarks, &row->rate) ? remarks : "counted");
+			       *pmc_metric_remarks(remarks, &rate) ? remarks : "counted");
 	}
 	pmc_table_text(table, "record", record->label);
 	pmc_table_text(table, "host", record->machine.host);

@@ -9,8 +9,9 @@
 
 /* Those of the record, a region, a group or a part. */
 static const char *const analysis_keys[] = {
-	"metrics",   "derived", "estimated", "untrustworthy", "metric_stats",	     "checks",
-	"same_work", "notes",	"too_short", "groups",	      "overhead_subtracted",
+	"metrics",	"derived", "estimated",		  "untrustworthy",
+	"metric_stats", "checks",  "same_work",		  "notes",
+	"too_short",	"groups",  "overhead_subtracted", "overhead_shares",
 };
 
 static json_t *with_group(json_t *object, const struct pmc_count_group *group)
@@ -47,6 +48,7 @@ static json_t *checks_json(const struct pmc_analysis *analysis)
 static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
 {
 	json_t *metrics = json_object(), *derived = json_object();
+	g_autoptr(json_t) shares = json_object();
 	json_t *estimated = json_array(), *untrustworthy = json_array();
 
 	for (size_t id = 0; id < pmc_metric_count(); id++) {
@@ -59,6 +61,8 @@ static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
 			pmc_json_set(derived, key, json_real(metric->value));
 		if (metric->scaled)
 			json_array_append_new(estimated, json_string(key));
+		if (metric->overhead > 0)
+			pmc_json_set(shares, key, json_real(metric->overhead));
 		if (metric->untrustworthy)
 			json_array_append_new(untrustworthy, json_string(key));
 	}
@@ -70,6 +74,8 @@ static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
 	pmc_json_set(object, "derived", derived);
 	pmc_json_set(object, "estimated", estimated);
 	pmc_json_set(object, "untrustworthy", untrustworthy);
+	if (analysis->scope.region)
+		json_object_set(object, "overhead_shares", shares);
 }
 
 static void set_metric_stats(const struct pmc_record *record, json_t *object,

@@ -17,7 +17,7 @@
 
 #define PMC_ABI_VERSION 1
 /* Grows with each addition. What is marked "revision N" needs a module of at least that. */
-#define PMC_ABI_REVISION 1
+#define PMC_ABI_REVISION 2
 
 #define PMC_MAX_COUNTERS 16
 #define PMC_MAX_CORE_TYPES 4
@@ -220,11 +220,14 @@ enum pmc_region_kind {
 	PMC_REGION_OUTER, /* a kernel region, around one */
 	PMC_REGION_OUTER_OF_PROBE, /* a kernel region, around a probed function */
 	PMC_REGION_OUTER_OF_USER, /* a user region, around one */
+	/* Revision 2, after INVITE: the same as USER and OUTER_OF_USER, but read with rdpmc. */
+	PMC_REGION_RDPMC,
+	PMC_REGION_OUTER_OF_RDPMC,
 	/* Added to a kind: it measures overhead. Calls go to several such regions in turn. */
 	PMC_REGION_EMPTY = 0x100,
 };
 
-/* The kinds that are not only for measuring overhead. */
+/* Inner calls are told apart by the first three kinds. One read with rdpmc is a USER call. */
 #define PMC_CALL_KINDS 3
 
 /* Calls went unseen: the probed code was unloaded, or probes were switched off. */
@@ -283,7 +286,7 @@ struct pmc_read {
 	__u32 padding;
 	struct pmc_array cpus; /* struct pmc_cpu_counts, for each CPU that took part */
 	struct pmc_array regions; /* struct pmc_region_info, in order of first use */
-	struct pmc_array region_counts; /* struct pmc_region_counts, where there are calls */
+	struct pmc_array region_counts; /* struct pmc_region_counts with calls, by region */
 	__aligned_u64 options, results; /* addresses of struct pmc_sections */
 	/* Output. */
 	struct pmc_session_info session;
@@ -316,6 +319,31 @@ struct pmc_call {
 	__aligned_u64 mark[PMC_MARK_WORDS];
 };
 
+#define PMC_INVITE_ALL (1U << 0) /* every process, in place of @pid */
+
+/*
+ * Revision 2: lets programs JOIN the session, and MAP in it. Those may join that the pass counts
+ * or, if it counts whole CPUs, that are invited. Invited processes are told through their beacons.
+ */
+struct pmc_invitation {
+	__u32 flags;
+	__u32 pid; /* may be 0 */
+};
+
+/*
+ * A program that wants to hear of sessions keeps one of these at the start of a private mapping of
+ * a memfd with this name. That costs it no system call later, and does not hold the module.
+ */
+#define PMC_BEACON_NAME "pmcctl-beacon"
+
+struct pmc_beacon {
+	__aligned_u64 session; /* the module writes the id of each that invites this process */
+	/* If 0, a process that is now under seccomp is not told, since joining might kill it. */
+	__aligned_u64 began_under_seccomp;
+};
+
+#define PMC_JOIN_ASK 1 /* only ask: 0 if the caller may join, now or once there is a pass */
+
 #define PMC_IOCTL_TYPE 0xb9
 
 #define PMC_IOCTL_STATUS _IOR(PMC_IOCTL_TYPE, 0x40, struct pmc_device_status)
@@ -332,11 +360,23 @@ struct pmc_call {
 /* Copies a detached session's note. @size must be its note_size. */
 #define PMC_IOCTL_NOTE _IOW(PMC_IOCTL_TYPE, 0x46, struct pmc_note)
 /*
- * Takes 0 and returns a close-on-exec file for a measured program. That file accepts only BEGIN
- * and END, keeps no session alive, and gives ESHUTDOWN once the session has ended.
+ * Takes 0 and returns a close-on-exec file for a measured program. That file accepts only BEGIN,
+ * END and MAP, keeps no session alive, and gives ESHUTDOWN once the session has ended.
  */
 #define PMC_IOCTL_HANDLE _IO(PMC_IOCTL_TYPE, 0x47)
 #define PMC_IOCTL_BEGIN _IOWR(PMC_IOCTL_TYPE, 0x48, struct pmc_call)
 #define PMC_IOCTL_END _IOWR(PMC_IOCTL_TYPE, 0x49, struct pmc_call)
+/* Revision 2. INVITE needs this file's session, and comes before its first PASS. */
+#define PMC_IOCTL_INVITE _IOW(PMC_IOCTL_TYPE, 0x4a, struct pmc_invitation)
+/*
+ * Takes 0 and returns a file as HANDLE does, for the live session. ENOENT: it has invited nobody;
+ * EAGAIN: it has no pass yet; EPERM: the caller may not join.
+ */
+#define PMC_IOCTL_JOIN _IO(PMC_IOCTL_TYPE, 0x4b)
+/*
+ * On such a file: maps the calling thread's area (thread.h), and gives its address. EAGAIN: there is
+ * no pass. After any other failure but ESHUTDOWN, BEGIN and END still serve.
+ */
+#define PMC_IOCTL_MAP _IOR(PMC_IOCTL_TYPE, 0x4c, __u64)
 
 #endif

@@ -94,7 +94,7 @@ static void conclude(struct pmc_bench *bench)
 	kernel_whole = pmc_row_count(&rows[KERNEL_WHOLE], PMC_ROLE_CYCLES);
 	user = pmc_row_count(&rows[USER_WINDOW], PMC_ROLE_CYCLES);
 	whole = pmc_row_count(&rows[USER_WHOLE], PMC_ROLE_CYCLES);
-	pmc_bench_predict(bench, user / kernel, 1, INFINITY, "cycles, user over kernel window");
+	pmc_bench_predict(bench, user / kernel, 0.5, INFINITY, "cycles, user over kernel window");
 	pmc_bench_predict(bench, whole / user, 1, INFINITY, "cycles, user whole over window");
 	if (!isnan(kernel + kernel_whole + user + whole))
 		pmc_say(bench->findings,
@@ -116,7 +116,7 @@ const struct pmc_experiment pmc_overhead = {
 	.summary = "what an empty kernel region and an empty user region cost",
 	.prediction = {
 		"An empty region counts its window: what runs between its two readings of the counters.",
-		"A user region's holds a return from the kernel and an entry to it, so it is longer than a kernel region's, and shorter than the whole of begin and end.",
+		"A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end.",
 	},
 	.row_title = "region",
 	.unit = "calls",

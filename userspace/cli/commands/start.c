@@ -37,6 +37,7 @@ static int run(int argc, char **argv)
 
 	pmc_measurement_init(&m, pmc_invocation);
 	m.plan_options.single_pass = true;
+	m.invites_all = true;
 	while ((key = pmc_next_option(argc, argv)) != -1) {
 		if (!pmc_session_option(&m, &cpus, key))
 			pmc_output_option(&output, key);

@@ -50,6 +50,8 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 	if (m->cache)
 		stat->options.render.view = m->event_texts->len ? PMC_VIEW_FULL : PMC_VIEW_CACHE;
 	pmc_workload_settle(&stat->workload, stat->dry_run);
+	m->invites_all = stat->workload.all_cpus;
+	m->invited = stat->workload.pid;
 }
 
 /* On standard output even with -o, so that a dry run never replaces a measurement. */

@@ -10,7 +10,7 @@
 
 /* Marks @fd as a handle, and writes the variable's value for a program that inherits it. */
 int pmc_handle_publish(int fd, char text[PMC_HANDLE_TEXT_SIZE]);
-/* Makes this process's regions count through @fd, and measures their overhead; -1 ends that. */
+/* Makes this process's regions count through @fd; -1 ends that. */
 void pmc_handle_use(int fd);
 
 #endif

@@ -114,10 +114,27 @@ static bool uses_perf(unsigned long pid)
 	return has_open(pid, "anon_inode:[perf_event]");
 }
 
-/* A measured command, and all that it starts, inherit a handle for their regions. */
+static bool has_mapped(unsigned long pid, const char *file)
+{
+	char path[64], line[256];
+	bool found = false;
+	FILE *maps;
+
+	snprintf(path, sizeof(path), "/proc/%lu/maps", pid);
+	maps = fopen(path, "re");
+	if (!maps)
+		return false;
+	while (!found && fgets(line, sizeof(line), maps))
+		found = strstr(line, file);
+	fclose(maps);
+	return found;
+}
+
+/* A measured command, and all that it starts, inherit a handle. A thread with rdpmc has an area. */
 static bool uses_module(unsigned long pid)
 {
-	return has_open(pid, PMC_DEVICE_PATH) || has_open(pid, "anon_inode:[pmcctl]");
+	return has_open(pid, PMC_DEVICE_PATH) || has_open(pid, "anon_inode:[pmcctl]") ||
+	       has_mapped(pid, "anon_inode:[pmcctl]");
 }
 
 /* Names the first @most, and returns how many there are. */

@@ -87,6 +87,16 @@ void pmc_pmu_release(struct pmc_pmu *pmu)
 	pmc_device_close(&pmu->device);
 }
 
+int pmc_pmu_invite(struct pmc_pmu *pmu, bool all, pid_t pid, struct pmc_error *error)
+{
+	struct pmc_invitation invitation = { all ? PMC_INVITE_ALL : 0, all ? 0 : pid };
+	struct pmc_failure none = { 0 };
+
+	if (pmu->device.abi_revision < 2 || !ioctl(pmu->device.fd, PMC_IOCTL_INVITE, &invitation))
+		return 0;
+	return pmc_explain_refusal(&pmu->device, -errno, &none, NULL, error);
+}
+
 void pmc_pmu_hold(const struct pmc_pmu *pmu, struct pmc_plan_options *options)
 {
 	uint64_t held = pmu->dead | (pmu->force ? 0 : pmu->enabled);

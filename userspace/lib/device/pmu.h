@@ -31,6 +31,12 @@ int pmc_pmu_take(struct pmc_pmu *pmu, const struct pmc_machine *machine,
  */
 void pmc_pmu_release(struct pmc_pmu *pmu);
 
+/*
+ * Before the first pass: lets programs find the session through the device, and use rdpmc. Those
+ * that already run are told: @all of them, or else process @pid unless that is 0.
+ */
+int pmc_pmu_invite(struct pmc_pmu *pmu, bool all, pid_t pid, struct pmc_error *error);
+
 /* Adds to @options the counters that a plan must avoid. */
 void pmc_pmu_hold(const struct pmc_pmu *pmu, struct pmc_plan_options *options);
 /* Adds what is unusual about the session: counters avoided, or taken over by @plan. */

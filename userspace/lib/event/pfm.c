@@ -28,12 +28,12 @@ struct search {
 
 static bool find_pmu(const struct pmc_core_type *type, pfm_pmu_info_t *info)
 {
-	const struct pmc_libpfm *libpfm = type->model && type->model->pfm ? pmc_libpfm() : NULL;
-
+	if (!type->model || !type->model->pfm || pmc_libpfm_failure())
+		return false;
 	/* The library at run time may know more PMUs than its header did. */
-	for (int pmu = 0; libpfm && pmu < 2 * PFM_PMU_MAX; pmu++) {
+	for (int pmu = 0; pmu < 2 * PFM_PMU_MAX; pmu++) {
 		*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
-		if (!libpfm->pfm_get_pmu_info(pmu, info) && !strcmp(info->name, type->model->pfm))
+		if (!LIBPFM(pfm_get_pmu_info)(pmu, info) && !strcmp(info->name, type->model->pfm))
 			return true;
 	}
 	return false;
@@ -69,12 +69,12 @@ static bool encode(const struct pmc_model *model, const char *name, struct pmc_p
 	};
 
 	snprintf(text, sizeof(text), "%s::%s", model->pfm, name);
-	if (pmc_libpfm()->pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
+	if (LIBPFM(pfm_get_os_event_encoding)(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
 		return false;
 	event->config = codes[0] & ~PMC_SEL_CONTROL;
 	event->extra = arg.count > 1 ? codes[1] : 0;
 	name_from_full(event->name, sizeof(event->name), full);
-	pmc_libpfm()->free(full);
+	LIBPFM(free)(full);
 	/* Event 0 should mean a fixed counter, and those have built-in names. */
 	return pmc_correction_apply(model->core, name, event->name, &event->config) &&
 	       event->config & PMC_SEL_EVENT;
@@ -108,7 +108,7 @@ static int each_umask(const struct pmc_model *model, const pfm_event_info_t *eve
 		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
 		int result;
 
-		if (pmc_libpfm()->pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &attribute) ||
+		if (LIBPFM(pfm_get_event_attr_info)(event->idx, i, PFM_OS_NONE, &attribute) ||
 		    attribute.type != PFM_ATTR_UMASK)
 			continue;
 		entry.umask = attribute.name;
@@ -130,10 +130,10 @@ static int each_entry(const struct pmc_core_type *type, const char *name, uint64
 
 	if (!find_pmu(type, &pmu))
 		return 0;
-	for (int i = pmu.first_event; i >= 0 && !result; i = pmc_libpfm()->pfm_get_event_next(i)) {
+	for (int i = pmu.first_event; i >= 0 && !result; i = LIBPFM(pfm_get_event_next)(i)) {
 		pfm_event_info_t event = { .size = sizeof(event) };
 
-		if (pmc_libpfm()->pfm_get_event_info(i, PFM_OS_NONE, &event) ||
+		if (LIBPFM(pfm_get_event_info)(i, PFM_OS_NONE, &event) ||
 		    (name && !pmc_name_skip(name, event.name)) ||
 		    (config && (event.code ^ config) & PMC_SEL_EVENT))
 			continue;

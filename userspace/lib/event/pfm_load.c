@@ -7,40 +7,35 @@
 #include "lib/event/pfm_load.h"
 
 #include <dlfcn.h>
+#include <locale.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 
-static struct pmc_libpfm libpfm;
+#define FILE_NAME "libpfm.so.4"
+
+static void *library;
 static char failure[256];
 
-static bool find_functions(void *library)
+void *pmc_libpfm_symbol(const char *name)
 {
-#define FOUND(name) (libpfm.name = dlsym(library, #name)) &&
-	return PMC_LIBPFM_FUNCTIONS(FOUND) true;
-}
-
-/* A static program has no namespaces, and needs none: what it loads brings another libc. */
-static void *open_apart(void)
-{
-	return dlmopen(LM_ID_NEWLM, PMC_LIBPFM, RTLD_NOW) ?:
-		       getauxval(AT_BASE)		  ? NULL :
-							    dlopen(PMC_LIBPFM, RTLD_NOW);
+	return dlsym(library, name);
 }
 
 static void load(void)
 {
-	static char *settings[] = { "LIBPFM_ENCODE_INACTIVE=1", NULL };
-	void *library = open_apart();
-	char ***environment = library ? dlsym(library, "environ") : NULL;
+	static const char *const settings[] = { "LIBPFM_ENCODE_INACTIVE=1", NULL };
 
-	if (!environment || !find_functions(library)) {
+	library = dlmopen(LM_ID_NEWLM, FILE_NAME, RTLD_NOW);
+	/* A static program has no namespaces, and needs none: what it loads brings another libc. */
+	if (!library && !getauxval(AT_BASE))
+		library = dlopen(FILE_NAME, RTLD_NOW);
+	if (!library) {
 		snprintf(failure, sizeof(failure), "%s", dlerror());
 		return;
 	}
-	*environment = settings;
-	libpfm.pfm_initialize();
+	*(const char *const **)pmc_libpfm_symbol("environ") = settings;
+	LIBPFM(pfm_initialize)();
 }
 
 const char *pmc_libpfm_failure(void)
@@ -48,14 +43,9 @@ const char *pmc_libpfm_failure(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, load);
-	return *failure ? failure : NULL;
-}
-
-const struct pmc_libpfm *pmc_libpfm(void)
-{
-	if (pmc_libpfm_failure())
-		return NULL;
+	if (!library)
+		return failure;
 	/* Otherwise only the thread that loaded that libc would have its tables for isdigit(). */
-	libpfm.uselocale(LC_GLOBAL_LOCALE);
-	return &libpfm;
+	LIBPFM(uselocale)(LC_GLOBAL_LOCALE);
+	return NULL;
 }

@@ -52,7 +52,8 @@ bool pmc_draft_bars(struct pmc_draft *draft, const char *name, const struct pmc_
 {
 	struct pmc_draft_chart *data = &draft->data[draft->n_charts - 1];
 	struct pmc_chart *chart = &draft->charts[draft->n_charts - 1];
-	bool estimated = false, derived = false, untrustworthy = false, invalid = false;
+	bool estimated = false, derived = false, untrustworthy = false, overhead = false,
+	     invalid = false;
 	size_t i = chart->n_points;
 
 	if (i == PMC_DRAFT_BARS) {
@@ -66,14 +67,17 @@ bool pmc_draft_bars(struct pmc_draft *draft, const char *name, const struct pmc_
 		estimated |= values[s].status == PMC_ESTIMATED;
 		derived |= values[s].status == PMC_DERIVED;
 		invalid |= values[s].status == PMC_INVALID;
+		overhead |= values[s].overhead > 0;
 		untrustworthy |= values[s].untrustworthy;
 	}
-	snprintf(data->texts[i], sizeof(data->texts[i]), "%.200s%s%s%s%s%s", name,
-		 estimated || derived || untrustworthy ? " " : "", estimated ? "~" : "",
-		 derived ? "*" : "", untrustworthy ? "!" : "", invalid ? " (invalid)" : "");
+	snprintf(data->texts[i], sizeof(data->texts[i]), "%.200s%s%s%s%s%s%s", name,
+		 estimated || derived || untrustworthy || overhead ? " " : "", estimated ? "~" : "",
+		 derived ? "*" : "", untrustworthy ? "!" : "", overhead ? "+" : "",
+		 invalid ? " (invalid)" : "");
 	data->categories[chart->n_points++] = data->texts[i];
 	draft->estimated |= estimated;
 	draft->derived |= derived;
+	draft->overhead |= overhead;
 	draft->untrustworthy |= untrustworthy;
 	return true;
 }
@@ -101,6 +105,7 @@ int pmc_draft_finish(struct pmc_draft *draft, const char *path, struct pmc_error
 		{ draft->untrustworthy, "! untrustworthy: counts or passes disagree." },
 		{ draft->estimated, "~ estimated." },
 		{ draft->derived, "* derived." },
+		{ draft->overhead, "+ over a tenth is overhead." },
 		{ draft->has_margins, "Error bars: 95% intervals." },
 		{ draft->subtracted, "Overhead subtracted." },
 		{ draft->invalid_runs, "Invalid runs are left out." },

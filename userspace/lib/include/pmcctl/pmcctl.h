@@ -38,6 +38,25 @@ struct pmc_result {
 };
 
 /**
+ * struct pmc_region_result - one event in one of the program's regions; later versions may add members
+ * @region: the region's name
+ * @result: the event and core type, with the sum over the calls as its count. That includes what
+ *          the markers count between their two readings, about six loads.
+ * @calls: the calls that ran on that core type
+ * @dropped: the region's calls that could not be counted
+ * @min: the least that one call counted
+ * @max: the most
+ */
+struct pmc_region_result {
+	const char *region;
+	const struct pmc_result *result;
+	uint64_t calls;
+	uint64_t dropped;
+	uint64_t min;
+	uint64_t max;
+};
+
+/**
  * pmc_session_new() - make a session that has no events and is not counting
  *
  * Context: Any thread. One thread at a time may use a session, in the process that made it.
@@ -95,6 +114,16 @@ int pmc_session_stop(struct pmc_session *session);
  * Return: A result that lasts until the next add, start or free; NULL after the last one.
  */
 const struct pmc_result *pmc_session_result(const struct pmc_session *session, size_t index);
+
+/**
+ * pmc_session_region() - get what a region of <pmcctl/region.h> counted, as of the last read or stop
+ * @session: the session
+ * @index: from 0. Each region that has had a call has one for each of pmc_session_result()'s.
+ *
+ * Context: As pmc_session_new().
+ * Return: A result that lasts until the next call that changes @session; NULL after the last one.
+ */
+const struct pmc_region_result *pmc_session_region(const struct pmc_session *session, size_t index);
 
 /**
  * pmc_session_warning() - get a reason to distrust the results, such as an erratum

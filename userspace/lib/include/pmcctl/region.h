@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Counting a region of a user program, with the events that "pmcctl stat" or "pmcctl cache" was
- * given. Run any other way, the program's regions do nothing. Define PMCCTL_DISABLE to compile
- * them out; the program then does not need libpmcctl.
+ * Counting a region of a user program, with the events of the pmcctl session that counts it. With
+ * no such session its regions do nothing. Define PMCCTL_DISABLE to compile them out; the program
+ * then does not need libpmcctl.
  */
 #ifndef PMCCTL_REGION_H
 #define PMCCTL_REGION_H

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Collecting the rows of a thread's area. The thread may be writing them meanwhile, and may write
+ * anything: each value is read once, and each index is checked. They go to slots of their own, whose
+ * statistics no CPU writes.
+ */
+#include <linux/mm.h>
+#include <linux/nospec.h>
+
+#include "region/area.h"
+#include "region/pool.h"
+
+#define MOST_TRIES 100
+/* More than one thread can count in years. Such a row was overwritten, and would overflow totals. */
+#define IMPOSSIBLE_CALLS BIT_ULL(52)
+#define IMPOSSIBLE_SUM BIT_ULL(62)
+
+struct reading {
+	u64 calls;
+	u64 sums[PMC_THREAD_POSITIONS];
+};
+
+/* Fails if calls end too fast for the sums to be read between two. */
+static bool read_sums(struct reading *reading, const struct pmc_thread_row *row, u32 nr_counters)
+{
+	/* Pairs with the thread's raising it last. */
+	reading->calls = smp_load_acquire(&row->calls);
+	for (u32 i = 0; i < nr_counters; i++)
+		reading->sums[i] = READ_ONCE(row->counts[i].sums[reading->calls % 2]);
+	/* The thread overwrites those sums only after it has raised the calls again. */
+	smp_rmb();
+	return READ_ONCE(row->calls) == reading->calls;
+}
+
+/* Returns 0 for a row that is to be ignored. */
+static u64 ticket_for(struct pmc_pool *pool, const struct pmc_thread_row *row)
+{
+	u32 flags = READ_ONCE(row->flags);
+	char name[PMC_NAME_SIZE];
+	u32 sample;
+
+	memcpy(name, row->name, sizeof(name));
+	barrier();
+	name[sizeof(name) - 1] = '\0';
+	if (!flags)
+		return *name ? pmc_pool_claim(pool, PMC_REGION_RDPMC, "user", name) : 0;
+	sample = *name - '1';
+	if (sample >= PMC_SAMPLES)
+		return 0;
+	sample = array_index_nospec(sample, PMC_SAMPLES);
+	return pool->empty[flags & PMC_CALL_OUTER ? PMC_REGION_OUTER_OF_RDPMC : PMC_REGION_RDPMC]
+			  [sample];
+}
+
+/* How much @now is above *@collected, which then becomes @now. Nothing true ever shrinks. */
+static u64 news(u64 *collected, u64 now)
+{
+	u64 difference = now > *collected ? now - *collected : 0;
+
+	*collected += difference;
+	return difference;
+}
+
+static u64 new_calls(u64 *collected, u64 now)
+{
+	return now < IMPOSSIBLE_CALLS ? news(collected, now) : 0;
+}
+
+static bool is_possible(const struct reading *reading, u32 nr_counters)
+{
+	for (u32 i = 0; i < nr_counters; i++)
+		if (reading->sums[i] >= IMPOSSIBLE_SUM)
+			return false;
+	return reading->calls < IMPOSSIBLE_CALLS;
+}
+
+static void add_calls(struct pmc_part *part, u32 nr_counters, const struct pmc_thread_row *row,
+		      struct pmc_collected *collected)
+{
+	struct reading reading;
+
+	/* After the last try, the sums may be out by the calls that ended during it. */
+	for (int tries = 1; !read_sums(&reading, row, nr_counters) && tries < MOST_TRIES; tries++)
+		cpu_relax();
+	if (reading.calls <= collected->calls || !is_possible(&reading, nr_counters))
+		return;
+	part->calls += news(&collected->calls, reading.calls);
+	for (u32 i = 0; i < PMC_CALL_KINDS; i++)
+		part->inner[i] += new_calls(&collected->inner[i], READ_ONCE(row->inner[i]));
+	for (u32 i = 0; i < nr_counters; i++) {
+		u64 span = READ_ONCE(row->counts[i].span), least = READ_ONCE(row->counts[i].min);
+
+		part->counts[i].sum += news(&collected->sums[i], reading.sums[i]);
+		if (span && (least | span) < IMPOSSIBLE_SUM)
+			pmc_tally_widen(&part->counts[i], least, least + span - 1);
+	}
+}
+
+static void collect_row(struct pmc_pass_state *pass, const struct pmc_thread_row *row,
+			struct pmc_collected *collected)
+{
+	u32 cpu = READ_ONCE(row->place.cpu), program = READ_ONCE(row->program), slot;
+	struct pmc_pool *pool = pass->pool;
+	void *blocks;
+	u64 dropped;
+
+	collected->ticket = collected->ticket ?: ticket_for(pool, row);
+	if (!collected->ticket)
+		return;
+	slot = collected->ticket - pool->first_ticket;
+	dropped = new_calls(&collected->dropped, READ_ONCE(row->dropped));
+	if (slot == pool->nr_slots) {
+		atomic64_add(dropped + new_calls(&collected->calls, READ_ONCE(row->calls)),
+			     &pool->calls_without_slot);
+		return;
+	}
+	atomic64_add(dropped, &pool->slots[slot].dropped);
+	if (cpu >= nr_cpu_ids || !cpu_possible(cpu) || program >= pass->layout.nr_programs)
+		return;
+	cpu = array_index_nospec(cpu, nr_cpu_ids);
+	program = array_index_nospec(program, PMC_MAX_CORE_TYPES);
+	blocks = READ_ONCE(per_cpu_ptr(pass->shares, cpu)->blocks);
+	if (blocks)
+		add_calls(pmc_part_at(&pass->layout, blocks, slot, program),
+			  pass->layout.parts[program].nr_counters, row, collected);
+}
+
+void pmc_rows_collect(struct pmc_area *area)
+{
+	const struct pmc_thread_page *page = area->thread.page;
+	/* Pairs with the thread's raising it when a row is whole. */
+	u32 nr_rows = min_t(u32, smp_load_acquire(&page->nr_rows), PMC_THREAD_ROWS);
+
+	for (u32 n = 0; n < nr_rows; n++) {
+		struct pmc_area_page *entry =
+			xa_load(&area->pages, PMC_THREAD_FIRST_ROW + n / PMC_THREAD_ROWS_PER_PAGE);
+		const struct pmc_thread_row *rows;
+
+		if (!entry)
+			break;
+		rows = page_address(entry->page);
+		collect_row(area->pass, &rows[n % PMC_THREAD_ROWS_PER_PAGE],
+			    &entry->rows[n % PMC_THREAD_ROWS_PER_PAGE]);
+		cond_resched();
+	}
+	atomic64_add(new_calls(&area->calls_without_row, READ_ONCE(page->calls_without_row)),
+		     &area->pass->pool->calls_without_slot);
+}
