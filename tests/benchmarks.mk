@@ -6,6 +6,12 @@
 bench:
 	scripts/setup
 	scripts/vm -- tests/benchmarks/cost
+	scripts/vm --cpu sapphirerapids -- tests/benchmarks/cost by-events
 
 bench-import: $(B)/bin/pmcctl
 	@tests/benchmarks/import $< $(B)
+
+guest-programs: $(B)/guest/bin/markers
+$(B)/guest/bin/markers: $(B)/obj/tests/benchmarks/markers.o $(SHARED)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,-rpath,$(abspath $(B)/lib) -lpapi -llikwid -o $@

@@ -13,7 +13,7 @@ setup() {
 
 @test "the library exports what its headers document, and no more" {
 	diff <(nm -D --defined-only "$TOP/build/lib/libpmcctl.so" |
-		sed -n 's/.* T \(.*\)@@PMCCTL_1$/\1/p; t; / A PMCCTL_1$/!p' | sort) \
+		sed -n 's/.* T \(.*\)@@PMCCTL_[12]$/\1/p; t; / A PMCCTL_[12]$/!p' | sort) \
 		<(sed -n 's/^ \* \(pmc_[a-z_]*\)() - .*/\1/p' "$TOP"/userspace/lib/include/*/*.h | sort)
 }
 

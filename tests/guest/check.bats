@@ -108,10 +108,10 @@ teardown_file() {
 @test "overhead: a kernel window, a longer user window, and the whole" {
 	measure 0 'pmcctl bench overhead'
 	between 1 "$(count 'kernel, window' cycles)" "$(count 'user, window' cycles)"
-	between "$(count 'user, window' cycles)" "$(count 'user, whole' cycles)" 5000
-	# The whole reads the counters twice and the window once, and it needs no system call.
+	between "$(count 'user, window' cycles)" "$(count 'user, whole' cycles)" 500
+	# The whole reads the counters twice and the window once, and neither needs a system call.
 	between $((2 * $(count 'kernel, window' cycles))) "$(count 'kernel, whole' cycles)" \
-		"$(count 'user, window' cycles)"
+		"$(count 'user, whole' cycles)"
 	is '.bench[0].verdict' as_predicted
 }
 

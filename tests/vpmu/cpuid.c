@@ -66,6 +66,8 @@ static enum outcome ground_truth(struct cpu *cpu, uint32_t signal, uint32_t out[
 		total = pmc_instructions(cpu, KERNEL) + pmc_instructions(cpu, USER);
 	else if (signal <= RDPMC)
 		total = cpu->signals[KERNEL][signal] + cpu->signals[USER][signal];
+	else if (signal == RDPMC + 1)
+		total = cpu->signals[KERNEL][L1_FILL] + cpu->signals[USER][L1_FILL];
 	return answer(out, total, 0, 0, total >> 32);
 }
 

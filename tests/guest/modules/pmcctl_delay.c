@@ -9,6 +9,7 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/random.h>
+#include <linux/rwsem.h>
 #include <linux/spinlock.h>
 
 #define SLEEP_ONE_IN 8
@@ -42,20 +43,28 @@ static void maybe_spin(void)
 	udelay(below(LONGEST_SPIN_US));
 }
 
-#define DELAYED(name, wait, parameters, unlock) \
-	void delayed_##name parameters;         \
-	void delayed_##name parameters          \
-	{                                       \
-		unlock;                         \
-		wait();                         \
-	}                                       \
+#define DELAYED(name, wait, parameters, ...) \
+	void delayed_##name parameters;      \
+	void delayed_##name parameters       \
+	{                                    \
+		name(__VA_ARGS__);           \
+		wait();                      \
+	}                                    \
 	EXPORT_SYMBOL_GPL(delayed_##name)
 
-DELAYED(mutex_unlock, maybe_sleep, (struct mutex *lock), mutex_unlock(lock));
-DELAYED(cpus_read_unlock, maybe_sleep, (void), cpus_read_unlock());
-DELAYED(__rcu_read_unlock, maybe_spin, (void), __rcu_read_unlock());
+/* clang-format off */
+DELAYED(mutex_unlock, maybe_sleep, (struct mutex *lock), lock);
+DELAYED(cpus_read_unlock, maybe_sleep, (void));
+DELAYED(up_read, maybe_sleep, (struct rw_semaphore *lock), lock);
+DELAYED(__rcu_read_unlock, maybe_spin, (void));
+/* Only the debug kernel is sure to have these as functions. */
+#ifdef CONFIG_DEBUG_SPINLOCK
+DELAYED(_raw_spin_unlock, maybe_spin, (raw_spinlock_t *lock), lock);
+DELAYED(_raw_spin_unlock_irq, maybe_spin, (raw_spinlock_t *lock), lock);
 DELAYED(_raw_spin_unlock_irqrestore, maybe_spin, (raw_spinlock_t *lock, unsigned long flags),
-	raw_spin_unlock_irqrestore(lock, flags));
+	lock, flags);
+#endif
+/* clang-format on */
 
 MODULE_DESCRIPTION("Widens races in pmcctl, for its tests");
 MODULE_LICENSE("Dual MIT/GPL");

@@ -5,7 +5,6 @@
  *
  *	cost switch       a round trip to "cost peer" on the same CPU: instructions, MSR accesses
  *	cost peer         answers it, for ever; both use the pipes /tmp/ping and /tmp/pong
- *	cost region       an empty user region: instructions
  *	cost perf-group   two read()s of a perf group of four events: instructions
  *	cost run COMMAND  a command, on all CPUs: instructions
  *	cost pmu COMMAND  a command, run once: a line for each CPU with its MSR accesses and rdpmcs
@@ -22,37 +21,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <pmcctl/region.h>
-
 #include "../modules/truth.h"
-
-static DEFINE_PMC_REGION(empty);
 
 static int ping, pong, group = -1;
 static char **command;
-
-static void nothing(void)
-{
-}
-
-static unsigned long least_of(void (*operation)(void), enum truth what)
-{
-	unsigned long least = ULONG_MAX;
-
-	for (int i = 0; i < 2000; i++) {
-		unsigned long before = truth(what), cost;
-
-		operation();
-		cost = truth(what) - before;
-		least = cost < least ? cost : least;
-	}
-	return least;
-}
-
-static unsigned long cost_of(void (*operation)(void), enum truth what)
-{
-	return least_of(operation, what) - least_of(nothing, what);
-}
 
 static void open_pipes(void)
 {
@@ -68,11 +40,6 @@ static void round_trip(void)
 
 	if (write(ping, &byte, 1) != 1 || read(pong, &byte, 1) != 1)
 		err(1, "round trip");
-}
-
-static void empty_region(void)
-{
-	PMC_REGION_SCOPE(empty);
 }
 
 static void open_group(void)
@@ -175,17 +142,18 @@ int main(int argc, char **argv)
 	command = argv + 2;
 	if (!strcmp(mode, "switch")) {
 		open_pipes();
-		printf("%lu ", cost_of(round_trip, TRUE_INSTRUCTIONS));
-		printf("%lu\n", cost_of(round_trip, TRUE_MSR_ACCESSES));
+		printf("%ld ", (long)(LEAST(TRUE_INSTRUCTIONS, 2000, round_trip()) -
+				      LEAST(TRUE_INSTRUCTIONS, 2000, (void)0)));
+		printf("%ld\n", (long)(LEAST(TRUE_MSR_ACCESSES, 2000, round_trip()) -
+				       LEAST(TRUE_MSR_ACCESSES, 2000, (void)0)));
 	} else if (!strcmp(mode, "peer")) {
 		open_pipes();
 		while (read(ping, &byte, 1) == 1 && write(pong, &byte, 1) == 1)
 			;
-	} else if (!strcmp(mode, "region")) {
-		printf("%lu\n", cost_of(empty_region, TRUE_INSTRUCTIONS));
 	} else if (!strcmp(mode, "perf-group")) {
 		open_group();
-		printf("%lu\n", cost_of(read_group_twice, TRUE_INSTRUCTIONS));
+		printf("%ld\n", (long)(LEAST(TRUE_INSTRUCTIONS, 2000, read_group_twice()) -
+				       LEAST(TRUE_INSTRUCTIONS, 2000, (void)0)));
 	} else if (!strcmp(mode, "run") && argc > 2) {
 		show_run(cpus);
 	} else if (!strcmp(mode, "pmu") && argc > 2) {

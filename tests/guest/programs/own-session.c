@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <pmcctl/pmcctl.h>
+#include <pmcctl/region.h>
 
 #define LOADS 1000000UL
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
@@ -34,6 +35,26 @@ static int counted(uint64_t least, uint64_t most)
 
 	return result->status == PMC_RESULT_COUNTED && result->count >= least &&
 	       result->count <= most;
+}
+
+static DEFINE_PMC_REGION(hits);
+
+static void count_regions(const char *cpus)
+{
+	const struct pmc_region_result *row;
+
+	EXPECT(!pmc_session_start(session, cpus));
+	for (int i = 0; i < 3; i++) {
+		PMC_REGION_SCOPE(hits);
+
+		make_hits();
+	}
+	EXPECT(!pmc_session_stop(session));
+	row = pmc_session_region(session, 0);
+	EXPECT(row && !strcmp(row->region, "hits") && row->calls == 3 && !row->dropped);
+	EXPECT(row->result->status == PMC_RESULT_COUNTED && row->result->count >= 3 * row->min);
+	EXPECT(row->min >= LOADS * 99 / 100 && row->max <= LOADS * 101 / 100);
+	EXPECT(!pmc_session_region(session, 1));
 }
 
 static void count_self(void)
@@ -100,6 +121,8 @@ int main(void)
 	EXPECT(pmc_session_add(session, "no_such_event") == -EINVAL);
 	EXPECT(!pmc_session_add(session, "l1_hit:u,instructions:u"));
 	count_self();
+	count_regions(NULL);
+	count_regions("0-1");
 	free_in_child();
 	count_cpus();
 	EXPECT(!pmc_session_add(session, "l1_miss,l2_hit,l2_miss,l3_hit"));

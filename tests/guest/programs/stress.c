@@ -7,6 +7,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,8 +16,12 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <pmcctl/region.h>
+#include <pmcctl/thread.h>
 
 #include "request.h"
 
@@ -145,6 +150,8 @@ static bool take_over(bool with_probes)
 	stop();
 	if (ioctl(device, PMC_IOCTL_OPEN, &open))
 		return false;
+	if (below(4))
+		ioctl(device, PMC_IOCTL_INVITE, &(struct pmc_invitation){ PMC_INVITE_ALL });
 	renew_handle();
 	return start_pass(with_probes);
 }
@@ -241,6 +248,73 @@ static bool user_region(const char *unused)
 		ioctl(handle, PMC_IOCTL_END, &copy);
 	}
 	return !ioctl(handle, PMC_IOCTL_END, &call);
+}
+
+static DEFINE_PMC_REGION(library);
+
+static void *call_library(void *unused)
+{
+	PMC_REGION_SCOPE(library);
+
+	if (!below(8))
+		scenario(below(2) ? "probed 1 1" : "migrate 1 10");
+	return NULL;
+}
+
+static bool library_region(const char *in_thread)
+{
+	pthread_t thread;
+
+	if (!in_thread)
+		return !call_library(NULL);
+	return !pthread_create(&thread, NULL, call_library, NULL) && !pthread_join(thread, NULL);
+}
+
+/* Small numbers get further than noise would. */
+static void damage(unsigned char *area)
+{
+	struct pmc_thread_row *rows = (void *)area + PMC_THREAD_FIRST_ROW * PMC_THREAD_PAGE_SIZE;
+
+	for (size_t i = 0; i < 2 * PMC_THREAD_PAGE_SIZE / sizeof(int); i++)
+		((int *)rows)[i] = below(8) ? below(3) : random();
+	((struct pmc_thread_page *)area)->nr_rows = below(2) ? below(30) : random();
+}
+
+/* In a child, so that it ends in any state: with the area whole, moved, split, copied or gone. */
+static bool misuse_area(const char *unused)
+{
+	const size_t size = (size_t)PMC_THREAD_PAGES * PMC_THREAD_PAGE_SIZE;
+	long seed = random();
+	unsigned char *area;
+	int result;
+
+	if (fork())
+		return wait(&result) > 0 && !result;
+	srandom(seed);
+	if (ioctl(handle, PMC_IOCTL_MAP, &area))
+		_exit(1);
+	damage(area);
+	read_results(below(2) ? "reset" : NULL);
+	if (!below(3))
+		munmap(area + PMC_THREAD_PAGE_SIZE * below(3), PMC_THREAD_PAGE_SIZE);
+	else if (!below(3))
+		mremap(area, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
+		       (void *)(2 * ARENA_ADDRESS));
+	else if (!below(3) && !munmap(area, size))
+		ioctl(handle, PMC_IOCTL_MAP, &area);
+	if (!below(3) && fork())
+		wait(NULL);
+	if (!below(4))
+		execl("/proc/self/exe", "stress", NULL);
+	usleep(1);
+	_exit(0);
+}
+
+static bool built_in_region(const char *unused)
+{
+	struct sysinfo memory;
+
+	return !sysinfo(&memory);
 }
 
 static bool fork_storm(const char *unused)
@@ -344,6 +418,10 @@ static const struct kind {
 	{ "many regions", 50, scenario, "many 1 30" },
 	{ "probed call", 50, scenario, "probed-hold 1 1" },
 	{ "user region", 900, user_region },
+	{ "region with rdpmc", 500, library_region },
+	{ "thread with rdpmc", 40, library_region, "in a thread" },
+	{ "misused area", 40, misuse_area },
+	{ "built-in region", 200, built_in_region },
 	{ "fork storm", 3, fork_storm },
 	{ "hotplug", 1, hotplug, "/sys/devices/system/cpu/cpu1/online" },
 	{ "driver reload", 1, reload_driver, "pmcctl_test" },

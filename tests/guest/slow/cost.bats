@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# The table of docs/cost.md, whose limits are for this one kernel.
+# The table of docs/cost.md.
 # shellcheck disable=SC2154
 
 load ../lib/helpers
@@ -9,8 +9,23 @@ teardown() {
 	guest_halt
 }
 
-@test "no row of the cost table is over its limit" {
-	guest_boot --kernel 6.1
-	GUEST_TIMEOUT=900 run -0 guest tests/benchmarks/cost
+within_limits() {
+	GUEST_TIMEOUT=900 run guest "tests/benchmarks/cost $1"
 	printf '# %s\n' "${lines[@]}" >&3
+	[[ $status == 0 && $output == *'User region'* ]]
+}
+
+@test "no row of the cost table is over its limit, on 6.1" {
+	guest_boot --kernel 6.1
+	within_limits
+}
+
+@test "no row of the cost table is over its limit, on 7.3" {
+	guest_boot --kernel 7.3
+	within_limits
+}
+
+@test "the cost grows with the events as the table says" {
+	guest_boot --kernel 6.1 --cpu sapphirerapids
+	within_limits by-events
 }

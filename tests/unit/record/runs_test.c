@@ -57,7 +57,7 @@ static void means_come_from_exact_totals(void **state)
 		assert_near(mean_in_region(record, PMC_WHOLE, 0), (4 * 3003 + 41) / 6.0, 0);
 		assert_has(pmc_test_render(record, OPTIONS(.by = PMC_PART_CPU)), "3003.00");
 		assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV, .by = PMC_PART_CPU)),
-			   ",20.5,0\n");
+			   ",20.5,0,\n");
 	}
 	pmc_record_free(record);
 }
@@ -108,7 +108,7 @@ static void an_invalid_run_is_in_no_figure(void **state)
 		assert_has(pmc_test_render(record, options), "CPU1,200,,region/");
 		assert_has(pmc_test_render(record, options), "l1_miss_rate runs=2/3\n");
 		assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV)), ",2,110.0,");
-		assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV)), ",,1\n");
+		assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_CSV)), ",,1,\n");
 		json_decref(json);
 		pmc_record_free(record);
 	}

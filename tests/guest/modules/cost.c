@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * What regions cost in the kernel, by the emulator's ground truth. Each file under
- * /proc/pmcctl_cost measures one operation, and holds its instructions and its loads.
+ * /proc/pmcctl_cost measures one operation, and holds its instructions, loads and lines.
  */
 #include <linux/module.h>
 #include <linux/perf_event.h>
@@ -9,9 +9,9 @@
 #include <linux/seq_file.h>
 #include <pmcctl/region.h>
 
+#include "built_in.h"
 #include "truth.h"
 
-#define TRIES 200
 #define EVENTS 4
 
 static DEFINE_PMC_REGION(empty);
@@ -24,23 +24,7 @@ static noinline void pmc_cost_probed(void)
 	barrier();
 }
 
-/* The least of many tries is the one that met no interrupt. */
-#define LEAST(what, operation)                              \
-	({                                                  \
-		unsigned long least = ULONG_MAX;            \
-		for (int i = 0; i < TRIES; i++) {           \
-			unsigned long before = truth(what); \
-			operation;                          \
-			before = truth(what) - before;      \
-			least = min(least, before);         \
-		}                                           \
-		least;                                      \
-	})
-
-#define COST(what, operation) (LEAST(what, operation) - LEAST(what, barrier()))
-#define SHOW(file, operation)                                             \
-	seq_printf(file, "%ld %ld\n", COST(TRUE_INSTRUCTIONS, operation), \
-		   COST(TRUE_LOADS, operation))
+#define SHOW(file, operation) SHOW_COSTS(operation, seq_printf, file)
 
 static __always_inline void empty_region(struct pmc_mark *mark)
 {
@@ -50,9 +34,32 @@ static __always_inline void empty_region(struct pmc_mark *mark)
 
 static int show_region(struct seq_file *file, void *data)
 {
-	struct pmc_mark mark;
+	struct pmc_mark mark PMC_UNINITIALIZED;
 
 	SHOW(file, empty_region(&mark));
+	return 0;
+}
+
+static void copy_key(struct static_key_false *to, struct static_key_false *from)
+{
+	if (static_key_enabled(from))
+		static_branch_enable(to);
+	else
+		static_branch_disable(to);
+}
+
+static int show_built_in(struct seq_file *file, void *data)
+{
+	struct pmc_built_in *built_in = pmc_cost_built_in();
+
+	/* What pmcctl does for the kernel's own. */
+	built_in->begin = pmc_region_begin_v2;
+	built_in->end = pmc_region_end_v2;
+	for (unsigned int i = 0; i < ARRAY_SIZE(pmc_keys_v2.counters); i++)
+		copy_key(&built_in->keys.counters[i], &pmc_keys_v2.counters[i]);
+	copy_key(&built_in->keys.on, &pmc_keys_v2.on);
+	pmc_cost_show_built_in(file);
+	static_branch_disable(&built_in->keys.on);
 	return 0;
 }
 
@@ -126,6 +133,7 @@ static int __init cost_init(void)
 	if (!directory)
 		return -ENOMEM;
 	proc_create_single("region", 0400, directory, show_region);
+	proc_create_single("built-in", 0400, directory, show_built_in);
 	proc_create_single("call", 0400, directory, show_call);
 	proc_create_single("bare", 0400, directory, show_bare);
 	proc_create_single("perf", 0400, directory, show_perf);
