@@ -26,6 +26,8 @@ int pmc_session_read(struct pmc_session *s);
 int pmc_session_stop(struct pmc_session *s);
 const struct pmc_result *pmc_session_result(const struct pmc_session *s,
                                             size_t index);
+const struct pmc_region_result *pmc_session_region(const struct pmc_session *s,
+                                                   size_t index);
 const char *pmc_session_warning(const struct pmc_session *s, size_t index);
 const char *pmc_session_error(const struct pmc_session *s);
 void pmc_session_free(struct pmc_session *s);
@@ -44,9 +46,13 @@ The headers give each function's errors, and where it may be called.
 makes a call of the rest of its block. Calls may nest, and a missing end is
 harmless.
 
-The events are those given to *pmcctl stat* or *pmcctl cache*, which report the
-regions. In a program that runs on its own, regions do nothing. With
-*PMCCTL_DISABLE* defined, they are compiled out.
+The events are those of the session that counts the program: *pmcctl stat* or
+*cache* with it as the command or with *-p*, *pmcctl start*, or its own. Unless
+it is the command, it must be able to open _/dev/pmcctl_. With no session,
+regions do nothing. With *PMCCTL_DISABLE* defined, they are compiled out.
+
+A counted process may use the *rdpmc* instruction, and keeps the module loaded,
+until each of its threads has made another call after the session.
 
 ## Sessions
 
@@ -56,6 +62,7 @@ of _cpus_ counts everything on them; NULL counts this process and its children.
 
 A read or a stop brings the results up to date. Use a result's _count_ only if
 its _status_ is *PMC_RESULT_COUNTED*, and show the warnings with it.
+*pmc_session_region* gives the same for the program's regions.
 
 In a forked child, *pmc_session_free* frees only the child's copy, and the
 parent goes on counting.
