@@ -71,8 +71,8 @@ stat() {
 	run -0 --separate-stderr guest 'pmcctl stat --json -o - -e all_loads:u \
 		sh -c "build/guest/example-regions >/dev/null"'
 	json '[.regions[].name] == ["by_rows", "by_columns"]'
-	# So few extra loads leave no room for the dynamic linker.
-	json 'all(.regions[].counts[0]; .sum >= 512 * 512 and .sum < 512 * 512 + 20)'
+	# That has room for the second reading of a call that was preempted, but not for the dynamic linker.
+	json 'all(.regions[].counts[0]; .sum >= 512 * 512 and .sum < 512 * 512 + 40)'
 	run -0 --separate-stderr guest build/guest/example-session
 	within 1 "${lines[0]%% *}" 1000000
 	guest own-session
