@@ -94,10 +94,22 @@ uint64_t pmc_inviting_session(void)
 	return session == LOAD(refused) ? 0 : session;
 }
 
+static bool is_marked(int fd)
+{
+	int saved = errno;
+	bool marked = fcntl(fd, F_GETSIG) == HANDLE_SIGNAL;
+
+	errno = saved;
+	return marked;
+}
+
 /* The session is over, or the program has closed the handle, as a daemon does. */
 static bool is_gone(int fd, long result)
 {
 	if (result != -ESHUTDOWN && result != -EBADF && result != -ENOTTY)
+		return false;
+	/* An older module's handle does not know MAP. */
+	if (result == -ENOTTY && is_marked(fd))
 		return false;
 	/* Only that answer shows that the number is still ours. */
 	if (REPLACE(handle, fd, NO_HANDLE) && result == -ESHUTDOWN)
@@ -228,7 +240,7 @@ static int inherited_handle(void)
 		return NO_HANDLE;
 	inode = strtoull(end + 1, &end, 10);
 	if (*end || fstat((int)fd, &file) || file.st_dev != device || file.st_ino != inode ||
-	    fcntl((int)fd, F_GETSIG) != HANDLE_SIGNAL)
+	    !is_marked((int)fd))
 		return NO_HANDLE;
 	return (int)fd;
 }
@@ -246,11 +258,19 @@ int pmc_handle_publish(int fd, char text[PMC_HANDLE_TEXT_SIZE])
 
 void pmc_handle_use(int fd)
 {
+	static struct pmc_region first = { .name = "", .flags = PMC_CALL_EMPTY };
+	struct pmc_mark mark;
+
+	if (fd >= 0)
+		fcntl(fd, F_SETSIG, HANDLE_SIGNAL);
 	drop_area(NULL);
 	STORE(handle, fd);
 	/* Each use is a session of its own, as far as the other threads can tell. */
 	STORE(beacon->session, LOAD(beacon->session) + 1);
 	STORE(refused, fd < 0 ? LOAD(beacon->session) : 0);
+	/* Setting the thread up evicts lines, so it must not come between a warm-up and its call. */
+	pmc_region_begin(&first, &mark);
+	pmc_region_end(&first, &mark);
 }
 
 static void raise_beacon(void)
