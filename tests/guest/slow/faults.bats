@@ -120,6 +120,6 @@ guest_in_memory() {
 	done
 	echo "# 1,000 regions: ${bytes[2]} bytes on 2 CPUs, ${bytes[4]} on 4" >&3
 	# A region has, on each CPU, its calls, three kinds of inner calls, and three figures
-	# for each of four events.
-	within 5 $(((bytes[4] - bytes[2]) / 2)) $((1000 * (4 + 3 * 4) * 8))
+	# for each of four events. Forty more regions are for empty calls.
+	within 2 $(((bytes[4] - bytes[2]) / 2)) $((1040 * (4 + 3 * 4) * 8))
 }

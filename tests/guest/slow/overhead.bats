@@ -66,7 +66,19 @@ net() {
 	[ "$(region inner '.counts[0].min')" = "$least" ]
 }
 
+@test "with rdpmc, calls may sleep at any depth, and missing ends cost no other call" {
+	measure "-e $LOADS:u nesting leaks 300"
+	[ "$(region inner '"\(.calls) \(.dropped)"') $(region outer .calls)" = '300 0 1' ]
+	within 2 "$(region inner '.counts[0].max')" 2500
+	measure "-e $LOADS:u nesting deep 70"
+	[ "$(region inner '"\(.calls) \(.dropped)"')" = '70 0' ]
+	# The end of each level that slept adds under 200 loads to those around it.
+	between $((2500 * 70)) "$(region inner '.counts[0].max')" $((2700 * 70))
+}
+
+# Without rdpmc the module follows a program's calls, as it does the kernel's.
 @test "many missing ends, each followed by a sleep, cost no other call" {
+	guest 'echo 0 >/sys/devices/cpu/rdpmc'
 	measure "-e $LOADS:u nesting leaks 300"
 	[ "$(region inner '"\(.calls) \(.dropped)"')" = '300 0' ]
 	within 2 "$(region inner '.counts[0].max')" 2500
@@ -75,6 +87,7 @@ net() {
 }
 
 @test "calls may sleep at 64 levels, and those beyond are dropped with the cause" {
+	guest 'echo 0 >/sys/devices/cpu/rdpmc'
 	measure "-e $LOADS:u nesting deep 64"
 	[ "$(region inner '"\(.calls) \(.dropped)"')" = '64 0' ]
 	within 3 "$(region inner '.counts[0].sum')" $((2500 * 64 * 65 / 2))
