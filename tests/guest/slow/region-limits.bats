@@ -59,9 +59,10 @@ teardown() {
 }
 
 @test "read --reset starts regions again, and keeps the overhead" {
-	counting $LOADS "$(scenario process 5 1000); pmcctl read --reset >&2; $(scenario process 2 $N)"
+	counting "$LOADS instructions" "$(scenario process 5 1000); pmcctl read --reset >&2
+		$(scenario process 2 $N)"
 	has_loads process 2 $N
-	between 1 "$(region process '.counts[0].overhead')" 50
+	between 1 "$(region process '.counts[1].overhead')" 50
 }
 
 @test "fifty calls asleep in a probed function are all counted, and those without room are missed" {
