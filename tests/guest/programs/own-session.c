@@ -54,7 +54,9 @@ static void count_regions(const char *cpus)
 	EXPECT(row && !strcmp(row->region, "hits") && row->calls == 3 && !row->dropped);
 	EXPECT(row->result->status == PMC_RESULT_COUNTED && row->result->count >= 3 * row->min);
 	EXPECT(row->min >= LOADS * 99 / 100 && row->max <= LOADS * 101 / 100);
-	EXPECT(!pmc_session_region(session, 1));
+	row = pmc_session_region(session, 1);
+	EXPECT(row && !strcmp(row->result->event, "instructions:u") && row->min >= LOADS);
+	EXPECT(!pmc_session_region(session, 2));
 }
 
 static void count_self(void)
