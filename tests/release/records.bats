@@ -47,10 +47,12 @@ read_back() {
 	output=$(with "$1" report --json "$2") && json '.[0]'
 }
 
-# Every value but the analysis, which is worked out afresh, and may have been corrected.
+# Every value but the analysis, which is worked out afresh, and may have been corrected. So is a
+# mean over runs.
 measurements() {
 	jq -c 'walk(if type == "object" then del(.metrics, .metric_stats, .derived, .estimated,
-			.untrustworthy, .checks, .same_work, .notes, .warnings) else . end) |
+			.untrustworthy, .checks, .same_work, .notes, .warnings) |
+			if has("runs") then del(.mean) else . end else . end) |
 		tostream | select(length == 2)' "$1"
 }
 

@@ -30,7 +30,7 @@ net() {
 		-- dd if=/dev/zero of=/dev/null bs=64 count=2000 status=none 2>&1'
 	overhead() { region write_null "[.counts[] | select(.event == \"$1\")][0].overhead"; }
 	within 1 $(($(overhead l1_hit) + $(overhead l1_miss) + $(overhead fb_hit))) "$(overhead all_loads)"
-	json '[.. | .verdict? | select(. == "violated")] == []'
+	json '[.. | .checks? | arrays[].verdict] | length > 0 and all(. != "violated")'
 	# write_null makes no load that an empty function does not.
 	region write_null '.overhead_subtracted | .metrics.l1_miss_rate == null and .too_short'
 }
