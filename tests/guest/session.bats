@@ -44,17 +44,17 @@ teardown() {
 
 @test "selectors and counters get their earlier values back, and the watchdog counts again" {
 	run --separate-stderr -0 guest 'set -e; wrmsr -a 0x186 0x300c4; wrmsr -a 0x4c1 0x123456789a
-		pmcctl start 0xd1:0x01 cycles; pmcctl stop >&2
+		pmcctl start 0xd1:0x01 cycles; rdmsr -a 0x186; pmcctl stop >&2
 		rdmsr -a 0x186; rdmsr -a 0xc1; wrmsr -a 0x186 0; rdmsr 0x30a; rdmsr 0x30a'
-	[ "${lines[*]:0:4}" = "300c4 300c4 123456789a 123456789a" ]
-	[ "${lines[4]}" != "${lines[5]}" ]
+	[ "${lines[*]:0:6}" = "4301d1 4301d1 300c4 300c4 123456789a 123456789a" ]
+	[ "${lines[6]}" != "${lines[7]}" ]
 }
 
 @test "a watchdog that was off stays off" {
 	run --separate-stderr -0 guest 'cd /proc/sys/kernel; echo 0 >nmi_watchdog
 		pmcctl start cycles; pmcctl stop >&2; cat nmi_watchdog; echo 1 >nmi_watchdog'
 	[ "$output" = 0 ]
-	[[ $stderr != *watchdog* ]]
+	[[ $stderr == *cycles* && $stderr != *watchdog* ]]
 }
 
 @test "rmmod is refused while a session is live" {

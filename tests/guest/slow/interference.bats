@@ -24,8 +24,9 @@ teardown() {
 @test "a watchdog that is switched on in mid-session runs afterwards" {
 	before=$(guest registers)
 	for at_start in 1 0; do
-		guest "set -e; cd /proc/sys/kernel; echo $at_start >nmi_watchdog
-			pmcctl start cycles; echo 1 >nmi_watchdog; pmcctl stop"
+		guest "echo $at_start >/proc/sys/kernel/nmi_watchdog"
+		counting cycles 'echo 1 >/proc/sys/kernel/nmi_watchdog'
+		json '.counts[0].count > 0'
 		diff <(echo "$before") <(guest registers)
 	done
 }
@@ -50,8 +51,8 @@ teardown() {
 @test "a CPU that has been offline gets its own prefetcher setting back" {
 	run --separate-stderr -0 guest "set -e; wrmsr -p 1 0x1a4 0xf
 		pmcctl start --no-prefetch instructions; echo 0 >$ONLINE; echo 1 >$ONLINE
-		pmcctl stop >&2; rdmsr -a 0x1a4"
-	[ "${lines[*]}" = "0 f" ]
+		rdmsr -a 0x1a4; pmcctl stop >&2; rdmsr -a 0x1a4"
+	[ "${lines[*]}" = "f f 0 f" ]
 }
 
 # A warm-up runs in the session, but in no pass.
