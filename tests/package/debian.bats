@@ -140,6 +140,7 @@ check_packages() {
 	[[ ${#lines[@]} == 1 && $output == *cloud*installed ]]
 
 	# Until its kernel's headers are there, the guest is told to install them.
+	inside "$ROOT" "apt-get -qq install linux-image-$RELEASE"
 	boot_system
 	run -1 on_system 'pmcctl start cycles'
 	[[ $output == *"cloud-amd64, not for this kernel, $RELEASE, whose headers are missing"* ]]
