@@ -111,6 +111,9 @@ struct pmc_record {
 	double scale; /* by which a list's means were multiplied to make them whole; or 0 */
 	GPtrArray *counts; /* of pmc_count, in the user's order */
 	GPtrArray *regions; /* of pmc_record_region */
+	GPtrArray *paths; /* of pmc_path, each after its parent; empty without --tree */
+	bool keeps_calls; /* with --calls, though there may have been none */
+	uint64_t missing_calls; /* that did not fit among the single calls */
 	struct pmc_sentences *warnings;
 	struct pmc_sentences
 		*remarks; /* warnings that do not bear on these numbers: only in JSON */

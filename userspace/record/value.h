@@ -29,6 +29,10 @@ struct pmc_value {
 	uint64_t calls, min, max, overhead; /* in a region only; the last three are for one call */
 	uint64_t overhead_spread; /* how far empty calls differ from @overhead */
 	uint64_t inner_overhead; /* the part of @count that is the markers of inner regions */
+	uint64_t units; /* of work, as those calls gave them; or 0 */
+	uint64_t self; /* if @has_self: the part of @count that is in no other region's call */
+	uint64_t self_overhead; /* the part of @self that is markers, its own and inner ones' */
+	bool has_self;
 	bool overhead_unknown; /* no empty region was measured; @overhead is then 0 */
 	bool inner_overhead_unknown; /* there were inner calls whose cost was not measured */
 
