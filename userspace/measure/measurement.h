@@ -25,6 +25,7 @@ struct pmc_measurement {
 	struct pmc_cpu_list cpus; /* empty: every CPU */
 	GPtrArray *probes; /* their names */
 	struct pmc_pass_request limits; /* only its max_ fields */
+	struct pmc_details details;
 	bool invites_all; /* the regions of every running program are counted */
 	pid_t invited; /* or those of this one */
 	bool force; /* take over counters that others left enabled */

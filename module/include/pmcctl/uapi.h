@@ -176,6 +176,20 @@ struct pmc_rate {
 	__aligned_u64 per_ns;
 };
 
+#define PMC_DETAIL_HISTOGRAM (1U << 0)
+#define PMC_DETAIL_TREE (1U << 1)
+#define PMC_DETAIL_CALLS (1U << 2)
+#define PMC_DETAIL_TIME (1U << 3) /* as one more count, after each program's counters */
+
+/* Revision 2: what to keep of the calls of regions, beyond their sums and ranges. */
+struct pmc_details {
+	__u32 flags; /* PMC_DETAIL_* */
+	/* Both are for each CPU, and for each thread that uses rdpmc. */
+	__u32 max_paths; /* 0: 1,024; at most 65,536 */
+	__u32 max_rows; /* single calls; 0: 32,768; at most 16,777,216 */
+	__u32 padding;
+};
+
 /*
  * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
  * starting the next. After a failure, the earlier pass may have ended.
