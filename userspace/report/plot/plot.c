@@ -182,19 +182,25 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 	return pmc_draft_finish(draft, path, error);
 }
 
+int pmc_plot(const char *path, enum pmc_figure_kind kind, const struct pmc_record *const *records,
+	     size_t n, bool subtract_overhead, struct pmc_error *error)
+{
+	if (kind != PMC_FIGURE_ANY)
+		return pmc_fail(error, -ENODATA, "there is nothing to plot");
+	return plot_all(path, &(struct pmc_sample){ records, n, subtract_overhead }, error);
+}
+
 int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
 		    struct pmc_error *error)
 {
-	return plot_all(path, &(struct pmc_sample){ &record, 1, subtract_overhead }, error);
+	return pmc_plot(path, PMC_FIGURE_ANY, &record, 1, subtract_overhead, error);
 }
 
 int pmc_plot_records(const char *path, const GPtrArray *list, bool subtract_overhead,
 		     struct pmc_error *error)
 {
-	struct pmc_sample all = { (const struct pmc_record *const *)list->pdata, list->len,
-				  subtract_overhead };
-
-	return plot_all(path, &all, error);
+	return pmc_plot(path, PMC_FIGURE_ANY, (const struct pmc_record *const *)list->pdata,
+			list->len, subtract_overhead, error);
 }
 
 static void name_change(const struct pmc_change *change, char name[PMC_DRAFT_TEXT])

@@ -9,7 +9,16 @@
 #include "output/gnuplot.h"
 #include "record/record.h"
 
-/* Miss rates and where loads were served, or else the counts; and intervals, if there are any. */
+enum pmc_figure_kind {
+	PMC_FIGURE_ANY, /* of the next two the last that the records allow; else rates or counts */
+	PMC_FIGURE_HISTOGRAM,
+	PMC_FIGURE_FLAME,
+};
+
+/* -ENODATA if the @n records lack what @kind needs. */
+int pmc_plot(const char *path, enum pmc_figure_kind kind, const struct pmc_record *const *records,
+	     size_t n, bool subtract_overhead, struct pmc_error *error);
+/* The same, with PMC_FIGURE_ANY. */
 int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
 		    struct pmc_error *error);
 int pmc_plot_records(const char *path, const GPtrArray *list, bool subtract_overhead,
