@@ -105,6 +105,13 @@ counts in user and kernel mode, unless it ends in *:u* or *:k*.
 	Report a kernel function, from entry to return, as a region. May be
 	repeated. Needs *CAP_SYS_ADMIN*, and is refused under lockdown.
 
+*--histogram*
+	Keep the distribution of each event over each region's calls, and show
+	its percentiles.
+
+*--tree*
+	Keep calling paths and self counts, and show them as a tree.
+
 ## How to count
 
 *--duration* _time_
@@ -139,6 +146,9 @@ counts in user and kernel mode, unless it ends in *:u* or *:k*.
 	Make room for so many regions, live counted tasks, or open calls of each
 	probe. A report says when one of them ran out.
 
+*--max-paths* _n_, *--max-rows* _n_
+	Make room, on each CPU, for so many calling paths or single calls.
+
 *--reset*
 	For *read*: count from zero again afterwards.
 
@@ -166,6 +176,12 @@ output is left alone. Otherwise it goes to standard output.
 *--subtract-overhead*
 	Take a typical empty call, and the markers of inner regions, off each call
 	of a region. A region that is too short to tell from those gets no rates.
+
+*--calls* _file_
+	Write each call of a region as a row of CSV.
+
+*--folded* _file_
+	Write the calling paths as folded stacks. Implies *--tree*.
 
 *--plot* _file_
 	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png.

@@ -8,7 +8,7 @@
 
 #include "cli/options.h"
 
-#define MAX_OPTIONS 48
+#define MAX_OPTIONS 64
 
 static const struct pmc_option help_option = { "help", 'h', NULL, "show this text" };
 

@@ -13,6 +13,13 @@ static void set_format(struct pmc_render_options *render, enum pmc_format format
 	render->format = format;
 }
 
+static const char *file_name(const char *option)
+{
+	if (!*optarg)
+		pmc_usage_error("the file name of %s is empty", option);
+	return optarg;
+}
+
 bool pmc_output_option(struct pmc_output_options *options, int key)
 {
 	struct pmc_render_options *render = &options->render;
@@ -31,9 +38,13 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 		render->separator = strcmp(optarg, "\\t") ? optarg : "\t";
 		break;
 	case 'o':
-		if (!*optarg)
-			pmc_usage_error("the file name of -o is empty");
-		options->path = optarg;
+		options->path = file_name("-o");
+		break;
+	case PMC_KEY_CALLS:
+		options->calls = file_name("--calls");
+		break;
+	case PMC_KEY_FOLDED:
+		options->folded = file_name("--folded");
 		break;
 	case PMC_KEY_PER_CPU:
 	case PMC_KEY_PER_CORE:

@@ -14,6 +14,8 @@ enum {
 	PMC_KEY_PER_CORE,
 	PMC_KEY_SUBTRACT_OVERHEAD,
 	PMC_KEY_PLOT,
+	PMC_KEY_CALLS,
+	PMC_KEY_FOLDED,
 };
 
 /* clang-format off */
@@ -25,16 +27,20 @@ enum {
 #define PMC_OPTION_PER_CORE { "per-core", PMC_KEY_PER_CORE, NULL, "show sums of SMT siblings" }
 #define PMC_OPTION_SUBTRACT_OVERHEAD \
 	{ "subtract-overhead", PMC_KEY_SUBTRACT_OVERHEAD, NULL, "take the overhead off regions" }
+#define PMC_OPTION_CALLS { "calls", PMC_KEY_CALLS, "FILE", "write each call of a region, as CSV" }
+#define PMC_OPTION_FOLDED \
+	{ "folded", PMC_KEY_FOLDED, "FILE", "write the calling paths as folded stacks" }
 /* A table of the options that show a session's counts, which ends with the given entries. */
 #define PMC_COUNTS_OPTIONS(...) \
 	{ PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, \
-	  PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT, __VA_ARGS__ }
+	  PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT, PMC_OPTION_CALLS, \
+	  PMC_OPTION_FOLDED, __VA_ARGS__ }
 /* clang-format on */
 
 /* Starts zeroed: a table, on the command's usual stream. */
 struct pmc_output_options {
 	struct pmc_render_options render;
-	const char *path, *plot;
+	const char *path, *plot, *calls, *folded;
 };
 
 /* Takes any option above, and returns whether @key was one. Exits on a conflict. */

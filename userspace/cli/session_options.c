@@ -15,17 +15,26 @@ enum {
 	KEY_MAX_REGIONS,
 	KEY_MAX_TASKS,
 	KEY_MAX_CALLS,
+	KEY_HISTOGRAM,
+	KEY_TREE,
+	KEY_MAX_PATHS,
+	KEY_MAX_ROWS,
 };
 
 const struct pmc_option pmc_session_options[] = {
 	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
 	{ "probe", KEY_PROBE, "FUNC", "make a region of a kernel function" },
+	{ "histogram", KEY_HISTOGRAM, NULL, "keep each region's distribution and percentiles" },
+	{ "tree", KEY_TREE, NULL, "keep calling paths and self counts" },
 	{ "no-prefetch", KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" },
 	{ "force", KEY_FORCE, NULL, "take over counters that were left enabled" },
-	{ "max-regions", KEY_MAX_REGIONS, "N", "make room for N regions (1024)" },
+	{ "max-regions", KEY_MAX_REGIONS, "N",
+	  "make room for N regions (1024; 128 with histograms)" },
 	{ "max-tasks", KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },
 	{ "max-calls", KEY_MAX_CALLS, "N", "make room for N open calls of each probe" },
+	{ "max-paths", KEY_MAX_PATHS, "N", "make room for N calling paths on each CPU (1024)" },
+	{ "max-rows", KEY_MAX_ROWS, "N", "make room for N single calls on each CPU (32768)" },
 	{},
 };
 
@@ -82,6 +91,18 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key)
 	case KEY_MAX_CALLS:
 		m->limits.max_calls = pmc_parse_number("--max-calls", optarg, 1, 1 << 16);
 		break;
+	case KEY_HISTOGRAM:
+		m->details.flags |= PMC_DETAIL_HISTOGRAM;
+		break;
+	case KEY_TREE:
+		m->details.flags |= PMC_DETAIL_TREE;
+		break;
+	case KEY_MAX_PATHS:
+		m->details.max_paths = pmc_parse_number("--max-paths", optarg, 1, 1 << 16);
+		break;
+	case KEY_MAX_ROWS:
+		m->details.max_rows = pmc_parse_number("--max-rows", optarg, 1, 1 << 24);
+		break;
 	default:
 		return false;
 	}
@@ -90,16 +111,25 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key)
 
 static void add_option(GPtrArray *words, const char *option, const char *value)
 {
-	g_ptr_array_add(words, (char *)option);
+	g_ptr_array_add(words, g_strdup(option));
 	if (value)
-		g_ptr_array_add(words, (char *)value);
+		g_ptr_array_add(words, g_strdup(value));
+}
+
+static void add_limit(GPtrArray *words, const char *option, unsigned int limit)
+{
+	g_autofree char *text = g_strdup_printf("%u", limit);
+
+	if (limit)
+		add_option(words, option, text);
 }
 
 /* The "stat" that would count the same. */
-static void suggest_stat(const struct pmc_measurement *m, const char *cpus, struct pmc_error *error)
+static void suggest_stat(const struct pmc_measurement *m, const char *cpus,
+			 const struct pmc_output_options *output, struct pmc_error *error)
 {
 	const char *rings = m->plan_options.rings;
-	g_autoptr(GPtrArray) words = g_ptr_array_new();
+	g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *line = NULL;
 
 	add_option(words, cpus ? "-C" : "-a", cpus);
@@ -109,6 +139,17 @@ static void suggest_stat(const struct pmc_measurement *m, const char *cpus, stru
 		add_option(words, "--no-prefetch", NULL);
 	if (m->force)
 		add_option(words, "--force", NULL);
+	if (m->details.flags & PMC_DETAIL_HISTOGRAM)
+		add_option(words, "--histogram", NULL);
+	if (m->details.flags & PMC_DETAIL_TREE)
+		add_option(words, "--tree", NULL);
+	if (output->calls)
+		add_option(words, "--calls", output->calls);
+	if (output->folded)
+		add_option(words, "--folded", output->folded);
+	add_limit(words, "--max-regions", m->limits.max_regions);
+	add_limit(words, "--max-paths", m->details.max_paths);
+	add_limit(words, "--max-rows", m->details.max_rows);
 	pmc_for_each(const char, probe, m->probes)
 		add_option(words, "--probe", probe);
 	pmc_for_each(const char, text, m->event_texts)
@@ -134,11 +175,11 @@ static bool fits_in_passes(const struct pmc_measurement *m, struct pmc_error *er
 	return true;
 }
 
-static int refuse_plan(const struct pmc_measurement *m, const char *cpus, int err,
-		       struct pmc_error *error)
+static int refuse_plan(const struct pmc_measurement *m, const char *cpus,
+		       const struct pmc_output_options *output, int err, struct pmc_error *error)
 {
 	if (err == -E2BIG && m->plan_options.single_pass && fits_in_passes(m, error))
-		suggest_stat(m, cpus, error);
+		suggest_stat(m, cpus, output, error);
 	return pmc_print_error(error,
 			       err == -E2BIG || err == -EINVAL ? PMC_EXIT_USAGE : PMC_EXIT_FAILED);
 }
@@ -156,18 +197,24 @@ int pmc_find_machine(struct pmc_measurement *m, const char *cpus)
 	return PMC_EXIT_OK;
 }
 
-int pmc_plan_session(struct pmc_measurement *m, const char *cpus)
+int pmc_plan_session(struct pmc_measurement *m, const char *cpus,
+		     const struct pmc_output_options *output)
 {
 	struct pmc_error error;
 	int status = pmc_find_machine(m, cpus), err;
 
 	if (status)
 		return status;
+	if (output->calls)
+		m->details.flags |= PMC_DETAIL_CALLS;
+	if (output->folded)
+		m->details.flags |= PMC_DETAIL_TREE;
 	err = pmc_measurement_plan(m, &error);
-	return err ? refuse_plan(m, cpus, err, &error) : PMC_EXIT_OK;
+	return err ? refuse_plan(m, cpus, output, err, &error) : PMC_EXIT_OK;
 }
 
-int pmc_open_session(struct pmc_measurement *m, const char *cpus)
+int pmc_open_session(struct pmc_measurement *m, const char *cpus,
+		     const struct pmc_output_options *output)
 {
 	struct pmc_error error;
 	int err;
@@ -176,7 +223,7 @@ int pmc_open_session(struct pmc_measurement *m, const char *cpus)
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	err = m->pmu.enabled || m->pmu.dead ? pmc_measurement_place(m, &error) : 0;
 	if (err) {
-		refuse_plan(m, cpus, err, &error);
+		refuse_plan(m, cpus, output, err, &error);
 		return PMC_EXIT_FAILED;
 	}
 	pmc_print_plan_notes(m);

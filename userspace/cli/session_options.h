@@ -3,7 +3,7 @@
 #ifndef PMC_CLI_SESSION_OPTIONS_H
 #define PMC_CLI_SESSION_OPTIONS_H
 
-#include "cli/options.h"
+#include "cli/output_options.h"
 #include "measure/measurement.h"
 
 /* clang-format off */
@@ -19,10 +19,12 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key);
 /* These print their errors, and return an exit status. @cpus may be NULL. */
 /* Detects the machine and reads @cpus. */
 int pmc_find_machine(struct pmc_measurement *m, const char *cpus);
-/* The same, and plans the events. Changes nothing. */
-int pmc_plan_session(struct pmc_measurement *m, const char *cpus);
+/* The same, and plans the events and what the files of @output need. Changes nothing. */
+int pmc_plan_session(struct pmc_measurement *m, const char *cpus,
+		     const struct pmc_output_options *output);
 /* Takes the PMU, plans again if some counters cannot be used, and starts the record. */
-int pmc_open_session(struct pmc_measurement *m, const char *cpus);
+int pmc_open_session(struct pmc_measurement *m, const char *cpus,
+		     const struct pmc_output_options *output);
 
 /* How the events were read and placed, where that is worth knowing. */
 void pmc_print_plan_notes(const struct pmc_measurement *m);

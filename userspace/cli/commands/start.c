@@ -46,7 +46,7 @@ static int run(int argc, char **argv)
 		g_ptr_array_add(m.event_texts, argv[i]);
 	if (!m.event_texts->len)
 		pmc_usage_error("name the events to count; 'pmcctl list' shows them");
-	status = pmc_plan_session(&m, cpus) ?: pmc_open_session(&m, cpus);
+	status = pmc_plan_session(&m, cpus, &output) ?: pmc_open_session(&m, cpus, &output);
 	/* Detaching comes last, so that no failure leaves a session behind. */
 	if (!status &&
 	    (pmc_pass_begin(&m, 0, PMC_TARGET_CPUS, 0, &error) ||
@@ -61,6 +61,8 @@ static const struct pmc_option options[] = {
 	PMC_OPTION_CPUS,
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
+	PMC_OPTION_CALLS,
+	PMC_OPTION_FOLDED,
 	{ .more = pmc_session_options },
 };
 

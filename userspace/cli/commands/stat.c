@@ -137,7 +137,7 @@ static int measure_and_report(struct stat_command *stat)
 	if (pmc_watch_open(&stat->watch, stat->workload.pid, &error))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	else
-		status = pmc_open_session(m, stat->cpus) ?: refuse_passes(stat);
+		status = pmc_open_session(m, stat->cpus, &stat->options) ?: refuse_passes(stat);
 	if (!status &&
 	    pmc_measure_workload(m, &stat->workload, &stat->watch, &stat->ending, &error))
 		status = pmc_print_error(&error, stat->watch.interrupt ?
@@ -159,8 +159,8 @@ static int measure_and_report(struct stat_command *stat)
 static int plan_and_measure(struct stat_command *stat)
 {
 	enum pmc_format format = stat->options.render.format;
-	int status =
-		pmc_refuse_plot(&stat->options) ?: pmc_plan_session(&stat->measurement, stat->cpus);
+	int status = pmc_refuse_plot(&stat->options) ?:
+			     pmc_plan_session(&stat->measurement, stat->cpus, &stat->options);
 	struct pmc_error error;
 
 	if (!status && stat->dry_run)
