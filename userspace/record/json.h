@@ -7,6 +7,8 @@
 
 /* What was measured, without warnings and analysis. A new reference. */
 json_t *pmc_record_json(const struct pmc_record *record);
+/* A part of that: sets the keys of the single calls, if they were kept. */
+void pmc_set_single_calls(json_t *object, const struct pmc_record *record);
 /* Appends the record, or the array of records, in @text to @records. -EINVAL if it is neither. */
 int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error);
 

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "record/json_read.h"
+#include "record/path.h"
 #include "record/warning.h"
 
 /* Reports visit every event of every region in every run, however few of them the file lists. */
@@ -89,7 +90,7 @@ static const char *read_text(struct pmc_reader *reader, const json_t *object, co
 	return json_string_value(pmc_read_typed(reader, object, key, JSON_STRING));
 }
 
-static const char *require_text(struct pmc_reader *reader, const json_t *object, const char *key)
+const char *pmc_read_required_text(struct pmc_reader *reader, const json_t *object, const char *key)
 {
 	const char *text = read_text(reader, object, key);
 
@@ -218,7 +219,7 @@ static enum pmc_mode read_mode(struct pmc_reader *reader, const json_t *object, 
 
 static struct pmc_count *add_count(struct pmc_reader *reader, const json_t *object)
 {
-	const char *event = require_text(reader, object, "event");
+	const char *event = pmc_read_required_text(reader, object, "event");
 	const char *role = read_text(reader, object, "role");
 	struct pmc_count *count =
 		pmc_record_add_count(reader->record, event, read_text(reader, object, "core_type"));
@@ -240,7 +241,7 @@ static struct pmc_count *add_count(struct pmc_reader *reader, const json_t *obje
 static struct pmc_count *match_count(struct pmc_reader *reader, const json_t *object,
 				     size_t position)
 {
-	const char *event = require_text(reader, object, "event");
+	const char *event = pmc_read_required_text(reader, object, "event");
 	const char *core_type = read_text(reader, object, "core_type");
 
 	return pmc_record_match_count(reader->record, event, core_type, position) ?:
@@ -264,11 +265,37 @@ static void check_size(struct pmc_reader *reader, size_t n_regions)
 {
 	const struct pmc_record *record = reader->record;
 	double analyses = (double)(n_regions + 1) * record->n_runs;
+	double scopes = analyses + (double)record->paths->len * record->n_runs;
 
-	if (analyses > MAX_ANALYSES || analyses * record->counts->len > MAX_CELLS ||
+	if (analyses > MAX_ANALYSES || scopes * record->counts->len > MAX_CELLS ||
 	    (double)reader->n_cells * record->n_runs > MAX_CELLS) {
 		reader->place[0] = '\0';
 		pmc_read_refuse(reader, "it", "has too many events, regions and runs together");
+	}
+}
+
+static void read_region_counts(struct pmc_reader *reader, const json_t *object,
+			       struct pmc_record_region *region)
+{
+	json_t *counts = pmc_read_typed(reader, object, "counts", JSON_ARRAY), *one;
+	size_t i, outer = strlen(reader->place);
+
+	json_array_foreach(counts, i, one) {
+		struct pmc_series *series;
+		struct pmc_count *count;
+
+		snprintf(reader->place + outer, sizeof(reader->place) - outer, "counts[%zu].", i);
+		count = match_count(reader, one, i);
+		check_size(reader, reader->record->regions->len);
+		if (reader->err)
+			return;
+		series = pmc_record_open_series(region, count);
+		if (series->passes->len)
+			pmc_read_refuse(reader, "event", "is listed twice");
+		else
+			pmc_read_series(reader, one, count, series, region);
+		if (!region->is_path)
+			pmc_read_region_details(reader, one, region, count);
 	}
 }
 
@@ -276,13 +303,11 @@ static void read_region(struct pmc_reader *reader, const json_t *object, size_t 
 {
 	struct pmc_record_region *region;
 	const char *source;
-	json_t *counts, *one;
-	size_t i;
 
 	snprintf(reader->place, sizeof(reader->place), "regions[%zu].", position);
-	source = require_text(reader, object, "source");
-	region =
-		pmc_record_get_region(reader->record, source, require_text(reader, object, "name"));
+	source = pmc_read_required_text(reader, object, "source");
+	region = pmc_record_get_region(reader->record, source,
+				       pmc_read_required_text(reader, object, "name"));
 	if (reader->record->regions->len != position + 1)
 		pmc_read_refuse(reader, "name", "is that of an earlier region");
 	/* A way that a later version adds is kept as an unknown key would be. */
@@ -293,23 +318,56 @@ static void read_region(struct pmc_reader *reader, const json_t *object, size_t 
 	read_calls(reader, object, "calls", &region->calls);
 	read_calls(reader, object, "dropped", &region->dropped);
 	read_calls(reader, object, "missed", &region->missed);
-	counts = pmc_read_typed(reader, object, "counts", JSON_ARRAY);
-	json_array_foreach(counts, i, one) {
-		struct pmc_series *series;
-		struct pmc_count *count;
+	/* Only checked: each count has its own. */
+	pmc_read_optional(reader, object, "units", INT64_MAX);
+	read_region_counts(reader, object, region);
+}
 
-		snprintf(reader->place, sizeof(reader->place), "regions[%zu].counts[%zu].",
-			 position, i);
-		count = match_count(reader, one, i);
-		check_size(reader, position + 1);
-		if (reader->err)
-			return;
-		series = pmc_record_open_series(region, count);
-		if (series->passes->len)
-			pmc_read_refuse(reader, "event", "is listed twice");
+/* The path that @object names, which must be new, while its parent must not be; or NULL. */
+static struct pmc_path *add_path(struct pmc_reader *reader, const json_t *object)
+{
+	json_t *names = pmc_read_typed(reader, object, "path", JSON_ARRAY);
+	json_t *sources = pmc_read_typed(reader, object, "sources", JSON_ARRAY);
+	size_t depth = json_array_size(names);
+	guint known = reader->record->paths->len;
+	struct pmc_path *path = NULL;
+
+	if (!depth)
+		pmc_read_refuse(reader, "path", "must list at least one name");
+	if (json_array_size(sources) != depth)
+		pmc_read_refuse(reader, "sources", "must have one source for each name");
+	for (size_t i = 0; i < depth && !reader->err; i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+		const char *source = json_string_value(json_array_get(sources, i));
+
+		if (!name || !source)
+			pmc_read_refuse(reader, name ? "sources" : "path", "must hold strings");
+		else if (reader->record->paths->len > known)
+			pmc_read_refuse(reader, "path", "must come after its parent");
 		else
-			pmc_read_series(reader, one, count, series, true);
+			path = pmc_record_get_path(reader->record, path, source, name);
 	}
+	if (reader->record->paths->len == known)
+		pmc_read_refuse(reader, "path", "is listed twice");
+	return reader->err ? NULL : path;
+}
+
+static void read_paths(struct pmc_reader *reader, const json_t *object)
+{
+	json_t *paths = pmc_read_typed(reader, object, "paths", JSON_ARRAY), *one;
+	size_t i;
+
+	json_array_foreach(paths, i, one) {
+		struct pmc_path *path;
+
+		snprintf(reader->place, sizeof(reader->place), "paths[%zu].", i);
+		path = add_path(reader, one);
+		if (!path)
+			return;
+		read_calls(reader, one, "calls", &path->region.calls);
+		read_region_counts(reader, one, &path->region);
+	}
+	reader->place[0] = '\0';
 }
 
 static void read_format(struct pmc_reader *reader, const json_t *object)
@@ -377,11 +435,14 @@ static void read_record(struct pmc_reader *reader, json_t *object)
 		one = json_array_get(counts, i);
 		snprintf(reader->place, sizeof(reader->place), "counts[%zu].", i);
 		count = add_count(reader, one);
-		pmc_read_series(reader, one, count, &count->values, false);
+		pmc_read_series(reader, one, count, &count->values, NULL);
 		pmc_read_intervals(reader, one, count);
 	}
 	for (i = 0; i < json_array_size(regions) && !reader->err; i++)
 		read_region(reader, json_array_get(regions, i), i);
+	reader->place[0] = '\0';
+	read_paths(reader, object);
+	pmc_read_single_calls(reader, object);
 	check_size(reader, json_array_size(regions));
 }
 

@@ -21,6 +21,9 @@ void pmc_read_check(struct pmc_reader *reader, const char *key, int err);
 /* The value of @key if it has @type; NULL if it is absent or null, or after a fault. */
 json_t *pmc_read_typed(struct pmc_reader *reader, const json_t *object, const char *key,
 		       json_type type);
+/* The text of @key, which lasts as long as the record. Absent is a fault, and gives "". */
+const char *pmc_read_required_text(struct pmc_reader *reader, const json_t *object,
+				   const char *key);
 /* @value as a whole number from 0 to @max. NULL is a fault. */
 uint64_t pmc_read_whole(struct pmc_reader *reader, const json_t *value, const char *key,
 			uint64_t max);
@@ -33,7 +36,13 @@ struct pmc_part pmc_read_part(struct pmc_reader *reader, enum pmc_part_kind kind
 
 /* json_read_values.c */
 void pmc_read_series(struct pmc_reader *reader, const json_t *object, const struct pmc_count *count,
-		     struct pmc_series *series, bool in_region);
+		     struct pmc_series *series, const struct pmc_record_region *region);
 void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct pmc_count *count);
+/* Its histogram and intervals, after its series. */
+void pmc_read_region_details(struct pmc_reader *reader, const json_t *object,
+			     struct pmc_record_region *region, const struct pmc_count *count);
+
+/* single_calls.c */
+void pmc_read_single_calls(struct pmc_reader *reader, const json_t *object);
 
 #endif

@@ -5,18 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/calls.h"
+#include "record/histogram.h"
 #include "record/json_read.h"
 
 struct source {
 	struct pmc_reader *reader;
 	struct pmc_series *series;
 	const struct pmc_count *count;
-	bool in_region;
+	const struct pmc_record_region *region;
 };
 
 static enum pmc_status read_status(const struct source *from, const json_t *object)
 {
-	const char *key = from->in_region ? "sum" : "count";
+	const char *key = from->region ? "sum" : "count";
 	const char *name =
 		json_string_value(pmc_read_typed(from->reader, object, "status", JSON_STRING));
 
@@ -51,6 +53,7 @@ static void read_statistics(struct pmc_reader *reader, const json_t *object,
 	value->overhead_unknown = !json_is_number(json_object_get(object, "overhead"));
 	value->overhead_is_least = !json_object_get(object, "overhead_spread");
 	value->inner_overhead_unknown = json_is_null(json_object_get(object, "inner_overhead"));
+	value->has_self = json_is_number(json_object_get(object, "self"));
 	if (fabs(value->overhead_rest) > 0.5 || pmc_overhead_of(value) < 0)
 		pmc_read_check(reader, "overhead_rest", -ERANGE);
 }
@@ -58,15 +61,16 @@ static void read_statistics(struct pmc_reader *reader, const json_t *object,
 static struct pmc_value read_value(const struct source *from, const json_t *object,
 				   enum pmc_status status)
 {
-	const char *key = from->in_region ? "sum" : "count";
+	const char *key = from->region ? "sum" : "count";
 	struct pmc_reader *reader = from->reader;
 	struct pmc_value value = { .status = status };
 
 	if (!pmc_usable(status))
 		return value;
 	value.count = pmc_read_whole(reader, json_object_get(object, key), key, INT64_MAX);
-	if (from->in_region)
+	if (from->region)
 		read_statistics(reader, object, &value);
+	value.range_unknown = from->region && from->region->is_path;
 	return value;
 }
 
@@ -86,7 +90,7 @@ static struct pmc_value read_share(const struct source *from, const json_t *shar
 {
 	struct pmc_value value = { .status = share_status(from->count, whole, share) };
 
-	if (from->in_region)
+	if (from->region)
 		return read_value(from, share, value.status);
 	if (pmc_usable(value.status))
 		value.count = pmc_read_whole(from->reader, share, key, INT64_MAX);
@@ -124,11 +128,10 @@ static bool read_totals(const struct source *from, const json_t *saved, const ch
 {
 	struct pmc_value found;
 
-	sum->count = pmc_read_whole(from->reader,
-				    from->in_region ? json_object_get(saved, "sum") : saved, key,
-				    INT64_MAX);
+	sum->count = pmc_read_whole(
+		from->reader, from->region ? json_object_get(saved, "sum") : saved, key, INT64_MAX);
 	pmc_for_each_statistic(statistic)
-		if (from->in_region && statistic->combination == PMC_TOTAL)
+		if (from->region && statistic->combination == PMC_TOTAL)
 			PMC_STATISTIC_OF(sum, statistic) =
 				pmc_read_optional(from->reader, saved, statistic->key, INT64_MAX);
 	found = pmc_value_mean(*sum);
@@ -209,10 +212,10 @@ static void read_pass(const struct source *from, const json_t *object)
 }
 
 void pmc_read_series(struct pmc_reader *reader, const json_t *object, const struct pmc_count *count,
-		     struct pmc_series *series, bool in_region)
+		     struct pmc_series *series, const struct pmc_record_region *region)
 {
 	json_t *passes = pmc_read_typed(reader, object, "per_pass", JSON_ARRAY), *pass;
-	const struct source from = { reader, series, count, in_region };
+	const struct source from = { reader, series, count, region };
 	struct pmc_value stated, found;
 	size_t i;
 
@@ -323,4 +326,91 @@ void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct 
 		if (count->intervals->len == before)
 			add_interval(reader, count, where, json_number_value(time), value, whole);
 	}
+}
+
+static void read_histogram(struct pmc_reader *reader, const json_t *object,
+			   const struct pmc_series *series)
+{
+	json_t *bins = pmc_read_typed(reader, object, "histogram", JSON_ARRAY), *one;
+	struct pmc_pass_values *first = series->passes->len ? series->passes->pdata[0] : NULL;
+	uint64_t next = 0;
+	size_t i;
+
+	json_array_foreach(bins, i, one) {
+		struct pmc_bin bin;
+		char key[40];
+
+		snprintf(key, sizeof(key), "histogram[%zu]", i);
+		if (json_array_size(one) != 3)
+			pmc_read_refuse(reader, key, "must be [low, high, calls]");
+		bin.low = pmc_read_whole(reader, json_array_get(one, 0), key, INT64_MAX);
+		bin.high = pmc_read_whole(reader, json_array_get(one, 1), key, INT64_MAX);
+		bin.calls = pmc_read_whole(reader, json_array_get(one, 2), key, INT64_MAX);
+		if (bin.high < bin.low)
+			pmc_read_refuse(reader, key, "ends before it starts");
+		if (bin.low < next)
+			pmc_read_refuse(reader, key, "must start after the bin before it");
+		if (reader->err || !first)
+			return;
+		next = bin.high + 1;
+		pmc_read_check(reader, key, pmc_pass_add_bin(first, bin));
+	}
+}
+
+/* Their columns by the keys of a region's count, such as "calls" for "interval_calls". */
+static json_t *read_statistic_columns(struct pmc_reader *reader, const json_t *object, size_t n)
+{
+	json_t *columns = json_object();
+
+	pmc_for_each_statistic(statistic) {
+		g_autofree char *key = g_strconcat("interval_", statistic->key, NULL);
+
+		if (statistic->flags & PMC_STATISTIC_INTERVAL)
+			json_object_set(columns, statistic->key,
+					read_column(reader, object, key, n,
+						    statistic->flags & PMC_STATISTIC_REQUIRED));
+	}
+	return columns;
+}
+
+static void read_region_intervals(struct pmc_reader *reader, const json_t *object,
+				  struct pmc_record_region *region, const struct pmc_count *count)
+{
+	json_t *sums = pmc_read_typed(reader, object, "intervals", JSON_ARRAY);
+	size_t n = json_array_size(sums), outer = strlen(reader->place);
+	json_t *times = read_column(reader, object, "interval_times", n, true);
+	json_t *runs = read_column(reader, object, "interval_runs", n, false);
+	json_t *passes = read_column(reader, object, "interval_passes", n, false);
+	g_autoptr(json_t) columns = read_statistic_columns(reader, object, n);
+	const struct source from = { reader, NULL, count, region };
+
+	for (size_t i = 0; i < n && !reader->err; i++) {
+		json_t *time = json_array_get(times, i), *sum = json_array_get(sums, i), *column;
+		g_autoptr(json_t) one = json_pack("{s:O}", "sum", sum);
+		struct pmc_where where = {
+			read_ordinal(reader, runs, i, "interval_runs", PMC_RECORD_MAX_RUNS),
+			read_ordinal(reader, passes, i, "interval_passes", PMC_RECORD_MAX_PASSES),
+		};
+		struct pmc_value value;
+		const char *key;
+
+		if (!json_is_number(time))
+			pmc_read_refuse(reader, "interval_times", "must hold numbers");
+		json_object_foreach(columns, key, column)
+			json_object_set(one, key, json_array_get(column, i));
+		snprintf(reader->place + outer, sizeof(reader->place) - outer, "intervals[%zu].",
+			 i);
+		value = read_value(&from, one, json_is_null(sum) ? PMC_INVALID : PMC_COUNTED);
+		reader->place[outer] = '\0';
+		pmc_read_check(reader, "intervals",
+			       pmc_record_add_region_interval(region, count, where,
+							      json_number_value(time), &value));
+	}
+}
+
+void pmc_read_region_details(struct pmc_reader *reader, const json_t *object,
+			     struct pmc_record_region *region, const struct pmc_count *count)
+{
+	read_histogram(reader, object, pmc_record_series(region, count));
+	read_region_intervals(reader, object, region, count);
 }

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <time.h>
 
+#include "record/calls.h"
+#include "record/histogram.h"
 #include "record/json.h"
+#include "record/path.h"
 #include "record/stats.h"
 
 static json_t *real_if_set(double number)
@@ -35,6 +38,8 @@ static void set_value(json_t *object, struct pmc_value value, bool in_region)
 	pmc_for_each_statistic(statistic) {
 		g_autoptr(json_t) json = statistic_json(statistic, &value);
 
+		if (!pmc_statistic_applies(statistic, &value))
+			continue;
 		if (!(statistic->flags & PMC_STATISTIC_RARE &&
 		      statistic->flags & PMC_STATISTIC_REAL) ||
 		    json_real_value(json))
@@ -62,7 +67,7 @@ static json_t *totals_json(struct pmc_value sum, bool in_region)
 		return json_integer((json_int_t)sum.count);
 	object = json_object();
 	pmc_for_each_statistic(statistic)
-		if (statistic->combination == PMC_TOTAL)
+		if (statistic->combination == PMC_TOTAL && pmc_statistic_applies(statistic, &sum))
 			pmc_json_set(object, statistic->key,
 				     json_integer((json_int_t)PMC_STATISTIC_OF(&sum, statistic)));
 	return object;
@@ -97,23 +102,25 @@ static void set_parts(json_t *object, const struct pmc_series *series, const GAr
 
 /* @values are those of @pass, or for PMC_ALL of the first, if there is one. */
 static void set_pass(json_t *object, const struct pmc_series *series,
-		     const struct pmc_pass_values *values, int pass, bool in_region)
+		     const struct pmc_pass_values *values, int pass,
+		     const struct pmc_record_region *region)
 {
 	struct pmc_value value = pmc_series_get(series, pmc_at(PMC_ALL, pass, PMC_ALL));
 	json_t *runs;
 
 	pmc_json_set(object, "status", json_string(pmc_status_name(value.status)));
-	set_value(object, value, in_region);
+	set_value(object, value, region);
 	pmc_for_each_stored_kind(kind)
-		set_parts(object, series, values ? values->parts : NULL,
-			  (struct pmc_where){ PMC_ALL, pass, { kind } }, in_region);
+		if (!region || !region->is_path)
+			set_parts(object, series, values ? values->parts : NULL,
+				  (struct pmc_where){ PMC_ALL, pass, { kind } }, region);
 	if (!values || series->record->n_runs < 2)
 		return;
 	runs = json_array();
 	for (int run = 0; run < series->record->n_runs; run++)
 		json_array_append_new(
 			runs,
-			share_json(pmc_series_get(series, pmc_at(run, pass, PMC_ALL)), in_region));
+			share_json(pmc_series_get(series, pmc_at(run, pass, PMC_ALL)), region));
 	pmc_json_set(object, "runs", runs);
 }
 
@@ -134,14 +141,34 @@ static void set_stats(json_t *object, const struct pmc_series *series)
 		pmc_json_set(object, "stats", pmc_stats_json(&stats));
 }
 
+static void set_histogram(json_t *object, const GArray *bins, struct pmc_value total)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < PMC_PERCENTILE_KEYS; i++)
+		pmc_json_set(object, pmc_percentile_keys[i].key,
+			     json_integer((json_int_t)pmc_percentile(
+				     bins, &total, pmc_percentile_keys[i].per_mille)));
+	for (guint i = 0; i < bins->len; i++) {
+		struct pmc_bin bin = g_array_index(bins, struct pmc_bin, i);
+
+		json_array_append_new(list, json_pack("[I, I, I]", (json_int_t)bin.low,
+						      (json_int_t)bin.high, (json_int_t)bin.calls));
+	}
+	pmc_json_set(object, "histogram", list);
+}
+
 static void set_series(json_t *object, const struct pmc_record_region *region,
 		       const struct pmc_count *count)
 {
 	const struct pmc_series *series = pmc_record_series(region, count);
 	const struct pmc_pass_values *first = series->passes->len ? series->passes->pdata[0] : NULL;
+	const GArray *bins = pmc_record_histogram(region, count);
 	json_t *passes;
 
 	set_pass(object, series, first, PMC_ALL, region);
+	if (bins)
+		set_histogram(object, bins, pmc_series_get(series, PMC_OVERALL));
 	if (pmc_usable(pmc_series_get(series, PMC_OVERALL).status))
 		set_stats(object, series);
 	if (first && series->record->n_passes > 1)
@@ -211,6 +238,51 @@ static void set_intervals(json_t *object, const struct pmc_count *count)
 	}
 }
 
+static void set_interval_column(json_t *object, const GArray *rows,
+				const struct pmc_statistic *statistic)
+{
+	g_autofree char *key = g_strconcat("interval_", statistic->key, NULL);
+	bool needed = !(statistic->flags & (PMC_STATISTIC_RARE | PMC_STATISTIC_UNITS));
+	g_autoptr(json_t) column = json_array();
+
+	for (guint i = 0; i < rows->len; i++) {
+		const struct pmc_value *value =
+			&g_array_index(rows, struct pmc_region_interval, i).value;
+		json_t *json = statistic_json(statistic, value);
+
+		needed |=
+			json_number_value(json) != 0 || (json_is_null(json) && statistic->unknown);
+		json_array_append_new(column, json);
+	}
+	if (needed)
+		json_object_set(object, key, column);
+}
+
+static void set_region_intervals(json_t *object, const struct pmc_series *series)
+{
+	bool several = series->record->n_runs > 1 || series->record->n_passes > 1;
+	json_t *sums = add_column(object, "intervals");
+	json_t *times = add_column(object, "interval_times");
+	json_t *runs = several ? add_column(object, "interval_runs") : NULL;
+	json_t *passes = several ? add_column(object, "interval_passes") : NULL;
+
+	for (guint i = 0; i < series->intervals->len; i++) {
+		const struct pmc_region_interval *row =
+			&g_array_index(series->intervals, struct pmc_region_interval, i);
+
+		json_array_append_new(
+			sums, pmc_json_count_if(pmc_usable(row->value.status), row->value.count));
+		json_array_append_new(times, json_real(row->time));
+		if (several) {
+			json_array_append_new(runs, json_integer(row->run + 1));
+			json_array_append_new(passes, json_integer(row->pass + 1));
+		}
+	}
+	pmc_for_each_statistic(statistic)
+		if (statistic->flags & PMC_STATISTIC_INTERVAL)
+			set_interval_column(object, series->intervals, statistic);
+}
+
 static json_t *event_json(const struct pmc_count *count)
 {
 	return json_pack("{s:o, s:o, s:o}", "event", pmc_json_text(count->event), "name",
@@ -241,17 +313,22 @@ static void set_calls(json_t *object, const struct pmc_record_region *region, in
 	struct pmc_call_totals totals = pmc_record_calls(region, run);
 
 	pmc_json_set(object, "calls", pmc_json_count_if(!totals.invalid, totals.calls));
+	if (region->is_path)
+		return;
 	pmc_json_set(object, "dropped", pmc_json_count_if(!totals.invalid, totals.dropped));
 	pmc_json_set(object, "missed", pmc_json_count_if(!totals.invalid, totals.missed));
 }
 
-static json_t *region_json(const struct pmc_record *record, const struct pmc_record_region *region)
+/* Adds to the @object that names a region or a path, and returns it. */
+static json_t *with_values(json_t *object, const struct pmc_record *record,
+			   const struct pmc_record_region *region)
 {
-	json_t *object = json_pack("{s:o, s:o}", "source", pmc_json_text(region->source), "name",
-				   pmc_json_text(region->name));
+	uint64_t units = pmc_record_units(record, region);
 	json_t *list;
 
 	set_calls(object, region, PMC_ALL);
+	if (units)
+		pmc_json_set(object, "units", json_integer((json_int_t)units));
 	if (region->read_by)
 		pmc_json_set(object, "read_by", json_string(pmc_read_by_name(region->read_by)));
 	if (record->n_runs > 1) {
@@ -269,10 +346,31 @@ static json_t *region_json(const struct pmc_record *record, const struct pmc_rec
 		json_t *one = event_json(count);
 
 		set_series(one, region, count);
+		if (pmc_record_series(region, count)->intervals)
+			set_region_intervals(one, pmc_record_series(region, count));
 		json_array_append_new(list, one);
 	}
 	pmc_json_set(object, "counts", list);
 	return object;
+}
+
+static json_t *region_json(const struct pmc_record *record, const struct pmc_record_region *region)
+{
+	return with_values(json_pack("{s:o, s:o}", "source", pmc_json_text(region->source), "name",
+				     pmc_json_text(region->name)),
+			   record, region);
+}
+
+static json_t *path_json(const struct pmc_record *record, const struct pmc_path *path)
+{
+	json_t *names = json_array(), *sources = json_array();
+
+	for (const struct pmc_path *step = path; step; step = step->parent) {
+		json_array_insert_new(names, 0, pmc_json_text(step->region.name));
+		json_array_insert_new(sources, 0, pmc_json_text(step->region.source));
+	}
+	return with_values(json_pack("{s:o, s:o}", "path", names, "sources", sources), record,
+			   &path->region);
 }
 
 static json_t *machine_json(const struct pmc_record_machine *machine)
@@ -357,7 +455,21 @@ static json_t *measurements_json(const struct pmc_record *record)
 		json_array_append_new(regions, region_json(record, region));
 	pmc_json_set(object, "counts", counts);
 	pmc_json_set(object, "regions", regions);
+	if (record->paths->len)
+		pmc_json_set(object, "paths", json_array());
+	pmc_for_each(const struct pmc_path, path, record->paths)
+		json_array_append_new(json_object_get(object, "paths"), path_json(record, path));
+	pmc_set_single_calls(object, record);
 	return object;
+}
+
+/* Gives @object the @key of @fresh, or takes it away if that has none. */
+static void refresh(json_t *object, const json_t *fresh, const char *key)
+{
+	if (json_object_get(fresh, key))
+		json_object_set(object, key, json_object_get(fresh, key));
+	else
+		json_object_del(object, key);
 }
 
 /* A copy of a count's @saved values, with the means and statistics of @fresh. */
@@ -378,10 +490,14 @@ static json_t *refreshed(json_t *saved, const json_t *fresh)
 		return copy;
 	if (json_object_get(fresh, "mean"))
 		pmc_json_set(copy, "mean", json_incref(json_object_get(fresh, "mean")));
-	if (json_object_get(fresh, "stats"))
-		pmc_json_set(copy, "stats", json_incref(json_object_get(fresh, "stats")));
-	else if (json_object_get(fresh, "status"))
-		json_object_del(copy, "stats");
+	if (json_object_get(fresh, "status"))
+		refresh(copy, fresh, "stats");
+	/* The rest is in regions only. */
+	if (!json_object_get(fresh, "mean"))
+		return copy;
+	refresh(copy, fresh, "per_unit");
+	for (i = 0; i < PMC_PERCENTILE_KEYS; i++)
+		refresh(copy, fresh, pmc_percentile_keys[i].key);
 	return copy;
 }
 
@@ -410,13 +526,21 @@ static json_t *saved_scope(const struct pmc_record *record, json_t *saved,
 static json_t *saved_json(const struct pmc_record *record)
 {
 	json_t *object = saved_scope(record, record->saved, NULL);
-	json_t *regions = json_array(), *region;
+	json_t *regions = json_array(), *paths = json_array(), *region;
 	size_t i;
 
 	json_array_foreach(json_object_get(object, "regions"), i, region)
 		json_array_append_new(regions,
 				      saved_scope(record, region, record->regions->pdata[i]));
 	pmc_json_set(object, "regions", regions);
+	json_array_foreach(json_object_get(object, "paths"), i, region) {
+		const struct pmc_path *path = record->paths->pdata[i];
+
+		json_array_append_new(paths, saved_scope(record, region, &path->region));
+	}
+	if (record->paths->len)
+		json_object_set(object, "paths", paths);
+	json_decref(paths);
 	return object;
 }
 

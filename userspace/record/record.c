@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "record/record.h"
+#include "record/calls.h"
+#include "record/path.h"
 
 const char *pmc_read_by_name(unsigned int read_by)
 {
@@ -34,15 +35,27 @@ static void free_series(void *series)
 	g_free(series);
 }
 
-static void free_region(void *pointer)
+static void clear_region(struct pmc_record_region *region)
 {
-	struct pmc_record_region *region = pointer;
-
 	pmc_series_clear(&region->calls);
 	pmc_series_clear(&region->dropped);
 	pmc_series_clear(&region->missed);
 	g_hash_table_unref(region->counts);
+}
+
+static void free_region(void *region)
+{
+	clear_region(region);
 	g_free(region);
+}
+
+static void free_path(void *pointer)
+{
+	struct pmc_path *path = pointer;
+
+	clear_region(&path->region);
+	g_ptr_array_unref(path->children);
+	g_free(path);
 }
 
 struct pmc_record *pmc_record_new(void)
@@ -54,11 +67,14 @@ struct pmc_record *pmc_record_new(void)
 		g_array_new(false, false, sizeof(struct pmc_prefetch_value));
 	record->counts = g_ptr_array_new_with_free_func(free_count);
 	record->regions = g_ptr_array_new_with_free_func(free_region);
+	record->paths = g_ptr_array_new_with_free_func(free_path);
+	record->single_calls = pmc_single_calls_new();
 	record->warnings = pmc_sentences_new();
 	record->remarks = pmc_sentences_new();
 	record->extra = json_object();
 	record->counts_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	record->regions_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	record->paths_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	record->invalid_runs = g_array_new(false, true, sizeof(bool));
 	record->texts = g_string_chunk_new(128);
 	return record;
@@ -72,12 +88,15 @@ void pmc_record_free(struct pmc_record *record)
 	g_array_unref(record->machine.prefetch_values);
 	g_ptr_array_unref(record->counts);
 	g_ptr_array_unref(record->regions);
+	g_ptr_array_unref(record->paths);
+	pmc_single_calls_free(record->single_calls);
 	pmc_sentences_free(record->warnings);
 	pmc_sentences_free(record->remarks);
 	json_decref(record->extra);
 	json_decref(record->saved);
 	g_hash_table_unref(record->counts_by_name);
 	g_hash_table_unref(record->regions_by_name);
+	g_hash_table_unref(record->paths_by_name);
 	g_array_unref(record->invalid_runs);
 	g_string_chunk_free(record->texts);
 	g_free(record);
@@ -191,6 +210,17 @@ struct pmc_record_region *pmc_record_find_region(const struct pmc_record *record
 	return g_hash_table_lookup(record->regions_by_name, key);
 }
 
+static void init_region(struct pmc_record *record, struct pmc_record_region *region,
+			const char *source, const char *name)
+{
+	region->source = pmc_record_text(record, source);
+	region->name = pmc_record_text(record, name);
+	pmc_series_init(&region->calls, record);
+	pmc_series_init(&region->dropped, record);
+	pmc_series_init(&region->missed, record);
+	region->counts = g_hash_table_new_full(NULL, NULL, NULL, free_series);
+}
+
 struct pmc_record_region *pmc_record_get_region(struct pmc_record *record, const char *source,
 						const char *name)
 {
@@ -199,15 +229,30 @@ struct pmc_record_region *pmc_record_get_region(struct pmc_record *record, const
 	if (region)
 		return region;
 	region = g_new0(struct pmc_record_region, 1);
-	region->source = pmc_record_text(record, source);
-	region->name = pmc_record_text(record, name);
-	pmc_series_init(&region->calls, record);
-	pmc_series_init(&region->dropped, record);
-	pmc_series_init(&region->missed, record);
-	region->counts = g_hash_table_new_full(NULL, NULL, NULL, free_series);
+	init_region(record, region, source, name);
 	g_ptr_array_add(record->regions, region);
 	g_hash_table_insert(record->regions_by_name, key_of(source, name), region);
 	return region;
+}
+
+struct pmc_path *pmc_record_get_path(struct pmc_record *record, struct pmc_path *parent,
+				     const char *source, const char *name)
+{
+	g_autofree char *key = g_strdup_printf("%p %zu:%s%s", parent, strlen(source), source, name);
+	struct pmc_path *path = g_hash_table_lookup(record->paths_by_name, key);
+
+	if (path)
+		return path;
+	path = g_new0(struct pmc_path, 1);
+	init_region(record, &path->region, source, name);
+	path->region.is_path = true;
+	path->parent = parent;
+	path->children = g_ptr_array_new();
+	if (parent)
+		g_ptr_array_add(parent->children, path);
+	g_ptr_array_add(record->paths, path);
+	g_hash_table_insert(record->paths_by_name, g_steal_pointer(&key), path);
+	return path;
 }
 
 const struct pmc_series *pmc_record_series(const struct pmc_record_region *region,
@@ -287,13 +332,18 @@ int pmc_record_add_in_region(struct pmc_record *record, struct pmc_record_region
 			     const struct pmc_count *count, struct pmc_where where,
 			     const struct pmc_value *value)
 {
+	struct pmc_value kept = *value;
 	struct pmc_series *series;
 
 	if (value->status == PMC_NOT_MEASURED)
 		return 0;
+	if (region->is_path) {
+		where.part = (struct pmc_part){ PMC_WHOLE };
+		kept.range_unknown = true;
+	}
 	series = pmc_record_open_series(region, count);
 	series->idle_is_zero = true;
-	return add_value(record, series, where, value);
+	return add_value(record, series, where, &kept);
 }
 
 int pmc_record_add_interval(struct pmc_count *count, struct pmc_where where, double time,
@@ -307,6 +357,28 @@ int pmc_record_add_interval(struct pmc_count *count, struct pmc_where where, dou
 	    (pmc_usable(status) && value > INT64_MAX))
 		return -ERANGE;
 	g_array_append_val(count->intervals, row);
+	return 0;
+}
+
+int pmc_record_add_region_interval(struct pmc_record_region *region, const struct pmc_count *count,
+				   struct pmc_where where, double time,
+				   const struct pmc_value *value)
+{
+	struct pmc_region_interval row = { time, where.run, where.pass };
+	struct pmc_series *series;
+
+	if (value->status == PMC_NOT_MEASURED)
+		return 0;
+	if (!pmc_where_is_valid(where) || !(time >= 0 && time < 1e15) ||
+	    !pmc_value_add(&row.value, value))
+		return -ERANGE;
+	/* Only what a saved record holds of an interval. */
+	row.value.range_unknown = true;
+	row.value.has_self = false;
+	series = pmc_record_open_series(region, count);
+	if (!series->intervals)
+		series->intervals = g_array_new(false, false, sizeof(row));
+	g_array_append_val(series->intervals, row);
 	return 0;
 }
 
@@ -351,6 +423,29 @@ struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, 
 		.dropped = worst_pass(&region->dropped, run),
 		.missed = worst_pass(&region->missed, run),
 	};
+}
+
+uint64_t pmc_record_units(const struct pmc_record *record, const struct pmc_record_region *region)
+{
+	g_autoptr(GHashTable) core_types = g_hash_table_new(g_str_hash, g_str_equal);
+	struct pmc_value sum = {};
+
+	/* All the events of a core type and a pass saw the same calls. */
+	for (int pass = 0; pass < record->n_passes && !sum.calls; pass++) {
+		g_hash_table_remove_all(core_types);
+		pmc_for_each(const struct pmc_count, count, record->counts) {
+			struct pmc_value value = pmc_series_sum(pmc_record_series(region, count),
+								pmc_at(PMC_ALL, pass, PMC_ALL));
+
+			if (value.status == PMC_INVALID)
+				return 0;
+			if (!count->core_type && value.calls)
+				return pmc_value_mean(value).units;
+			if (value.calls && g_hash_table_add(core_types, (void *)count->core_type))
+				pmc_value_add(&sum, &value);
+		}
+	}
+	return pmc_usable(sum.status) ? pmc_value_mean(sum).units : 0;
 }
 
 double pmc_record_pass_seconds(const struct pmc_record *record)

@@ -68,6 +68,7 @@ struct pmc_record_region {
 	const char *name;
 	struct pmc_series calls, dropped, missed; /* @missed: calls that a probe did not see */
 	unsigned int read_by; /* of enum pmc_read_by; 0 for other sources, or if not known */
+	bool is_path; /* it is a part of a pmc_path */
 	GHashTable *counts; /* private: see pmc_record_series() */
 };
 
@@ -121,7 +122,8 @@ struct pmc_record {
 	json_t *saved; /* what it was read from, so that unknown keys survive; or NULL */
 
 	/* Private. */
-	GHashTable *counts_by_name, *regions_by_name;
+	GHashTable *counts_by_name, *regions_by_name, *paths_by_name;
+	struct pmc_single_calls *single_calls;
 	GArray *invalid_runs; /* of bool, by run, up to the last invalid one */
 	GStringChunk *texts;
 };
@@ -222,6 +224,9 @@ struct pmc_call_totals {
 
 /* For one run, or with PMC_ALL their mean. */
 struct pmc_call_totals pmc_record_calls(const struct pmc_record_region *region, int run);
+
+/* The units of work in the first pass, on all core types, as a mean over the runs; or 0. */
+uint64_t pmc_record_units(const struct pmc_record *record, const struct pmc_record_region *region);
 
 static inline const struct pmc_interval *pmc_count_interval(const struct pmc_count *count,
 							    size_t row)

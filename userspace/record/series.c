@@ -20,6 +20,7 @@ static void free_pass(void *pointer)
 
 	g_array_unref(values->runs);
 	g_array_unref(values->parts);
+	g_clear_pointer(&values->bins, g_array_unref);
 	g_free(values);
 }
 
@@ -31,6 +32,7 @@ void pmc_series_init(struct pmc_series *series, const struct pmc_record *record)
 void pmc_series_clear(struct pmc_series *series)
 {
 	g_ptr_array_unref(series->passes);
+	g_clear_pointer(&series->intervals, g_array_unref);
 }
 
 /* Sets *@at to where @key is among the @n sorted @items, or belongs, and returns whether it is. */
@@ -69,7 +71,7 @@ static bool locate_part(const GArray *parts, struct pmc_part part, guint *at)
 		      pmc_part_compare, at);
 }
 
-static struct pmc_pass_values *open_pass(struct pmc_series *series, int pass)
+struct pmc_pass_values *pmc_series_open_pass(struct pmc_series *series, int pass)
 {
 	guint at;
 
@@ -91,7 +93,7 @@ int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struc
 
 	if (!pmc_where_is_valid((struct pmc_where){ run, pass }))
 		return -ERANGE;
-	values = open_pass(series, pass);
+	values = pmc_series_open_pass(series, pass);
 	if (pmc_record_run_invalid(series->record, run))
 		return 0;
 	while (values->runs->len <= (guint)run)
@@ -110,7 +112,7 @@ int pmc_series_add_part(struct pmc_series *series, int pass, struct pmc_part par
 
 	if (!pmc_where_is_valid((struct pmc_where){ 0, pass, part }))
 		return -ERANGE;
-	parts = open_pass(series, pass)->parts;
+	parts = pmc_series_open_pass(series, pass)->parts;
 	if (!locate_part(parts, part, &at))
 		g_array_insert_vals(parts, at, &(struct pmc_part_value){ part, nothing }, 1);
 	if (!pmc_value_add(&g_array_index(parts, struct pmc_part_value, at).value, value))

@@ -44,6 +44,7 @@ struct pmc_pass_values {
 	int pass;
 	GArray *runs; /* of pmc_value, by run; summed over the parts */
 	GArray *parts; /* of pmc_part_value, ascending; summed over the runs */
+	GArray *bins; /* see histogram.h; or NULL */
 	size_t n_measured; /* runs that have a value */
 };
 
@@ -51,10 +52,15 @@ struct pmc_series {
 	GPtrArray *passes; /* of pmc_pass_values, ascending */
 	const struct pmc_record *record;
 	bool idle_is_zero; /* a run without a value counted 0, as an idle region does */
+	GArray *intervals; /* in a region: see calls.h; or NULL */
+	size_t n_streamed; /* private: those that were written as they came */
 };
 
 void pmc_series_init(struct pmc_series *series, const struct pmc_record *record);
 void pmc_series_clear(struct pmc_series *series);
+
+/* Finds the values of @pass, or makes room for them. */
+struct pmc_pass_values *pmc_series_open_pass(struct pmc_series *series, int pass);
 
 /* Runs and parts are kept apart, and each of these adds to one of the two, or gives -ERANGE. */
 int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struct pmc_value *value);

@@ -9,17 +9,23 @@
 
 /* clang-format off */
 const struct pmc_statistic pmc_statistics[] = {
-	{ "calls", ">calls", FIELD(calls), PMC_TOTAL, FLAG(REQUIRED) | FLAG(CSV) },
+	{ "calls", ">calls", FIELD(calls), PMC_TOTAL, FLAG(REQUIRED) | FLAG(CSV) | FLAG(INTERVAL) },
 	{ "sum", NULL, FIELD(count), PMC_TOTAL, FLAG(REQUIRED) },
 	{ "mean", ">mean", FIELD(mean), PMC_BY_CALLS, FLAG(REAL) | FLAG(DERIVED) | FLAG(CSV) },
 	{ "min", ">min", FIELD(min), PMC_LEAST, FLAG(CSV), FIELD(range_unknown) },
 	{ "max", ">max", FIELD(max), PMC_MOST, FLAG(CSV), FIELD(range_unknown) },
-	{ "overhead", ">overhead", FIELD(overhead), PMC_BY_CALLS, FLAG(MEASURED) | FLAG(CSV),
-	  FIELD(overhead_unknown) },
-	{ "overhead_rest", NULL, FIELD(overhead_rest), PMC_BY_CALLS, FLAG(REAL) | FLAG(RARE) },
+	{ "overhead", ">overhead", FIELD(overhead), PMC_BY_CALLS,
+	  FLAG(MEASURED) | FLAG(CSV) | FLAG(INTERVAL), FIELD(overhead_unknown) },
+	{ "overhead_rest", NULL, FIELD(overhead_rest), PMC_BY_CALLS,
+	  FLAG(REAL) | FLAG(RARE) | FLAG(INTERVAL) },
 	{ "overhead_spread", NULL, FIELD(overhead_spread), PMC_MOST, 0, FIELD(overhead_unknown) },
 	{ "inner_overhead", ">inner markers", FIELD(inner_overhead), PMC_TOTAL,
-	  FLAG(MEASURED) | FLAG(RARE), FIELD(inner_overhead_unknown) },
+	  FLAG(MEASURED) | FLAG(RARE) | FLAG(INTERVAL), FIELD(inner_overhead_unknown) },
+	{ "self", ">self", FIELD(self), PMC_TOTAL, FLAG(SELF) | FLAG(CSV) },
+	{ "self_overhead", NULL, FIELD(self_overhead), PMC_TOTAL, FLAG(SELF) },
+	{ "units", NULL, FIELD(units), PMC_TOTAL, FLAG(UNITS) | FLAG(CSV) | FLAG(INTERVAL) },
+	{ "per_unit", ">per unit", FIELD(per_unit), PMC_BY_CALLS,
+	  FLAG(UNITS) | FLAG(REAL) | FLAG(DERIVED) | FLAG(CSV) },
 	{}
 };
 /* clang-format on */
@@ -35,8 +41,20 @@ const char *pmc_status_name(enum pmc_status status)
 	return names[status];
 }
 
+bool pmc_statistic_applies(const struct pmc_statistic *statistic, const struct pmc_value *value)
+{
+	if (statistic->flags & PMC_STATISTIC_SELF)
+		return pmc_usable(value->status) && value->has_self;
+	if (statistic->flags & PMC_STATISTIC_UNITS)
+		return pmc_usable(value->status) && value->units;
+	return true;
+}
+
 bool pmc_statistic_known(const struct pmc_statistic *statistic, const struct pmc_value *value)
 {
+	if (!pmc_statistic_applies(statistic, value) ||
+	    (statistic->field == FIELD(self_overhead) && !pmc_self_overhead_known(value)))
+		return false;
 	return pmc_usable(value->status) && (value->calls || statistic->combination == PMC_TOTAL) &&
 	       !(statistic->unknown && *((const bool *)value + statistic->unknown));
 }
@@ -88,6 +106,9 @@ bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
 	}
 	if (term->calls)
 		add_overhead(sum, term);
+	/* The self of only some of the calls would pass for that of all. */
+	if (term->calls || term->has_self)
+		sum->has_self = term->has_self && (sum->has_self || first_calls);
 	pmc_for_each_statistic(statistic) {
 		uint64_t *own = &PMC_STATISTIC_OF(sum, statistic);
 		const uint64_t *other = &PMC_STATISTIC_OF(term, statistic);
@@ -101,15 +122,17 @@ bool pmc_value_add(struct pmc_value *sum, const struct pmc_value *term)
 	}
 	if (term->runs > sum->runs)
 		sum->runs = term->runs;
+	sum->range_unknown |= term->range_unknown;
 	sum->inner_overhead_unknown |= term->inner_overhead_unknown;
 	return true;
 }
 
 struct pmc_value pmc_value_mean(struct pmc_value sum)
 {
-	bool called = sum.calls;
+	bool called = sum.calls, worked = sum.units;
 
 	sum.mean = called ? (double)sum.count / (double)sum.calls : 0;
+	sum.per_unit = worked ? (double)sum.count / (double)sum.units : 0;
 	if (sum.runs < 2)
 		return sum;
 	pmc_for_each_statistic(statistic) {
@@ -120,5 +143,6 @@ struct pmc_value pmc_value_mean(struct pmc_value sum)
 	}
 	/* A region that ran at all must not read as idle. */
 	sum.calls = sum.calls ?: called;
+	sum.units = sum.units ?: worked;
 	return sum;
 }

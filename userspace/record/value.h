@@ -42,6 +42,7 @@ struct pmc_value {
 	uint32_t runs; /* how many runs are behind it */
 	double overhead_rest; /* what rounding took from @overhead, which is a mean over calls */
 	double mean; /* of one call, from the totals, since @count and @calls are rounded */
+	double per_unit; /* the same for one of @units */
 };
 
 /* False if the sum would pass INT64_MAX; @sum is then invalid. */
@@ -52,6 +53,17 @@ struct pmc_value pmc_value_mean(struct pmc_value sum);
 static inline long double pmc_overhead_of(const struct pmc_value *value)
 {
 	return (long double)value->overhead + value->overhead_rest;
+}
+
+/* Whether the markers can be taken off @self. */
+static inline bool pmc_self_overhead_known(const struct pmc_value *value)
+{
+	return !value->calls || !(value->overhead_unknown || value->inner_overhead_unknown);
+}
+
+static inline uint64_t pmc_net_self(const struct pmc_value *value)
+{
+	return value->self > value->self_overhead ? value->self - value->self_overhead : 0;
 }
 
 /* How a statistic of several CPUs or runs comes from theirs. */
@@ -69,6 +81,9 @@ enum pmc_statistic_flag {
 	PMC_STATISTIC_CSV = 8,
 	PMC_STATISTIC_RARE = 16, /* tables leave 0 out, and so does JSON if it is real */
 	PMC_STATISTIC_MEASURED = 32, /* tables say when it is not known */
+	PMC_STATISTIC_SELF = 64, /* only in a value that has_self */
+	PMC_STATISTIC_UNITS = 128, /* only in a value with units */
+	PMC_STATISTIC_INTERVAL = 256, /* also kept for each interval */
 };
 
 /* Sums, the JSON form, CSV and tables all go by these rows. */
@@ -88,6 +103,8 @@ extern const struct pmc_statistic pmc_statistics[];
 #define PMC_STATISTIC_OF(value, statistic) (*(uint64_t *)((char *)(value) + (statistic)->field))
 #define PMC_REAL_STATISTIC_OF(value, statistic) (*(double *)((char *)(value) + (statistic)->field))
 
+/* Whether @value has it at all. One that it has may still not be known. */
+bool pmc_statistic_applies(const struct pmc_statistic *statistic, const struct pmc_value *value);
 bool pmc_statistic_known(const struct pmc_statistic *statistic, const struct pmc_value *value);
 
 #endif

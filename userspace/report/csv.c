@@ -21,7 +21,8 @@ static struct pmc_table *open_table(struct pmc_page *page, bool continued)
 	struct pmc_table *table = pmc_table_open(page->out, columns, &style);
 
 	pmc_for_each_statistic(statistic)
-		if (statistic->flags & PMC_STATISTIC_CSV)
+		if (statistic->flags & PMC_STATISTIC_CSV &&
+		    !(statistic->flags & (PMC_STATISTIC_SELF | PMC_STATISTIC_UNITS)))
 			pmc_table_add_column(table, statistic->key, NULL);
 	return table;
 }
@@ -56,7 +57,8 @@ static void put_region(struct pmc_table *table, const struct pmc_row *row)
 		pmc_table_count(table, "missed", totals.missed);
 	}
 	pmc_for_each_statistic(statistic)
-		if (statistic->flags & PMC_STATISTIC_CSV)
+		if (statistic->flags & PMC_STATISTIC_CSV &&
+		    !(statistic->flags & (PMC_STATISTIC_SELF | PMC_STATISTIC_UNITS)))
 			pmc_cell_statistic(table, statistic, &row->value, "%.16g");
 	pmc_table_value(table, "overhead_subtracted",
 			json_boolean(scope->subtract_overhead && !row->value.overhead_unknown));
