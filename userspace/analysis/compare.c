@@ -7,6 +7,7 @@
 
 #include "analysis/compare.h"
 #include "analysis/explain.h"
+#include "analysis/pooled.h"
 #include "lib/common/text.h"
 
 /* Events are paired in quadratic time. */
@@ -32,6 +33,25 @@ static const char *const ring_names[] = {
 	[PMC_MODE_USER] = "user mode only",
 	[PMC_MODE_KERNEL] = "kernel mode only",
 };
+
+static const struct {
+	const char *key, *words;
+	unsigned int per_mille;
+} pers[] = {
+	[PMC_PER_NOTHING] = { NULL, "" },
+	[PMC_PER_CALL] = { "call", " per call" },
+	[PMC_PER_UNIT] = { "unit", " per unit" },
+	[PMC_PER_CALL_SELF] = { "call_self", " self per call" },
+	[PMC_PER_CALL_P50] = { "call_p50", " p50", 500 },
+	[PMC_PER_CALL_P90] = { "call_p90", " p90", 900 },
+	[PMC_PER_CALL_P99] = { "call_p99", " p99", 990 },
+	[PMC_PER_CALL_P999] = { "call_p999", " p99.9", 999 },
+};
+
+const char *pmc_per_key(enum pmc_per per)
+{
+	return pers[per].key;
+}
 
 /* Welch's interval, which does not assume that both sides are equally noisy. */
 static void judge(struct pmc_change *change)
@@ -68,7 +88,7 @@ static void judge(struct pmc_change *change)
 
 bool pmc_change_is_sum(const struct pmc_change *change)
 {
-	if (!change->region || change->per_call || change->kind == PMC_CHANGE_CALLS)
+	if (!change->region || change->per || change->kind == PMC_CHANGE_CALLS)
 		return false;
 	return change->kind == PMC_CHANGE_COUNT || !pmc_formula(change->metric)->over;
 }
@@ -87,19 +107,19 @@ void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size)
 		snprintf(buffer, size, "%s", pmc_formula(change->metric)->title);
 	else
 		snprintf(buffer, size, "%s", change->event ?: "calls");
-	if (change->per_call)
-		pmc_text_append(buffer, size, " per call");
+	pmc_text_append(buffer, size, "%s", pers[change->per].words);
 	if (*pmc_group_name(name, &group))
 		pmc_text_append(buffer, size, " (%s)", name);
 }
 
-static void add_change(struct builder *builder, struct pmc_change change)
+static struct pmc_change *add_change(struct builder *builder, struct pmc_change change)
 {
 	struct pmc_change *kept = g_new(struct pmc_change, 1);
 
 	*kept = change;
 	judge(kept);
 	g_ptr_array_add(builder->comparison->changes, kept);
+	return kept;
 }
 
 /* From the closest match to the loosest. */
@@ -284,9 +304,81 @@ static void add_metrics(struct builder *builder, const struct pmc_record_region 
 	for (size_t id = 0; id < pmc_metric_count(); id++)
 		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED &&
 		    !(per_call && pmc_formula(id)->over))
-			add_change(builder,
-				   (struct pmc_change){ PMC_CHANGE_METRIC, NULL, id, before, group,
-							a[id], b[id], per_call });
+			add_change(builder, (struct pmc_change){ PMC_CHANGE_METRIC, NULL, id,
+								 before, group, a[id], b[id],
+								 per_call ? PMC_PER_CALL :
+									    PMC_PER_NOTHING });
+}
+
+/* @change is that of the mean of a call, here and below. */
+static void add_ratios(struct builder *builder, struct pmc_change change, const struct pair *pair)
+{
+	const struct pmc_comparison *comparison = builder->comparison;
+
+	for (change.per = PMC_PER_UNIT; change.per <= PMC_PER_CALL_SELF; change.per++) {
+		typeof(pmc_estimate_self) *estimate =
+			change.per == PMC_PER_UNIT ? pmc_estimate_per_unit : pmc_estimate_self;
+
+		change.before = estimate(&comparison->before, change.region, pair->before);
+		change.after = estimate(&comparison->after, change.region, pair->after);
+		if (pmc_usable(change.before.status) && pmc_usable(change.after.status))
+			add_change(builder, change);
+	}
+}
+
+/* A step from one bin to the next may be a single count, unless both values are exact. */
+static bool resolved(struct pmc_bounded a, struct pmc_bounded b)
+{
+	uint64_t least = a.low == a.high && b.low == b.high ? 1 : 2;
+
+	return (b.low > a.high && b.low - a.high >= least) ||
+	       (a.low > b.high && a.low - b.high >= least);
+}
+
+static void check_bins(struct builder *builder, const struct pmc_pooled *own,
+		       const struct pmc_pooled *other, const char *side)
+{
+	if (own->bins || !pmc_usable(own->total.status) || !own->total.calls)
+		return;
+	if (own->some_bins)
+		warn(builder,
+		     "%s: percentiles are not compared, as the pooled records lack histograms or differ in their bins",
+		     side);
+	else if (other->some_bins)
+		warn(builder, "%s: there are no histograms, so percentiles are not compared", side);
+}
+
+static void add_percentiles(struct builder *builder, struct pmc_change change,
+			    const struct pair *pair)
+{
+	const struct pmc_comparison *comparison = builder->comparison;
+	struct pmc_pooled a = pmc_pool_calls(&comparison->before, change.region, pair->before);
+	struct pmc_pooled b = pmc_pool_calls(&comparison->after, change.region, pair->after);
+	g_autoptr(GArray) before = a.bins;
+	g_autoptr(GArray) after = b.bins;
+
+	check_bins(builder, &a, &b, "before");
+	check_bins(builder, &b, &a, "after");
+	if (!before || !after)
+		return;
+	if (comparison->before.subtract_overhead && !(a.net && b.net)) {
+		warn(builder,
+		     "the percentiles of region %s are compared only without --subtract-overhead, as the overhead of each call is not known",
+		     change.region->name);
+		return;
+	}
+	for (change.per = PMC_PER_CALL_P50; change.per < G_N_ELEMENTS(pers); change.per++) {
+		struct pmc_bounded from = pmc_pooled_percentile(&a, pers[change.per].per_mille);
+		struct pmc_bounded to = pmc_pooled_percentile(&b, pers[change.per].per_mille);
+		struct pmc_change *kept;
+
+		change.before = (struct pmc_estimate){ (double)from.value, a.total.status };
+		change.after = (struct pmc_estimate){ (double)to.value, b.total.status };
+		kept = add_change(builder, change);
+		kept->verdict = resolved(from, to) ? PMC_CHANGE_MOVED : PMC_CHANGE_UNRESOLVED;
+		if (kept->verdict == PMC_CHANGE_UNRESOLVED)
+			kept->difference = kept->relative = NAN;
+	}
 }
 
 static void add_counts(struct builder *builder, const struct pmc_record_region *before,
@@ -305,12 +397,16 @@ static void add_counts(struct builder *builder, const struct pmc_record_region *
 						     per_call),
 			.after = pmc_estimate_count(&comparison->after, after, pair->after,
 						    per_call),
-			.per_call = per_call,
+			.per = per_call ? PMC_PER_CALL : PMC_PER_NOTHING,
 		};
 
 		if (!before || change.before.status != PMC_NOT_MEASURED ||
 		    change.after.status != PMC_NOT_MEASURED)
 			add_change(builder, change);
+		if (per_call && pair->before && pair->after) {
+			add_ratios(builder, change, pair);
+			add_percentiles(builder, change, pair);
+		}
 	}
 }
 

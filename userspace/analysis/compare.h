@@ -8,6 +8,8 @@
 enum pmc_change_verdict {
 	PMC_CHANGE_NOT_COMPARABLE, /* a side has no value */
 	PMC_CHANGE_NO_REPEATS, /* so the noise is not known */
+	PMC_CHANGE_UNRESOLVED, /* a percentile moved no more than its bins can hide */
+	PMC_CHANGE_MOVED, /* a percentile moved further; its noise is not known */
 	PMC_CHANGE_UNCLEAR, /* the interval includes 0 */
 	PMC_CHANGE_LOWER,
 	PMC_CHANGE_HIGHER,
@@ -19,6 +21,18 @@ enum pmc_change_kind {
 	PMC_CHANGE_METRIC,
 };
 
+/* Which figure of a region's calls. */
+enum pmc_per {
+	PMC_PER_NOTHING, /* their sum; or it is not of a region */
+	PMC_PER_CALL,
+	PMC_PER_UNIT,
+	PMC_PER_CALL_SELF,
+	PMC_PER_CALL_P50,
+	PMC_PER_CALL_P90,
+	PMC_PER_CALL_P99,
+	PMC_PER_CALL_P999,
+};
+
 /* Its strings belong to the records. */
 struct pmc_change {
 	enum pmc_change_kind kind;
@@ -27,7 +41,7 @@ struct pmc_change {
 	const struct pmc_record_region *region; /* NULL: the whole record */
 	struct pmc_count_group group;
 	struct pmc_estimate before, after;
-	bool per_call;
+	enum pmc_per per;
 	double difference; /* after minus before; like the next three, NAN if there is none */
 	double relative; /* as a fraction of before */
 	double low, high; /* its 95% interval, as far as the values can go */
@@ -52,6 +66,13 @@ static inline bool pmc_change_is_fraction(const struct pmc_change *change)
 	return change->kind == PMC_CHANGE_METRIC && pmc_metric_is_fraction(change->metric);
 }
 
+static inline bool pmc_change_is_percentile(const struct pmc_change *change)
+{
+	return change->per >= PMC_PER_CALL_P50;
+}
+
+/* In JSON and CSV; NULL for PMC_PER_NOTHING. */
+const char *pmc_per_key(enum pmc_per per);
 /* A region's sum, which tables and figures leave out: it mixes how many calls with how large. */
 bool pmc_change_is_sum(const struct pmc_change *change);
 /* The event or the metric's title, with its core type and rings where the name lacks them. */

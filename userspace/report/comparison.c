@@ -11,6 +11,8 @@ static const struct {
 } verdicts[] = {
 	[PMC_CHANGE_NOT_COMPARABLE] = { "not_comparable", NULL },
 	[PMC_CHANGE_NO_REPEATS] = { "no_repeats", NULL },
+	[PMC_CHANGE_UNRESOLVED] = { "within_resolution", "within resolution" },
+	[PMC_CHANGE_MOVED] = { "moved", "moved" },
 	[PMC_CHANGE_UNCLEAR] = { "no_clear_difference", "no clear difference" },
 	[PMC_CHANGE_LOWER] = { "lower", "lower" },
 	[PMC_CHANGE_HIGHER] = { "higher", "higher" },
@@ -27,7 +29,7 @@ static void put_value(struct pmc_table *table, const char *key, const struct pmc
 	struct pmc_metric metric = { .value = estimate->value, .status = estimate->status };
 	bool usable = pmc_usable(estimate->status);
 
-	if (change->kind == PMC_CHANGE_METRIC && !change->per_call)
+	if (change->kind == PMC_CHANGE_METRIC && !change->per)
 		pmc_cell_metric(table, key, change->metric, &metric);
 	else if (usable && estimate->value < 100 && estimate->value != floor(estimate->value))
 		pmc_table_textf(table, key, "%.4g", estimate->value);
@@ -60,6 +62,8 @@ static void put_change(struct pmc_table *table, const struct pmc_change *change)
 	low = change->low * factor;
 	high = change->high * factor;
 	places = places_for(fmax(fabs(value), (high - low) / 2));
+	if (pmc_change_is_percentile(change) && fabs(value) >= 1)
+		places = 0;
 	pmc_table_textf(table, "change", "%+.*f%s", places, value, unit);
 	if (!isnan(low))
 		pmc_table_textf(table, "interval", "%+.*f to %+.*f", places, low, places, high);
@@ -81,7 +85,7 @@ static void put_row(struct pmc_table *table, const struct pmc_change *change)
 	pmc_table_text(table, "name", name);
 	put_value(table, "before", change, &change->before);
 	put_value(table, "after", change, &change->after);
-	if (change->verdict != PMC_CHANGE_NOT_COMPARABLE)
+	if (!isnan(change->difference))
 		put_change(table, change);
 	pmc_table_text(table, "verdict", verdicts[change->verdict].words);
 	pmc_table_text(table, "remarks", pmc_metric_remarks(remarks, &worst));
@@ -155,20 +159,24 @@ static size_t put_section(FILE *out, const struct pmc_comparison *comparison, si
 
 static void write_table(FILE *out, const struct pmc_comparison *comparison)
 {
-	bool judged = false, points = false;
+	bool judged = false, points = false, percentiles = false;
 
 	put_side(out, "Before: ", &comparison->before);
 	put_side(out, "After:  ", &comparison->after);
 	for (size_t i = 0; i < comparison->changes->len;)
 		i = put_section(out, comparison, i);
 	pmc_for_each(const struct pmc_change, change, comparison->changes) {
-		judged |= change->verdict > PMC_CHANGE_NO_REPEATS;
+		judged |= change->verdict >= PMC_CHANGE_UNCLEAR;
+		percentiles |= pmc_change_is_percentile(change);
 		points |= pmc_change_is_fraction(change);
 	}
-	if (points || !judged || comparison->warnings->lines->len)
+	if (points || percentiles || !judged || comparison->warnings->lines->len)
 		fputc('\n', out);
 	if (points)
 		fputs("A miss rate is misses / (hits + misses). pp: percentage points.\n", out);
+	if (percentiles)
+		fputs("Percentiles are of all runs together, within 1/16 of the raw count. A move may be noise.\n",
+		      out);
 	if (!judged)
 		fputs("Without repeats (-r) on both sides, any of these changes may be noise.\n",
 		      out);
@@ -231,7 +239,7 @@ static struct pmc_table *list_changes(FILE *out, const struct pmc_comparison *co
 			{ "after_status", json_string(pmc_status_name(change->after.status)) },
 			{ "untrustworthy", json_boolean(is_untrustworthy(change)) },
 			{ "emulated", emulated_json(comparison) },
-			{ "per", pmc_json_text(change->per_call ? "call" : NULL) },
+			{ "per", pmc_json_text(pmc_per_key(change->per)) },
 			{ "overhead_subtracted",
 			  json_boolean(region && comparison->before.subtract_overhead) },
 		};

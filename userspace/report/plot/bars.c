@@ -1,26 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Bar charts. The bars lie on their sides, which leaves room for events' names. */
-#include "lib/common/text.h"
 #include "report/plot/chart.h"
-
-/* Three significant digits, as in "12.3%" and "4.56M". */
-static void format_value(char *buffer, size_t size, const struct pmc_chart *chart, double value)
-{
-	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
-	size_t prefix = 0;
-
-	if (chart->y_percent) {
-		bool nearly_all = value < 1 && value >= 0.9995;
-
-		snprintf(buffer, size, fabs(value) >= 9.995 ? "%.0f%%" : "%.3g%%", value * 100);
-		if (nearly_all || (value && fabs(value) < 1e-5))
-			snprintf(buffer, size, "%s", nearly_all ? ">99.9%" : "<0.001%");
-		return;
-	}
-	for (; fabs(value) >= 999.5 && prefix + 1 < PMC_COUNT_OF(prefixes); prefix++)
-		value /= 1000;
-	snprintf(buffer, size, "%.3g%s", value, prefixes[prefix]);
-}
 
 static void put_value(FILE *script, const struct pmc_chart *chart, double value, double x, double y,
 		      const char *style)
@@ -28,7 +8,7 @@ static void put_value(FILE *script, const struct pmc_chart *chart, double value,
 	char text[48] = "not measured";
 
 	if (isfinite(value))
-		format_value(text, sizeof(text), chart, value);
+		pmc_chart_format(text, sizeof(text), chart, value);
 	fputs("set label ", script);
 	pmc_gnuplot_text(script, text, sizeof(text));
 	fprintf(script, " at %.17g,%g front %s\n", x * pmc_chart_unit(chart), y, style);
@@ -117,7 +97,7 @@ static void put_bar_axis(FILE *script, const struct pmc_chart *chart, struct pmc
 	for (int i = (int)ceil(range.low / step); i * step <= end + span * 0.05; i++) {
 		char text[48];
 
-		format_value(text, sizeof(text), chart, i * step);
+		pmc_chart_format(text, sizeof(text), chart, i * step);
 		fputs(comma, script);
 		pmc_gnuplot_tic(script, text, sizeof(text));
 		fprintf(script, " %.17g", i * step * pmc_chart_unit(chart));

@@ -38,6 +38,24 @@ double pmc_chart_margin(const struct pmc_chart_series *series, size_t i)
 	return series->margin && isfinite(series->margin[i]) ? series->margin[i] : 0;
 }
 
+void pmc_chart_format(char *buffer, size_t size, const struct pmc_chart *chart, double value)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	size_t prefix = 0;
+
+	if (chart->y_percent) {
+		bool nearly_all = value < 1 && value >= 0.9995;
+
+		snprintf(buffer, size, fabs(value) >= 9.995 ? "%.0f%%" : "%.3g%%", value * 100);
+		if (nearly_all || (value && fabs(value) < 1e-5))
+			snprintf(buffer, size, "%s", nearly_all ? ">99.9%" : "<0.001%");
+		return;
+	}
+	for (; fabs(value) >= 999.5 && prefix + 1 < PMC_COUNT_OF(prefixes); prefix++)
+		value /= 1000;
+	snprintf(buffer, size, "%.3g%s", value, prefixes[prefix]);
+}
+
 static size_t legend_rows(const struct pmc_chart *chart)
 {
 	size_t named = 0, longest = 0, columns;
@@ -57,6 +75,8 @@ static int width_of(const struct pmc_figure *figure)
 {
 	size_t width = CHART_WIDTH;
 
+	if (figure->wide)
+		return PMC_WIDE_FIGURE;
 	for (const struct pmc_chart *chart = figure->charts;
 	     chart < figure->charts + figure->n_charts; chart++) {
 		for (size_t i = 0; chart->kind != PMC_CHART_LINES && i < chart->n_points; i++) {
@@ -75,7 +95,8 @@ static int height_of(const struct pmc_chart *chart)
 	size_t per_category = chart->kind == PMC_CHART_BARS ? 16 * chart->n_series + 14 : 30;
 	size_t body = chart->kind == PMC_CHART_LINES ? 260 : per_category * chart->n_points;
 
-	return (int)(110 + (body < 120 ? 120 : body) + LINE_HEIGHT * legend_rows(chart));
+	body = chart->kind == PMC_CHART_OWN ? chart->height : MAX(body, 120);
+	return (int)(110 + body + LINE_HEIGHT * legend_rows(chart));
 }
 
 void pmc_chart_put_setting(FILE *script, const char *setting, const char *text)
@@ -96,9 +117,23 @@ void pmc_chart_put_legend(FILE *script, const struct pmc_chart_series *series)
 static int row_height(const struct pmc_figure *figure, size_t first)
 {
 	int left = height_of(&figure->charts[first]);
-	int right = first + 1 < figure->n_charts ? height_of(&figure->charts[first + 1]) : 0;
+	bool paired = !figure->wide && first + 1 < figure->n_charts;
+	int right = paired ? height_of(&figure->charts[first + 1]) : 0;
 
 	return left > right ? left : right;
+}
+
+static guint more_notes(const struct pmc_figure *figure)
+{
+	return figure->notes ? figure->notes->len : 0;
+}
+
+static void put_note(FILE *script, const char *note, size_t most, guint lines_below, int height)
+{
+	fputs("set label ", script);
+	pmc_gnuplot_text(script, note, most + most / 8);
+	fprintf(script, " at screen 0.5, screen %g center textcolor rgb '#555555'\n",
+		NOTE_HEIGHT * (0.6 + lines_below) / height);
 }
 
 /* The title and the notes, drawn with the first chart. */
@@ -108,11 +143,11 @@ static void put_captions(FILE *script, const struct pmc_figure *figure, int widt
 
 	fputs("set label ", script);
 	pmc_gnuplot_text(script, figure->title, most - 10);
-	fprintf(script, " at screen 0.5, screen %g center\nset label ",
-		1 - TITLE_HEIGHT / 2.0 / height);
-	pmc_gnuplot_text(script, figure->note, most + most / 8);
-	fprintf(script, " at screen 0.5, screen %g center textcolor rgb '#555555'\n",
-		NOTE_HEIGHT * (0.6 + figure->emulated) / height);
+	fprintf(script, " at screen 0.5, screen %g center\n", 1 - TITLE_HEIGHT / 2.0 / height);
+	put_note(script, figure->note, most, figure->emulated + more_notes(figure), height);
+	for (guint i = 0; i < more_notes(figure); i++)
+		put_note(script, figure->notes->pdata[i], most,
+			 figure->emulated + more_notes(figure) - 1 - i, height);
 	if (figure->emulated)
 		fprintf(script,
 			"set label '%s' at screen 0.5, screen %g center textcolor rgb '#b03a00'\n",
@@ -142,42 +177,54 @@ static void put_chart(FILE *script, const struct pmc_chart *chart)
 	      "set style fill solid 1 noborder\nset rmargin 4\n",
 	      script);
 	pmc_chart_put_setting(script, "title", chart->title);
-	if (chart->kind == PMC_CHART_LINES)
+	if (chart->kind == PMC_CHART_OWN)
+		chart->put(script, chart);
+	else if (chart->kind == PMC_CHART_LINES)
 		pmc_chart_put_lines(script, chart);
 	else
 		pmc_chart_put_bars(script, chart);
 }
 
+static bool is_empty(const struct pmc_chart *chart)
+{
+	if (chart->kind == PMC_CHART_OWN)
+		return false;
+	return !chart->n_series || (chart->kind != PMC_CHART_LINES && !chart->n_points);
+}
+
 int pmc_plot_figure(const char *path, const struct pmc_figure *figure, struct pmc_error *error)
 {
+	size_t columns = figure->wide ? 1 : 2;
 	int width = width_of(figure);
 	int top = figure->title ? TITLE_HEIGHT : 0, height = top, result = 0;
 	FILE *script;
 
 	for (size_t i = 0; i < figure->n_charts; i++)
-		if (!figure->charts[i].n_series ||
-		    (figure->charts[i].kind != PMC_CHART_LINES && !figure->charts[i].n_points))
+		if (is_empty(&figure->charts[i]))
 			result = -ENODATA;
 	if (result || !figure->n_charts)
 		return pmc_fail(error, -ENODATA, "there is nothing to plot");
-	for (size_t i = 0; i < figure->n_charts; i += 2)
+	for (size_t i = 0; i < figure->n_charts; i += columns)
 		height += row_height(figure, i);
-	height += NOTE_HEIGHT * ((figure->note != NULL) + figure->emulated) + 4;
+	height += NOTE_HEIGHT *
+			  ((figure->note != NULL) + (int)more_notes(figure) + figure->emulated) +
+		  4;
 	script = pmc_gnuplot_begin(path, width, height, &result, error);
 	if (!script)
 		return result;
 	fputs("set multiplot\n", script);
 	put_captions(script, figure, width, height);
 	for (size_t i = 0; i < figure->n_charts; i++) {
-		bool alone = i % 2 == 0 && i + 1 == figure->n_charts;
-		int row = row_height(figure, i - i % 2);
+		bool right = i % columns,
+		     alone = figure->wide || (!right && i + 1 == figure->n_charts);
+		int row = row_height(figure, i - right);
 
-		top += i % 2 ? 0 : row;
-		fprintf(script, "set origin %g,%g\nset size %g,%g\n", i % 2 ? 0.5 : 0,
+		top += right ? 0 : row;
+		fprintf(script, "set origin %g,%g\nset size %g,%g\n", right ? 0.5 : 0,
 			1 - (double)top / height, alone ? 1 : 0.5, (double)row / height);
 		place_legend(script, &figure->charts[i],
 			     alone ? 0.5 :
-			     i % 2 ? 0.75 :
+			     right ? 0.75 :
 				     0.25,
 			     height - top, height);
 		put_chart(script, &figure->charts[i]);

@@ -11,6 +11,8 @@
 /* The characters shown of a category's or a series' name. */
 #define PMC_CHART_NAME 48
 #define PMC_CHART_COLOURS 8
+/* In pixels. */
+#define PMC_WIDE_FIGURE 1120
 
 struct pmc_range {
 	double low, high;
@@ -29,6 +31,8 @@ static inline double pmc_chart_unit(const struct pmc_chart *chart)
 }
 
 unsigned int pmc_chart_colour(const struct pmc_chart *chart, size_t series);
+/* Three significant digits, as in "12.3%" and "4.56M". */
+void pmc_chart_format(char *buffer, size_t size, const struct pmc_chart *chart, double value);
 /* 0 where there is none. */
 double pmc_chart_margin(const struct pmc_chart_series *series, size_t i);
 /* Nothing is set for a NULL @text. */

@@ -7,6 +7,8 @@
 
 #include "lib/common/text.h"
 #include "analysis/compare.h"
+#include "record/histogram.h"
+#include "report/plot/calls.h"
 #include "report/plot/draft.h"
 
 #define RATE_AXIS "misses / (hits + misses) at that level"
@@ -182,12 +184,70 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 	return pmc_draft_finish(draft, path, error);
 }
 
+static bool allows(const struct pmc_record *record, enum pmc_figure_kind kind)
+{
+	if (kind == PMC_FIGURE_FLAME)
+		return record->paths->len && record->counts->len;
+	pmc_for_each(const struct pmc_record_region, region, record->regions)
+		pmc_for_each(const struct pmc_count, count, record->counts)
+			if (pmc_record_histogram(region, count))
+				return true;
+	return false;
+}
+
+static bool any_allows(const struct pmc_sample *all, enum pmc_figure_kind kind)
+{
+	for (size_t i = 0; i < all->n; i++)
+		if (allows(all->records[i], kind))
+			return true;
+	return false;
+}
+
+static int plot_calls(const char *path, enum pmc_figure_kind kind, const struct pmc_sample *all,
+		      struct pmc_error *error)
+{
+	g_autofree const struct pmc_record **records = g_new(const struct pmc_record *, all->n);
+	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+	struct pmc_sample drawn = { records, 0, all->subtract_overhead };
+	struct pmc_figure figure = { .notes = notes };
+	bool flame = kind == PMC_FIGURE_FLAME;
+	const char *what = flame ? "calling paths" : "histograms";
+
+	for (size_t i = 0; i < all->n; i++) {
+		const struct pmc_record *record = all->records[i];
+
+		if (!allows(record, kind))
+			continue;
+		records[drawn.n++] = record;
+		figure.emulated |= record->machine.emulated == PMC_YES;
+		if (record->n_invalid_runs || (!flame && pmc_record_has_invalid(record)))
+			figure.note = "What is invalid is left out.";
+	}
+	if (!drawn.n) {
+		pmc_error_set(error, "there are no %s to plot", what);
+		pmc_error_fix(error, "measure with %s, while regions are called",
+			      flame ? "--tree" : "--histogram");
+		return -ENODATA;
+	}
+	if (drawn.n == 1)
+		figure.title = all->n == 1 ? title_of(records[0]) : records[0]->label;
+	if (drawn.n < all->n)
+		pmc_figure_note(&figure, "Left out: %zu of %zu records, for lack of %s.",
+				all->n - drawn.n, all->n, what);
+	return (flame ? pmc_plot_flames : pmc_plot_distributions)(path, &drawn, &figure, error);
+}
+
 int pmc_plot(const char *path, enum pmc_figure_kind kind, const struct pmc_record *const *records,
 	     size_t n, bool subtract_overhead, struct pmc_error *error)
 {
-	if (kind != PMC_FIGURE_ANY)
-		return pmc_fail(error, -ENODATA, "there is nothing to plot");
-	return plot_all(path, &(struct pmc_sample){ records, n, subtract_overhead }, error);
+	struct pmc_sample all = { records, n, subtract_overhead };
+
+	if (kind == PMC_FIGURE_ANY && any_allows(&all, PMC_FIGURE_FLAME))
+		kind = PMC_FIGURE_FLAME;
+	if (kind == PMC_FIGURE_ANY && any_allows(&all, PMC_FIGURE_HISTOGRAM))
+		kind = PMC_FIGURE_HISTOGRAM;
+	return kind == PMC_FIGURE_ANY ? plot_all(path, &all, error) :
+					plot_calls(path, kind, &all, error);
 }
 
 int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
@@ -231,13 +291,16 @@ static void add_rate_changes(struct pmc_draft *draft, const struct pmc_compariso
 	pmc_draft_drop_empty(draft);
 }
 
-static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparison *comparison)
+static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparison *comparison,
+			      bool percentiles)
 {
 	struct pmc_draft_chart *data = &draft->data[draft->n_charts];
 	char name[PMC_DRAFT_TEXT];
 	size_t n = 0;
 
-	begin_percent(draft, PMC_CHART_BARS, "Change in counts", "(after - before) / before");
+	begin_percent(draft, PMC_CHART_BARS,
+		      percentiles ? "Percentiles that moved" : "Change in counts",
+		      "(after - before) / before");
 	draft->charts[draft->n_charts - 1].y_least = -1;
 	pmc_draft_series(draft, NULL);
 	pmc_for_each(const struct pmc_change, change, comparison->changes) {
@@ -246,7 +309,7 @@ static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparis
 						 before > after ? before : after };
 
 		if (change->kind == PMC_CHANGE_METRIC || pmc_change_is_sum(change) ||
-		    isnan(change->relative))
+		    isnan(change->relative) || pmc_change_is_percentile(change) != percentiles)
 			continue;
 		name_change(change, name);
 		if (!pmc_draft_bars(draft, name, &relative))
@@ -271,6 +334,7 @@ int pmc_plot_comparison(const char *path, const struct pmc_comparison *compariso
 	note_conditions(draft, &comparison->before);
 	note_conditions(draft, &comparison->after);
 	add_rate_changes(draft, comparison);
-	add_count_changes(draft, comparison);
+	add_count_changes(draft, comparison, false);
+	add_count_changes(draft, comparison, true);
 	return pmc_draft_finish(draft, path, error);
 }

@@ -10,7 +10,7 @@
 #include "record/record.h"
 
 enum pmc_figure_kind {
-	PMC_FIGURE_ANY, /* of the next two the last that the records allow; else rates or counts */
+	PMC_FIGURE_ANY, /* a flame graph if there are paths; else histograms; else rates or counts */
 	PMC_FIGURE_HISTOGRAM,
 	PMC_FIGURE_FLAME,
 };
@@ -32,6 +32,7 @@ enum pmc_chart_kind {
 	PMC_CHART_BARS, /* for each category, a bar of each series */
 	PMC_CHART_STACKED, /* for each category, one bar with the series on top of each other */
 	PMC_CHART_LINES,
+	PMC_CHART_OWN, /* draws itself */
 };
 
 struct pmc_chart_series {
@@ -63,6 +64,11 @@ struct pmc_chart {
 	bool y_percent; /* the values are fractions, shown as percentages */
 	bool y_log; /* lines only */
 	double y_least; /* bars: where an error bar stops, unless its value lies below */
+
+	/* For PMC_CHART_OWN, whose series give only the legend. */
+	void (*put)(FILE *script, const struct pmc_chart *chart);
+	const void *data;
+	size_t height; /* in pixels, without the title, the axis and the legend */
 };
 
 struct pmc_figure {
@@ -71,6 +77,8 @@ struct pmc_figure {
 	bool emulated; /* the figure then says so */
 	const struct pmc_chart *charts; /* two to a row */
 	size_t n_charts;
+	bool wide; /* one chart to a row */
+	GPtrArray *notes; /* more lines at the foot; or NULL */
 };
 
 int pmc_plot_figure(const char *path, const struct pmc_figure *figure, struct pmc_error *error);
