@@ -17,4 +17,8 @@ int pmc_check_folded(const GPtrArray *records, struct pmc_error *error);
 int pmc_write_folded(FILE *out, const GPtrArray *records, bool subtract_overhead,
 		     struct pmc_error *error);
 
+/* csv.c: what --csv adds for calls, as further bits of pmc_separated_columns(). */
+#define PMC_FIRST_CSV_COLUMN 8
+unsigned int pmc_csv_columns(const struct pmc_record *record, bool streamed);
+
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* CSV: a heading, then one row for each count. */
+#include "record/histogram.h"
+#include "report/calls.h"
 #include "report/cells.h"
 #include "report/page.h"
 
@@ -15,15 +17,67 @@ static const struct pmc_table_column columns[] = {
 };
 /* clang-format on */
 
+/* Each is in the heading only if some row needs it. */
+enum {
+	SELF_COLUMN = PMC_FIRST_CSV_COLUMN,
+	UNITS_COLUMNS = SELF_COLUMN << 1,
+	PERCENTILE_COLUMNS = SELF_COLUMN << 2,
+	ALL_COLUMNS = SELF_COLUMN | UNITS_COLUMNS | PERCENTILE_COLUMNS,
+};
+
+static unsigned int columns_of(struct pmc_value value)
+{
+	if (!pmc_usable(value.status))
+		return 0;
+	return (value.has_self ? SELF_COLUMN : 0) | (value.units ? UNITS_COLUMNS : 0);
+}
+
+static unsigned int columns_of_count(const struct pmc_record_region *region,
+				     const struct pmc_count *count)
+{
+	const struct pmc_series *series = pmc_record_series(region, count);
+	unsigned int needed = columns_of(pmc_series_sum(series, PMC_OVERALL));
+
+	/* As they were when it was streamed. */
+	if (series->intervals)
+		return ALL_COLUMNS;
+	pmc_for_each(const struct pmc_pass_values, values, series->passes)
+		for (guint i = 0; i < values->parts->len; i++)
+			needed |= columns_of(
+				g_array_index(values->parts, struct pmc_part_value, i).value);
+	return needed | (pmc_record_histogram(region, count) ? PERCENTILE_COLUMNS : 0);
+}
+
+unsigned int pmc_csv_columns(const struct pmc_record *record, bool streamed)
+{
+	unsigned int needed = 0;
+
+	/* The heading goes out before any region may have run. */
+	if (streamed)
+		return ALL_COLUMNS;
+	pmc_for_each(const struct pmc_record_region, region, record->regions)
+		pmc_for_each(const struct pmc_count, count, record->counts)
+			needed |= columns_of_count(region, count);
+	return needed;
+}
+
+static bool has_column(const struct pmc_page *page, const struct pmc_statistic *statistic)
+{
+	return statistic->flags & PMC_STATISTIC_CSV &&
+	       (!(statistic->flags & PMC_STATISTIC_SELF) || page->columns & SELF_COLUMN) &&
+	       (!(statistic->flags & PMC_STATISTIC_UNITS) || page->columns & UNITS_COLUMNS);
+}
+
 static struct pmc_table *open_table(struct pmc_page *page, bool continued)
 {
 	struct pmc_table_style style = { PMC_FORMAT_CSV, .continued = continued };
 	struct pmc_table *table = pmc_table_open(page->out, columns, &style);
 
 	pmc_for_each_statistic(statistic)
-		if (statistic->flags & PMC_STATISTIC_CSV &&
-		    !(statistic->flags & (PMC_STATISTIC_SELF | PMC_STATISTIC_UNITS)))
+		if (has_column(page, statistic))
 			pmc_table_add_column(table, statistic->key, NULL);
+	for (size_t i = 0; page->columns & PERCENTILE_COLUMNS && i < PMC_PERCENTILE_KEYS; i++)
+		pmc_table_add_column(table, pmc_percentile_keys[i].key, NULL);
 	return table;
 }
 
@@ -37,6 +91,8 @@ static void put_scope(struct pmc_table *table, const struct pmc_row *row)
 	const char *within = row->interval ? "interval" : row->scope->region ? "region" : NULL;
 	struct pmc_part part = row->scope->part;
 
+	if (row->interval && row->scope->region)
+		within = "region_interval";
 	if (within && part.kind)
 		pmc_table_textf(table, "scope", "%s_%s", within, pmc_parts[part.kind].key);
 	else
@@ -45,21 +101,39 @@ static void put_scope(struct pmc_table *table, const struct pmc_row *row)
 		pmc_table_count(table, "cpu", part.id);
 }
 
-static void put_region(struct pmc_table *table, const struct pmc_row *row)
+static void put_percentiles(struct pmc_table *table, const struct pmc_row *row)
+{
+	const GArray *bins = pmc_record_histogram(row->scope->region, row->count);
+	struct pmc_value raw = pmc_scope_sum(row->scope, row->count, PMC_ALL);
+
+	for (size_t i = 0; bins && !row->value.range_unknown && i < PMC_PERCENTILE_KEYS; i++) {
+		struct pmc_value one = raw;
+
+		/* Overhead comes off it as off a minimum. */
+		one.min = pmc_percentile(bins, &raw, pmc_percentile_keys[i].per_mille);
+		pmc_table_count(table, pmc_percentile_keys[i].key,
+				pmc_scope_net(row->scope, one).min);
+	}
+}
+
+static void put_region(const struct pmc_page *page, struct pmc_table *table,
+		       const struct pmc_row *row)
 {
 	const struct pmc_scope *scope = row->scope;
 	struct pmc_call_totals totals = pmc_record_calls(scope->region, PMC_ALL);
+	bool whole = !scope->part.kind && !row->interval;
 
 	pmc_table_text(table, "name", scope->region->name);
 	pmc_table_text(table, "source", scope->region->source);
-	if (!scope->part.kind && !totals.invalid) {
+	if (whole && !totals.invalid) {
 		pmc_table_count(table, "dropped", totals.dropped);
 		pmc_table_count(table, "missed", totals.missed);
 	}
 	pmc_for_each_statistic(statistic)
-		if (statistic->flags & PMC_STATISTIC_CSV &&
-		    !(statistic->flags & (PMC_STATISTIC_SELF | PMC_STATISTIC_UNITS)))
+		if (has_column(page, statistic))
 			pmc_cell_statistic(table, statistic, &row->value, "%.16g");
+	if (whole)
+		put_percentiles(table, row);
 	pmc_table_value(table, "overhead_subtracted",
 			json_boolean(scope->subtract_overhead && !row->value.overhead_unknown));
 }
@@ -95,7 +169,7 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 	pmc_table_text(table, "decoded", count->name);
 	pmc_table_text(table, "ring", pmc_mode_name(count->mode));
 	if (row->scope->region)
-		put_region(table, row);
+		put_region(page, table, row);
 	if (row->interval) {
 		pmc_table_real(table, "time", "%.9f", row->interval->time);
 		pmc_table_count(table, "run", row->interval->run + 1);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A record's intervals as rows, in the order of time. */
+#include "output/number.h"
+#include "record/calls.h"
 #include "report/page.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -9,6 +11,8 @@
 struct interval_count {
 	struct pmc_interval interval;
 	const struct pmc_count *count;
+	size_t scope; /* 0 for the totals, or the region's position from 1 */
+	const struct pmc_value *in_region;
 };
 
 static struct interval_count *entry_at(const GArray *entries, size_t i)
@@ -20,10 +24,11 @@ static int by_place(const struct interval_count *a, const struct interval_count 
 {
 	const struct pmc_interval *x = &a->interval, *y = &b->interval;
 
-	return COMPARE(x->run, y->run)		 ?:
-		       COMPARE(x->pass, y->pass) ?:
-		       COMPARE(x->time, y->time) ?:
-						   pmc_part_compare(&x->part, &y->part);
+	return COMPARE(x->run, y->run)		   ?:
+		       COMPARE(x->pass, y->pass)   ?:
+		       COMPARE(x->time, y->time)   ?:
+		       COMPARE(a->scope, b->scope) ?:
+						     pmc_part_compare(&x->part, &y->part);
 }
 
 static int by_place_and_count(const void *left, const void *right)
@@ -55,6 +60,31 @@ static void collect(struct pmc_page *page, const struct pmc_count *count, size_t
 	}
 }
 
+static void collect_regions(struct pmc_page *page, const struct pmc_count *count, GArray *entries)
+{
+	for (guint position = 0; position < page->record->regions->len; position++) {
+		struct pmc_record_region *region = pmc_record_region(page->record, position);
+		const struct pmc_series *series = pmc_record_series(region, count);
+		const GArray *rows = series->intervals;
+
+		for (size_t i = page->streamed ? series->n_streamed : 0; rows && i < rows->len;
+		     i++) {
+			const struct pmc_region_interval *row =
+				&g_array_index(rows, struct pmc_region_interval, i);
+			struct interval_count entry = {
+				{ row->time, .run = row->run, .pass = (int16_t)row->pass },
+				count,
+				position + 1,
+				&row->value,
+			};
+
+			g_array_append_val(entries, entry);
+		}
+		if (rows && page->streamed)
+			pmc_record_open_series(region, count)->n_streamed = rows->len;
+	}
+}
+
 /* Sums the entries of one part, such as a core's CPUs, which sorting has brought together. */
 static void merge(GArray *entries)
 {
@@ -65,7 +95,7 @@ static void merge(GArray *entries)
 		struct pmc_interval *last;
 		struct pmc_value sum;
 
-		if (!kept ||
+		if (!kept || entry_at(entries, i)->in_region ||
 		    by_place_and_count(entry_at(entries, kept - 1), entry_at(entries, i))) {
 			*entry_at(entries, kept++) = *entry_at(entries, i);
 			continue;
@@ -107,6 +137,49 @@ static void add_rate(const GArray *entries, size_t at, struct pmc_row *row)
 	}
 }
 
+/* For people an interval is a line with no column for a region, so its event names that. */
+static char *event_in_region(const struct pmc_row *row)
+{
+	const struct pmc_value *value = &row->value;
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "region %s (%s)", row->scope->region->name,
+			row->scope->region->source);
+	if (pmc_usable(value->status))
+		g_string_append_printf(text, ", %s call%s", PMC_COUNT_TEXT(value->calls),
+				       value->calls == 1 ? "" : "s");
+	if (pmc_usable(value->status) && value->units)
+		g_string_append_printf(text, ", %s unit%s", PMC_COUNT_TEXT(value->units),
+				       value->units == 1 ? "" : "s");
+	if (pmc_usable(value->status) && row->scope->subtract_overhead && !value->overhead_unknown)
+		g_string_append(text, ", overhead subtracted");
+	g_string_append_printf(text, ": %s", row->count->event);
+	return g_string_free(text, false);
+}
+
+/* It has no rate: only the analysis of a whole region knows whether its markers spoil one. */
+static void write_region_row(struct pmc_page *page, const struct interval_count *entry,
+			     pmc_row_writer *write, struct pmc_table *table)
+{
+	struct pmc_count count = *entry->count;
+	g_autofree char *event = NULL;
+	struct pmc_scope scope = {
+		.region = pmc_record_region(page->record, entry->scope - 1),
+		.run = entry->interval.run,
+		.subtract_overhead = page->options->subtract_overhead,
+	};
+	struct pmc_row row = { &scope, &count,
+			       pmc_value_mean(pmc_scope_net(&scope, *entry->in_region)),
+			       &entry->interval };
+
+	row.value.range_unknown = true;
+	if (page->options->format == PMC_FORMAT_TABLE) {
+		event = event_in_region(&row);
+		count.event = event;
+	}
+	write(page, &row, table);
+}
+
 void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table)
 {
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct interval_count));
@@ -115,6 +188,7 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 		collect(page, count, page->streamed ? count->n_streamed : 0, entries);
 		if (page->streamed)
 			count->n_streamed = count->intervals->len;
+		collect_regions(page, count, entries);
 	}
 	g_array_sort(entries, by_place_and_count);
 	merge(entries);
@@ -129,6 +203,10 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 			.interval = &entry->interval,
 		};
 
+		if (entry->in_region) {
+			write_region_row(page, entry, write, table);
+			continue;
+		}
 		add_rate(entries, i, &row);
 		write(page, &row, table);
 	}

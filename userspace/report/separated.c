@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/calls.h"
 #include "report/cells.h"
 #include "report/page.h"
 
@@ -29,8 +30,10 @@ unsigned int pmc_separated_columns(const struct pmc_record *record, bool streame
 		columns |= count->intervals->len ? TIME_COLUMN : 0;
 		pmc_for_each(const struct pmc_pass_values, values, count->values.passes)
 			columns |= values->parts->len ? PART_COLUMN : 0;
+		pmc_for_each(const struct pmc_record_region, region, record->regions)
+			columns |= pmc_record_series(region, count)->intervals ? TIME_COLUMN : 0;
 	}
-	return columns;
+	return columns | pmc_csv_columns(record, streamed);
 }
 
 static bool by_part(const struct pmc_page *page)
@@ -121,8 +124,9 @@ static void put_remarks(struct pmc_table *table, const struct pmc_record *record
 	if (row->value.status != PMC_COUNTED && !strstr(remarks, status))
 		g_string_append_printf(text, "%s ", status);
 	if (row->scope->region && pmc_usable(row->value.status))
-		g_string_append_printf(text, "calls=%" PRIu64 " dropped=%" PRIu64 " ",
-				       row->value.calls,
+		g_string_append_printf(text, "calls=%" PRIu64 " ", row->value.calls);
+	if (row->scope->region && pmc_usable(row->value.status) && !row->interval)
+		g_string_append_printf(text, "dropped=%" PRIu64 " ",
 				       pmc_record_calls(row->scope->region, PMC_ALL).dropped);
 	if (record->n_invalid_runs && !row->interval)
 		g_string_append_printf(text, "runs=%d/%d ", record->n_runs - record->n_invalid_runs,
