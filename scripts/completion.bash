@@ -28,7 +28,7 @@ _pmcctl_events() {
 	local cur=${cur#"$before"}
 
 	# Short names are the last column. Intel's names are offered in the case that was typed.
-	_pmcctl_offer "$before" < <("$tool" list 2>/dev/null |
+	_pmcctl_offer "$before" < <(echo duration_time && "$tool" list 2>/dev/null |
 		awk 'NR > 1 { print $1; print tolower($1) } NR > 1 && $NF != "-" { print $NF }')
 }
 
@@ -36,6 +36,10 @@ _pmcctl_value() {
 	case $1 in
 	FILE) _filedir ;;
 	EVENTS) _pmcctl_events ;;
+	KEY)
+		_pmcctl_events
+		_pmcctl_offer < <(printf '%s\n' calls name ipc {l1,l2,l3,llc}_miss_rate l{1,2,3}_mpki)
+		;;
 	MODEL) _pmcctl_offer < <("$tool" list --models 2>/dev/null | awk 'NR > 1 { print $1 }') ;;
 	PID) _pids ;;
 	FUNC) [[ -z $cur ]] || _pmcctl_offer < <(awk -v "start=$cur" \

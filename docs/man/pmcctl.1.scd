@@ -77,6 +77,9 @@ An event is a short name (*l1_miss*, *instructions*), Intel's name
 counts in user and kernel mode, unless it ends in *:u* or *:k*.
 *pmcctl list* _event_ shows how any spelling is understood.
 
+*duration_time* is each call's wall time in a region, in nanoseconds, sleep
+included.
+
 # OPTIONS
 
 ## What to count
@@ -107,10 +110,12 @@ counts in user and kernel mode, unless it ends in *:u* or *:k*.
 
 *--histogram*
 	Keep the distribution of each event over each region's calls, and show
-	its percentiles.
+	its percentiles. For *report*: refuse a record without them, and have
+	*--plot* draw them.
 
 *--tree*
-	Keep calling paths and self counts, and show them as a tree.
+	Keep calling paths and self counts, and show them as a tree. For *report*:
+	refuse a record without them, and have *--plot* draw a flame graph.
 
 ## How to count
 
@@ -170,21 +175,35 @@ output is left alone. Otherwise it goes to standard output.
 	Write to _file_, which is replaced only by a complete report. %h stands for
 	the host name.
 
+*--sort* _key_
+	Order the table of regions by an event's total, a rate such as
+	*l1_miss_rate*, *calls* or *name*. The default is the first miss event, or
+	else the first event. Trees and bars are drawn for that event.
+
+*--top* _n_
+	Show only the first _n_ regions, and the calling paths that lead to them.
+
+*-v*, *--verbose*
+	Show each region in full, in place of its row.
+
 *--per-cpu*, *--per-core*
-	Show each CPU, or the sums of SMT siblings.
+	Show each CPU, or the sums of SMT siblings. Regions are then shown in full.
 
 *--subtract-overhead*
 	Take a typical empty call, and the markers of inner regions, off each call
 	of a region. A region that is too short to tell from those gets no rates.
 
 *--calls* _file_
-	Write each call of a region as a row of CSV.
+	Write each call of a region as a row of CSV. Given to *start*, this file and
+	the next are written by the same user's *read* and *stop*.
 
 *--folded* _file_
 	Write the calling paths as folded stacks. Implies *--tree*.
 
 *--plot* _file_
-	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png.
+	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png: a flame graph if
+	there are calling paths, or else distributions if there are histograms, or
+	else rates or counts.
 
 ## For one command
 
@@ -233,6 +252,8 @@ pmcctl compare before.json after.json
 
 sudo pmcctl start --probe vfs_read l1_hit l1_miss
 sudo pmcctl stop --per-cpu
+
+sudo pmcctl stat --probe vfs_read --histogram -e l1_miss,duration_time -- ./my-program
 ```
 
 # SEE ALSO

@@ -60,6 +60,10 @@ completions() {
 	touch result.json
 	[ "$(completions start instr)" = instructions ]
 	[ "$(completions stat -e cycles,instr)" = cycles,instructions ]
+	[ "$(completions stat -e cycles,durat)" = cycles,duration_time ]
+	[ "$(completions report --sort l2_miss_r)" = l2_miss_rate ]
+	[ "$(completions stop --sort nam)" = name ]
+	[ "$(completions start --calls res)" = result.json ]
 	[ "$(completions list --cpu sapphirer)" = sapphirerapids ]
 	[ "$(completions bench swe)" = sweep ]
 	[ "$(completions report res)" = result.json ]

@@ -48,7 +48,7 @@ loads() {
 }
 
 too_short() {
-	run -0 pmcctl report --subtract-overhead "$1"
+	run -0 pmcctl report -v --subtract-overhead "$1"
 	[[ ${output#*Region} == *'too short'* && $output != *violated* && $output != *'pmcctl check'* ]]
 	is '[null,null,[],true]' 'net | [.metrics.l1_miss_rate, .metrics.served_l1, .untrustworthy,
 		.too_short]' report --subtract-overhead "$1"
@@ -92,7 +92,7 @@ too_short() {
 		.per_pass = [.pass = 1, (.pass = 2 | .sum += 18000)]),
 		event("all_loads"; 9000; 70; 67; 4), event("l1_hit"; 9000; 70; 60; 4), event("fb_hit"; 9000; 0),
 		event("l1_miss"; 9000; 0)] | region' >a
-	run -0 pmcctl report --subtract-overhead a
+	run -0 pmcctl report -v --subtract-overhead a
 	[[ $output == *'too short'* && $output != *'different work'* && ${output#*Region} != *-70.00%* ]]
 }
 
@@ -111,8 +111,8 @@ too_short() {
 
 @test "the markers of inner regions come off too" {
 	record '[event("all_loads"; 1; 15080; 80; 0) + {inner_overhead: 2400}] | region' >a
-	pmcctl report --subtract-overhead a | grep -E '12,600 +12600.00 +12,600 +12,600'
-	pmcctl report a | grep -E '15,080 +80 +2,400'
+	pmcctl report -v --subtract-overhead a | grep -E '12,600 +12600.00 +12,600 +12,600'
+	pmcctl report -v a | grep -E '15,080 +80 +2,400'
 	jq '.regions[0].counts[0] += {calls: 2, min: 80, max: 15000}' a >uneven
 	pmcctl report --subtract-overhead --csv uneven | grep 'all_loads,12520,.*,user,2,0,0,,,80,true'
 	jq '.regions[0].counts[0].inner_overhead = null' a | pmcctl report --subtract-overhead - |
@@ -131,7 +131,7 @@ too_short() {
 	record '[[event("all_loads"; 1, 1, 2; 3003)] | runs | .per_cpu."0" = del(.runs) | .mean = 4004] |
 		region' >a
 	is 3003 '.[0].regions[0].counts[0].mean' report a
-	pmcctl report a | grep '(user): 1.33 calls,'
+	pmcctl report -v a | grep '(user): 1.33 calls,'
 	[ "$(pmcctl report --per-cpu a | grep -c ' 3003.00 ')" = 2 ]
 }
 

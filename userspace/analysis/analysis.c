@@ -12,7 +12,6 @@
 #define HOLDS_WITHIN 0.01
 #define VIOLATED_OVER 0.05
 #define VIOLATED_OVER_IF_NOISY 0.5
-#define NOTABLE_OVERHEAD 0.1
 
 #define LOAD_ROLES ((PMC_TERM(ALL_LOADS) << 1) - PMC_TERM(L1_HIT))
 
@@ -257,7 +256,7 @@ static bool overhead_spoils(const struct work *work, const struct pmc_formula *f
 
 static double notable_overhead(struct pmc_amount amount)
 {
-	if (amount.raw <= 0 || amount.overhead <= NOTABLE_OVERHEAD * amount.raw)
+	if (amount.raw <= 0 || amount.overhead <= PMC_NOTABLE_OVERHEAD * amount.raw)
 		return 0;
 	return (double)fminl(amount.overhead / amount.raw, 1);
 }

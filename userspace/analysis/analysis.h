@@ -6,6 +6,8 @@
 #include "analysis/formulas.h"
 #include "analysis/scope.h"
 
+#define PMC_NOTABLE_OVERHEAD 0.1 /* a greater share of a figure is pointed out */
+
 /* Why a metric whose terms were all measured has no value. */
 enum pmc_withheld {
 	PMC_NOT_WITHHELD,

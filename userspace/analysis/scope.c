@@ -64,11 +64,16 @@ struct pmc_value pmc_scope_net(const struct pmc_scope *scope, struct pmc_value s
 {
 	long double each = pmc_overhead_of(&sum), inner = sum.inner_overhead;
 
-	if (!scope->subtract_overhead || !sum.calls || sum.overhead_unknown)
+	if (!scope->subtract_overhead)
+		return sum;
+	sum.has_self &= pmc_self_overhead_known(&sum);
+	sum.self = pmc_net_self(&sum);
+	sum.self_overhead = 0;
+	if (!sum.calls || sum.overhead_unknown)
 		return sum;
 	sum.count = less(sum.count, each * sum.calls + inner);
 	/* Which calls the inner regions were in is not known. */
-	sum.range_unknown = sum.inner_overhead && sum.min != sum.max;
+	sum.range_unknown |= sum.inner_overhead && sum.min != sum.max;
 	sum.min = less(sum.min, each + inner / sum.calls);
 	sum.max = less(sum.max, each + inner / sum.calls);
 	return sum;

@@ -42,7 +42,7 @@ struct pmc_value pmc_scope_value(const struct pmc_scope *scope, const struct pmc
 /* The same, but summed over the runs, and with the overhead still in it. */
 struct pmc_value pmc_scope_sum(const struct pmc_scope *scope, const struct pmc_count *count,
 			       int pass);
-/* @sum less its own and its inner regions' markers, if @scope asks for that. */
+/* @sum less its own and its inner regions' markers, if @scope asks for that. So is @self. */
 struct pmc_value pmc_scope_net(const struct pmc_scope *scope, struct pmc_value sum);
 /* Over the runs that have a usable value. */
 struct pmc_stats pmc_count_stats(const struct pmc_record *record, const struct pmc_scope *scope,

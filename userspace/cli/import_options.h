@@ -11,8 +11,6 @@ enum {
 };
 
 /* clang-format off */
-#define PMC_OPTION_PLOT \
-	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: FILE.svg, FILE.pdf or FILE.png" }
 #define PMC_OPTION_DECIMAL_MARK \
 	{ "decimal-mark", PMC_KEY_DECIMAL_MARK, "MARK", "'.' or ',', for numbers like 1.234" }
 /* clang-format on */

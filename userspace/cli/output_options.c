@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The options that say what a command writes, and where. */
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
+#include "analysis/ranking.h"
 #include "cli/output_options.h"
 #include "output/gnuplot.h"
 
@@ -56,6 +58,15 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 	case PMC_KEY_SUBTRACT_OVERHEAD:
 		render->subtract_overhead = true;
 		break;
+	case 'v':
+		render->verbose = true;
+		break;
+	case PMC_KEY_SORT:
+		render->sort = optarg;
+		break;
+	case PMC_KEY_TOP:
+		render->top = pmc_parse_number("--top", optarg, 1, INT_MAX);
+		break;
 	case PMC_KEY_PLOT:
 		options->plot = optarg;
 		break;
@@ -63,6 +74,45 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 		return false;
 	}
 	return true;
+}
+
+void pmc_output_options_settle(const struct pmc_output_options *options)
+{
+	const char *const paths[] = { options->path, options->calls, options->folded,
+				      options->plot };
+	const struct pmc_render_options *render = &options->render;
+
+	if (render->format != PMC_FORMAT_TABLE && (render->sort || render->top))
+		pmc_usage_error(
+			"--sort and --top are for tables; --json, --csv and -x have every region");
+	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+		/* A stream loses nothing by being written twice. */
+		if (!paths[i] || !strcmp(paths[i], "-") || g_str_has_prefix(paths[i], "/dev/"))
+			continue;
+		for (size_t j = 0; j < i; j++)
+			if (!g_strcmp0(paths[i], paths[j]))
+				pmc_usage_error("'%s' is named for two outputs", paths[i]);
+	}
+}
+
+int pmc_refuse_sort(const struct pmc_output_options *options, struct pmc_record *const *records,
+		    size_t n)
+{
+	const char *text = options->render.sort;
+	g_autofree char *choices = NULL;
+	struct pmc_sort_key key;
+	struct pmc_error error;
+
+	if (!text || !n)
+		return PMC_EXIT_OK;
+	for (size_t i = 0; i < n; i++)
+		if (pmc_sort_key_find(records[i], text, &key))
+			return PMC_EXIT_OK;
+	choices = pmc_sort_choices(records[0]);
+	pmc_error_set(&error, "cannot sort by '%s', which is no event or rate of this measurement",
+		      text);
+	pmc_error_fix(&error, "use one of %s", choices);
+	return pmc_print_error(&error, PMC_EXIT_USAGE);
 }
 
 int pmc_refuse_plot(const struct pmc_output_options *options)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "measure/collect.h"
 #include "measure/saved_session.h"
@@ -20,7 +21,25 @@ static int counter_of(const struct pmc_layout *layout, const struct pmc_count *c
 	return NO_COUNTER;
 }
 
-static char *describe(const struct pmc_record *record, const struct pmc_layout *layout)
+/* Names the same file from any directory. It is escaped, as a name need not be UTF-8. */
+static json_t *describe_file(const char *path)
+{
+	g_autofree char *directory = g_get_current_dir();
+	g_auto(GStrv) parts = g_strsplit(directory, "%", -1);
+	g_autofree char *literal = g_strjoinv("%%", parts);
+	g_autofree char *whole = NULL;
+	g_autofree char *escaped = NULL;
+
+	if (!path)
+		return json_null();
+	whole = *path == '/' || !strcmp(path, "-") ? g_strdup(path) :
+						     g_build_filename(literal, path, NULL);
+	escaped = g_strescape(whole, NULL);
+	return pmc_json_text(escaped);
+}
+
+static char *describe(const struct pmc_record *record, const struct pmc_layout *layout,
+		      const char *calls, const char *folded)
 {
 	json_t *counts = json_array(), *cores = json_array(), *masks = json_array();
 	const struct pmc_record_machine *machine = &record->machine;
@@ -47,12 +66,15 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 		pmc_json_texts(record->warnings->lines), "cores", cores, "prefetch_masks", masks,
 		"remarks", pmc_json_texts(record->remarks->lines), "hypervisor",
 		layout->hypervisor);
+	pmc_json_set(description, "calls_file", describe_file(calls));
+	pmc_json_set(description, "folded_file", describe_file(folded));
 	return json_dumps(description, JSON_COMPACT);
 }
 
-int pmc_saved_session_detach(struct pmc_measurement *m, struct pmc_error *error)
+int pmc_saved_session_detach(struct pmc_measurement *m, const char *calls, const char *folded,
+			     struct pmc_error *error)
 {
-	g_autofree char *text = describe(m->record, &m->layouts[m->pass]);
+	g_autofree char *text = describe(m->record, &m->layouts[m->pass], calls, folded);
 	struct pmc_note request = { m->pmu.session.id, (uintptr_t)text, strlen(text) };
 	struct pmc_failure none = { 0 };
 
@@ -149,10 +171,32 @@ static bool read_description(struct pmc_record *record, struct pmc_layout *layou
 	return true;
 }
 
-/* Rebuilds the record, without values, and the layout. */
-static int load(struct pmc_record *record, struct pmc_layout *layout, struct pmc_device *device,
-		const struct pmc_session_info *session, struct pmc_error *error)
+static char *read_file(const json_t *description, const char *key)
 {
+	const char *escaped = json_string_value(json_object_get(description, key));
+
+	return escaped ? g_strcompress(escaped) : NULL;
+}
+
+static void read_files(struct pmc_saved_session *saved, const json_t *description, bool own)
+{
+	/* Another user's note must not choose what we overwrite. */
+	if (!own) {
+		saved->files_withheld =
+			json_is_string(json_object_get(description, "calls_file")) ||
+			json_is_string(json_object_get(description, "folded_file"));
+		return;
+	}
+	saved->calls = read_file(description, "calls_file");
+	saved->folded = read_file(description, "folded_file");
+}
+
+/* Rebuilds the record, without values, and the layout. */
+static int load(struct pmc_saved_session *saved, struct pmc_layout *layout,
+		struct pmc_device *device, const struct pmc_session_info *session,
+		struct pmc_error *error)
+{
+	struct pmc_record *record = saved->record;
 	g_autofree char *text = g_malloc((size_t)session->note_size + 1);
 	struct pmc_note request = { session->id, (uintptr_t)text, session->note_size };
 	g_autoptr(json_t) description = NULL;
@@ -162,11 +206,33 @@ static int load(struct pmc_record *record, struct pmc_layout *layout, struct pmc
 	description = json_loadb(text, request.size, 0, NULL);
 	pmc_describe_host(record, NULL);
 	record->started = (int64_t)(session->started_ns / 1000000000);
-	if (description && read_description(record, layout, description))
+	if (description && read_description(record, layout, description)) {
+		read_files(saved, description, session->uid == geteuid());
 		return 0;
+	}
 	pmc_error_set(error, "the session does not say what it counts in a way this pmcctl knows");
 	pmc_error_fix(error, "read it with the program that started it");
 	return -EPROTO;
+}
+
+struct pmc_saved_session pmc_saved_session_peek(struct pmc_device *device,
+						const struct pmc_session_info *session)
+{
+	struct pmc_saved_session saved = { pmc_record_new() };
+	struct pmc_layout layout = { 0 };
+	struct pmc_error error;
+
+	if (load(&saved, &layout, device, session, &error))
+		pmc_saved_session_clear(&saved);
+	return saved;
+}
+
+void pmc_saved_session_clear(struct pmc_saved_session *saved)
+{
+	pmc_record_free(saved->record);
+	g_free(saved->calls);
+	g_free(saved->folded);
+	*saved = (struct pmc_saved_session){ 0 };
 }
 
 int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device,
@@ -175,8 +241,9 @@ int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device
 {
 	struct pmc_reading reading = { 0 };
 	struct pmc_layout layout = { 0 };
-	struct pmc_collection collection = { pmc_record_new(), &layout, &reading };
-	int err = load(collection.record, &layout, device, session, error) ?:
+	struct pmc_saved_session saved = { pmc_record_new() };
+	struct pmc_collection collection = { saved.record, &layout, &reading };
+	int err = load(&saved, &layout, device, session, error) ?:
 			  pmc_device_read(device, session->id, reset, &reading, error);
 
 	if (!err) {
@@ -185,6 +252,7 @@ int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device
 			g_strlcat(error->cause, PMC_RESET_ANYWAY, sizeof(error->cause));
 	}
 	pmc_reading_free(&reading);
-	*record = collection.record;
+	*record = g_steal_pointer(&saved.record);
+	pmc_saved_session_clear(&saved);
 	return err;
 }

@@ -12,11 +12,15 @@
 #include "output/number.h"
 #include "output/table.h"
 
+#define LINE_WIDTH 100
+#define LEAST_ROOM 50 /* for the columns that are not repeated */
+#define GAP 2
+
 struct column {
-	const char *key;
-	char *title;
+	char *key, *title;
 	GString *cell; /* of the last row, made safe */
-	bool used;
+	unsigned int group; /* 0: before the first */
+	size_t width; /* for people, with its gap; 0 if it is left out */
 };
 
 struct pmc_table {
@@ -24,6 +28,7 @@ struct pmc_table {
 	struct pmc_table_style style;
 	GPtrArray *columns;
 	size_t n_rows, last_filled;
+	unsigned int n_groups;
 	GPtrArray *cells; /* for people: those of the finished rows, row by row */
 	json_t *rows; /* in JSON */
 };
@@ -32,6 +37,7 @@ static void free_column(void *pointer)
 {
 	struct column *column = pointer;
 
+	g_free(column->key);
 	g_free(column->title);
 	g_string_free(column->cell, true);
 	g_free(column);
@@ -58,8 +64,14 @@ void pmc_table_add_column(struct pmc_table *table, const char *key, const char *
 	if (find_column(table, key))
 		return;
 	column = g_new(struct column, 1);
-	*column = (struct column){ key, g_strdup(title), g_string_new(NULL) };
+	*column = (struct column){ g_strdup(key), title ? pmc_terminal_text(title) : NULL,
+				   g_string_new(NULL), table->n_groups };
 	g_ptr_array_add(table->columns, column);
+}
+
+void pmc_table_begin_group(struct pmc_table *table)
+{
+	table->n_groups++;
 }
 
 struct pmc_table *pmc_table_open(FILE *out, const struct pmc_table_column *columns,
@@ -79,6 +91,12 @@ struct pmc_table *pmc_table_open(FILE *out, const struct pmc_table_column *colum
 	return table;
 }
 
+static size_t width_of(const struct column *column)
+{
+	return GAP +
+	       MAX(g_utf8_strlen(column->title + 1, -1), g_utf8_strlen(column->cell->str, -1));
+}
+
 /* Before the first row, that is the heading. */
 static void finish_row(struct pmc_table *table)
 {
@@ -89,7 +107,8 @@ static void finish_row(struct pmc_table *table)
 		return;
 	pmc_for_each(struct column, column, table->columns) {
 		if (table->style.format == PMC_FORMAT_TABLE) {
-			column->used |= column->title && column->cell->len;
+			if (column->title && column->cell->len)
+				column->width = MAX(column->width, width_of(column));
 			g_ptr_array_add(table->cells, g_strdup(column->cell->str));
 		} else {
 			fputs_unlocked(gap, table->out);
@@ -129,6 +148,11 @@ void pmc_table_verbatim(struct pmc_table *table, const char *key, const char *te
 		pmc_table_value(table, key, pmc_json_text(text));
 	else
 		g_string_append(empty_cell(table, key), text);
+}
+
+void pmc_table_append(struct pmc_table *table, const char *key, const char *text)
+{
+	g_string_append(find_column(table, key)->cell, text);
 }
 
 void pmc_table_text(struct pmc_table *table, const char *key, const char *text)
@@ -217,38 +241,62 @@ void pmc_table_value(struct pmc_table *table, const char *key, json_t *value)
 	}
 }
 
-static struct libscols_table *arrange(const struct pmc_table *table, bool *ascii)
+/* The columns of one part of a table that is cut: from @first up to @end, and the repeated ones. */
+struct band {
+	size_t first, end;
+};
+
+static bool in_band(const struct pmc_table *table, struct band band, size_t index)
+{
+	const struct column *column = table->columns->pdata[index];
+
+	return column->width && (!column->group || (index >= band.first && index < band.end));
+}
+
+static bool has_own_cell(const struct pmc_table *table, struct band band, char *const *cells)
+{
+	for (size_t i = band.first; i < band.end; i++)
+		if (((const struct column *)table->columns->pdata[i])->group && *cells[i])
+			return true;
+	return !table->n_groups;
+}
+
+static struct libscols_table *arrange(const struct pmc_table *table, struct band band, bool *ascii)
 {
 	struct libscols_table *text = pmc_need(scols_new_table());
-	struct libscols_line *line = NULL;
-	size_t n = table->columns->len, shown = 0;
+	size_t n = table->columns->len;
 	bool titled = false;
 
 	/* A number must never be cut to fit. */
 	scols_table_set_termforce(text, SCOLS_TERMFORCE_NEVER);
 	scols_table_set_column_separator(text, "  ");
-	pmc_for_each(struct column, column, table->columns) {
-		titled |= column->title && column->title[1];
-		if (column->title && column->used)
-			pmc_need(
-				scols_table_new_column(text, column->title + 1, 0,
-						       *column->title == '>' ? SCOLS_FL_RIGHT : 0));
+	for (size_t i = 0; i < n; i++) {
+		const char *title = ((const struct column *)table->columns->pdata[i])->title;
+
+		titled |= title && title[1];
+		if (!title || !in_band(table, band, i))
+			continue;
+		*ascii &= g_str_is_ascii(title);
+		pmc_need(scols_table_new_column(text, title + 1, 0,
+						*title == '>' ? SCOLS_FL_RIGHT : 0));
 	}
 	scols_table_enable_noheadings(text, !titled);
-	for (size_t i = 0; i < table->cells->len; i++) {
-		const struct column *column = table->columns->pdata[i % n];
-		const char *cell = table->cells->pdata[i];
+	for (size_t start = 0; start < table->cells->len; start += n) {
+		char *const *cells = (char **)table->cells->pdata + start;
+		struct libscols_line *line;
 
-		if (i % n == 0) {
-			line = pmc_need(scols_table_new_line(text, NULL));
-			shown = 0;
-		}
-		if (!column->used)
+		if (!has_own_cell(table, band, cells))
 			continue;
-		*ascii &= g_str_is_ascii(cell);
-		if (*cell || table->style.alone)
-			scols_line_refer_data(line, shown, pmc_need(strdup(*cell ? cell : "-")));
-		shown++;
+		line = pmc_need(scols_table_new_line(text, NULL));
+		for (size_t i = 0, shown = 0; i < n; i++) {
+			if (!in_band(table, band, i))
+				continue;
+			*ascii &= g_str_is_ascii(cells[i]);
+			if (*cells[i] || table->style.alone)
+				scols_line_refer_data(line, shown,
+						      pmc_need(strdup(*cells[i] ? cells[i] : "-")));
+			shown++;
+		}
 	}
 	return text;
 }
@@ -270,10 +318,10 @@ static char *lay_out(struct libscols_table *table, bool ascii)
 	return pmc_need(text);
 }
 
-static void write_for_people(const struct pmc_table *table)
+static void write_band(const struct pmc_table *table, struct band band)
 {
 	bool ascii = true;
-	struct libscols_table *arranged = arrange(table, &ascii);
+	struct libscols_table *arranged = arrange(table, band, &ascii);
 
 	if (scols_table_get_ncols(arranged)) {
 		g_autofree char *text = lay_out(arranged, ascii);
@@ -284,6 +332,40 @@ static void write_for_people(const struct pmc_table *table)
 				g_strchomp(strsep(&rest, "\n")));
 	}
 	scols_unref_table(arranged);
+}
+
+static size_t group_width(const struct pmc_table *table, unsigned int group)
+{
+	size_t width = 0;
+
+	pmc_for_each(const struct column, column, table->columns)
+		width += column->group == group ? column->width : 0;
+	return width;
+}
+
+static void write_for_people(const struct pmc_table *table)
+{
+	size_t room = LINE_WIDTH - MIN(group_width(table, 0), LINE_WIDTH - LEAST_ROOM), taken = 0;
+	struct band band = { 0 };
+	unsigned int group = 0;
+
+	for (; band.end < table->columns->len; band.end++) {
+		const struct column *column = table->columns->pdata[band.end];
+		size_t needed = column->width;
+
+		if (!column->group || !column->width)
+			continue;
+		if (column->group != group)
+			needed = group_width(table, column->group);
+		group = column->group;
+		if (taken && taken + needed > room) {
+			write_band(table, band);
+			band.first = band.end;
+			taken = 0;
+		}
+		taken += column->width;
+	}
+	write_band(table, band);
 }
 
 json_t *pmc_table_take(struct pmc_table *table)

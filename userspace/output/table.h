@@ -31,8 +31,14 @@ struct pmc_table;
 /* @style may be NULL. CSV and -x are written as they are filled, and the others at the end. */
 struct pmc_table *pmc_table_open(FILE *out, const struct pmc_table_column *columns,
 				 const struct pmc_table_style *style);
-/* Appends a column, before the first row, unless @key is there. @key must last. */
+/* Appends a column, before the first row, unless @key is there. */
 void pmc_table_add_column(struct pmc_table *table, const char *key, const char *title);
+/*
+ * The columns that are added next belong together. For people, a table with groups is cut into
+ * several if it is too wide, between groups where that will do. Each has the columns before the
+ * first group, and leaves out the rows that have nothing else in it.
+ */
+void pmc_table_begin_group(struct pmc_table *table);
 /* Writes the rest and frees @table. A failure shows in pmc_flush(). */
 void pmc_table_close(struct pmc_table *table);
 /* Ends a table in JSON without writing it, for a larger object. */
@@ -52,5 +58,7 @@ void pmc_table_real(struct pmc_table *table, const char *key, const char *format
 void pmc_table_value(struct pmc_table *table, const char *key, json_t *value);
 /* Text that is already safe for this format. */
 void pmc_table_verbatim(struct pmc_table *table, const char *key, const char *text);
+/* For people: adds such text to the end of a cell. */
+void pmc_table_append(struct pmc_table *table, const char *key, const char *text);
 
 #endif

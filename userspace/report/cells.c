@@ -4,6 +4,9 @@
 
 #include "report/cells.h"
 
+#define FEW_CALLS 100
+#define LARGE_MEAN 1000
+
 uint64_t pmc_rounded(double amount)
 {
 	return (uint64_t)fmin(round(amount), 1e19);
@@ -16,6 +19,15 @@ void pmc_cell_count(struct pmc_table *table, const char *key, uint64_t count,
 		pmc_table_count(table, key, count);
 	else
 		pmc_table_text(table, key, status == PMC_INVALID ? "invalid" : "not measured");
+}
+
+/* What is not 0 never reads as 0. */
+static void put_decimals(struct pmc_table *table, const char *key, double number)
+{
+	if (number > 0 && number < 0.1)
+		pmc_table_textf(table, key, "%.*f", 1 - (int)floor(log10(number)), number);
+	else
+		pmc_table_real(table, key, "%.2f", number);
 }
 
 void pmc_cell_metric(struct pmc_table *table, const char *key, enum pmc_metric_id id,
@@ -31,11 +43,41 @@ void pmc_cell_metric(struct pmc_table *table, const char *key, enum pmc_metric_i
 		pmc_table_text(table, key, PMC_PERCENT_TEXT(metric->value));
 	else if (!pmc_formula(id)->over)
 		pmc_table_count(table, key, pmc_rounded(metric->value));
-	else if (metric->value > 0 && metric->value < 0.1)
-		pmc_table_textf(table, key, "%.*f", 1 - (int)floor(log10(metric->value)),
-				metric->value);
 	else
-		pmc_table_real(table, key, "%.2f", metric->value);
+		put_decimals(table, key, metric->value);
+}
+
+void pmc_cell_mean(struct pmc_table *table, const char *key, double mean)
+{
+	if (mean >= LARGE_MEAN)
+		pmc_table_count(table, key, pmc_rounded(mean));
+	else
+		put_decimals(table, key, mean);
+}
+
+char *pmc_format_calls(char buffer[PMC_NUMBER_SIZE], const struct pmc_value *sum)
+{
+	uint64_t calls = pmc_value_mean(*sum).calls;
+
+	if (sum->status == PMC_INVALID)
+		g_strlcpy(buffer, "invalid", PMC_NUMBER_SIZE);
+	/* Rounded, a few calls would not fit their sum and mean. */
+	else if (calls < FEW_CALLS && sum->runs > 1 && sum->calls % sum->runs)
+		snprintf(buffer, PMC_NUMBER_SIZE, "%.3g", (double)sum->calls / sum->runs);
+	else
+		pmc_format_count(buffer, calls);
+	return buffer;
+}
+
+char *pmc_format_region_calls(char buffer[PMC_NUMBER_SIZE], const struct pmc_record_region *region)
+{
+	struct pmc_value sum = pmc_series_sum(&region->calls, PMC_OVERALL);
+
+	sum.calls = sum.count;
+	/* The first pass may never have entered it. */
+	if (!sum.calls && sum.status != PMC_INVALID)
+		return pmc_format_count(buffer, pmc_record_calls(region, PMC_ALL).calls);
+	return pmc_format_calls(buffer, &sum);
 }
 
 void pmc_cell_statistic(struct pmc_table *table, const struct pmc_statistic *statistic,

@@ -16,8 +16,18 @@ void pmc_cell_metric(struct pmc_table *table, const char *key, enum pmc_metric_i
 /* Under the statistic's own key, if it is known. A real one is written by @format. */
 void pmc_cell_statistic(struct pmc_table *table, const struct pmc_statistic *statistic,
 			const struct pmc_value *value, const char *format);
+/* A number of events that need not be whole. */
+void pmc_cell_mean(struct pmc_table *table, const char *key, double mean);
 /* "\nRegion NAME (SOURCE)", without the end of the line. */
 void pmc_put_region(FILE *out, const struct pmc_record_region *region);
+
+/* The calls in one run, from a @sum over the runs; or "invalid". These return @buffer. */
+char *pmc_format_calls(char buffer[PMC_NUMBER_SIZE], const struct pmc_value *sum);
+char *pmc_format_region_calls(char buffer[PMC_NUMBER_SIZE], const struct pmc_record_region *region);
+/* clang-format off */
+#define PMC_CALLS_TEXT(sum) pmc_format_calls((char[PMC_NUMBER_SIZE]) { 0 }, sum)
+#define PMC_REGION_CALLS_TEXT(region) pmc_format_region_calls((char[PMC_NUMBER_SIZE]) { 0 }, region)
+/* clang-format on */
 
 /* The nearest count that can be shown. */
 uint64_t pmc_rounded(double amount);

@@ -4,12 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report/cells.h"
-#include "report/page.h"
+#include "report/regions.h"
 
 /* A saved series can have millions of rows, which belong in CSV or a figure. */
 #define MAX_LISTED_INTERVALS 200
-#define FEW_CALLS 100
 
 static void write_conditions(struct pmc_page *page)
 {
@@ -123,6 +121,13 @@ static void write_intervals(struct pmc_page *page)
 			pmc_count_next_interval(count, &next);
 		rows += n;
 		longest = MAX(longest, n);
+		pmc_for_each(const struct pmc_record_region, region, page->record->regions) {
+			const GArray *own = pmc_record_series(region, count)->intervals;
+
+			n = own && !page->streamed ? own->len : 0;
+			rows += n;
+			longest = MAX(longest, n);
+		}
 	}
 	if (rows > MAX_LISTED_INTERVALS && page->options->view == PMC_VIEW_FULL) {
 		fprintf(page->out, "  %zu intervals, which --csv, --json and --plot show\n",
@@ -251,7 +256,7 @@ static void write_notes(struct pmc_page *page, bool all)
 static void write_region_head(struct pmc_page *page, const struct pmc_scope *scope)
 {
 	struct pmc_call_totals totals = pmc_record_calls(scope->region, PMC_ALL);
-	struct pmc_value calls = pmc_series_sum(&scope->region->calls, PMC_OVERALL);
+	const char *calls = PMC_REGION_CALLS_TEXT(scope->region);
 	FILE *out = page->out;
 
 	pmc_put_region(out, scope->region);
@@ -259,12 +264,7 @@ static void write_region_head(struct pmc_page *page, const struct pmc_scope *sco
 		fputs(": invalid\n", out);
 		return;
 	}
-	/* Rounded, a few calls would not fit their sum and mean. */
-	if (totals.calls < FEW_CALLS && calls.runs > 1 && calls.count % calls.runs)
-		fprintf(out, ": %.3g calls", (double)calls.count / calls.runs);
-	else
-		fprintf(out, ": %s call%s", PMC_COUNT_TEXT(totals.calls),
-			totals.calls == 1 ? "" : "s");
+	fprintf(out, ": %s call%s", calls, strcmp(calls, "1") ? "s" : "");
 	fprintf(out, ", %s dropped", PMC_COUNT_TEXT(totals.dropped));
 	if (totals.missed)
 		fprintf(out, ", %s missed by the probe", PMC_COUNT_TEXT(totals.missed));
@@ -313,20 +313,38 @@ static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
 		write_counts(page, scope, BY_PART);
 }
 
+static void write_regions(struct pmc_page *page)
+{
+	struct pmc_region_list list;
+
+	pmc_region_list_init(&list, page);
+	if (page->options->verbose || page->options->by) {
+		pmc_for_each(const struct pmc_record_region, region, list.shown) {
+			struct pmc_scope scope = pmc_region_scope(&list, region);
+
+			write_region_head(page, &scope);
+			write_scope(page, &scope);
+		}
+	} else {
+		pmc_write_region_table(&list);
+	}
+	pmc_write_left_out(&list);
+	pmc_write_histograms(&list);
+	pmc_write_self_table(&list);
+	pmc_write_paths(&list);
+	pmc_region_list_clear(&list);
+}
+
 static void write_body(struct pmc_page *page)
 {
-	struct pmc_scope scope;
-
 	if (page->streamed) {
 		page->streamed = false;
 		fputs("\nIn total\n", page->out);
 		write_conditions(page);
 	}
-	for (size_t i = 0; pmc_page_scope(page, i, &scope); i++) {
-		if (scope.region)
-			write_region_head(page, &scope);
-		write_scope(page, &scope);
-	}
+	write_scope(page, &(struct pmc_scope){ .run = PMC_ALL });
+	if (page->record->regions->len || page->record->paths->len)
+		write_regions(page);
 	fputs(page->warnings->lines->len ? "\n" : "", page->out);
 	pmc_for_each(const char, warning, page->warnings->lines) {
 		/* Each stays on one line, so that it can be found in a log. */

@@ -18,6 +18,11 @@ struct pmc_render_options {
 	const char *separator; /* for PMC_FORMAT_SEPARATED */
 	enum pmc_part_kind by; /* the parts to show */
 	bool subtract_overhead;
+
+	/* The regions of a table. */
+	bool verbose; /* each in full */
+	const char *sort; /* see pmc_sort_key_find() */
+	unsigned int top; /* 0: all */
 };
 
 /* Zero it, and pass it to each call for one record. */

@@ -120,7 +120,10 @@ static void without_a_valid_run_the_counts_are_invalid(void **state)
 
 	for (int i = 0; i < 2; i++, record = save_and_read(record)) {
 		assert_int_equal(pmc_count_total(pmc_record_count(record, 0)).status, PMC_INVALID);
-		assert_has(pmc_test_render(record, OPTIONS()), "Region r (user): invalid");
+		assert_has(pmc_test_render(record, OPTIONS(.verbose = true)),
+			   "Region r (user): invalid");
+		assert_has(pmc_test_render(record, OPTIONS()),
+			   "  r       user    invalid  invalid");
 		for (enum pmc_format format = 0; format <= PMC_FORMAT_SEPARATED; format++) {
 			assert_lacks(pmc_test_render(record, OPTIONS(format, .by = PMC_PART_CPU)),
 				     "777");

@@ -128,6 +128,9 @@ static void the_cache_report_fits_a_screen(void **state)
 	for (size_t i = 0; i < record->counts->len; i++)
 		pmc_record_count(record, i)->intervals->len = 0;
 	text = pmc_test_render(record, CACHE);
+	assert_has(text, "\nRegions: the mean of a call, sorted by total 0xd1:0x08");
+	assert_lacks(text, "\nRegion rx_poll");
+	text = pmc_test_render(record, OPTIONS(.view = PMC_VIEW_CACHE, .verbose = true));
 	region = strstr(text, "\nRegion rx_poll (mydriver): 500 calls, 2 dropped\n");
 	assert_non_null(region);
 	assert_has(text, "88.00%  +- 0.00%  ##########################\n");

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/output_options.h"
+#include "cli/side_files.h"
 #include "measure/saved_session.h"
 
 enum {
@@ -15,7 +15,10 @@ struct reader {
 	bool reset, stop;
 	struct pmc_device device;
 	struct pmc_output output;
+	struct pmc_side_files files;
+	struct pmc_saved_session saved;
 	struct pmc_record *record;
+	bool file_failed;
 };
 
 static int refuse_no_session(const struct pmc_device *device, struct pmc_error *error)
@@ -49,6 +52,8 @@ static int report(struct reader *reader, const struct pmc_session_info *session,
 		return err;
 	err = pmc_render(reader->output.file, reader->record, render, error) ?:
 		      pmc_output_commit(&reader->output, error);
+	reader->file_failed |=
+		pmc_side_files_write_one(&reader->files, &reader->options, reader->record) != 0;
 	/* Totals that were reset cannot be read again. */
 	if (err && reader->reset) {
 		pmc_render(stderr, reader->record, render, NULL);
@@ -69,6 +74,16 @@ static int read_session(struct reader *reader, struct pmc_error *error)
 	return report(reader, &device->stopped, error);
 }
 
+static void warn_unwritten(const struct pmc_output_options *options)
+{
+	const char *const paths[] = { options->path, options->calls, options->folded,
+				      options->plot };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+		if (paths[i] && strcmp(paths[i], "-") != 0)
+			pmc_warn("'%s' was not written", paths[i]);
+}
+
 static int stop_session(struct reader *reader, struct pmc_error *error)
 {
 	const struct pmc_session_info *live = &reader->device.live;
@@ -83,14 +98,52 @@ static int stop_session(struct reader *reader, struct pmc_error *error)
 	if (!(live->flags & PMC_SESSION_DETACHED)) {
 		pmc_describe_owner(live, owner, sizeof(owner));
 		pmc_note("stopped the session of %s; its own program has its counts", owner);
-		if (reader->options.path && strcmp(reader->options.path, "-") != 0)
-			pmc_warn("'%s' was not written", reader->options.path);
+		warn_unwritten(&reader->options);
 		return 0;
 	}
 	err = report(reader, live, error);
 	if (err && !error->fix[0])
 		pmc_error_fix(error, "the session has stopped; 'pmcctl read' shows its totals");
 	return err;
+}
+
+/* What can be refused is, before the session is stopped or reset. Returns an exit status. */
+static int prepare(struct reader *reader)
+{
+	struct pmc_output_options *options = &reader->options;
+	struct pmc_saved_session *saved = &reader->saved;
+	struct pmc_device *device = &reader->device;
+	int status = pmc_side_files_open(&reader->files, options);
+
+	if (device->live.flags & PMC_SESSION_DETACHED)
+		*saved = pmc_saved_session_peek(device, &device->live);
+	else if (device->stopped.id && !reader->stop && !reader->reset)
+		*saved = pmc_saved_session_peek(device, &device->stopped);
+	if (status || !saved->record)
+		return status;
+	status = pmc_refuse_sort(options, &saved->record, 1);
+	if (status)
+		return status;
+	if (saved->files_withheld && !options->calls && !options->folded)
+		pmc_warn(
+			"the session is another user's, so the files that it names are not written; give --calls or --folded");
+	options->calls = options->calls ?: saved->calls;
+	options->folded = options->folded ?: saved->folded;
+	/* A file that has become unwritable since the start must not keep the session running. */
+	reader->file_failed = pmc_side_files_open(&reader->files, options) != 0;
+	return reader->file_failed && reader->reset ? PMC_EXIT_FAILED : PMC_EXIT_OK;
+}
+
+static int show_session(struct reader *reader)
+{
+	struct pmc_error error;
+
+	if (reader->stop ? stop_session(reader, &error) : read_session(reader, &error))
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	if (reader->file_failed)
+		return PMC_EXIT_FAILED;
+	return reader->record && pmc_record_has_invalid(reader->record) ? PMC_EXIT_INVALID :
+									  PMC_EXIT_OK;
 }
 
 static int run_reader(struct reader *reader, int argc, char **argv)
@@ -103,6 +156,10 @@ static int run_reader(struct reader *reader, int argc, char **argv)
 			reader->reset = true;
 	}
 	pmc_no_operands(argc, argv);
+	pmc_output_options_settle(&reader->options);
+	status = pmc_refuse_plot(&reader->options);
+	if (status)
+		return status;
 
 	/* Without the module there is no session, so loading it would be of no use. */
 	err = pmc_device_open(&reader->device, &error);
@@ -110,16 +167,14 @@ static int run_reader(struct reader *reader, int argc, char **argv)
 		refuse_no_session(&reader->device, &error);
 	if (!err)
 		err = pmc_output_open(&reader->output, reader->options.path, stdout, &error);
-	if (!err)
-		err = reader->stop ? stop_session(reader, &error) : read_session(reader, &error);
-
 	if (err)
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
-	else if (reader->record && pmc_record_has_invalid(reader->record))
-		status = PMC_EXIT_INVALID;
 	else
-		status = PMC_EXIT_OK;
+		status = prepare(reader) ?: show_session(reader);
+
 	pmc_record_free(reader->record);
+	pmc_saved_session_clear(&reader->saved);
+	pmc_side_files_discard(&reader->files);
 	pmc_output_discard(&reader->output);
 	pmc_device_close(&reader->device);
 	return status;

@@ -1,59 +1,131 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl report: the analysis of saved records and of other tools' output. */
 #include "cli/import_options.h"
-#include "report/plot/plot.h"
+#include "cli/side_files.h"
+#include "record/histogram.h"
+#include "report/calls.h"
 
-static int write_report(struct pmc_output *output, const struct pmc_output_options *options,
-			const GPtrArray *records, struct pmc_error *error)
+enum {
+	KEY_HISTOGRAM = PMC_KEYS_OWN,
+	KEY_TREE,
+};
+
+struct wanted {
+	struct pmc_output_options options;
+	bool histogram, tree;
+};
+
+static bool has_histograms(const struct pmc_record *record)
 {
-	int err = pmc_render_records(output->file, records, &options->render, error) ?:
-			  pmc_output_commit(output, error);
+	pmc_for_each(const struct pmc_record_region, region, record->regions)
+		pmc_for_each(const struct pmc_count, count, record->counts)
+			if (pmc_record_histogram(region, count))
+				return true;
+	return false;
+}
 
-	if (!err && options->plot)
-		err = pmc_plot_records(options->plot, records, options->render.subtract_overhead,
-				       error);
-	return err;
+static int refuse_lack(const struct pmc_record *record, const char *what, const char *option)
+{
+	struct pmc_error error;
+
+	pmc_error_set(&error, "%s has no %s", record->label ?: "the record", what);
+	pmc_error_fix(&error, "measure code that has regions, and give %s to start, stat or cache",
+		      option);
+	return pmc_print_error(&error, PMC_EXIT_FAILED);
+}
+
+static int check_records(const struct wanted *wanted, const GPtrArray *records)
+{
+	const struct pmc_output_options *options = &wanted->options;
+	struct pmc_error error;
+
+	pmc_for_each(const struct pmc_record, record, records) {
+		if (wanted->histogram && !has_histograms(record))
+			return refuse_lack(record, "valid histograms", "--histogram");
+		if (wanted->tree && !record->paths->len)
+			return refuse_lack(record, "calling paths", "--tree");
+	}
+	if ((options->calls && pmc_check_calls(records, &error)) ||
+	    (options->folded && pmc_check_folded(records, &error)))
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	return pmc_refuse_sort(options, (struct pmc_record **)records->pdata, records->len);
+}
+
+static int write_report(struct pmc_output *output, struct pmc_side_files *files,
+			const struct pmc_output_options *options, const GPtrArray *records)
+{
+	struct pmc_error error;
+
+	if (pmc_render_records(output->file, records, &options->render, &error) ||
+	    pmc_output_commit(output, &error))
+		return pmc_print_error(&error, PMC_EXIT_FAILED);
+	return pmc_side_files_write(files, options, records);
+}
+
+static void parse(struct wanted *wanted, struct pmc_import_options *import, int argc, char **argv)
+{
+	int key;
+
+	while ((key = pmc_next_option(argc, argv)) != -1) {
+		if (key == KEY_HISTOGRAM)
+			wanted->histogram = true;
+		else if (key == KEY_TREE)
+			wanted->tree = true;
+		else if (!pmc_import_option(import, key))
+			pmc_output_option(&wanted->options, key);
+	}
+	if (optind == argc)
+		pmc_usage_error("report needs a FILE, or - for standard input");
+	pmc_output_options_settle(&wanted->options);
+	if (wanted->tree || wanted->histogram)
+		wanted->options.figure = wanted->tree ? PMC_FIGURE_FLAME : PMC_FIGURE_HISTOGRAM;
+}
+
+static int import_files(GPtrArray *records, char **paths, const struct pmc_import_options *import)
+{
+	int status = PMC_EXIT_OK;
+	struct pmc_error error;
+
+	/* Every bad file is named, and none is quietly missing from a table. */
+	for (; *paths; paths++)
+		if (pmc_import_file(records, *paths, import, &error))
+			status = pmc_print_error(&error, PMC_EXIT_FAILED);
+	return status;
 }
 
 static int run(int argc, char **argv)
 {
-	struct pmc_output_options options = { .render.view = PMC_VIEW_FULL };
+	struct wanted wanted = { .options.render.view = PMC_VIEW_FULL };
+	const struct pmc_output_options *options = &wanted.options;
 	g_autoptr(GPtrArray) records = pmc_records_new();
 	struct pmc_import_options import = { 0 };
+	struct pmc_side_files files = { 0 };
 	struct pmc_output output;
 	struct pmc_error error;
-	int key, status;
+	int status;
 
-	while ((key = pmc_next_option(argc, argv)) != -1) {
-		if (!pmc_import_option(&import, key))
-			pmc_output_option(&options, key);
-	}
-	if (optind == argc)
-		pmc_usage_error("report needs a FILE, or - for standard input");
-	status = pmc_refuse_plot(&options);
+	parse(&wanted, &import, argc, argv);
+	status = pmc_refuse_plot(options);
 	if (status)
 		return status;
-	if (pmc_output_open(&output, options.path, stdout, &error))
+	if (pmc_output_open(&output, options->path, stdout, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
-	/* Every bad file is named, and none is quietly missing from a table. */
-	for (int i = optind; i < argc; i++)
-		if (pmc_import_file(records, argv[i], &import, &error))
-			status = pmc_print_error(&error, PMC_EXIT_FAILED);
-	if (!status && write_report(&output, &options, records, &error))
-		status = pmc_print_error(&error, PMC_EXIT_FAILED);
+	status = pmc_side_files_open(&files, options);
+	status = status ?: import_files(records, argv + optind, &import);
+	status = status ?: check_records(&wanted, records);
+	status = status ?: write_report(&output, &files, options, records);
 	for (size_t i = 0; i < records->len && !status; i++)
 		if (pmc_record_has_invalid(records->pdata[i]))
 			status = PMC_EXIT_INVALID;
+	pmc_side_files_discard(&files);
 	pmc_output_discard(&output);
 	return status;
 }
 
-static const struct pmc_option options[] = {
-	PMC_OPTION_JSON,    PMC_OPTION_CSV,	     PMC_OPTION_OUTPUT,
-	PMC_OPTION_PLOT,    PMC_OPTION_DECIMAL_MARK, PMC_OPTION_SEPARATOR,
-	PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE,     PMC_OPTION_SUBTRACT_OVERHEAD,
-	{ NULL },
-};
+static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
+	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
+	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
+	PMC_OPTION_DECIMAL_MARK, {});
 
 const struct pmc_command pmc_command_report = {
 	.name = "report",

@@ -2,6 +2,7 @@
 /* pmcctl start: a session that outlives the command. */
 #include "cli/output_options.h"
 #include "cli/session_options.h"
+#include "cli/side_files.h"
 #include "measure/saved_session.h"
 #include "output/escape.h"
 
@@ -27,6 +28,15 @@ static int announce(const struct pmc_record *record, const struct pmc_render_opt
 	return 0;
 }
 
+static int refuse_files(const struct pmc_output_options *output)
+{
+	struct pmc_side_files files = { 0 };
+	int status = pmc_side_files_open(&files, output);
+
+	pmc_side_files_discard(&files);
+	return status;
+}
+
 static int run(int argc, char **argv)
 {
 	struct pmc_output_options output = { 0 };
@@ -46,11 +56,13 @@ static int run(int argc, char **argv)
 		g_ptr_array_add(m.event_texts, argv[i]);
 	if (!m.event_texts->len)
 		pmc_usage_error("name the events to count; 'pmcctl list' shows them");
-	status = pmc_plan_session(&m, cpus, &output) ?: pmc_open_session(&m, cpus, &output);
+	pmc_output_options_settle(&output);
+	status = refuse_files(&output) ?: pmc_plan_session(&m, cpus, &output);
+	status = status ?: pmc_open_session(&m, cpus, &output);
 	/* Detaching comes last, so that no failure leaves a session behind. */
-	if (!status &&
-	    (pmc_pass_begin(&m, 0, PMC_TARGET_CPUS, 0, &error) ||
-	     announce(m.record, &output.render, &error) || pmc_saved_session_detach(&m, &error)))
+	if (!status && (pmc_pass_begin(&m, 0, PMC_TARGET_CPUS, 0, &error) ||
+			announce(m.record, &output.render, &error) ||
+			pmc_saved_session_detach(&m, output.calls, output.folded, &error)))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	pmc_measurement_clear(&m);
 	return status;
@@ -72,7 +84,8 @@ const struct pmc_command pmc_command_start = {
 	.usage = "[-C CPUS] [--probe FUNC]... [OPTIONS] EVENT...",
 	.details =
 		"Everything on the CPUs is counted until 'pmcctl stop'. The events must fit the\n"
-		"counters together.\n",
+		"counters together. 'pmcctl read' and 'pmcctl stop' write the files of --calls\n"
+		"and --folded.\n",
 	.example = "pmcctl start 0xd1:0x01 0xd1:0x08\n"
 		   "pmcctl start -C 0-3 --probe vfs_read l1_hit l1_miss instructions",
 	.options = options,

@@ -5,9 +5,9 @@
 #include "cli/commands/stat.h"
 #include "cli/output_options.h"
 #include "cli/session_options.h"
+#include "cli/side_files.h"
 #include "cli/workload_options.h"
 #include "report/machine.h"
-#include "report/plot/plot.h"
 
 struct stat_command {
 	struct pmc_measurement measurement;
@@ -17,6 +17,7 @@ struct stat_command {
 	bool dry_run;
 
 	struct pmc_output output;
+	struct pmc_side_files files;
 	struct pmc_stream stream;
 	bool write_failed; /* of an interval, which the final report tells */
 	struct pmc_error write_error;
@@ -41,6 +42,10 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 			 !pmc_session_option(m, &stat->cpus, key))
 			pmc_output_option(&stat->options, key);
 	}
+	pmc_output_options_settle(&stat->options);
+	/* The paths that --folded needs do not take the figure from --histogram. */
+	if (m->details.flags & PMC_DETAIL_HISTOGRAM && !(m->details.flags & PMC_DETAIL_TREE))
+		stat->options.figure = PMC_FIGURE_HISTOGRAM;
 	if (optind < argc)
 		stat->workload.command = argv + optind;
 	if (stat->cpus)
@@ -94,7 +99,7 @@ static bool show_interval(const struct pmc_record *record, void *context)
 	return !stat->write_failed;
 }
 
-static int report(struct stat_command *stat, const struct pmc_record *record)
+static int report(struct stat_command *stat, struct pmc_record *record)
 {
 	const struct pmc_render_options *render = &stat->options.render;
 	struct pmc_error error;
@@ -115,11 +120,10 @@ static int report(struct stat_command *stat, const struct pmc_record *record)
 	/* There is no other copy of the measurement. */
 	if (err && !on_stderr)
 		pmc_render(stderr, record, render, &(struct pmc_error){ 0 });
-	if (!err && stat->options.plot)
-		err = pmc_plot_record(stat->options.plot, record, render->subtract_overhead,
-				      &error);
 	if (err)
-		return pmc_print_error(&error, PMC_EXIT_FAILED);
+		pmc_print_error(&error, PMC_EXIT_FAILED);
+	if (pmc_side_files_write_one(&stat->files, &stat->options, record) || err)
+		return PMC_EXIT_FAILED;
 	if (pmc_record_has_invalid(record))
 		return PMC_EXIT_INVALID;
 	if (stat->watch.interrupt)
@@ -138,6 +142,7 @@ static int measure_and_report(struct stat_command *stat)
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	else
 		status = pmc_open_session(m, stat->cpus, &stat->options) ?: refuse_passes(stat);
+	status = status ?: pmc_refuse_sort(&stat->options, &m->record, 1);
 	if (!status &&
 	    pmc_measure_workload(m, &stat->workload, &stat->watch, &stat->ending, &error))
 		status = pmc_print_error(&error, stat->watch.interrupt ?
@@ -172,7 +177,7 @@ static int plan_and_measure(struct stat_command *stat)
 			    stat->workload.command ? stderr : stdout, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	pmc_quiet = stat->output.file == stderr && format != PMC_FORMAT_TABLE;
-	return measure_and_report(stat);
+	return pmc_side_files_open(&stat->files, &stat->options) ?: measure_and_report(stat);
 }
 
 int pmc_run_stat(int argc, char **argv, bool cache)
@@ -187,6 +192,7 @@ int pmc_run_stat(int argc, char **argv, bool cache)
 	stat.measurement.plan_options.instructions_everywhere = true;
 	parse(&stat, argc, argv);
 	status = plan_and_measure(&stat);
+	pmc_side_files_discard(&stat.files);
 	pmc_output_discard(&stat.output);
 	pmc_measurement_clear(&stat.measurement);
 	return status;
@@ -197,9 +203,8 @@ static int run(int argc, char **argv)
 	return pmc_run_stat(argc, argv, false);
 }
 
-static const struct pmc_option report_options[] = PMC_COUNTS_OPTIONS(
-	{ "plot", PMC_KEY_PLOT, "FILE", "also draw a figure: .svg, .pdf or .png" },
-	{ .more = pmc_session_options });
+static const struct pmc_option report_options[] =
+	PMC_COUNTS_OPTIONS({ .more = pmc_session_options });
 
 const struct pmc_option pmc_stat_options[] = {
 	{ "pid", 'p', "PID", "count a running process, with all its threads" },

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The order of a record's regions: by an event, a rate, their calls or their names. */
+#include <math.h>
+#include <string.h>
+
+#include "analysis/ranking.h"
+
+#define NO_VALUE (-HUGE_VALL)
+
+static bool counts_misses(const struct pmc_count *count)
+{
+	return strstr(pmc_role_id(count->role), "miss") ||
+	       strcasestr(count->name ?: count->event, "miss");
+}
+
+static const char *default_event(const struct pmc_record *record)
+{
+	const char *first = NULL;
+
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		if (pmc_count_total(count).status == PMC_NOT_MEASURED)
+			continue;
+		if (counts_misses(count))
+			return count->event;
+		first = first ?: count->event;
+	}
+	return first ?: "";
+}
+
+/* Goes by the events alone, so that it can be asked before anything is counted. */
+static bool allows_rate(const struct pmc_record *record, const struct pmc_formula *formula)
+{
+	uint32_t counted = 0, known;
+
+	pmc_for_each(const struct pmc_count, count, record->counts)
+		counted |= 1U << count->role;
+	known = counted;
+	for (size_t id = 0; id < PMC_IDENTITIES; id++) {
+		uint32_t roles = 1U << pmc_equations[id].left | pmc_equations[id].right;
+
+		if (__builtin_popcount(roles & ~counted) == 1)
+			known |= roles;
+	}
+	return formula->over && !((formula->plus | formula->minus | formula->over) & ~known);
+}
+
+static const struct pmc_count *find_event(const struct pmc_record *record, const char *text)
+{
+	const struct pmc_count *by_role = NULL;
+
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		if (!strcmp(count->event, text))
+			return count;
+		if (!by_role && count->role && !strcmp(pmc_role_id(count->role), text))
+			by_role = count;
+	}
+	return by_role;
+}
+
+bool pmc_sort_key_find(const struct pmc_record *record, const char *text, struct pmc_sort_key *key)
+{
+	const struct pmc_count *count = text ? find_event(record, text) : NULL;
+	const char *event = count ? count->event : default_event(record);
+
+	*key = (struct pmc_sort_key){ PMC_SORT_EVENT, event, event };
+	if (count || !text)
+		return count;
+	if (!strcmp(text, "calls"))
+		*key = (struct pmc_sort_key){ PMC_SORT_CALLS, text, event };
+	if (!strcmp(text, "name"))
+		*key = (struct pmc_sort_key){ PMC_SORT_NAME, text, event };
+	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
+		if (!strcmp(pmc_formula(id)->key, text) && allows_rate(record, pmc_formula(id)))
+			*key = (struct pmc_sort_key){ PMC_SORT_RATE, text, event, id };
+	return key->kind != PMC_SORT_EVENT;
+}
+
+char *pmc_sort_choices(const struct pmc_record *record)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	GString *choices = g_string_new("calls, name");
+
+	pmc_for_each(const struct pmc_count, count, record->counts)
+		if (g_hash_table_add(seen, (char *)count->event))
+			g_string_append_printf(choices, ", %s", count->event);
+	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
+		if (allows_rate(record, pmc_formula(id)))
+			g_string_append_printf(choices, ", %s", pmc_formula(id)->key);
+	return g_string_free(choices, false);
+}
+
+/* The sum over core types only orders the rows, and is never shown. */
+static long double total_of(const struct pmc_record *record, const struct pmc_scope *scope,
+			    const char *event)
+{
+	long double total = NO_VALUE;
+
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		struct pmc_value value;
+
+		if (pmc_record_find_count(record, event, count->core_type) != count)
+			continue;
+		value = pmc_scope_net(scope, pmc_scope_sum(scope, count, PMC_ALL));
+		if (value.status == PMC_INVALID)
+			return NO_VALUE;
+		if (pmc_usable(value.status))
+			total = fmaxl(total, 0) + (long double)value.count / (value.runs ?: 1);
+	}
+	return total;
+}
+
+static long double highest_rate(const struct pmc_record *record, struct pmc_scope scope,
+				enum pmc_metric_id id)
+{
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n = pmc_record_groups(record, groups);
+	long double highest = NO_VALUE;
+
+	for (size_t i = 0; i < n; i++) {
+		g_autofree struct pmc_analysis *analysis = NULL;
+
+		scope.group = groups[i];
+		analysis = pmc_analyse(record, &scope);
+		if (pmc_usable(analysis->metrics[id].status))
+			highest = fmaxl(highest, analysis->metrics[id].value);
+	}
+	return highest;
+}
+
+struct ranked {
+	long double weight;
+	struct pmc_record_region *region;
+};
+
+static int compare_ranked(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	if (a->weight != b->weight)
+		return a->weight < b->weight ? 1 : -1;
+	return strcmp(a->region->name, b->region->name) ?:
+		       strcmp(a->region->source, b->region->source);
+}
+
+GPtrArray *pmc_rank_regions(const struct pmc_record *record, const struct pmc_sort_key *key,
+			    bool subtract_overhead)
+{
+	g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct ranked));
+	struct pmc_scope scope = { .run = PMC_ALL, .subtract_overhead = subtract_overhead };
+	GPtrArray *regions = g_ptr_array_new();
+
+	pmc_for_each(struct pmc_record_region, region, record->regions) {
+		struct ranked one = { 0, region };
+
+		scope.region = region;
+		if (key->kind == PMC_SORT_EVENT)
+			one.weight = total_of(record, &scope, key->event);
+		else if (key->kind == PMC_SORT_RATE)
+			one.weight = highest_rate(record, scope, key->rate);
+		else if (key->kind == PMC_SORT_CALLS)
+			one.weight = pmc_record_calls(region, PMC_ALL).calls;
+		g_array_append_val(list, one);
+	}
+	g_array_sort(list, compare_ranked);
+	for (guint i = 0; i < list->len; i++)
+		g_ptr_array_add(regions, g_array_index(list, struct ranked, i).region);
+	return regions;
+}
