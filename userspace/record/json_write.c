@@ -364,11 +364,13 @@ static json_t *region_json(const struct pmc_record *record, const struct pmc_rec
 static json_t *path_json(const struct pmc_record *record, const struct pmc_path *path)
 {
 	json_t *names = json_array(), *sources = json_array();
+	const struct pmc_path *step = path;
 
-	for (const struct pmc_path *step = path; step; step = step->parent) {
+	do {
 		json_array_insert_new(names, 0, pmc_json_text(step->region.name));
 		json_array_insert_new(sources, 0, pmc_json_text(step->region.source));
-	}
+		step = step->parent;
+	} while (step);
 	return with_values(json_pack("{s:o, s:o}", "path", names, "sources", sources), record,
 			   &path->region);
 }

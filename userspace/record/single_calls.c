@@ -92,7 +92,10 @@ static uint64_t take(const char **text, char lead, uint64_t max)
 	uint64_t number = 0;
 
 	*text = NULL;
-	if (!at || (lead && *at++ != lead) || !g_ascii_isdigit(*at))
+	if (!at || (lead && *at != lead))
+		return 0;
+	at += lead != 0;
+	if (!g_ascii_isdigit(*at))
 		return 0;
 	for (; g_ascii_isdigit(*at); at++)
 		if (__builtin_mul_overflow(number, 10, &number) ||
