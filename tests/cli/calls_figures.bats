@@ -212,6 +212,14 @@ left_of() {
 	run -1 grep main texts
 }
 
+@test "a record with paths and histograms gives a flame graph, unless --histogram is asked for" {
+	record '([path(["rx"]; 100)] | tree) + (bins([[3, 3, 1]]) | region)' >both.json
+	plot report both.json
+	grep -x 'share of 100' texts
+	plot report --histogram both.json
+	grep -x 'p50: 3' texts
+}
+
 @test "names stay text in histograms and flame graphs" {
 	name='`touch made` a;"b" 5%d'\'
 	jq --arg name "$name" '.regions[0].name = $name' before.json >odd

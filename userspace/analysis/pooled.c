@@ -166,10 +166,9 @@ static bool per_unit(const struct pmc_scope *scope, struct pmc_value sum, struct
 
 static bool self_per_call(const struct pmc_scope *scope, struct pmc_value sum, struct ratio *ratio)
 {
-	bool net = scope->subtract_overhead;
-
-	*ratio = (struct ratio){ (double)(net ? pmc_net_self(&sum) : sum.self), (double)sum.calls };
-	return sum.has_self && (!net || pmc_self_overhead_known(&sum));
+	sum = pmc_scope_net(scope, sum);
+	*ratio = (struct ratio){ (double)sum.self, (double)sum.calls };
+	return sum.has_self;
 }
 
 struct pmc_estimate pmc_estimate_per_unit(const struct pmc_sample *sample,

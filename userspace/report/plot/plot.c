@@ -250,19 +250,6 @@ int pmc_plot(const char *path, enum pmc_figure_kind kind, const struct pmc_recor
 					plot_calls(path, kind, &all, error);
 }
 
-int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
-		    struct pmc_error *error)
-{
-	return pmc_plot(path, PMC_FIGURE_ANY, &record, 1, subtract_overhead, error);
-}
-
-int pmc_plot_records(const char *path, const GPtrArray *list, bool subtract_overhead,
-		     struct pmc_error *error)
-{
-	return pmc_plot(path, PMC_FIGURE_ANY, (const struct pmc_record *const *)list->pdata,
-			list->len, subtract_overhead, error);
-}
-
 static void name_change(const struct pmc_change *change, char name[PMC_DRAFT_TEXT])
 {
 	char own[PMC_DRAFT_TEXT];

@@ -18,11 +18,6 @@ enum pmc_figure_kind {
 /* -ENODATA if the @n records lack what @kind needs. */
 int pmc_plot(const char *path, enum pmc_figure_kind kind, const struct pmc_record *const *records,
 	     size_t n, bool subtract_overhead, struct pmc_error *error);
-/* The same, with PMC_FIGURE_ANY. */
-int pmc_plot_record(const char *path, const struct pmc_record *record, bool subtract_overhead,
-		    struct pmc_error *error);
-int pmc_plot_records(const char *path, const GPtrArray *list, bool subtract_overhead,
-		     struct pmc_error *error);
 
 struct pmc_comparison;
 int pmc_plot_comparison(const char *path, const struct pmc_comparison *comparison,
