@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The table of regions, percentiles, calling paths and their options, from hand-made records.
+# shellcheck disable=SC2016 # jq has variables of its own
 
 bats_require_minimum_version 1.5.0
 

@@ -5,7 +5,7 @@
 
 #include "analysis/ranking.h"
 
-#define NO_VALUE (-HUGE_VALL)
+#define NO_VALUE (-HUGE_VAL)
 
 static bool counts_misses(const struct pmc_count *count)
 {
@@ -109,12 +109,12 @@ static long double total_of(const struct pmc_record *record, const struct pmc_sc
 	return total;
 }
 
-static long double highest_rate(const struct pmc_record *record, struct pmc_scope scope,
-				enum pmc_metric_id id)
+static double highest_rate(const struct pmc_record *record, struct pmc_scope scope,
+			   enum pmc_metric_id id)
 {
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n = pmc_record_groups(record, groups);
-	long double highest = NO_VALUE;
+	double highest = NO_VALUE;
 
 	for (size_t i = 0; i < n; i++) {
 		g_autofree struct pmc_analysis *analysis = NULL;
@@ -122,7 +122,7 @@ static long double highest_rate(const struct pmc_record *record, struct pmc_scop
 		scope.group = groups[i];
 		analysis = pmc_analyse(record, &scope);
 		if (pmc_usable(analysis->metrics[id].status))
-			highest = fmaxl(highest, analysis->metrics[id].value);
+			highest = fmax(highest, analysis->metrics[id].value);
 	}
 	return highest;
 }

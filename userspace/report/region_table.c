@@ -109,9 +109,9 @@ static void put_mean(struct sheet *sheet, const struct pmc_scope *scope,
 	struct pmc_value raw = pmc_scope_sum(scope, count, PMC_ALL);
 	struct pmc_value net = pmc_scope_net(scope, raw);
 	g_autofree char *key = event_key(count, per_unit);
-	long double overhead = sheet->selves ?
-				       raw.self_overhead :
-				       raw.calls * pmc_overhead_of(&raw) + raw.inner_overhead;
+	double overhead =
+		(double)(sheet->selves ? raw.self_overhead :
+					 raw.calls * pmc_overhead_of(&raw) + raw.inner_overhead);
 	uint64_t amount = sheet->selves ? net.self : net.count;
 
 	if (per_unit && (!raw.units || !pmc_usable(raw.status)))

@@ -44,7 +44,8 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 	}
 	pmc_output_options_settle(&stat->options);
 	/* The paths that --folded needs do not take the figure from --histogram. */
-	if (m->details.flags & PMC_DETAIL_HISTOGRAM && !(m->details.flags & PMC_DETAIL_TREE))
+	if (stat->options.folded && m->details.flags & PMC_DETAIL_HISTOGRAM &&
+	    !(m->details.flags & PMC_DETAIL_TREE))
 		stat->options.figure = PMC_FIGURE_HISTOGRAM;
 	if (optind < argc)
 		stat->workload.command = argv + optind;
