@@ -30,8 +30,6 @@ static json_t *describe_file(const char *path)
 	g_autofree char *whole = NULL;
 	g_autofree char *escaped = NULL;
 
-	if (!path)
-		return json_null();
 	whole = *path == '/' || !strcmp(path, "-") ? g_strdup(path) :
 						     g_build_filename(literal, path, NULL);
 	escaped = g_strescape(whole, NULL);
@@ -66,8 +64,10 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 		pmc_json_texts(record->warnings->lines), "cores", cores, "prefetch_masks", masks,
 		"remarks", pmc_json_texts(record->remarks->lines), "hypervisor",
 		layout->hypervisor);
-	pmc_json_set(description, "calls_file", describe_file(calls));
-	pmc_json_set(description, "folded_file", describe_file(folded));
+	if (calls)
+		pmc_json_set(description, "calls_file", describe_file(calls));
+	if (folded)
+		pmc_json_set(description, "folded_file", describe_file(folded));
 	return json_dumps(description, JSON_COMPACT);
 }
 

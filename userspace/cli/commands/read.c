@@ -84,6 +84,19 @@ static void warn_unwritten(const struct pmc_output_options *options)
 			pmc_warn("'%s' was not written", paths[i]);
 }
 
+static void open_remembered_files(struct reader *reader)
+{
+	struct pmc_output_options *options = &reader->options;
+	const struct pmc_saved_session *saved = &reader->saved;
+
+	if (saved->files_withheld && !options->calls && !options->folded)
+		pmc_warn(
+			"the session is another user's, so the files that it names are not written; give --calls or --folded");
+	options->calls = options->calls ?: saved->calls;
+	options->folded = options->folded ?: saved->folded;
+	reader->file_failed = pmc_side_files_open(&reader->files, options) != 0;
+}
+
 static int stop_session(struct reader *reader, struct pmc_error *error)
 {
 	const struct pmc_session_info *live = &reader->device.live;
@@ -101,6 +114,9 @@ static int stop_session(struct reader *reader, struct pmc_error *error)
 		warn_unwritten(&reader->options);
 		return 0;
 	}
+	if (!reader->saved.record)
+		reader->saved = pmc_saved_session_peek(&reader->device, live);
+	open_remembered_files(reader);
 	err = report(reader, live, error);
 	if (err && !error->fix[0])
 		pmc_error_fix(error, "the session has stopped; 'pmcctl read' shows its totals");
@@ -111,26 +127,22 @@ static int stop_session(struct reader *reader, struct pmc_error *error)
 static int prepare(struct reader *reader)
 {
 	struct pmc_output_options *options = &reader->options;
-	struct pmc_saved_session *saved = &reader->saved;
 	struct pmc_device *device = &reader->device;
 	int status = pmc_side_files_open(&reader->files, options);
 
+	/* All that "stop" does first is counted. */
+	if (status || (reader->stop && !options->render.sort))
+		return status;
 	if (device->live.flags & PMC_SESSION_DETACHED)
-		*saved = pmc_saved_session_peek(device, &device->live);
+		reader->saved = pmc_saved_session_peek(device, &device->live);
 	else if (device->stopped.id && !reader->stop && !reader->reset)
-		*saved = pmc_saved_session_peek(device, &device->stopped);
-	if (status || !saved->record)
+		reader->saved = pmc_saved_session_peek(device, &device->stopped);
+	if (!reader->saved.record)
+		return PMC_EXIT_OK;
+	status = pmc_refuse_sort(options, &reader->saved.record, 1);
+	if (status || reader->stop)
 		return status;
-	status = pmc_refuse_sort(options, &saved->record, 1);
-	if (status)
-		return status;
-	if (saved->files_withheld && !options->calls && !options->folded)
-		pmc_warn(
-			"the session is another user's, so the files that it names are not written; give --calls or --folded");
-	options->calls = options->calls ?: saved->calls;
-	options->folded = options->folded ?: saved->folded;
-	/* A file that has become unwritable since the start must not keep the session running. */
-	reader->file_failed = pmc_side_files_open(&reader->files, options) != 0;
+	open_remembered_files(reader);
 	return reader->file_failed && reader->reset ? PMC_EXIT_FAILED : PMC_EXIT_OK;
 }
 
