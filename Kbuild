@@ -4,12 +4,12 @@ obj-m := pmcctl.o
 
 # A folder includes only those below it here.
 pmcctl-y := module/main.o
-pmcctl-y += $(addprefix module/session/, arming.o beacon.o claim.o device.o lifecycle.o power.o \
-	readout.o sections.o session.o watchdog.o)
-pmcctl-y += $(addprefix module/region/, area.o grant.o kernel.o keys.o overhead.o pool.o probe.o \
-	rdpmc.o region.o rows.o source.o user.o)
+pmcctl-y += $(addprefix module/session/, arming.o beacon.o claim.o details.o device.o lifecycle.o \
+	power.o readout.o sections.o session.o watchdog.o)
+pmcctl-y += $(addprefix module/region/, area.o details.o grant.o kernel.o keys.o overhead.o \
+	pool.o probe.o rdpmc.o region.o rows.o source.o store.o user.o)
 pmcctl-y += $(addprefix module/task/, target.o task.o threads.o tracing.o)
-pmcctl-y += $(addprefix module/pass/, cpu.o pass.o table.o thread.o)
+pmcctl-y += $(addprefix module/pass/, cpu.o details.o pass.o table.o thread.o)
 pmcctl-y += $(addprefix module/pmu/, intel.o reservation.o trial.o)
 
 pmcctl_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)

@@ -36,7 +36,7 @@ $(B)/obj/%.o: %.c dkms.conf
 	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -MMD -MP -c $< -o $@
 
 # What runs between a region's two snapshots is counted with it.
-$(B)/obj/userspace/lib/region/calls.o: PMC_CFLAGS += -O2 -fno-stack-protector
+$(B)/obj/userspace/lib/region/calls.o $(B)/obj/userspace/lib/region/rows.o: PMC_CFLAGS += -O2 -fno-stack-protector
 
 $(B)/lib/libpmcctl.a: $(call objects,lib)
 $(B)/obj/tool.a: $(FOLDER_OBJECTS)

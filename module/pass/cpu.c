@@ -202,6 +202,7 @@ void pmc_cpu_disarm(struct pmc_cpu *cpu)
 		pmc_thread_lose(cpu, cpu->thread);
 	cpu->nr_slots = 0;
 	cpu->region_reads = 0;
+	cpu->store = NULL;
 	if (cpu->token != PMC_TOKEN_OUTSIDE)
 		cpu->last_token = cpu->token;
 	cpu->token = PMC_TOKEN_OUTSIDE;

@@ -38,6 +38,11 @@ struct pmc_cpu {
 	u64 mask;
 	u64 nr_counters;
 	u32 program;
+	/* For details: the store is NULL without them, and while the token is OUTSIDE. */
+	u32 program_bit;
+	u32 details; /* PMC_DETAIL_* */
+	struct pmc_store *store;
+	unsigned long first_count;
 	/* The running task's, if it has calls open from earlier stretches. */
 	struct pmc_parked *parked;
 	u64 last_token; /* while the token is OUTSIDE */

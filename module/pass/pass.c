@@ -3,10 +3,16 @@
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
+#include <asm/tsc.h>
 
-#include "pass/pass.h"
+#include "pass/details.h"
 
 #define DEFAULT_REGIONS 1024
+#define DEFAULT_HISTOGRAMS 128
+#define DEFAULT_PATHS 1024
+#define DEFAULT_ROWS 32768
+/* Bins go no higher. */
+#define WIDEST_WITH_DETAILS 48U
 #define DEFAULT_TASKS 8192
 /* A call that sleeps keeps its kretprobe instance, so the kernel's two for each CPU run out. */
 #define DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
@@ -36,21 +42,44 @@ void *pmc_pass_alloc(struct pmc_pass_state *pass, size_t size)
 	return memory;
 }
 
-static void lay_out(struct pmc_layout *layout, const struct pmc_program *programs, u32 count)
+static void lay_out(struct pmc_pass_state *pass, u32 count)
 {
+	struct pmc_layout *layout = &pass->layout;
+
 	layout->nr_programs = count;
 	for (u32 i = 0; i < count; i++) {
-		u32 counters = programs[i].nr_counters;
+		u32 counters = pass->programs[i].nr_counters;
+		u32 counts = counters + !!(pass->details.flags & PMC_DETAIL_TIME);
 
 		layout->parts[i] = (struct pmc_part_layout){
 			.nr_counters = counters,
+			.nr_counts = counts,
+			.first_count = pass->details.width,
 			.first_column = layout->nr_columns,
 			.offset = layout->block_size,
 		};
 		layout->nr_columns += PMC_CALL_KINDS + counters;
 		layout->block_size += sizeof(struct pmc_part);
-		layout->block_size += counters * sizeof(struct pmc_tally);
+		layout->block_size += counts * sizeof(struct pmc_tally);
+		pass->details.width += counts;
 	}
+}
+
+static void shape_details(struct pmc_pass_state *pass, const struct pmc_details *wanted)
+{
+	/* The table stays half empty, and also holds the paths of empty calls. */
+	u32 paths = 2 * ((wanted->max_paths ?: DEFAULT_PATHS) + PMC_KINDS * PMC_SAMPLES);
+	u64 ns_per_tick = tsc_khz ? ((u64)NSEC_PER_MSEC << PMC_TICK_SHIFT) / tsc_khz : 0;
+
+	pass->details = (struct pmc_store_shape){
+		.flags = wanted->flags,
+		.nr_keys = pass->nr_slots,
+		.path_bits = order_base_2(paths),
+		.max_rows = wanted->flags & PMC_DETAIL_CALLS ? wanted->max_rows ?: DEFAULT_ROWS : 0,
+		.ns_per_tick = ns_per_tick <= U32_MAX ? ns_per_tick : 0,
+	};
+	if (wanted->flags)
+		pass->width = min(pass->width, WIDEST_WITH_DETAILS);
 }
 
 static void derive_periods(struct pmc_pass_state *pass, unsigned int rate_shift)
@@ -68,6 +97,8 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 {
 	struct pmc_pass_state *pass = kzalloc(sizeof(*pass), GFP_KERNEL);
 	const struct pmc_pass_request *head = &request->head;
+	u32 regions = request->details.flags & PMC_DETAIL_HISTOGRAM ? DEFAULT_HISTOGRAMS :
+								      DEFAULT_REGIONS;
 
 	if (!pass)
 		return NULL;
@@ -87,11 +118,12 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 	pass->width = request->width;
 	pass->force = request->force;
 	pass->nr_probes = head->nr_probes;
-	pass->max_regions = head->max_regions ?: DEFAULT_REGIONS;
+	pass->nr_slots = (head->max_regions ?: regions) + head->nr_probes + PMC_KINDS * PMC_SAMPLES;
 	pass->max_tasks = head->max_tasks ?: DEFAULT_TASKS;
 	pass->max_calls = head->max_calls ?: DEFAULT_CALLS;
 	memcpy(pass->programs, request->programs, sizeof(pass->programs));
-	lay_out(&pass->layout, pass->programs, head->nr_programs);
+	shape_details(pass, &request->details);
+	lay_out(pass, head->nr_programs);
 	derive_periods(pass, ilog2(request->rate ?: PMC_RATE_USUAL));
 	return pass;
 }
@@ -103,6 +135,7 @@ void pmc_pass_free(struct pmc_pass_state *pass)
 
 	for_each_possible_cpu(n)
 		kvfree(per_cpu_ptr(pass->shares, n)->blocks);
+	pmc_details_free(pass);
 	free_percpu(pass->shares);
 	free_cpumask_var(pass->armed);
 	kfree(pass);

@@ -16,11 +16,15 @@
 #include <linux/cpumask.h>
 #include <linux/mutex.h>
 #include <linux/spinlock.h>
+#include <pmcctl/store.h>
 
 #include "pass/table.h"
 #include "pmu/pmu.h"
 
 #define PMC_NO_PROGRAM U32_MAX
+#define PMC_KINDS (PMC_REGION_OUTER_OF_RDPMC + 1)
+/* Empty calls are kept apart, so that one that ran cold or met an interrupt can be left out. */
+#define PMC_SAMPLES 5
 
 /* Never taken by a hotplug callback, and never held while user memory is touched. */
 extern struct mutex pmc_session_lock;
@@ -36,6 +40,7 @@ struct pmc_tally {
 struct pmc_part {
 	u64 calls;
 	u64 inner[PMC_CALL_KINDS]; /* what struct pmc_cpu's @ended grew by during them */
+	u64 units;
 	struct pmc_tally counts[];
 };
 
@@ -52,6 +57,8 @@ struct pmc_layout {
 	u32 block_size;
 	struct pmc_part_layout {
 		u32 nr_counters;
+		u32 nr_counts; /* one more if time is counted */
+		u32 first_count; /* in a store's width */
 		u32 first_column;
 		u32 offset; /* in a block */
 		/* 1 + where each counter is in a call's snapshot, up to a 0. */
@@ -59,11 +66,18 @@ struct pmc_layout {
 	} parts[PMC_MAX_CORE_TYPES];
 };
 
+/* The rows of a store from the last reset up to the readout under way. */
+struct pmc_taken_rows {
+	u64 first, end, missing;
+};
+
 /* A pass's results on one CPU. They stay when the CPU goes offline or the pass stops. */
 struct pmc_share {
 	u64 last[PMC_MAX_COUNTERS]; /* raw, at the last fold */
 	struct pmc_cpu_counts result;
 	void *blocks; /* one for each slot of the pool */
+	struct pmc_store store;
+	struct pmc_taken_rows rows;
 	bool took_part;
 	int error;
 	struct pmc_failure failure;
@@ -90,6 +104,14 @@ struct pmc_pass_state {
 	struct pmc_probe *probes;
 	atomic64_t calls_without_task;
 
+	/* Details of calls, if @details has flags. */
+	struct pmc_store_shape details;
+	struct pmc_table stacks;
+	u32 *site_slots; /* by path: 1 + the slot of one whose key is a site, or 0 */
+	/* Under the session lock: what was collected from threads. */
+	struct pmc_store of_programs;
+	struct pmc_taken_rows rows_of_programs;
+
 	/* Threads that read the counters themselves. The table is made for the first. */
 	bool allows_rdpmc;
 	u32 nr_threads;
@@ -103,7 +125,7 @@ struct pmc_pass_state {
 	unsigned int width;
 	bool force;
 	struct pmc_program programs[PMC_MAX_CORE_TYPES];
-	u32 nr_probes, max_regions, max_tasks, max_calls;
+	u32 nr_probes, nr_slots, max_tasks, max_calls;
 
 	struct pmc_layout layout;
 	u64 mask; /* of a counter's bits */
@@ -117,6 +139,7 @@ struct pmc_pass_state {
 	bool sharing_upset; /* a CPU is restoring registers that armed ones may share */
 	bool stopped;
 	u64 started_ns, stopped_ns; /* CLOCK_BOOTTIME */
+	u64 started_ticks;
 	u32 suspends;
 	size_t memory;
 };
@@ -128,6 +151,7 @@ struct pmc_request {
 	char probes[PMC_MAX_PROBES][PMC_NAME_SIZE];
 	struct pid *process;
 	u32 rate; /* as in struct pmc_rate, or 0 */
+	struct pmc_details details;
 
 	/* What the session adds. */
 	u64 session_id;

@@ -10,18 +10,18 @@
 #include <linux/module.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "region/area.h"
 #include "region/grant.h"
 #include "task/threads.h"
 
-#define AREA_SIZE (PMC_THREAD_PAGES * PAGE_SIZE)
 /* In a mapping's private data, with its address space: a copy that has no area behind it. */
 #define DEAD_COPY 1UL
 
 static_assert(PAGE_SIZE == PMC_THREAD_PAGE_SIZE);
-static_assert(sizeof(struct pmc_thread_page) == 368);
-static_assert(sizeof(struct pmc_thread_row) == 552);
+static_assert(sizeof(struct pmc_thread_page) == 880);
+static_assert(sizeof(struct pmc_thread_row) == 608);
 
 /* Taken under an address space's lock, and under the session lock. */
 static DEFINE_SPINLOCK(pmc_areas_lock);
@@ -39,6 +39,7 @@ static void free_area(struct pmc_area *area)
 		kfree(entry);
 	}
 	xa_destroy(&area->pages);
+	pmc_thread_store_free(&area->store);
 	kfree(area);
 }
 
@@ -99,6 +100,8 @@ static struct page *page_at(struct pmc_area *area, pgoff_t index)
 	size_t rows = index >= PMC_THREAD_FIRST_ROW ? PMC_THREAD_ROWS_PER_PAGE : 0;
 	struct pmc_area_page *entry = xa_load(&area->pages, index);
 
+	if (index >= PMC_THREAD_PAGES)
+		return vmalloc_to_page(area->store.memory + (index - PMC_THREAD_PAGES) * PAGE_SIZE);
 	if (entry)
 		return entry->page;
 	entry = kzalloc(struct_size(entry, rows, rows), GFP_KERNEL_ACCOUNT);
@@ -124,7 +127,7 @@ static vm_fault_t on_fault(struct vm_fault *fault)
 {
 	struct pmc_area *area = area_of(fault->vma);
 
-	if (fault->pgoff >= PMC_THREAD_PAGES)
+	if (area && fault->pgoff >= PMC_THREAD_PAGES + area->store.size / PAGE_SIZE)
 		return VM_FAULT_SIGBUS;
 	fault->page = area ? page_at(area, fault->pgoff) : new_page();
 	if (!fault->page)
@@ -213,6 +216,7 @@ static bool is_refreshed(void)
 static int map(struct pmc_area *area, unsigned long *address)
 {
 	struct page *first = page_at(area, 0);
+	size_t size = BIT(area->size_bits);
 	struct file *file;
 	int error;
 
@@ -222,7 +226,7 @@ static int map(struct pmc_area *area, unsigned long *address)
 	file = anon_inode_getfile("[pmcctl]", &file_operations, area, O_RDWR);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	*address = vm_mmap(file, 0, AREA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, 0);
+	*address = vm_mmap(file, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, 0);
 	fput(file);
 	/* That is for too much locked memory, and would be taken for "no pass yet". */
 	if (IS_ERR_VALUE(*address))
@@ -232,12 +236,13 @@ static int map(struct pmc_area *area, unsigned long *address)
 	if (!error && !(__read_cr4() & X86_CR4_PCE))
 		error = -EOPNOTSUPP;
 	if (error)
-		vm_munmap(*address, AREA_SIZE);
+		vm_munmap(*address, size);
 	return error;
 }
 
 /* Gives the caller an area, which is dead until it is in a pass. Put it afterwards. Hold no lock. */
-int pmc_area_map(struct pmc_area **result, unsigned long *address)
+int pmc_area_map(struct pmc_area **result, const struct pmc_store_shape *shape,
+		 unsigned long *address)
 {
 	struct pmc_area *area = kzalloc(sizeof(*area), GFP_KERNEL_ACCOUNT);
 	int error;
@@ -250,7 +255,9 @@ int pmc_area_map(struct pmc_area **result, unsigned long *address)
 	list_add(&area->link, &areas);
 	spin_unlock(&pmc_areas_lock);
 
-	error = map(area, address);
+	error = pmc_thread_store_make(&area->store, shape);
+	area->size_bits = order_base_2(PMC_THREAD_PAGES * PAGE_SIZE + area->store.size);
+	error = error ?: map(area, address);
 	if (error) {
 		pmc_area_put(area);
 		return error;

@@ -22,6 +22,7 @@ void pmc_keys_init(void)
 		return;
 	WRITE_ONCE(built_in->begin, pmc_region_begin_v2);
 	WRITE_ONCE(built_in->end, pmc_region_end_v2);
+	WRITE_ONCE(built_in->end_units, pmc_region_end_units_v2);
 }
 
 /* A task may have been preempted in a call site since the last pass. */
@@ -31,6 +32,7 @@ void pmc_keys_exit(void)
 		return;
 	WRITE_ONCE(built_in->begin, NULL);
 	WRITE_ONCE(built_in->end, NULL);
+	WRITE_ONCE(built_in->end_units, NULL);
 	synchronize_rcu();
 	/* RCU does not wait for an idle CPU. */
 	kick_all_cpus_sync();
@@ -107,7 +109,7 @@ static void place_counters(struct pmc_layout *layout, const struct pmc_program *
 /* Before any CPU counts regions under @pass. The keys stay as they are after it. */
 void pmc_keys_choose(struct pmc_pass_state *pass)
 {
-	u32 keyed = find_keyed(pass);
+	u32 keyed = find_keyed(pass), details = pass->details.flags;
 
 	pass->layout.keyed = keyed;
 	place_counters(&pass->layout, pass->programs);
@@ -117,7 +119,14 @@ void pmc_keys_choose(struct pmc_pass_state *pass)
 			set_key(&built_in->keys.counters[i], keyed & BIT(i));
 	}
 	set_key(&pmc_by_list, !keyed);
-	set_key(&pmc_begins_in_full, !keyed || pass->nr_probes);
+	set_key(&pmc_with_time, details & PMC_DETAIL_TIME);
+	set_key(&pmc_with_paths, details & PMC_DETAIL_TREE);
+	set_key(&pmc_begins_in_full,
+		!keyed || pass->nr_probes || details & (PMC_DETAIL_TIME | PMC_DETAIL_TREE));
+	set_key(&pmc_only_paths, keyed && details == PMC_DETAIL_TREE);
+	set_key(&pmc_only_rows, keyed && details == PMC_DETAIL_CALLS);
+	set_key(&pmc_only_bins, keyed && details == PMC_DETAIL_HISTOGRAM);
+	set_key(&pmc_ends_in_full, !keyed || details);
 }
 
 void pmc_keys_switch(bool on)

@@ -15,7 +15,7 @@ static u64 next_ticket;
 
 struct pmc_pool *pmc_pool_new(struct pmc_pass_state *pass)
 {
-	u32 nr_slots = pass->max_regions + pass->nr_probes + PMC_KINDS * PMC_SAMPLES;
+	u32 nr_slots = pass->nr_slots;
 	struct pmc_pool *pool;
 
 	pool = pmc_pass_alloc(pass, struct_size(pool, slots, nr_slots) + nr_slots * sizeof(u32));

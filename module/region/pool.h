@@ -4,16 +4,14 @@
 #define PMC_POOL_H
 
 #include <linux/siphash.h>
+#include <pmcctl/region.h>
 
 #include "pass/pass.h"
-
-#define PMC_KINDS (PMC_REGION_OUTER_OF_RDPMC + 1)
-/* Empty calls are kept apart, so that one that ran cold or met an interrupt can be left out. */
-#define PMC_SAMPLES 5
 
 struct pmc_slot {
 	u64 key; /* a hash of kind, source and name; 0 while the slot is free */
 	atomic64_t dropped;
+	atomic64_t unplaced; /* not 0 if calls are in no path */
 	u32 kind;
 	bool for_programs;
 	char name[PMC_NAME_SIZE];
@@ -42,6 +40,19 @@ u32 pmc_pool_length(struct pmc_pool *pool);
 static inline bool pmc_pool_issued(const struct pmc_pool *pool, u64 ticket)
 {
 	return ticket - pool->first_ticket <= pool->nr_slots;
+}
+
+/* Claims a slot if need be. Gives @nr_slots if the pool is full, and more for no region. */
+static inline u64 pmc_pool_slot_of(struct pmc_pool *pool, struct pmc_region *region)
+{
+	u64 ticket = READ_ONCE(region->ticket);
+
+	/* Only a kernel region carries its name; the others come with their tickets. */
+	if (!pmc_pool_issued(pool, ticket) && region->name) {
+		ticket = pmc_pool_claim(pool, PMC_REGION_KERNEL, region->source, region->name);
+		WRITE_ONCE(region->ticket, ticket);
+	}
+	return ticket - pool->first_ticket;
 }
 
 /* The ticket for the empty call of @kind after the one that had @ticket, or for the first. */

@@ -37,7 +37,16 @@ static int permit_probes(struct pmc_request *request)
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	pmc_region_begin_v1((struct pmc_mark *)instance->data);
+	static struct pmc_region none;
+	struct pmc_region *region = &none;
+
+	if (static_branch_unlikely(&pmc_with_paths)) {
+		struct kretprobe *kretprobe = get_kretprobe(instance);
+
+		if (kretprobe)
+			region = &container_of(kretprobe, struct pmc_probe, kretprobe)->region;
+	}
+	pmc_call_begin(region, (struct pmc_start *)instance->data);
 	return 0;
 }
 NOKPROBE_SYMBOL(on_entry);

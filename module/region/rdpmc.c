@@ -25,7 +25,8 @@ static struct pmc_pass_state *pass_of(u64 session_id)
 	return pass && pass->session_id == session_id ? pass : NULL;
 }
 
-static int check_pass(const struct pmc_pass_state *pass)
+/* Also gives the shape of a thread's store. */
+static int check_pass(const struct pmc_pass_state *pass, struct pmc_store_shape *shape)
 {
 	bool dirty;
 
@@ -37,13 +38,24 @@ static int check_pass(const struct pmc_pass_state *pass)
 	if (!pass->allows_rdpmc || !pass->layout.keyed || dirty ||
 	    pass->layout.nr_columns > PMC_THREAD_COLUMNS)
 		return -EOPNOTSUPP;
+	/* One for a core type that the machine lacks has not been checked, and may repeat counters. */
+	for (u32 n = 0; n < pass->layout.nr_programs; n++)
+		if (pass->layout.parts[n].nr_counters > PMC_THREAD_POSITIONS)
+			return -EOPNOTSUPP;
+	/* The thread has given up rdtsc, which would kill it. */
+	if (pass->details.flags && test_thread_flag(TIF_NOTSC))
+		return -EOPNOTSUPP;
+	*shape = pmc_thread_store_shape(pass);
 	return 0;
 }
 
-static void describe_pass(struct pmc_thread_page *page, const struct pmc_pass_state *pass)
+static void describe_pass(struct pmc_area *area, const struct pmc_pass_state *pass)
 {
+	struct pmc_thread_page *page = area->thread.page;
 	const struct pmc_layout *layout = &pass->layout;
 
+	page->size_bits = area->size_bits;
+	page->details = area->store.parts.shape;
 	page->place.epoch = epoch;
 	page->mask = pass->mask;
 	page->positions = layout->keyed;
@@ -51,6 +63,9 @@ static void describe_pass(struct pmc_thread_page *page, const struct pmc_pass_st
 	page->nr_programs = layout->nr_programs;
 	for (u32 n = 0; n < layout->nr_programs; n++) {
 		page->programs[n].first_column = layout->parts[n].first_column;
+		page->programs[n].first_count = layout->parts[n].first_count;
+		page->programs[n].end_count =
+			layout->parts[n].first_count + layout->parts[n].nr_counts;
 		memcpy(page->programs[n].positions, layout->parts[n].positions,
 		       PMC_THREAD_POSITIONS);
 	}
@@ -84,11 +99,16 @@ static int replace_earlier(struct pmc_pass_state *pass)
 
 static int add(struct pmc_pass_state *pass, struct pmc_area *area)
 {
-	int error = check_pass(pass) ?: replace_earlier(pass);
+	struct pmc_store_shape shape;
+	int error = check_pass(pass, &shape) ?: replace_earlier(pass);
 
 	if (error)
 		return error;
-	describe_pass(area->thread.page, pass);
+	/* Another pass has begun since the store was made. */
+	if ((shape.flags || area->store.size) &&
+	    memcmp(&shape, &area->store.parts.shape, sizeof(shape)))
+		return -EAGAIN;
+	describe_pass(area, pass);
 	error = pmc_threads_add_current(pass, &area->thread);
 	if (error)
 		return error;
@@ -99,24 +119,26 @@ static int add(struct pmc_pass_state *pass, struct pmc_area *area)
 
 int pmc_rdpmc_map(u64 session_id, u64 __user *argument)
 {
+	struct pmc_store_shape shape;
 	struct pmc_area *area;
-	unsigned long address;
+	unsigned long address, size;
 	int error = put_user(0, argument);
 
 	mutex_lock(&pmc_session_lock);
-	error = error ?: check_pass(pass_of(session_id));
+	error = error ?: check_pass(pass_of(session_id), &shape);
 	mutex_unlock(&pmc_session_lock);
-	error = error ?: pmc_area_map(&area, &address);
+	error = error ?: pmc_area_map(&area, &shape, &address);
 	if (error)
 		return error;
 
 	mutex_lock(&pmc_session_lock);
 	error = add(pass_of(session_id), area);
 	mutex_unlock(&pmc_session_lock);
+	size = BIT(area->size_bits);
 	pmc_area_put(area);
 	error = error ?: put_user(address, argument);
 	if (error)
-		vm_munmap(address, PMC_THREAD_PAGES * PAGE_SIZE);
+		vm_munmap(address, size);
 	return error;
 }
 

@@ -14,9 +14,12 @@ struct pmc_start {
 		u64 ended[PMC_CALL_KINDS]; /* as in struct pmc_cpu */
 	};
 	u64 began; /* in jiffies */
-	u64 unused;
+	u64 began_ticks; /* if time is counted */
 	u64 values[PMC_MAX_COUNTERS]; /* by position */
 	u64 at_end[PMC_KEYED_FIXED + PMC_KEYED_GENERAL];
+	/* With paths, from a caller that gives begin pmc_region_in_mark. */
+	u64 key; /* a site, or the slot of a program's call */
+	u64 user_mark; /* the address of that call's mark */
 };
 
 static_assert(sizeof(struct pmc_start) <= sizeof(struct pmc_mark));
@@ -30,8 +33,22 @@ static_assert(offsetof(struct pmc_start, token) == offsetof(struct pmc_mark, tok
 extern struct pmc_pass_state __rcu *pmc_region_pass;
 /* On while the counters are not ones that call sites can read. */
 DECLARE_STATIC_KEY_FALSE(pmc_by_list);
-/* On with that, and while there are probes, whose calls a mark must then tell apart. */
+/* On with that, and with details. */
+DECLARE_STATIC_KEY_FALSE(pmc_ends_in_full);
+/* On while a mark needs more than usual: counters by list, calls of probes, a time or a path. */
 DECLARE_STATIC_KEY_FALSE(pmc_begins_in_full);
+DECLARE_STATIC_KEY_FALSE(pmc_with_time);
+DECLARE_STATIC_KEY_FALSE(pmc_with_paths);
+/* On if call sites read the counters, and that is the one kind of detail. */
+DECLARE_STATIC_KEY_FALSE(pmc_only_paths);
+DECLARE_STATIC_KEY_FALSE(pmc_only_rows);
+DECLARE_STATIC_KEY_FALSE(pmc_only_bins);
+
+extern struct pmc_region pmc_region_in_mark;
+
+/* The two ends with their snapshots. */
+void pmc_call_begin(struct pmc_region *region, struct pmc_start *start);
+void pmc_call_end_units(struct pmc_region *region, struct pmc_start *start, u64 units);
 
 /* Both ends as functions, which is all that drivers built against version 0.1.0 know. */
 DECLARE_STATIC_KEY_FALSE(pmc_regions_on);

@@ -11,21 +11,18 @@
 #include "region/pool.h"
 
 #define MOST_TRIES 100
-/* More than one thread can count in years. Such a row was overwritten, and would overflow totals. */
-#define IMPOSSIBLE_CALLS BIT_ULL(52)
-#define IMPOSSIBLE_SUM BIT_ULL(62)
 
 struct reading {
 	u64 calls;
-	u64 sums[PMC_THREAD_POSITIONS];
+	u64 sums[PMC_THREAD_POSITIONS + 1];
 };
 
 /* Fails if calls end too fast for the sums to be read between two. */
-static bool read_sums(struct reading *reading, const struct pmc_thread_row *row, u32 nr_counters)
+static bool read_sums(struct reading *reading, const struct pmc_thread_row *row, u32 nr_counts)
 {
 	/* Pairs with the thread's raising it last. */
 	reading->calls = smp_load_acquire(&row->calls);
-	for (u32 i = 0; i < nr_counters; i++)
+	for (u32 i = 0; i < nr_counts; i++)
 		reading->sums[i] = READ_ONCE(row->counts[i].sums[reading->calls % 2]);
 	/* The thread overwrites those sums only after it has raised the calls again. */
 	smp_rmb();
@@ -52,54 +49,50 @@ static u64 ticket_for(struct pmc_pool *pool, const struct pmc_thread_row *row)
 			  [sample];
 }
 
-/* How much @now is above *@collected, which then becomes @now. Nothing true ever shrinks. */
-static u64 news(u64 *collected, u64 now)
-{
-	u64 difference = now > *collected ? now - *collected : 0;
-
-	*collected += difference;
-	return difference;
-}
-
 static u64 new_calls(u64 *collected, u64 now)
 {
-	return now < IMPOSSIBLE_CALLS ? news(collected, now) : 0;
+	return now < PMC_IMPOSSIBLE_CALLS ? pmc_news(collected, now) : 0;
 }
 
-static bool is_possible(const struct reading *reading, u32 nr_counters)
+static bool is_possible(const struct reading *reading, u32 nr_counts)
 {
-	for (u32 i = 0; i < nr_counters; i++)
-		if (reading->sums[i] >= IMPOSSIBLE_SUM)
+	for (u32 i = 0; i < nr_counts; i++)
+		if (reading->sums[i] >= PMC_IMPOSSIBLE_SUM)
 			return false;
-	return reading->calls < IMPOSSIBLE_CALLS;
+	return reading->calls < PMC_IMPOSSIBLE_CALLS;
 }
 
-static void add_calls(struct pmc_part *part, u32 nr_counters, const struct pmc_thread_row *row,
+static void add_calls(struct pmc_part *part, u32 nr_counts, const struct pmc_thread_row *row,
 		      struct pmc_collected *collected)
 {
 	struct reading reading;
+	u64 units;
 
 	/* After the last try, the sums may be out by the calls that ended during it. */
-	for (int tries = 1; !read_sums(&reading, row, nr_counters) && tries < MOST_TRIES; tries++)
+	for (int tries = 1; !read_sums(&reading, row, nr_counts) && tries < MOST_TRIES; tries++)
 		cpu_relax();
-	if (reading.calls <= collected->calls || !is_possible(&reading, nr_counters))
+	if (reading.calls <= collected->calls || !is_possible(&reading, nr_counts))
 		return;
-	part->calls += news(&collected->calls, reading.calls);
+	part->calls += pmc_news(&collected->calls, reading.calls);
+	units = READ_ONCE(row->units);
+	part->units += units < PMC_IMPOSSIBLE_SUM ? pmc_news(&collected->units, units) : 0;
 	for (u32 i = 0; i < PMC_CALL_KINDS; i++)
 		part->inner[i] += new_calls(&collected->inner[i], READ_ONCE(row->inner[i]));
-	for (u32 i = 0; i < nr_counters; i++) {
+	for (u32 i = 0; i < nr_counts; i++) {
 		u64 span = READ_ONCE(row->counts[i].span), least = READ_ONCE(row->counts[i].min);
 
-		part->counts[i].sum += news(&collected->sums[i], reading.sums[i]);
-		if (span && (least | span) < IMPOSSIBLE_SUM)
+		part->counts[i].sum += pmc_news(&collected->sums[i], reading.sums[i]);
+		if (span && (least | span) < PMC_IMPOSSIBLE_SUM)
 			pmc_tally_widen(&part->counts[i], least, least + span - 1);
 	}
 }
 
-static void collect_row(struct pmc_pass_state *pass, const struct pmc_thread_row *row,
+static void collect_row(struct pmc_area *area, const struct pmc_thread_row *row,
 			struct pmc_collected *collected)
 {
 	u32 cpu = READ_ONCE(row->place.cpu), program = READ_ONCE(row->program), slot;
+	struct pmc_pass_state *pass = area->pass;
+	u32 key = READ_ONCE(row->key);
 	struct pmc_pool *pool = pass->pool;
 	void *blocks;
 	u64 dropped;
@@ -115,6 +108,11 @@ static void collect_row(struct pmc_pass_state *pass, const struct pmc_thread_row
 		return;
 	}
 	atomic64_add(dropped, &pool->slots[slot].dropped);
+	atomic64_add(new_calls(&collected->unplaced, READ_ONCE(row->unplaced)),
+		     &pool->slots[slot].unplaced);
+	if (key < area->store.parts.shape.nr_keys)
+		area->store.slots[array_index_nospec(key, area->store.parts.shape.nr_keys)] =
+			slot + 1;
 	if (cpu >= nr_cpu_ids || !cpu_possible(cpu) || program >= pass->layout.nr_programs)
 		return;
 	cpu = array_index_nospec(cpu, nr_cpu_ids);
@@ -122,12 +120,14 @@ static void collect_row(struct pmc_pass_state *pass, const struct pmc_thread_row
 	blocks = READ_ONCE(per_cpu_ptr(pass->shares, cpu)->blocks);
 	if (blocks)
 		add_calls(pmc_part_at(&pass->layout, blocks, slot, program),
-			  pass->layout.parts[program].nr_counters, row, collected);
+			  pass->layout.parts[program].nr_counts, row, collected);
 }
 
 void pmc_rows_collect(struct pmc_area *area)
 {
 	const struct pmc_thread_page *page = area->thread.page;
+	/* Pairs with the thread's raising it when a single call is whole. */
+	u64 written = area->store.size ? smp_load_acquire(&area->store.parts.ring->written) : 0;
 	/* Pairs with the thread's raising it when a row is whole. */
 	u32 nr_rows = min_t(u32, smp_load_acquire(&page->nr_rows), PMC_THREAD_ROWS);
 
@@ -139,10 +139,12 @@ void pmc_rows_collect(struct pmc_area *area)
 		if (!entry)
 			break;
 		rows = page_address(entry->page);
-		collect_row(area->pass, &rows[n % PMC_THREAD_ROWS_PER_PAGE],
+		collect_row(area, &rows[n % PMC_THREAD_ROWS_PER_PAGE],
 			    &entry->rows[n % PMC_THREAD_ROWS_PER_PAGE]);
 		cond_resched();
 	}
 	atomic64_add(new_calls(&area->calls_without_row, READ_ONCE(page->calls_without_row)),
 		     &area->pass->pool->calls_without_slot);
+	if (area->store.size)
+		pmc_thread_store_collect(area->pass, &area->store, written);
 }

@@ -18,9 +18,12 @@
 static_assert(sizeof(struct pmc_mark) == sizeof_field(struct pmc_call, mark));
 
 #define MARK_HEAD_WORDS (offsetof(struct pmc_start, values) / sizeof(u64))
+/* No counter is ever there. */
+#define UNITS_WORD (PMC_MARK_WORDS - 1)
 
 struct user_call {
 	struct pmc_region region; /* its ticket is 0 between passes */
+	u64 first_ticket;
 	u64 session_id;
 	u32 flags;
 	u32 words; /* of the mark that are in use */
@@ -57,6 +60,7 @@ static __always_inline bool check_ticket(struct user_call *call, const char *nam
 		call->words = MARK_HEAD_WORDS;
 	} else {
 		call->words = MARK_HEAD_WORDS + pass->layout.nr_positions;
+		call->first_ticket = pass->pool->first_ticket;
 		if (!name)
 			good = is_user_ticket(pass->pool, call->region.ticket);
 		else if (call->flags & PMC_CALL_EMPTY)
@@ -101,7 +105,9 @@ static __always_inline long begin(struct user_call *call, struct pmc_call __user
 	if (call->region.ticket) {
 		preempt_disable();
 		start.ended[PMC_REGION_USER] = __this_cpu_read(pmc_cpu.ended[PMC_REGION_USER]);
-		pmc_region_begin_v1((struct pmc_mark *)&start);
+		start.key = call->region.ticket - call->first_ticket;
+		start.user_mark = (uintptr_t)argument;
+		pmc_call_begin(&pmc_region_in_mark, &start);
 		preempt_enable();
 	}
 	if (!user_access_begin(argument, sizeof(*argument)))
@@ -116,23 +122,29 @@ fault:
 }
 
 static __always_inline long end(struct user_call *call, struct pmc_call __user *argument,
-				bool same_pass)
+				bool same_pass, bool has_units)
 {
 	struct pmc_start start = {};
-	u64 *words = (u64 *)&start;
+	u64 *words = (u64 *)&start, units = 0;
 	unsigned int count = call->words;
 
 	if (!user_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
 	for (unsigned int i = 0; i < count; i++)
 		unsafe_get_user(words[i], &argument->mark[i], fault);
+	if (has_units)
+		unsafe_get_user(units, &argument->mark[UNITS_WORD], fault);
 	unsafe_put_user(0, &argument->mark[0], fault);
 	user_access_end();
 
 	if (!same_pass)
 		start.token = 0;
 	if (call->region.ticket) {
-		pmc_region_end_v1(&call->region, (struct pmc_mark *)&start);
+		start.user_mark = (uintptr_t)argument;
+		if (has_units)
+			pmc_call_end_units(&call->region, &start, units);
+		else
+			pmc_region_end_v1(&call->region, (struct pmc_mark *)&start);
 		this_cpu_inc(pmc_cpu.ended[PMC_REGION_USER]);
 	}
 	return 0;
@@ -145,7 +157,7 @@ static long handle_ioctl(struct file *file, unsigned int command, unsigned long 
 {
 	struct user_call call = { .session_id = (uintptr_t)file->private_data };
 	struct pmc_call __user *argument = (void __user *)address;
-	bool same_pass;
+	bool same_pass, has_units;
 	u32 padding;
 
 	if (command != PMC_IOCTL_BEGIN && command != PMC_IOCTL_END && command != PMC_IOCTL_MAP)
@@ -160,6 +172,9 @@ static long handle_ioctl(struct file *file, unsigned int command, unsigned long 
 	unsafe_get_user(call.flags, &argument->flags, fault);
 	unsafe_get_user(padding, &argument->padding, fault);
 	user_access_end();
+	has_units = command == PMC_IOCTL_END && call.flags & PMC_CALL_UNITS;
+	if (has_units)
+		call.flags &= ~PMC_CALL_UNITS;
 	if (call.flags & ~(PMC_CALL_EMPTY | PMC_CALL_OUTER) || padding)
 		return -EINVAL;
 
@@ -172,7 +187,7 @@ static long handle_ioctl(struct file *file, unsigned int command, unsigned long 
 			return error;
 	}
 	return command == PMC_IOCTL_BEGIN ? begin(&call, argument) :
-					    end(&call, argument, same_pass);
+					    end(&call, argument, same_pass, has_units);
 fault:
 	user_access_end();
 	return -EFAULT;

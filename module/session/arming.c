@@ -4,6 +4,7 @@
 #include <linux/smp.h>
 
 #include "pass/cpu.h"
+#include "pass/details.h"
 #include "region/pool.h"
 #include "session/arming.h"
 #include "task/target.h"
@@ -35,6 +36,10 @@ static void start_regions_here(void *data)
 	cpu->longest_call = nsecs_to_jiffies(pass->wrap_ns);
 	for (u32 i = 0, at = 1; i <= cpu->nr_counters; at = positions[i++])
 		cpu->steps[i] = (s64)positions[i] - at;
+	cpu->details = pass->details.flags;
+	cpu->store = cpu->details ? &cpu->share->store : NULL;
+	cpu->program_bit = BIT(cpu->program);
+	cpu->first_count = pass->layout.parts[cpu->program].first_count;
 	cpu->region_reads = cpu->reads;
 	cpu->token = cpu->last_token;
 	pmc_cpu_new_stretch(cpu);
@@ -55,11 +60,10 @@ static void arm_here(void *data)
 
 static int allocate_blocks(struct pmc_pass_state *pass, struct pmc_share *share)
 {
-	if (share->blocks)
-		return 0;
-	share->blocks =
-		pmc_pass_alloc(pass, (size_t)pass->pool->nr_slots * pass->layout.block_size);
-	return share->blocks ? 0 : -ENOMEM;
+	if (!share->blocks)
+		share->blocks =
+			pmc_pass_alloc(pass, (size_t)pass->nr_slots * pass->layout.block_size);
+	return share->blocks ? pmc_details_add_cpu(pass, share) : -ENOMEM;
 }
 
 static bool cannot_join(struct pmc_pass_state *pass, unsigned int n, struct pmc_failure *failure)
@@ -134,6 +138,7 @@ static void finish_here(void *data)
 		return;
 	pmc_cpu_settle(cpu);
 	pmc_task_forget(cpu);
+	pmc_task_drop_stack(cpu);
 	pmc_cpu_disarm(cpu);
 }
 

@@ -20,6 +20,9 @@
 /* A read copies every region with interrupts off. */
 #define MOST_UNPRIVILEGED_REGIONS 4096
 #define MOST_TASKS 1048576
+#define MOST_PATHS (1U << 16)
+#define MOST_ROWS (1U << 24)
+#define ALL_DETAILS (PMC_DETAIL_HISTOGRAM | PMC_DETAIL_TREE | PMC_DETAIL_CALLS | PMC_DETAIL_TIME)
 #define MOST_CALLS 65536
 #define MOST_BITMAP_BYTES 65536
 
@@ -153,7 +156,18 @@ static bool take_rate(void *data, const void *content)
 	       is_power_of_2(rate->per_ns);
 }
 
+static bool take_details(void *data, const void *content)
+{
+	const struct pmc_details *details = content;
+	struct pmc_request *request = data;
+
+	request->details = *details;
+	return !(details->flags & ~ALL_DETAILS) && details->max_paths <= MOST_PATHS &&
+	       details->max_rows <= MOST_ROWS && !details->padding;
+}
+
 static const struct pmc_option pass_options[] = {
+	{ PMC_OPTION_DETAILS, sizeof(struct pmc_details), take_details },
 	{ PMC_OPTION_RATE, sizeof(struct pmc_rate), take_rate },
 	{},
 };
@@ -175,6 +189,8 @@ static bool program_is_well_formed(const struct pmc_request *request, u32 n)
 	for (u32 i = 0; i < n; i++)
 		if (request->programs[i].core_type == program->core_type)
 			return false;
+	if (request->details.flags & PMC_DETAIL_TIME && program->nr_counters == PMC_MAX_COUNTERS)
+		return false;
 	return is_zero(program->reserved) && program->nr_counters <= PMC_MAX_COUNTERS &&
 	       !memchr_inv(program->counters + program->nr_counters, 0,
 			   (PMC_MAX_COUNTERS - program->nr_counters) * sizeof(struct pmc_counter));
@@ -260,7 +276,7 @@ static int read_session(struct pmc_client *client, void __user *argument)
 		error = pmc_results_begin(&readout.results, read.results);
 	if (error)
 		return error;
-	if (read.flags & ~PMC_READ_RESET || read.padding)
+	if (read.flags & ~(PMC_READ_RESET | PMC_READ_UNITS | PMC_READ_DETAILS) || read.padding)
 		return -EINVAL;
 	clear_from(&read, session);
 	error = pmc_options_fetch(read.options, NULL, NULL, &ignored);

@@ -5,6 +5,7 @@
 #include <linux/pid.h>
 #include <linux/slab.h>
 
+#include "pass/details.h"
 #include "region/keys.h"
 #include "region/pool.h"
 #include "region/region.h"
@@ -77,6 +78,7 @@ static int start_cpus(struct pmc_pass_state *pass, struct pmc_failure *failure)
 	}
 	cpus_read_unlock();
 	pass->started_ns = ktime_get_boottime_ns();
+	pass->started_ticks = rdtsc();
 	return error;
 }
 
@@ -84,7 +86,7 @@ static int start(struct pmc_pass_state *pass, struct pmc_request *request)
 {
 	struct pmc_failure *failure = &request->head.failure;
 	bool with_regions = pmc_sources_have_regions(request);
-	int error = start_target(pass, request);
+	int error = pmc_details_prepare(pass, failure) ?: start_target(pass, request);
 
 	if (!error && with_regions)
 		error = make_pool(pass) ?: pmc_sources_prepare(pass, request);
@@ -143,6 +145,7 @@ void pmc_pass_stop(struct pmc_pass_state *pass)
 	free_table(&pass->counted);
 	free_table(&pass->parked);
 	free_table(&pass->threads);
+	free_table(&pass->stacks);
 }
 
 /* Stops it, and discards the results. */

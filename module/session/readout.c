@@ -16,6 +16,7 @@ struct collection {
 	struct pmc_readout *readout; /* NULL to discard the results */
 	u32 nr_regions;
 	bool reset;
+	struct pmc_detail_readout *details;
 };
 
 static u32 slot_number(const struct pmc_pool *pool, u32 region)
@@ -33,6 +34,7 @@ static void collect(const struct collection *collection, struct pmc_share *share
 		readout->cpus[share->row] = share->result;
 	if (collection->reset)
 		memset(share->result.counts, 0, sizeof(share->result.counts));
+	pmc_details_collect(collection->details, collection->pass, share, collection->reset);
 
 	for (u32 i = 0; share->blocks && i < collection->nr_regions; i++) {
 		u32 slot = slot_number(pool, i);
@@ -87,6 +89,8 @@ static void describe_regions(const struct collection *collection)
 		info.dropped = take_count(&slot->dropped, collection->reset);
 		pmc_source_describe(collection->pass, pool->first_ticket + slot_number(pool, i),
 				    collection->reset, &info);
+		if (take_count(&slot->unplaced, collection->reset))
+			info.flags |= PMC_REGION_UNPLACED;
 		if (collection->readout)
 			collection->readout->regions[i] = info;
 	}
@@ -100,13 +104,16 @@ static u32 count_regions(const struct pmc_pass_state *pass)
 /* Starts the counts again from zero. */
 void pmc_readout_restart(struct pmc_pass_state *pass)
 {
-	struct collection collection = { pass, NULL, count_regions(pass), true };
+	struct pmc_detail_readout details = { .nr_regions = count_regions(pass) };
+	struct collection collection = { pass, NULL, details.nr_regions, true, &details };
 
 	describe_regions(&collection);
 	cpus_read_lock();
 	collect_all(&collection);
 	cpus_read_unlock();
+	pmc_details_finish(&details, pass, true);
 	pass->started_ns = ktime_get_boottime_ns();
+	pass->started_ticks = rdtsc();
 }
 
 static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
@@ -128,6 +135,11 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	request->cpus.length = readout->nr_cpus;
 	request->regions.length = readout->nr_regions;
 	request->region_counts.length = blocks * pass->layout.nr_programs;
+	if (request->flags & PMC_READ_UNITS)
+		pmc_results_reserve(&readout->results, request->region_counts.length * sizeof(u64));
+	readout->details.wanted = request->flags & PMC_READ_DETAILS;
+	readout->details.nr_regions = readout->nr_regions;
+	pmc_details_reserve(&readout->details, pass, readout->nr_cpus, &readout->results);
 	if (!pmc_results_reserve(&readout->results,
 				 request->region_counts.length * sizeof(struct pmc_inner_calls)) ||
 	    request->cpus.length > request->cpus.capacity ||
@@ -138,7 +150,9 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	readout->cpus = pmc_alloc(readout->nr_cpus * sizeof(*readout->cpus));
 	readout->regions = pmc_alloc(readout->nr_regions * sizeof(*readout->regions));
 	readout->blocks = pmc_alloc(blocks * pass->layout.block_size);
-	return readout->cpus && readout->regions && readout->blocks ? 0 : -ENOMEM;
+	if (!readout->cpus || !readout->regions || !readout->blocks)
+		return -ENOMEM;
+	return pmc_details_make_room(&readout->details, pass, request->flags & PMC_READ_RESET);
 }
 
 /* Fills in @readout and the output fields of @request. Free @readout after a failure too. */
@@ -146,14 +160,18 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 		     struct pmc_read *request)
 {
 	bool reset = request->flags & PMC_READ_RESET;
-	struct collection collection = { .pass = pass, .readout = readout, .reset = reset };
-	u64 now;
+	struct collection collection = { pass, readout, 0, reset, &readout->details };
+	u64 now, ticks;
 	int error;
 
 	pmc_sources_collect(pass);
 	cpus_read_lock();
 	error = make_room(readout, pass, request);
 	collection.nr_regions = readout->nr_regions;
+	/* Paths and rows are reset as a whole, so a region that has come meanwhile would lose its own. */
+	if (!error && reset && readout->details.wanted && count_regions(pass) > readout->nr_regions)
+		error = -ENOSPC;
+	ticks = rdtsc();
 	if (!error)
 		collect_all(&collection);
 	request->memory_bytes = pass->memory;
@@ -165,6 +183,9 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 		pmc_sources_reset(pass);
 	pmc_sources_verify(pass);
 	now = pass->stopped ? pass->stopped_ns : ktime_get_boottime_ns();
+	error = pmc_details_finish(&readout->details, pass, reset);
+	if (error)
+		return error;
 	describe_regions(&collection);
 	request->elapsed_ns = now - pass->started_ns;
 	request->calls_without_region =
@@ -175,6 +196,7 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	request->suspends = pass->suspends;
 	if (reset) {
 		pass->started_ns = now;
+		pass->started_ticks = ticks;
 		/* The sleep may be still to come. */
 		pass->suspends = pmc_suspended && !pass->stopped;
 	}
@@ -228,7 +250,7 @@ static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
 			.calls = part->calls,
 			.ended = program == readout->cpus[row].program ? part->calls : 0,
 		};
-		for (u32 i = 0; i < layout->parts[program].nr_counters; i++) {
+		for (u32 i = 0; i < layout->parts[program].nr_counts; i++) {
 			const struct pmc_tally *tally = &part->counts[i];
 
 			counts.counts[i] =
@@ -241,6 +263,28 @@ static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
 		array->length++;
 	}
 	return 0;
+}
+
+/* In the order of the rows. */
+static int deliver_units(struct pmc_readout *readout)
+{
+	u64 __user *units = pmc_results_next(&readout->results);
+	const struct pmc_layout *layout = &readout->layout;
+	u32 length = 0;
+
+	for (size_t n = 0; units && n < (size_t)readout->nr_regions * readout->nr_cpus; n++) {
+		size_t block = n % readout->nr_cpus * readout->nr_regions + n / readout->nr_cpus;
+
+		for (u32 program = 0; program < layout->nr_programs; program++) {
+			const struct pmc_part *part =
+				pmc_part_at(layout, readout->blocks, block, program);
+
+			if (part->calls && put_user(part->units, units + length++))
+				return -EFAULT;
+		}
+		cond_resched();
+	}
+	return pmc_results_commit(&readout->results, PMC_RESULT_UNITS, length * sizeof(u64));
 }
 
 int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
@@ -259,10 +303,13 @@ int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
 			error = deliver_block(readout, row, region, request);
 		cond_resched();
 	}
-	if (error)
-		return error;
-	return pmc_results_commit(&readout->results, PMC_RESULT_INNER_CALLS,
-				  request->region_counts.length * sizeof(struct pmc_inner_calls));
+	if (!error)
+		error = pmc_results_commit(&readout->results, PMC_RESULT_INNER_CALLS,
+					   request->region_counts.length *
+						   sizeof(struct pmc_inner_calls));
+	if (!error && request->flags & PMC_READ_UNITS)
+		error = deliver_units(readout);
+	return error ?: pmc_details_deliver(&readout->details, &readout->results);
 }
 
 void pmc_readout_free(struct pmc_readout *readout)
@@ -270,4 +317,5 @@ void pmc_readout_free(struct pmc_readout *readout)
 	kvfree(readout->cpus);
 	kvfree(readout->regions);
 	kvfree(readout->blocks);
+	pmc_detail_readout_free(&readout->details);
 }

@@ -3,8 +3,7 @@
 #ifndef PMC_READOUT_H
 #define PMC_READOUT_H
 
-#include "pass/pass.h"
-#include "session/sections.h"
+#include "session/details.h"
 
 /* A copy of the results that stands alone, so that no lock is held while user memory is written. */
 struct pmc_readout {
@@ -13,6 +12,7 @@ struct pmc_readout {
 	struct pmc_cpu_counts *cpus;
 	struct pmc_region_info *regions;
 	void *blocks; /* by CPU, then region */
+	struct pmc_detail_readout details;
 	struct pmc_results results; /* begun by the caller */
 };
 

@@ -4,6 +4,7 @@
  * is kept here, and none of it in a mark, so a call that is not itself switched out runs the same
  * instructions whatever happened to those around it.
  */
+#include "pass/details.h"
 #include "task/task.h"
 
 /*
@@ -12,6 +13,8 @@
  */
 #define OWN_STRETCHES 4
 #define MOST_STRETCHES 64
+
+static_assert(sizeof(struct pmc_parked) <= sizeof(struct pmc_stretch));
 
 /* The table has tasks and their stretches. */
 int pmc_tasks_prepare(struct pmc_pass_state *pass)
@@ -56,7 +59,33 @@ static void free_parked(struct pmc_pass_state *pass, struct pmc_parked *parked)
 {
 	while (parked->latest)
 		free_stretch(pass, parked, &parked->latest);
+	if (parked->bottom)
+		pmc_stack_free(pass, parked->bottom, parked->top);
 	free_entry(pass, parked);
+}
+
+void pmc_task_drop_stack(struct pmc_cpu *cpu)
+{
+	if (!cpu->store || !pmc_has_stack(cpu->store))
+		return;
+	pmc_stack_free(cpu->pass, cpu->store->bottom, cpu->store->top);
+	pmc_stack_use(cpu->store, NULL, NULL);
+}
+
+static void park_stack(struct pmc_store *store, struct pmc_parked *parked)
+{
+	if (store->top == store->bottom)
+		return;
+	parked->bottom = store->bottom;
+	parked->top = store->top;
+	pmc_stack_use(store, NULL, NULL);
+}
+
+static void unpark_stack(struct pmc_cpu *cpu, struct pmc_parked *parked)
+{
+	pmc_task_drop_stack(cpu);
+	pmc_stack_use(cpu->store, parked->bottom, parked->top);
+	parked->bottom = NULL;
 }
 
 /* Stops following the running task, which drops the calls of its earlier stretches. */
@@ -151,9 +180,13 @@ void pmc_task_park(struct pmc_pass_state *pass, struct pmc_cpu *cpu, const struc
 			keep_stretch(pass, cpu, cpu->parked, task);
 		if (cpu->parked && cpu->parked->latest) {
 			shift_offsets(cpu, cpu->parked, 1);
+			if (cpu->store)
+				park_stack(cpu->store, cpu->parked);
 			cpu->parked = NULL;
+			return;
 		}
 	}
+	pmc_task_drop_stack(cpu);
 	pmc_task_forget(cpu);
 }
 
@@ -167,5 +200,7 @@ void pmc_task_unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, int slot)
 		return;
 	}
 	cpu->parked = parked;
+	if (parked->bottom)
+		unpark_stack(cpu, parked);
 	shift_offsets(cpu, parked, -1);
 }

@@ -20,6 +20,8 @@ struct pmc_stretch {
  */
 struct pmc_parked {
 	struct pmc_stretch *latest;
+	struct pmc_frame *bottom,
+		*top; /* its stack of open calls while it is switched out, if any */
 	u32 nr_stretches;
 	u64 offsets[];
 };
@@ -29,6 +31,7 @@ void pmc_task_park(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
 		   const struct task_struct *task);
 void pmc_task_unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, int slot);
 void pmc_task_forget(struct pmc_cpu *cpu);
+void pmc_task_drop_stack(struct pmc_cpu *cpu);
 struct pmc_stretch **pmc_task_find_stretch(const struct pmc_cpu *cpu, u64 token);
 void pmc_task_call_ended(struct pmc_cpu *cpu, struct pmc_stretch **link);
 

@@ -4,17 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "measure/collect.h"
-#include "measure/overhead.h"
+#include "measure/details.h"
 
 /* No program runs this many instructions without a load. */
 #define SOME_WORK 1000
 #define OFFLINE "CPU %u was offline for a part of the time"
-
-static const char *const kind_names[] = {
-	[PMC_REGION_KERNEL] = "kernel", [PMC_REGION_PROBE] = "probe", [PMC_REGION_USER] = "user",
-	[PMC_REGION_OUTER] = "outer",	[PMC_REGION_RDPMC] = "user",
-};
 
 static struct pmc_count *count_at(const struct pmc_collection *c, size_t program, size_t slot)
 {
@@ -58,107 +52,6 @@ static int add_total(const struct pmc_collection *c, size_t program, size_t slot
 					     pmc_at(c->run, c->pass, (int)cpu->cpu),
 					     cpu->counts[slot], cpu_status(c, cpu));
 	}
-	return err;
-}
-
-/* NULL for a region that the record leaves out. */
-static struct pmc_record_region *region_of(const struct pmc_collection *c,
-					   const struct pmc_region_info *info)
-{
-	uint32_t kind = info->kind & ~PMC_REGION_EMPTY;
-	const char *source = info->source, *name = info->name;
-
-	if (kind >= G_N_ELEMENTS(kind_names) || !kind_names[kind] ||
-	    (info->kind & PMC_REGION_EMPTY && !c->show_overhead))
-		return NULL;
-	if (info->kind & PMC_REGION_EMPTY) {
-		source = "overhead";
-		name = kind_names[kind];
-	} else if (kind != PMC_REGION_KERNEL) {
-		source = kind_names[kind];
-	}
-	return pmc_record_get_region(c->record, source, name);
-}
-
-static int add_region_row(const struct pmc_collection *c, size_t index,
-			  const struct pmc_overheads *overheads, enum pmc_status status)
-{
-	const struct pmc_region_counts *row = &c->reading->region_counts[index];
-	const struct pmc_region_info *info = &c->reading->regions[row->region];
-	struct pmc_where where = pmc_at(c->run, c->pass, (int)row->cpu);
-	struct pmc_record_region *region = region_of(c, info);
-	int err;
-
-	if (!region)
-		return 0;
-	if (info->kind == PMC_REGION_USER || info->kind == PMC_REGION_RDPMC)
-		region->read_by |= info->kind == PMC_REGION_USER ? PMC_BY_IOCTL : PMC_BY_RDPMC;
-	err = pmc_record_add_calls(c->record, region, where, row->ended, 0, 0);
-	for (size_t slot = 0; !err && count_at(c, row->program, slot); slot++) {
-		struct pmc_value value = {
-			.count = row->counts[slot].sum,
-			.status = info->flags & PMC_REGION_LOST ? PMC_INVALID : status,
-			.calls = row->calls,
-			.min = row->counts[slot].min,
-			.max = row->counts[slot].max,
-		};
-
-		pmc_overheads_apply(overheads, c->reading, index, slot, &value);
-		err = pmc_record_add_in_region(c->record, region, count_at(c, row->program, slot),
-					       where, &value);
-	}
-	return err;
-}
-
-/* Also where the region has no calls, which would otherwise read as idle. */
-static int spoil_lost_probe(const struct pmc_collection *c, struct pmc_record_region *region)
-{
-	struct pmc_where where = pmc_at(c->run, c->pass, PMC_ALL);
-	struct pmc_value invalid = { .status = PMC_INVALID };
-	int err = 0;
-
-	pmc_record_warn(
-		c->record,
-		"the counts of %s are invalid: calls went unseen, because its module was unloaded, or kprobes or ftrace were switched off",
-		region->name);
-	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
-		for (size_t slot = 0; !err && count_at(c, program, slot); slot++)
-			err = pmc_record_add_in_region(c->record, region,
-						       count_at(c, program, slot), where, &invalid);
-	}
-	return err;
-}
-
-static int add_regions(const struct pmc_collection *c)
-{
-	const struct pmc_reading *reading = c->reading;
-	enum pmc_status status = region_status(c);
-	struct pmc_overheads overheads;
-	int err = 0;
-
-	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
-		const struct pmc_region_info *info = &reading->regions[i];
-		struct pmc_record_region *region = region_of(c, info);
-
-		if (region)
-			err = pmc_record_add_calls(c->record, region,
-						   pmc_at(c->run, c->pass, PMC_ALL), 0,
-						   info->dropped, info->missed);
-		if (!err && region && info->flags & PMC_REGION_LOST)
-			err = spoil_lost_probe(c, region);
-		if (region && info->dropped && !reading->head.calls_without_task)
-			pmc_record_warn(
-				c->record,
-				"a call is dropped if it began before the pass, left the session's CPUs, ran in an NMI, could have wrapped a counter, or was among over 64 levels of calls that slept (fewer if --max-tasks is low)");
-		if (region && info->missed)
-			pmc_record_warn(
-				c->record,
-				"the probe of %s missed calls; if many run at once, raise --max-calls",
-				info->name);
-	}
-	pmc_overheads_find(&overheads, reading);
-	for (size_t i = 0; !err && i < reading->head.region_counts.length; i++)
-		err = add_region_row(c, i, &overheads, status);
 	return err;
 }
 
@@ -312,23 +205,37 @@ static int explain(int err, struct pmc_error *error)
 	return err ? pmc_fail(error, err, "a count or a CPU number is too large for a record") : 0;
 }
 
-int pmc_collect_pass(const struct pmc_collection *c, struct pmc_error *error)
+static void prepare(struct pmc_collection *c, struct pmc_overheads *overheads)
 {
+	pmc_overheads_find(overheads, c->reading);
+	c->overheads = overheads;
+	c->status = region_status(c);
+	c->time = pmc_record_find_count(c->record, PMC_DURATION_TIME, NULL);
+}
+
+int pmc_collect_pass(struct pmc_collection *c, struct pmc_error *error)
+{
+	struct pmc_overheads overheads;
 	int err = 0;
 
+	prepare(c, &overheads);
+	if (c->time)
+		err = pmc_record_add(c->record, c->time, pmc_at(c->run, c->pass, PMC_ALL),
+				     c->reading->head.elapsed_ns, PMC_COUNTED);
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
 		for (size_t slot = 0; !err && count_at(c, program, slot); slot++) {
 			err = add_total(c, program, slot);
 			warn_of_filter(c, program, slot);
 		}
 	}
-	c->record->elapsed += (double)c->reading->head.elapsed_ns / 1e9;
 	add_warnings(c);
 	add_prefetchers(c);
-	return explain(err ?: add_regions(c), error);
+	err = err ?: pmc_collect_regions(c);
+	c->record->elapsed += (double)c->reading->head.elapsed_ns / 1e9;
+	return explain(err, error);
 }
 
-static int add_interval(const struct pmc_collection *c, const struct pmc_reading *before,
+static int add_interval(const struct pmc_collection *c, const struct pmc_interval_start *before,
 			size_t program, size_t slot, bool per_cpu)
 {
 	double time = (double)c->reading->head.elapsed_ns / 1e9;
@@ -343,8 +250,8 @@ static int add_interval(const struct pmc_collection *c, const struct pmc_reading
 
 		if (!feeds(cpu, program))
 			continue;
-		if (before->head.cpus.length)
-			earlier = bsearch(cpu, before->cpus, before->head.cpus.length, sizeof(*cpu),
+		if (before->n_cpus)
+			earlier = bsearch(cpu, before->cpus, before->n_cpus, sizeof(*cpu),
 					  compare_cpus);
 		change = cpu->counts[slot] - (earlier ? earlier->counts[slot] : 0);
 		sum += change;
@@ -359,14 +266,33 @@ static int add_interval(const struct pmc_collection *c, const struct pmc_reading
 	return pmc_record_add_interval(count, pmc_at(c->run, c->pass, PMC_ALL), time, sum, status);
 }
 
-int pmc_collect_interval(const struct pmc_collection *c, const struct pmc_reading *before,
-			 bool per_cpu, struct pmc_error *error)
+int pmc_collect_interval(struct pmc_collection *c, struct pmc_interval_start *before, bool per_cpu,
+			 struct pmc_error *error)
 {
+	const struct pmc_reading *reading = c->reading;
+	struct pmc_overheads overheads;
 	int err = 0;
 
+	prepare(c, &overheads);
+	if (c->time)
+		err = pmc_record_add_interval(c->time, pmc_at(c->run, c->pass, PMC_ALL),
+					      (double)reading->head.elapsed_ns / 1e9,
+					      reading->head.elapsed_ns - before->elapsed_ns,
+					      PMC_COUNTED);
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
 		for (size_t slot = 0; !err && count_at(c, program, slot); slot++)
 			err = add_interval(c, before, program, slot, per_cpu);
 	}
-	return explain(err, error);
+	before->elapsed_ns = reading->head.elapsed_ns;
+	before->n_cpus = reading->head.cpus.length;
+	before->cpus = g_renew(struct pmc_cpu_counts, before->cpus, before->n_cpus + 1);
+	memcpy(before->cpus, reading->cpus, before->n_cpus * sizeof(*before->cpus));
+	return explain(err ?: pmc_collect_region_intervals(c, before), error);
+}
+
+void pmc_interval_start_clear(struct pmc_interval_start *start)
+{
+	g_free(start->cpus);
+	g_free(start->regions);
+	*start = (struct pmc_interval_start){ 0 };
 }

@@ -31,12 +31,27 @@ struct pmc_collection {
 	const struct pmc_cpu_list *cpus; /* the session's at its start, or NULL */
 	int run, pass;
 	bool by_task, show_overhead;
+
+	/* Set for the length of one step. */
+	const struct pmc_overheads *overheads;
+	enum pmc_status status; /* of regions */
+	struct pmc_count *time; /* or NULL */
 };
 
+/* What a pass had counted when an interval began. All 0 for its first. */
+struct pmc_interval_start {
+	uint64_t elapsed_ns;
+	struct pmc_cpu_counts *cpus;
+	void *regions;
+	size_t n_cpus, n_regions;
+};
+
+void pmc_interval_start_clear(struct pmc_interval_start *start);
+
 /* Adds the totals, the regions, and a warning for whatever disturbed them. */
-int pmc_collect_pass(const struct pmc_collection *c, struct pmc_error *error);
-/* Adds to the time series what was counted since @before, which may have no CPUs. */
-int pmc_collect_interval(const struct pmc_collection *c, const struct pmc_reading *before,
-			 bool per_cpu, struct pmc_error *error);
+int pmc_collect_pass(struct pmc_collection *c, struct pmc_error *error);
+/* Adds to the time series what was counted since @before, which then becomes the present. */
+int pmc_collect_interval(struct pmc_collection *c, struct pmc_interval_start *before, bool per_cpu,
+			 struct pmc_error *error);
 
 #endif

@@ -87,8 +87,10 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 	struct pmc_count *(*counts)[PMC_MAX_TYPES] = g_malloc0_n(events->count, sizeof(*counts));
 	struct pmc_layout *layouts = g_new0(struct pmc_layout, plan->count);
 
-	for (size_t i = 0; i < events->count; i++) {
-		for (size_t type = 0; type < PMC_MAX_TYPES; type++) {
+	for (size_t i = 0; i <= events->count; i++) {
+		if (events->time_place == i + 1)
+			pmc_record_add_count(record, PMC_DURATION_TIME, NULL)->note = "nanoseconds";
+		for (size_t type = 0; i < events->count && type < PMC_MAX_TYPES; type++) {
 			if (pmu->in_use[type])
 				counts[i][type] =
 					add_count(record, &events->events[i], pmu->machine, type);

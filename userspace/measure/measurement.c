@@ -2,13 +2,11 @@
 /* Running the passes of a plan, and keeping the record of what they counted. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/device/handle.h"
 #include "loader/kmod.h"
-#include "measure/collect.h"
 #include "measure/measurement.h"
 
 void pmc_measurement_init(struct pmc_measurement *m, const char *invocation)
@@ -58,7 +56,7 @@ void pmc_measurement_close(struct pmc_measurement *m)
 	pmc_pmu_release(&m->pmu);
 	pmc_record_free(pmc_measurement_take_record(m));
 	pmc_reading_free(&m->reading);
-	pmc_reading_free(&m->before);
+	pmc_interval_start_clear(&m->before);
 	pmc_plan_free(&m->plan);
 	pmc_events_free(&m->events);
 }
@@ -109,13 +107,17 @@ int pmc_pass_begin(struct pmc_measurement *m, size_t pass, enum pmc_target targe
 	request.nr_probes = m->probes->len;
 	m->pass = pass;
 	m->by_task = target != PMC_TARGET_CPUS;
-	m->before.head.cpus.length = 0;
+	m->pmu.details = m->details;
+	if (m->events.time_place)
+		m->pmu.details.flags |= PMC_DETAIL_TIME;
+	pmc_interval_start_clear(&m->before);
 	return pmc_pmu_begin(&m->pmu, &m->plan.passes[pass], m->no_prefetch,
 			     (const char *const *)m->probes->pdata, request, error);
 }
 
-int pmc_pass_read(struct pmc_measurement *m, struct pmc_error *error)
+int pmc_pass_read(struct pmc_measurement *m, bool final, struct pmc_error *error)
 {
+	m->reading.without_details = !final;
 	return pmc_device_read(&m->pmu.device, m->pmu.session.id, false, &m->reading, error);
 }
 
@@ -137,14 +139,8 @@ static struct pmc_collection collection_of(const struct pmc_measurement *m,
 int pmc_pass_add_interval(struct pmc_measurement *m, int run, bool per_cpu, struct pmc_error *error)
 {
 	struct pmc_collection collection = collection_of(m, &m->reading, run, m->pass);
-	size_t length = m->reading.head.cpus.length;
-	struct pmc_reading *before = &m->before;
-	int err = pmc_collect_interval(&collection, before, per_cpu, error);
 
-	before->cpus = g_renew(struct pmc_cpu_counts, before->cpus, length + 1);
-	memcpy(before->cpus, m->reading.cpus, length * sizeof(*before->cpus));
-	before->head.cpus.length = length;
-	return err;
+	return pmc_collect_interval(&collection, &m->before, per_cpu, error);
 }
 
 void pmc_pass_end(struct pmc_measurement *m)
@@ -211,7 +207,7 @@ int pmc_measure_function(struct pmc_measurement *m, int run,
 		if (err)
 			break;
 		pmc_handle_use(handle);
-		err = work(context, error) ?: pmc_pass_read(m, error);
+		err = work(context, error) ?: pmc_pass_read(m, true, error);
 		pmc_handle_use(-1);
 		if (!err && pmc_measurement_stopped(m))
 			err = pmc_fail(error, -ESHUTDOWN, "the session was ended by 'pmcctl stop'");

@@ -13,8 +13,7 @@
 #ifndef PMC_MEASURE_MEASUREMENT_H
 #define PMC_MEASURE_MEASUREMENT_H
 
-#include "lib/device/pmu.h"
-#include "record/record.h"
+#include "measure/collect.h"
 
 struct pmc_measurement {
 	/* What is wanted. Zero asks for nothing special. */
@@ -42,7 +41,7 @@ struct pmc_measurement {
 
 	/* Private. */
 	struct pmc_sentences *warnings; /* for every record */
-	struct pmc_reading before; /* its CPUs at the end of the previous interval */
+	struct pmc_interval_start before;
 	struct pmc_layout *layouts; /* by pass */
 	struct pmc_reading *ended; /* by pass; without CPUs until the pass has ended */
 	size_t n_passes, pass;
@@ -87,8 +86,8 @@ int pmc_measure_function(struct pmc_measurement *m, int run,
 /* The steps of one pass. @pid is 0 for PMC_TARGET_CPUS. */
 int pmc_pass_begin(struct pmc_measurement *m, size_t pass, enum pmc_target target, pid_t pid,
 		   struct pmc_error *error);
-/* Reads the counters into @m->reading. */
-int pmc_pass_read(struct pmc_measurement *m, struct pmc_error *error);
+/* Reads the counters into @m->reading. Only a @final one has the details of calls. */
+int pmc_pass_read(struct pmc_measurement *m, bool final, struct pmc_error *error);
 /* Adds what was counted since the previous interval of this pass to the time series. */
 int pmc_pass_add_interval(struct pmc_measurement *m, int run, bool per_cpu,
 			  struct pmc_error *error);

@@ -121,32 +121,48 @@ static bool add_inner(const struct pmc_overheads *overheads, uint32_t program, s
 	return true;
 }
 
-void pmc_overheads_apply(const struct pmc_overheads *overheads, const struct pmc_reading *reading,
-			 size_t row, size_t slot, struct pmc_value *value)
+void pmc_overheads_apply(const struct pmc_overheads *overheads, uint32_t kind, size_t program,
+			 size_t slot, const struct pmc_inner_calls *inner, struct pmc_value *value)
 {
-	const struct pmc_region_counts *counts = &reading->region_counts[row];
-	uint32_t kind = reading->regions[counts->region].kind & ~PMC_REGION_EMPTY;
-	const struct pmc_typical_call *empty = &overheads->empty[kind][counts->program];
-	const struct pmc_typical_call *around =
-		&overheads->empty[outer_of_user(kind == PMC_REGION_RDPMC)][counts->program];
-	struct pmc_inner_calls inner;
+	bool by_rdpmc = (kind & ~PMC_REGION_EMPTY) == PMC_REGION_RDPMC;
+	const struct pmc_typical_call *empty = &overheads->empty[kind & ~PMC_REGION_EMPTY][program];
+	const struct pmc_typical_call *around = &overheads->empty[outer_of_user(by_rdpmc)][program];
+	struct pmc_inner_calls rest;
 	uint64_t sum = 0, included;
 
 	value->overhead = empty->counts[slot];
 	value->overhead_spread = empty->spread[slot];
 	value->overhead_unknown = !empty->known;
-	value->inner_overhead_unknown = !reading->inner_calls;
-	if (!reading->inner_calls)
+	value->inner_overhead_unknown = !inner;
+	if (!inner)
 		return;
 
 	/* Probes in the system calls of user regions are already a part of those regions' cost. */
-	inner = reading->inner_calls[row];
-	included = counts->calls * empty->probes;
+	rest = *inner;
+	included = value->calls * empty->probes;
 	if (around->probes > empty->probes)
-		included += inner.calls[PMC_REGION_USER] * (around->probes - empty->probes);
-	inner.calls[PMC_REGION_PROBE] -= MIN(included, inner.calls[PMC_REGION_PROBE]);
-	if (add_inner(overheads, counts->program, slot, kind == PMC_REGION_RDPMC, &inner, &sum))
+		included += rest.calls[PMC_REGION_USER] * (around->probes - empty->probes);
+	rest.calls[PMC_REGION_PROBE] -= MIN(included, rest.calls[PMC_REGION_PROBE]);
+	if (add_inner(overheads, program, slot, by_rdpmc, &rest, &sum))
 		value->inner_overhead = sum;
 	else
 		value->inner_overhead_unknown = true;
+}
+
+/* Of a child's cost, what is between its own two snapshots has left the self count with it. */
+void pmc_overheads_apply_to_self(const struct pmc_overheads *overheads, uint32_t kind,
+				 size_t program, size_t slot,
+				 const struct pmc_inner_calls *children, struct pmc_value *value)
+{
+	struct pmc_value direct = *value;
+	uint64_t theirs = 0;
+
+	pmc_overheads_apply(overheads, kind, program, slot, children, &direct);
+	for (uint32_t inner = 0; inner < PMC_CALL_KINDS; inner++) {
+		uint32_t as = inner == PMC_REGION_USER && kind == PMC_REGION_RDPMC ? kind : inner;
+
+		theirs += children->calls[inner] * overheads->empty[as][program].counts[slot];
+	}
+	value->self_overhead = value->calls * value->overhead + direct.inner_overhead -
+			       MIN(theirs, direct.inner_overhead);
 }

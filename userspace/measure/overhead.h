@@ -19,8 +19,15 @@ struct pmc_overheads {
 };
 
 void pmc_overheads_find(struct pmc_overheads *overheads, const struct pmc_reading *reading);
-/* Sets the overhead fields of @value, which is counter @slot of the reading's region row @row. */
-void pmc_overheads_apply(const struct pmc_overheads *overheads, const struct pmc_reading *reading,
-			 size_t row, size_t slot, struct pmc_value *value);
+/*
+ * Sets the overhead fields of @value: count @slot of calls of a region of @kind, which had @inner
+ * calls inside them. That is NULL if it is not known.
+ */
+void pmc_overheads_apply(const struct pmc_overheads *overheads, uint32_t kind, size_t program,
+			 size_t slot, const struct pmc_inner_calls *inner, struct pmc_value *value);
+/* After that, sets its self_overhead, given the calls that were directly inside. */
+void pmc_overheads_apply_to_self(const struct pmc_overheads *overheads, uint32_t kind,
+				 size_t program, size_t slot,
+				 const struct pmc_inner_calls *children, struct pmc_value *value);
 
 #endif

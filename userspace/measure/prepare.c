@@ -45,10 +45,12 @@ static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 	struct pmc_event_list *events = &m->events;
 	int err = 0;
 
-	if (!m->event_texts->len && !m->cache)
-		err = add_default_events(m, error);
+	events->takes_time = true;
 	for (size_t i = 0; !err && i < m->event_texts->len; i++)
 		err = pmc_events_parse(events, &m->machine, m->event_texts->pdata[i], error);
+	/* Regions are recorded only where some counter runs. */
+	if (!err && !events->count && !m->cache)
+		err = add_default_events(m, error);
 	return err ?: narrow_rings(events, m->plan_options.rings, error);
 }
 

@@ -152,12 +152,14 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 		int64_t tick = step ? start + ((pmc_now() - start) / step + 1) * step : PMC_NEVER;
 
 		*wake = pmc_watch_wait(runner->watch, MIN(tick, end));
-		err = pmc_pass_read(runner->m, runner->error);
-		if (err || *wake != PMC_WAKE_TIME || tick >= end)
+		if (*wake != PMC_WAKE_TIME || tick >= end)
+			break;
+		err = pmc_pass_read(runner->m, false, runner->error);
+		if (err)
 			return err;
 		if (pmc_measurement_stopped(runner->m)) {
 			if (!workload->command)
-				return 0;
+				break;
 			step = 0;
 		} else if (workload->interval) {
 			err = report_interval(runner);
@@ -166,14 +168,15 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 			if (runner->unwritten) {
 				runner->cut = "an interval could not be written";
 				*wake = PMC_WAKE_INTERRUPT;
-				return 0;
+				break;
 			}
 			if (ended_unseen(runner)) {
 				*wake = PMC_WAKE_CHILD;
-				return pmc_pass_read(runner->m, runner->error);
+				break;
 			}
 		}
 	}
+	return pmc_pass_read(runner->m, true, runner->error);
 }
 
 static int begin_pass(struct runner *runner)

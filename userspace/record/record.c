@@ -293,13 +293,16 @@ int pmc_record_invalidate_run(struct pmc_record *record, int run)
 static int add_value(struct pmc_record *record, struct pmc_series *series, struct pmc_where where,
 		     const struct pmc_value *value)
 {
+	struct pmc_value of_part = *value;
 	int err;
 
 	if (!pmc_where_is_valid(where))
 		return -ERANGE;
+	/* Self counts come from paths, which have no parts. */
+	of_part.has_self = false;
 	err = pmc_series_add_run(series, where.pass, where.run, value);
 	if (!err && where.part.kind && !pmc_record_run_invalid(record, where.run))
-		err = pmc_series_add_part(series, where.pass, where.part, value);
+		err = pmc_series_add_part(series, where.pass, where.part, &of_part);
 	if (err)
 		return err;
 	record->n_passes = MAX(record->n_passes, where.pass + 1);

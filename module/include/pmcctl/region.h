@@ -82,8 +82,9 @@ struct pmc_built_in {
 	struct tracepoint tracepoint; /* only its name is used */
 	struct pmc_keys keys;
 	/* These stay valid while interrupts are off. */
-	void (*begin)(struct pmc_mark *mark);
+	void (*begin)(struct pmc_region *region, struct pmc_mark *mark);
 	void (*end)(struct pmc_region *region, struct pmc_mark *mark);
+	void (*end_units)(struct pmc_region *region, struct pmc_mark *mark, u64 units);
 };
 
 #define PMC_BUILT_IN_NAME "pmc_regions_v2"
@@ -106,8 +107,9 @@ __TRACEPOINT_ENTRY(pmc_regions_v2);
 	} while (0)
 #else
 extern struct pmc_keys pmc_keys_v2;
-void pmc_region_begin_v2(struct pmc_mark *mark);
+void pmc_region_begin_v2(struct pmc_region *region, struct pmc_mark *mark);
 void pmc_region_end_v2(struct pmc_region *region, struct pmc_mark *mark);
+void pmc_region_end_units_v2(struct pmc_region *region, struct pmc_mark *mark, u64 units);
 
 #define PMC_KEYS pmc_keys_v2
 #define PMC_CALL(name, ...) pmc_region_##name##_v2(__VA_ARGS__)
@@ -169,23 +171,27 @@ static __always_inline void pmc_snapshot(u64 *to)
 	asm volatile("lfence" : : : "memory");
 }
 
-static __always_inline void pmc_begin_call(struct pmc_mark *mark)
+static __always_inline void pmc_begin_call(struct pmc_region *region, struct pmc_mark *mark)
 {
 	unsigned long flags = pmc_mask_interrupts();
 
-	PMC_CALL(begin, mark);
+	PMC_CALL(begin, region, mark);
 	pmc_snapshot(mark->values + PMC_MARK_BEGIN);
 	pmc_unmask_interrupts(flags);
 }
 
 /* If the task is switched out before interrupts are off, pmcctl reads the counters again. */
-static __always_inline void pmc_end_call(struct pmc_region *region, struct pmc_mark *mark)
+static __always_inline void pmc_end_call(struct pmc_region *region, struct pmc_mark *mark,
+					 bool has_units, u64 units)
 {
 	unsigned long flags;
 
 	pmc_snapshot(mark->values + PMC_MARK_END);
 	flags = pmc_mask_interrupts();
-	PMC_CALL(end, region, mark);
+	if (has_units)
+		PMC_CALL(end_units, region, mark, units);
+	else
+		PMC_CALL(end, region, mark);
 	pmc_unmask_interrupts(flags);
 }
 #endif
@@ -202,7 +208,7 @@ static __always_inline void pmc_region_begin(struct pmc_region *region, struct p
 {
 #ifndef PMCCTL_DISABLE
 	if (static_branch_unlikely(&PMC_KEYS.on))
-		pmc_begin_call(mark);
+		pmc_begin_call(region, mark);
 	else
 		mark->token = 0;
 #endif
@@ -219,7 +225,24 @@ static __always_inline void pmc_region_end(struct pmc_region *region, struct pmc
 {
 #ifndef PMCCTL_DISABLE
 	if (static_branch_unlikely(&PMC_KEYS.on))
-		pmc_end_call(region, mark);
+		pmc_end_call(region, mark, false, 0);
+#endif
+}
+
+/**
+ * pmc_region_end_units() - end a call that did some units of work, to get counts per unit
+ * @region: the region
+ * @mark: as for pmc_region_end()
+ * @units: how many packets, rows or bytes it dealt with
+ *
+ * Context: As pmc_region_end().
+ */
+static __always_inline void pmc_region_end_units(struct pmc_region *region, struct pmc_mark *mark,
+						 u64 units)
+{
+#ifndef PMCCTL_DISABLE
+	if (static_branch_unlikely(&PMC_KEYS.on))
+		pmc_end_call(region, mark, true, units);
 #endif
 }
 

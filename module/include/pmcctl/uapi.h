@@ -55,6 +55,8 @@ enum pmc_reason {
 	PMC_REASON_OPTION_UNKNOWN, /* [EOPNOTSUPP] the request has no option of type @value */
 	/* [EINVAL] section @index, of type @value, is repeated or has a bad size or content */
 	PMC_REASON_OPTION_MALFORMED,
+	PMC_REASON_MEMORY, /* [ENOMEM] the details need @value bytes, and @index MiB can be spared */
+	PMC_REASON_NO_CLOCK, /* [EOPNOTSUPP] the rate of the time-stamp counter is not known */
 };
 
 struct pmc_failure {
@@ -89,6 +91,14 @@ enum pmc_section_type {
 	PMC_OPTION_RATE = 1, /* of PASS: struct pmc_rate */
 	PMC_RESULT_CROWDED, /* of OPEN: struct pmc_crowded */
 	PMC_RESULT_INNER_CALLS, /* of READ: struct pmc_inner_calls for each of @region_counts */
+	/* Revision 2. */
+	PMC_OPTION_DETAILS, /* of PASS: struct pmc_details */
+	PMC_RESULT_UNITS, /* of READ with PMC_READ_UNITS: a __u64 for each of @region_counts */
+	/* Of READ with PMC_READ_DETAILS, if the pass keeps any. */
+	PMC_RESULT_DETAILS, /* struct pmc_details_summary */
+	PMC_RESULT_BINS, /* calls, as __u64[regions][width][PMC_BINS] */
+	PMC_RESULT_PATHS, /* struct pmc_path_counts, numbered from 1 */
+	PMC_RESULT_ROWS, /* struct pmc_call_row, in no order */
 };
 
 #define PMC_SESSION_LIVE (1U << 0)
@@ -184,10 +194,60 @@ struct pmc_rate {
 /* Revision 2: what to keep of the calls of regions, beyond their sums and ranges. */
 struct pmc_details {
 	__u32 flags; /* PMC_DETAIL_* */
-	/* Both are for each CPU, and for each thread that uses rdpmc. */
 	__u32 max_paths; /* 0: 1,024; at most 65,536 */
-	__u32 max_rows; /* single calls; 0: 32,768; at most 16,777,216 */
+	/* Single calls on each CPU, and of all threads that use rdpmc. 0: 32,768; at most 2^24. */
+	__u32 max_rows;
 	__u32 padding;
+};
+
+struct pmc_details_summary {
+	__u32 flags; /* PMC_DETAIL_* */
+	__u32 width; /* counts of a call: those of each program in turn */
+	__u32 first_counts[PMC_MAX_CORE_TYPES]; /* where each program's are among them */
+	__aligned_u64 missing_rows;
+	__aligned_u64 rows_needed; /* a @max_rows that would have held all */
+	__aligned_u64 unsteady_clock; /* the kernel does not trust the time-stamp counter */
+};
+
+/* Counts below 16 have a bin each. Above, each power of two has 8, up to 2^48. */
+#define PMC_BINS 368
+
+static inline __u64 pmc_bin_of(__u64 count)
+{
+	__u64 shift = (__builtin_clzll(count | 8) ^ 63) - 3;
+
+	return 8 * shift + (count >> shift);
+}
+
+/* Takes PMC_BINS too. */
+static inline __u64 pmc_bin_start(__u32 bin)
+{
+	return bin < 8 ? bin : (__u64)(8 + bin % 8) << (bin / 8 - 1);
+}
+
+#define PMC_MAX_DEPTH 64
+
+/* The calls of one region that began directly inside those of another path. */
+struct pmc_path_counts {
+	__u32 parent; /* 0: none */
+	__u32 region; /* index into the regions of the same READ; ~0 if not in use, or not known */
+	/* By program: calls that ended under it, and those that ran under it but ended elsewhere. */
+	__aligned_u64 ended[PMC_MAX_CORE_TYPES], passed[PMC_MAX_CORE_TYPES];
+	__aligned_u64 children; /* calls that ended directly inside them, interrupts' too */
+	struct pmc_path_count {
+		__aligned_u64 sum;
+		__aligned_u64 inner; /* the part of @sum that those counted */
+	} counts[]; /* the summary's @width */
+};
+
+struct pmc_call_row {
+	__aligned_u64 time; /* of its end, in nanoseconds since the pass started or was reset */
+	__aligned_u64 units;
+	__u32 region; /* index into the regions of the same READ */
+	__u16 cpu;
+	__u16 programs; /* that it ran under, a bit for each; the others' counts mean nothing */
+	__u32 tid, pid; /* in the initial namespace */
+	__aligned_u64 counts[]; /* the summary's @width */
 };
 
 /*
@@ -202,7 +262,8 @@ struct pmc_pass_request {
 	__aligned_u64 programs; /* address of struct pmc_program[nr_programs] */
 	__aligned_u64 probes; /* address of char[nr_probes][PMC_NAME_SIZE] */
 	__u32 nr_probes;
-	__u32 max_regions; /* 0: 1,024; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
+	/* 0: 1,024, or 128 with histograms; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
+	__u32 max_regions;
 	__u32 max_tasks; /* live counted tasks; 0: 8,192; at most 1,048,576 */
 	__u32 max_calls; /* calls in flight of each probe; 0: 1,024 or more; at most 65,536 */
 	__aligned_u64 options, results; /* addresses of struct pmc_sections */
@@ -246,12 +307,13 @@ enum pmc_region_kind {
 
 /* Calls went unseen: the probed code was unloaded, or probes were switched off. */
 #define PMC_REGION_LOST (1U << 0)
+#define PMC_REGION_UNPLACED (1U << 1) /* some of its calls are in no path */
 
 struct pmc_region_info {
 	char name[PMC_NAME_SIZE];
 	char source[PMC_SOURCE_SIZE];
 	__u32 kind;
-	__u32 flags; /* PMC_REGION_LOST */
+	__u32 flags; /* PMC_REGION_LOST, PMC_REGION_UNPLACED */
 	__aligned_u64 dropped;
 	__aligned_u64 missed; /* calls that a probe did not see */
 };
@@ -288,6 +350,8 @@ struct pmc_array {
 };
 
 #define PMC_READ_RESET (1U << 0) /* start again from zero; for the session's user or root */
+#define PMC_READ_UNITS (1U << 1) /* revision 2, as is the next */
+#define PMC_READ_DETAILS (1U << 2)
 
 /*
  * Reads the current or last pass of this file's session, or of a detached session. If an array
@@ -323,6 +387,7 @@ struct pmc_note {
 
 #define PMC_CALL_EMPTY (1U << 0) /* this call measures the overhead; @name is ignored */
 #define PMC_CALL_OUTER (1U << 1) /* revision 1, with EMPTY: it has one empty call inside */
+#define PMC_CALL_UNITS (1U << 2) /* revision 2, at END: the mark's last word is units of work */
 
 /* One call of a region in a user program. BEGIN fills @ticket and @mark; END takes them back. */
 struct pmc_call {

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "lib/device/device.h"
-#include "lib/device/sections.h"
 
 static int refuse_version(struct pmc_error *error, const char *version)
 {
@@ -138,7 +137,24 @@ static int prepare_request(const struct pmc_device *device, struct pmc_reading *
 		.region_counts = { head->region_counts.address, head->region_counts.capacity },
 		.results = (uintptr_t)reading->results,
 	};
+	if (device->abi_revision >= 2)
+		head->flags |= PMC_READ_UNITS | (reading->without_details ? 0 : PMC_READ_DETAILS);
 	return failed ? -ENOMEM : 0;
+}
+
+/* Takes NULL. */
+static void find_results(struct pmc_reading *reading, const struct pmc_sections *results)
+{
+	size_t rows = reading->head.region_counts.length;
+
+	reading->inner_calls = pmc_sections_find(results, PMC_RESULT_INNER_CALLS,
+						 rows * sizeof(*reading->inner_calls));
+	reading->units = pmc_sections_find(results, PMC_RESULT_UNITS, rows * sizeof(uint64_t));
+	reading->details =
+		pmc_sections_find(results, PMC_RESULT_DETAILS, sizeof(*reading->details));
+	reading->bins = pmc_sections_get(results, PMC_RESULT_BINS);
+	reading->paths = pmc_sections_get(results, PMC_RESULT_PATHS);
+	reading->rows = pmc_sections_get(results, PMC_RESULT_ROWS);
 }
 
 int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
@@ -152,13 +168,9 @@ int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 		if (!err && ioctl(device->fd, PMC_IOCTL_READ, &reading->head))
 			err = -errno;
 	} while (err == -ENOSPC || err == -EINTR);
-	reading->inner_calls = NULL;
-	if (!err) {
-		reading->inner_calls = pmc_sections_find(reading->results, PMC_RESULT_INNER_CALLS,
-							 reading->head.region_counts.length *
-								 sizeof(*reading->inner_calls));
+	find_results(reading, err ? NULL : reading->results);
+	if (!err)
 		return 0;
-	}
 
 	reading->head.cpus.length = 0;
 	reading->head.regions.length = 0;

@@ -7,9 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <pmcctl/uapi.h>
-
 #include "lib/common/error.h"
+#include "lib/device/sections.h"
 
 #define PMC_DEVICE_PATH "/dev/pmcctl"
 
@@ -35,9 +34,14 @@ struct pmc_reading {
 	struct pmc_cpu_counts *cpus;
 	struct pmc_region_info *regions;
 	struct pmc_region_counts *region_counts;
-	/* One for each of those, within @results. NULL from an older module. */
+	/* One of each for each of those, within @results. NULL from an older module. */
 	const struct pmc_inner_calls *inner_calls;
+	const uint64_t *units;
+	/* Also within it. NULL and empty unless the pass keeps details. */
+	const struct pmc_details_summary *details;
+	struct pmc_content bins, paths, rows;
 	struct pmc_sections *results;
+	bool without_details; /* set it to leave them unread */
 };
 
 int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,

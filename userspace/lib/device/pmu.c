@@ -174,16 +174,32 @@ static void make_program(struct pmc_program *program, const struct pmc_placement
 	}
 }
 
+static int make_options(struct pmc_sections **options, const struct pmc_pmu *pmu,
+			const struct pmc_plan_pass *pass)
+{
+	const struct pmc_rate fastest = { PMC_RATE_FASTEST };
+	int err = 0;
+
+	if (!pass->slow_events && pmu->device.abi_revision >= 1)
+		err = pmc_sections_add(options, PMC_OPTION_RATE, &fastest, sizeof(fastest));
+	if (!err && pmu->details.flags)
+		err = pmc_sections_add(options, PMC_OPTION_DETAILS, &pmu->details,
+				       sizeof(pmu->details));
+	return err;
+}
+
 int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no_prefetch,
 		  const char *const *probes, struct pmc_pass_request request,
 		  struct pmc_error *error)
 {
 	struct pmc_program programs[PMC_MAX_TYPES] = { 0 };
-	const struct pmc_rate fastest = { PMC_RATE_FASTEST };
+	const struct pmc_failure unknown = { PMC_REASON_OPTION_UNKNOWN };
 	struct pmc_sections *options = NULL;
 	char(*names)[PMC_NAME_SIZE] = NULL;
 	int err;
 
+	if (pmu->details.flags && pmu->device.abi_revision < 2)
+		return pmc_explain_refusal(&pmu->device, -EOPNOTSUPP, &unknown, NULL, error);
 	for (size_t type = 0; type < pmu->machine->type_count; type++) {
 		programs[type].core_type = pmu->machine->types[type].id;
 		if (!pmu->in_use[type])
@@ -199,8 +215,8 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 	}
 	for (size_t i = 0; i < request.nr_probes; i++)
 		snprintf(names[i], sizeof(names[i]), "%s", probes[i]);
-	if (!pass->slow_events && pmu->device.abi_revision >= 1 &&
-	    pmc_sections_add(&options, PMC_OPTION_RATE, &fastest, sizeof(fastest))) {
+	if (make_options(&options, pmu, pass)) {
+		free(options);
 		free(names);
 		return pmc_fail(error, -ENOMEM, "out of memory");
 	}

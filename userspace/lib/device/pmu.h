@@ -16,6 +16,7 @@ struct pmc_pmu {
 	bool force;
 	bool in_use[PMC_MAX_TYPES]; /* the core types among the session's CPUs */
 	uint64_t enabled, dead, crowded; /* as in struct pmc_open and struct pmc_crowded */
+	struct pmc_details details; /* for the passes to come */
 };
 
 /* Which core types are among @cpus. An empty list is every CPU, here and below. */

@@ -49,6 +49,10 @@ static const struct {
 	[PMC_REASON_OPTION_UNKNOWN] = { "the loaded module lacks an option that this pmcctl needs",
 					"as root, run 'pmcctl unload', so that the installed module is loaded next" },
 	[PMC_REASON_OPTION_MALFORMED] = { "the module found an option malformed", SEND_INFO },
+	[PMC_REASON_MEMORY] = { NULL,
+				"lower --max-rows, --max-regions or --max-paths, or count on fewer CPUs with -C" },
+	[PMC_REASON_NO_CLOCK] = { "the kernel does not know the rate of the time-stamp counter",
+				  "leave out duration_time and --calls" },
 };
 
 static void session_cause(struct pmc_device *device, struct pmc_error *error)
@@ -169,6 +173,12 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 	case PMC_REASON_PROBE_REFUSED:
 		pmc_error_set(error, "the kernel does not allow a probe on '%s': %s",
 			      probes ? probes[failure->index] : "", strerror(-code));
+		break;
+	case PMC_REASON_MEMORY:
+		pmc_error_set(
+			error,
+			"the details of calls need %llu MiB, and the machine can spare %u MiB",
+			(value + (1 << 20) - 1) >> 20, failure->index);
 		break;
 	case PMC_REASON_PRIVILEGE:
 		pmc_error_set(error, "--probe, --no-prefetch, --force and %s need CAP_SYS_ADMIN",

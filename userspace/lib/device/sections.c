@@ -46,8 +46,7 @@ int pmc_sections_make_room(struct pmc_sections **results)
 	return reserve(results, 0);
 }
 
-const void *pmc_sections_find(const struct pmc_sections *results, enum pmc_section_type type,
-			      size_t size)
+struct pmc_content pmc_sections_get(const struct pmc_sections *results, enum pmc_section_type type)
 {
 	const struct pmc_section *section;
 
@@ -55,7 +54,15 @@ const void *pmc_sections_find(const struct pmc_sections *results, enum pmc_secti
 	     at += sizeof(*section) + section->size) {
 		section = (const struct pmc_section *)((const char *)(results + 1) + at);
 		if (section->type == type)
-			return section->size == size ? section + 1 : NULL;
+			return (struct pmc_content){ (const char *)(section + 1), section->size };
 	}
-	return NULL;
+	return (struct pmc_content){ 0 };
+}
+
+const void *pmc_sections_find(const struct pmc_sections *results, enum pmc_section_type type,
+			      size_t size)
+{
+	struct pmc_content content = pmc_sections_get(results, type);
+
+	return content.size == size ? content.bytes : NULL;
 }

@@ -101,6 +101,16 @@ static int append(struct pmc_event_list *list, struct pmc_event *event, const ch
 	return event->text && (event->label || !*label) ? 0 : -ENOMEM;
 }
 
+/* perf prints it with the modifiers of the other events, which mean nothing to a clock. */
+static bool is_time(const char *text)
+{
+	size_t length = strlen(PMC_DURATION_TIME);
+	const char *rest = text + length;
+
+	return !strncmp(text, PMC_DURATION_TIME, length) &&
+	       (!*rest || (*rest == ':' && !rest[1 + strspn(rest + 1, "uk")]));
+}
+
 /* -ENOENT if the text is well formed, but no core type has the event. */
 static int add_event(struct parser *parser, const char *text, const char *label, unsigned int group)
 {
@@ -109,6 +119,10 @@ static int add_event(struct parser *parser, const char *text, const char *label,
 	struct pmc_spec spec;
 	int err;
 
+	if (list->takes_time && is_time(text)) {
+		list->time_place = list->time_place ?: list->count + 1;
+		return 0;
+	}
 	if (list->count == PMC_MAX_LISTED_EVENTS)
 		return pmc_fail(parser->error, -EINVAL, "there are more than %d events",
 				PMC_MAX_LISTED_EVENTS);
@@ -330,6 +344,7 @@ static int undo_on_failure(struct parser *parser, const struct pmc_event_list *b
 		pmc_notes_truncate(&parser->list->notes, before->notes.count);
 		pmc_notes_truncate(&parser->list->warnings, before->warnings.count);
 		parser->list->groups = before->groups;
+		parser->list->time_place = before->time_place;
 	}
 	return err;
 }

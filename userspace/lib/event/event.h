@@ -7,6 +7,7 @@
 #include "lib/intel/encoding.h"
 
 #define PMC_MAX_LISTED_EVENTS 1024
+#define PMC_DURATION_TIME "duration_time"
 
 struct pmc_event {
 	char *text; /* as it was typed, without its group's braces */
@@ -26,6 +27,9 @@ struct pmc_event_list {
 	struct pmc_event *events;
 	size_t count;
 	unsigned int groups; /* the highest group number in use */
+	/* PMC_DURATION_TIME needs no counter, so it is not among @events. */
+	bool takes_time;
+	size_t time_place; /* 1 + how many events came before it, or 0 */
 	struct pmc_notes notes; /* how the text was read: worth showing, nothing to worry about */
 	struct pmc_notes warnings; /* belong in the record too */
 };

@@ -9,16 +9,13 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "lib/region/region.h"
+#include "lib/region/details.h"
 
 /* The first call runs cold, and an interrupt may land in another; the typical one is used. */
 #define EMPTY_CALLS 5
 
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
-#define ONCE(object) (*(volatile typeof(object) *)&(object))
 #define barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-#define ALWAYS_INLINE __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
 #define SLOW __attribute__((cold, noinline))
 
 typedef uint32_t __attribute__((may_alias)) half;
@@ -78,7 +75,7 @@ static inline ALWAYS_INLINE void snapshot(uint64_t *values, uint32_t state)
 
 /* Takes a snapshot with the page as it was then. False if the area is dead. */
 static inline ALWAYS_INLINE bool read_all(struct pmc_thread_state *to, uint64_t *values,
-					  uint32_t state)
+					  uint32_t state, bool many_columns)
 {
 	const struct pmc_thread_state *from = &pmc_self.page->state;
 	const size_t few = offsetof(struct pmc_thread_state, offsets[PMC_FEW_COLUMNS]);
@@ -90,7 +87,7 @@ static inline ALWAYS_INLINE bool read_all(struct pmc_thread_state *to, uint64_t 
 			return false;
 		barrier();
 		memcpy(to, from, few);
-		if (unlikely(state & PMC_STATE_MANY_COLUMNS))
+		if (many_columns)
 			memcpy((char *)to + few, (const char *)from + few, sizeof(*to) - few);
 		snapshot(values, state);
 	} while (unlikely(from->stamp != stamp));
@@ -173,6 +170,11 @@ static bool renew_area(void)
 		state = PMC_STATE_READY | pmc_self.page->positions;
 		if (pmc_self.page->nr_columns > PMC_FEW_COLUMNS)
 			state |= PMC_STATE_MANY_COLUMNS;
+		if (pmc_self.page->details.flags & PMC_DETAIL_TIME)
+			state |= PMC_STATE_TIME;
+		if (pmc_self.page->details.flags & PMC_DETAIL_TREE)
+			state |= PMC_STATE_PATHS;
+		pmc_details_start();
 	}
 	leave(state);
 	if (state)
@@ -198,31 +200,91 @@ static SLOW void begin_otherwise(struct pmc_region *region, union pmc_open_call 
 		begin_by_ioctl(region, own);
 }
 
-/* Never inlined, so that the empty calls cost what a program's calls do. */
-__attribute__((noinline)) void pmc_region_begin(struct pmc_region *region, struct pmc_mark *mark)
+static inline ALWAYS_INLINE void finish_begin(struct pmc_region *region, union pmc_open_call *own,
+					      uint32_t state, bool many_columns)
 {
-	union pmc_open_call *own = (union pmc_open_call *)mark;
-	uint32_t state;
-
-	if (likely(enter(&state) && read_all(&own->state, own->values, state)))
+	if (likely(read_all(&own->state, own->values, state, many_columns)))
 		leave(state);
 	else
 		begin_otherwise(region, own, state);
 }
 
-/* The module adds to the first too, from an interrupt. */
-static inline ALWAYS_INLINE void count_as_ended(struct pmc_thread_page *page,
-						union pmc_open_call *own)
+/* Functions of their own, so that what came before adds nothing after the snapshot. */
+static NOINLINE void begin_with_few(struct pmc_region *region, union pmc_open_call *own,
+				    uint32_t state)
 {
-	own->stamp = PMC_MARK_INERT;
-#ifdef __x86_64__
-	asm volatile("incq %0" : "+m"(page->state.ended[PMC_REGION_KERNEL]));
-#endif
-	page->state.ended[PMC_REGION_USER]++;
+	finish_begin(region, own, state, false);
 }
 
-static void end_by_ioctl(struct pmc_region *region, union pmc_open_call *own)
+static NOINLINE void begin_with_many(struct pmc_region *region, union pmc_open_call *own,
+				     uint32_t state)
 {
+	finish_begin(region, own, state, true);
+}
+
+static NOINLINE void begin_in_full(struct pmc_region *region, union pmc_open_call *own,
+				   uint32_t state)
+{
+	if (state & PMC_STATE_PATHS)
+		pmc_details_open(region, own);
+	if (state & PMC_STATE_TIME)
+		own->began_ticks = pmc_ticks();
+	if (state & PMC_STATE_MANY_COLUMNS)
+		begin_with_many(region, own, state);
+	else
+		begin_with_few(region, own, state);
+}
+
+static inline ALWAYS_INLINE bool open_quickly(struct pmc_region *region, union pmc_open_call *own)
+{
+	struct pmc_thread_page *page = pmc_self.page;
+	uint32_t offset = pmc_latest_row_of(page, region);
+
+	return likely(offset && !pmc_kernel_has_news(page)) &&
+	       pmc_store_open_again(&pmc_self.store, pmc_origin_of(pmc_row_at(page, offset), own),
+				    false);
+}
+
+static NOINLINE void begin_with_most(struct pmc_region *region, union pmc_open_call *own,
+				     uint32_t state)
+{
+	if (state & PMC_STATE_TIME || (state & PMC_STATE_PATHS && !open_quickly(region, own)))
+		begin_in_full(region, own, state);
+	else
+		begin_with_many(region, own, state);
+}
+
+static NOINLINE void begin_with_more(struct pmc_region *region, union pmc_open_call *own,
+				     uint32_t state)
+{
+	if (state & (PMC_STATE_TIME | PMC_STATE_MANY_COLUMNS))
+		begin_with_most(region, own, state);
+	else if (likely(open_quickly(region, own)))
+		begin_with_few(region, own, state);
+	else
+		begin_in_full(region, own, state);
+}
+
+/* Never inlined, so that the empty calls cost what a program's calls do. */
+NOINLINE void pmc_region_begin(struct pmc_region *region, struct pmc_mark *mark)
+{
+	union pmc_open_call *own = (union pmc_open_call *)mark;
+	uint32_t state;
+
+	if (unlikely(!enter(&state)))
+		begin_otherwise(region, own, state);
+	else if (unlikely(state & (PMC_STATE_MANY_COLUMNS | PMC_STATE_TIME | PMC_STATE_PATHS)))
+		begin_with_more(region, own, state);
+	else
+		finish_begin(region, own, state, false);
+}
+
+static void end_by_ioctl(struct pmc_region *region, union pmc_open_call *own, uint64_t units)
+{
+	if (units) {
+		own->call.flags |= PMC_CALL_UNITS;
+		own->call.mark[PMC_MARK_WORDS - 1] = units;
+	}
 	pmc_handle_request(PMC_IOCTL_END, &own->call);
 	own->stamp = PMC_MARK_INERT;
 	/* Threads share the region, so its line is written only when there is news. */
@@ -230,15 +292,16 @@ static void end_by_ioctl(struct pmc_region *region, union pmc_open_call *own)
 		__atomic_store_n(&region->ticket, own->call.ticket, __ATOMIC_RELAXED);
 }
 
-static SLOW void end_otherwise(struct pmc_region *region, union pmc_open_call *own, uint32_t state)
+static SLOW void end_otherwise(struct pmc_region *region, union pmc_open_call *own, uint32_t state,
+			       uint64_t units)
 {
+	struct pmc_ending ending = { region, own, .units = units };
 	struct pmc_thread_page *page = pmc_self.page;
-	union pmc_thread_place place;
 	struct pmc_thread_state now;
 
 	if (own->stamp == PMC_MARK_BY_IOCTL) {
 		leave(state);
-		end_by_ioctl(region, own);
+		end_by_ioctl(region, own, units);
 		return;
 	}
 	/* It began in an earlier pass, and the one that runs now must hear that it is dropped. */
@@ -250,25 +313,14 @@ static SLOW void end_otherwise(struct pmc_region *region, union pmc_open_call *o
 		return;
 	}
 	while (own->stamp != PMC_MARK_INERT && pmc_state_is_ready(state) &&
-	       read_all(&now, pmc_self.values, state)) {
-		place.both = ONCE(page->place.both);
+	       read_all(&now, pmc_self.values, state, state & PMC_STATE_MANY_COLUMNS)) {
+		ending.place.both = ONCE(page->place.both);
 		if (ONCE(page->state.stamp) != now.stamp)
 			continue;
-		pmc_record_slowly(region, own, &now, place);
-		count_as_ended(page, own);
+		pmc_record_slowly(&ending, &now);
+		pmc_count_as_ended(page, own);
 	}
 	own->stamp = PMC_MARK_INERT;
-	leave(state);
-}
-
-/* The snapshot holds, but the call has inner ones, a new row, or a count outside the range so far. */
-static __attribute__((noinline)) void
-end_unusually(struct pmc_region *region, union pmc_open_call *own, uint32_t state, uint64_t place)
-{
-	struct pmc_thread_page *page = pmc_self.page;
-
-	pmc_record_unbroken(region, own, (union pmc_thread_place){ .both = place });
-	count_as_ended(page, own);
 	leave(state);
 }
 
@@ -294,37 +346,54 @@ static inline ALWAYS_INLINE bool record(struct pmc_thread_row *row, const union 
 	return true;
 }
 
-__attribute__((noinline)) void pmc_region_end(struct pmc_region *region, struct pmc_mark *mark)
+static inline ALWAYS_INLINE void end(struct pmc_region *region, union pmc_open_call *own,
+				     bool has_units, uint64_t units)
 {
-	union pmc_open_call *own = (union pmc_open_call *)mark;
 	struct pmc_thread_page *page;
 	struct pmc_thread_row *row;
 	uint32_t state, offset;
 	uint64_t place;
 
 	if (unlikely(!enter(&state))) {
-		end_otherwise(region, own, state);
+		end_otherwise(region, own, state, units);
 		return;
 	}
 	snapshot(pmc_self.values, state);
 	page = pmc_self.page;
 	place = ONCE(page->place.both);
 	if (unlikely(ONCE(page->state.stamp) != own->stamp)) {
-		end_otherwise(region, own, state);
+		end_otherwise(region, own, state, units);
 		return;
 	}
-	offset = pmc_latest_rows(page)[ONCE(region->flags) >> PMC_REGION_NUMBER_SHIFT];
-	row = (struct pmc_thread_row *)((char *)page + offset);
-	if (unlikely(!offset || row->place.both != place ||
+	offset = has_units ? 0 : pmc_latest_row_of(page, region);
+	row = pmc_row_at(page, offset);
+	if (likely(offset) && unlikely(row->plain_place != place)) {
+		if (likely(row->place.both == place))
+			pmc_self.end(row, own);
+		else
+			pmc_end_unbroken(region, own, place, units);
+		return;
+	}
+	if (unlikely(!offset ||
 		     page->state.ended[PMC_REGION_KERNEL] != own->state.ended[PMC_REGION_KERNEL] ||
 		     !(row->calls % 2 ? record(row, own, 1) : record(row, own, 0)))) {
-		end_unusually(region, own, state, place);
+		pmc_end_unbroken(region, own, place, units);
 		return;
 	}
 	barrier();
 	row->calls++;
-	count_as_ended(page, own);
+	pmc_count_as_ended(page, own);
 	leave(state);
+}
+
+NOINLINE void pmc_region_end(struct pmc_region *region, struct pmc_mark *mark)
+{
+	end(region, (union pmc_open_call *)mark, false, 0);
+}
+
+NOINLINE void pmc_region_end_units(struct pmc_region *region, struct pmc_mark *mark, uint64_t units)
+{
+	end(region, (union pmc_open_call *)mark, true, pmc_units(units));
 }
 
 /* NOLINTEND(misc-no-recursion) */

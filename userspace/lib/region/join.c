@@ -23,7 +23,6 @@
 #define NO_HANDLE (-1)
 /* In the beacon: a session that was there before us, whose id we do not know. */
 #define SOME_SESSION 1
-#define AREA_SIZE ((size_t)PMC_THREAD_PAGES * PMC_THREAD_PAGE_SIZE)
 /* Threads beyond these use the handle. */
 #define MOST_AREAS 8192
 /*
@@ -42,7 +41,7 @@ static struct pmc_beacon unseen_beacon, *beacon = &unseen_beacon;
 /* Sessions, as the beacon names them. */
 static uint64_t refused, measured;
 static int handle = NO_HANDLE;
-/* Of all threads, so that a forked child can let go of them. */
+/* Of all threads, so that a forked child can let go of them. Each has its size_bits added. */
 static void *areas[MOST_AREAS];
 static pthread_key_t thread_key;
 static bool has_thread_key, has_had_areas;
@@ -174,10 +173,10 @@ long pmc_area_map(void)
 	if (place) {
 		result = request_somehow(PMC_IOCTL_MAP, &address);
 		STORE(pmc_self.listed, result ? NULL : place);
-		STORE(*place, result ? NULL : (void *)(uintptr_t)address);
+		pmc_self.page = result ? NULL : (struct pmc_thread_page *)(uintptr_t)address;
+		STORE(*place, result ? NULL : (char *)pmc_self.page + pmc_self.page->size_bits);
 	}
 	if (!result) {
-		pmc_self.page = (struct pmc_thread_page *)(uintptr_t)address;
 		pthread_setspecific(thread_key, place);
 	} else if (result != -EAGAIN && result != -ESHUTDOWN) {
 		pmc_self.refused_rdpmc = session;
@@ -187,11 +186,12 @@ long pmc_area_map(void)
 
 static void unmap(void **place)
 {
-	void *area = __atomic_exchange_n(place, NULL, __ATOMIC_RELAXED);
+	char *area = __atomic_exchange_n(place, NULL, __ATOMIC_RELAXED);
+	size_t bits = (uintptr_t)area % PMC_THREAD_PAGE_SIZE;
 	int saved = errno;
 
-	if (area != areas)
-		munmap(area, AREA_SIZE);
+	if (area != (char *)areas)
+		munmap(area - bits, (size_t)1 << bits);
 	errno = saved;
 }
 

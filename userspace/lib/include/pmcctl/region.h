@@ -75,7 +75,45 @@ PMC_BIND_NOW void pmc_region_begin(struct pmc_region *region, struct pmc_mark *m
  */
 PMC_BIND_NOW void pmc_region_end(struct pmc_region *region, struct pmc_mark *mark);
 
+/**
+ * pmc_region_end_units() - end a call that did some units of work, to get counts per unit
+ * @region: the region
+ * @mark: as for pmc_region_end()
+ * @units: how many packets, rows or bytes it dealt with. A negative number counts as 0.
+ *
+ * Context: As pmc_region_begin().
+ */
+PMC_BIND_NOW void pmc_region_end_units(struct pmc_region *region, struct pmc_mark *mark,
+				       uint64_t units);
+
+/**
+ * pmc_region_named() - find or make the region of a name
+ * @name: any text, which is copied. One of over 127 bytes is cut, and ends with a hash of the whole.
+ *
+ * Context: Any thread, but not a signal handler. Leaves errno alone.
+ *
+ * Return: The region, which lives as long as the process. With no name, or no memory, it is the one
+ * called "(unnamed)".
+ */
+struct pmc_region *pmc_region_named(const char *name);
+
 #else
+
+static inline struct pmc_region *pmc_region_named(const char *name)
+{
+	static struct pmc_region none;
+
+	(void)name;
+	return &none;
+}
+
+static inline void pmc_region_end_units(struct pmc_region *region, struct pmc_mark *mark,
+					uint64_t units)
+{
+	(void)region;
+	(void)mark;
+	(void)units;
+}
 
 static inline void pmc_region_begin(struct pmc_region *region, struct pmc_mark *mark)
 {
