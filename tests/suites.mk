@@ -11,7 +11,8 @@ RELEASE_TESTS = $(sort $(wildcard tests/release/*.bats))
 STRESS_TEST = tests/guest/slow/stress.bats
 MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
-KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats tests/guest/programs.bats
+KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats tests/guest/programs.bats \
+	tests/guest/calls.bats
 
 .PHONY: setup demo test test-ci test-all test-release test-programs
 setup:

@@ -35,7 +35,7 @@ teardown() {
 @test "a rate says so when over a tenth of it is the markers" {
 	measured 0 '-e l1_hit:u,l1_miss:u loads -r 20 hit 10'
 	between 0.2 "$(region work .overhead_shares.l1_miss_rate)" 0.5
-	guest 'pmcctl report /tmp/record' | grep -E 'L1 .* [2-4][0-9]% overhead'
+	guest 'pmcctl report -v /tmp/record' | grep -E 'L1 .* [2-4][0-9]% overhead'
 	measured 0 '-e l1_hit:u,l1_miss:u loads -r 20 hit 1000'
 	region work '.overhead_shares | has("l1_miss_rate") | not'
 }
@@ -53,7 +53,7 @@ teardown() {
 	guest "echo 0 >$RDPMC"
 	measured 0 "$LOADS lives daemon"
 	has_work 25 ioctl
-	guest 'pmcctl report /tmp/record' | grep 'Region work.*read by system call'
+	guest 'pmcctl report -v /tmp/record' | grep 'Region work.*read by system call'
 }
 
 @test "no call is lost or doubled by a signal handler that has a region" {

@@ -40,6 +40,22 @@ static int show_region(struct seq_file *file, void *data)
 	return 0;
 }
 
+static int show_two_places(struct seq_file *file, void *data)
+{
+	struct pmc_mark marks[2] PMC_UNINITIALIZED;
+
+	SHOW(file, empty_region(&marks[0]); empty_region(&marks[1]));
+	return 0;
+}
+
+static int show_units(struct seq_file *file, void *data)
+{
+	struct pmc_mark mark PMC_UNINITIALIZED;
+
+	SHOW(file, pmc_region_begin(&empty, &mark); pmc_region_end_units(&empty, &mark, 1));
+	return 0;
+}
+
 static void copy_key(struct static_key_false *to, struct static_key_false *from)
 {
 	if (static_key_enabled(from))
@@ -133,6 +149,8 @@ static int __init cost_init(void)
 	if (!directory)
 		return -ENOMEM;
 	proc_create_single("region", 0400, directory, show_region);
+	proc_create_single("two-places", 0400, directory, show_two_places);
+	proc_create_single("units", 0400, directory, show_units);
 	proc_create_single("built-in", 0400, directory, show_built_in);
 	proc_create_single("call", 0400, directory, show_call);
 	proc_create_single("bare", 0400, directory, show_bare);

@@ -35,7 +35,9 @@ static ssize_t run_scenario(struct file *file, const char __user *text, size_t s
 	if (size >= sizeof(line) || copy_from_user(line, text, size) ||
 	    sscanf(line, "%31s %lu %lu", name, &calls, &amount) != 3)
 		return -EINVAL;
-	scenario = find(pmc_test_scenarios, name) ?: find(pmc_test_contexts, name);
+	scenario = find(pmc_test_scenarios, name)	 ?:
+			   find(pmc_test_contexts, name) ?:
+							   find(pmc_test_patterns, name);
 	if (!scenario)
 		return -ENOENT;
 	while (!error && calls-- && !fatal_signal_pending(current)) {

@@ -37,6 +37,11 @@ static struct arena {
 	struct pmc_program program;
 	char probes[2][PMC_NAME_SIZE];
 	char note[256];
+	struct sections options;
+	struct {
+		struct pmc_sections head;
+		char bytes[1 << 20];
+	} details;
 } *arena;
 
 static struct tally {
@@ -110,6 +115,15 @@ static struct pmc_pass_request some_pass(bool with_probes)
 	pass.max_regions = 1 + below(40);
 	pass.max_tasks = 1 + below(40);
 	pass.max_calls = 1 + below(8);
+	if (below(4)) {
+		struct pmc_details details = { below(16), 1 + below(8), 1 + below(50) };
+
+		arena->options.head =
+			(struct pmc_sections){ 8 + sizeof(details), 8 + sizeof(details) };
+		arena->options.words[0] = SECTION(PMC_OPTION_DETAILS, sizeof(details));
+		memcpy(arena->options.words + 1, &details, sizeof(details));
+		pass.options = ADDRESS(&arena->options);
+	}
 	if (with_probes) {
 		strcpy(arena->probes[0], functions[below(LENGTH(functions))]);
 		strcpy(arena->probes[1], "__x64_sys_ioctl");
@@ -205,6 +219,11 @@ static bool read_results(const char *reset)
 	struct pmc_read read = make_read(some_session(), &arena->results);
 
 	read.flags = reset ? PMC_READ_RESET : 0;
+	if (!below(8)) {
+		read.flags |= PMC_READ_UNITS | PMC_READ_DETAILS;
+		arena->details.head = (struct pmc_sections){ sizeof(arena->details.bytes) };
+		read.results = ADDRESS(&arena->details);
+	}
 	return !ioctl(device, PMC_IOCTL_READ, &read);
 }
 
@@ -274,18 +293,30 @@ static bool library_region(const char *in_thread)
 static void damage(unsigned char *area)
 {
 	struct pmc_thread_row *rows = (void *)area + PMC_THREAD_FIRST_ROW * PMC_THREAD_PAGE_SIZE;
+	struct pmc_thread_page *page = (void *)area;
+	struct pmc_store store;
+	size_t size;
 
 	for (size_t i = 0; i < 2 * PMC_THREAD_PAGE_SIZE / sizeof(int); i++)
 		((int *)rows)[i] = below(8) ? below(3) : random();
-	((struct pmc_thread_page *)area)->nr_rows = below(2) ? below(30) : random();
+	page->nr_rows = below(2) ? below(30) : random();
+	size = pmc_store_lay_out(&store, &page->details,
+				 area + PMC_THREAD_PAGES * PMC_THREAD_PAGE_SIZE);
+	if (!page->details.flags)
+		return;
+	for (size_t i = 0; i < 2000; i++)
+		((int *)store.bins)[below(size / sizeof(int))] = below(8) ? below(3) : random();
+	for (size_t i = 1; page->details.flags & PMC_DETAIL_TREE && i <= store.path_mask; i++)
+		store.path_keys[i] = (below(2) ? below(store.path_mask + 4) << 32 : 0) + below(5);
+	store.ring->written = below(2) ? below(100) : random();
 }
 
 /* In a child, so that it ends in any state: with the area whole, moved, split, copied or gone. */
 static bool misuse_area(const char *unused)
 {
-	const size_t size = (size_t)PMC_THREAD_PAGES * PMC_THREAD_PAGE_SIZE;
 	long seed = random();
 	unsigned char *area;
+	size_t size;
 	int result;
 
 	if (fork())
@@ -293,6 +324,7 @@ static bool misuse_area(const char *unused)
 	srandom(seed);
 	if (ioctl(handle, PMC_IOCTL_MAP, &area))
 		_exit(1);
+	size = (size_t)1 << ((struct pmc_thread_page *)area)->size_bits;
 	damage(area);
 	read_results(below(2) ? "reset" : NULL);
 	if (!below(3))
@@ -415,6 +447,8 @@ static const struct kind {
 	{ "region that sleeps", 50, scenario, "hold 1 1" },
 	{ "region that migrates", 50, scenario, "migrate 1 10" },
 	{ "region with no end", 10, scenario, "no-end 1 10" },
+	{ "paths with no end", 10, scenario, "sometimes-lacks-end 1 1" },
+	{ "older driver", 20, scenario, "old-levels 1 1" },
 	{ "many regions", 50, scenario, "many 1 30" },
 	{ "probed call", 50, scenario, "probed-hold 1 1" },
 	{ "user region", 900, user_region },
