@@ -16,6 +16,9 @@ DECLARE_PMC_REGION(name);
 PMC_REGION_SCOPE(name);
 void pmc_region_begin(struct pmc_region *region, struct pmc_mark *mark);
 void pmc_region_end(struct pmc_region *region, struct pmc_mark *mark);
+void pmc_region_end_units(struct pmc_region *region, struct pmc_mark *mark,
+                          uint64_t units);
+struct pmc_region *pmc_region_named(const char *name);
 
 #include <pmcctl/pmcctl.h>
 
@@ -44,7 +47,9 @@ The headers give each function's errors, and where it may be called.
 *DEFINE_PMC_REGION* names a region, at file scope. What a thread does between
 *pmc_region_begin* and *pmc_region_end* is one call of it. *PMC_REGION_SCOPE*
 makes a call of the rest of its block. Calls may nest, and a missing end is
-harmless.
+harmless. *pmc_region_end_units* ends a call that did so many units of work,
+which gives counts per unit. *pmc_region_named* gives the region of a name that
+is made at run time; it copies the name, and the region is never freed.
 
 The events are those of the session that counts the program: *pmcctl stat* or
 *cache* with it as the command or with *-p*, *pmcctl start*, or its own. Unless

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A driver with two regions, to copy from. Reading /proc/pmcctl_example sums a matrix twice:
- * along its rows, and down its columns. Both make the same loads; only one suits the cache.
+ * A driver with regions, to copy from. Reading /proc/pmcctl_example sums a matrix twice: along its
+ * rows, and down its columns. Both make the same loads; only one suits the cache. Reading
+ * /proc/pmcctl_example_queries answers a batch of queries, a few of which are far worse than the rest.
  *
  *	pmcctl start 0xd1:0x01 0xd1:0x08
  *	cat /proc/pmcctl_example
@@ -14,9 +15,13 @@
 #include <pmcctl/region.h>
 
 #define SIDE 512
+#define QUERIES 200
 
 static DEFINE_PMC_REGION(by_rows);
 static DEFINE_PMC_REGION(by_columns);
+static DEFINE_PMC_REGION(batch);
+static DEFINE_PMC_REGION(query);
+static DEFINE_PMC_REGION(reply);
 
 static u32 (*matrix)[SIDE];
 
@@ -54,6 +59,39 @@ static int show_sums(struct seq_file *file, void *data)
 	return 0;
 }
 
+/* Most queries are for the start of one of four rows. Every 25th is for that of a column. */
+static u32 answer(unsigned int number)
+{
+	unsigned int cells = SIDE / 2 + number, i;
+	struct pmc_mark mark;
+	u32 sum = 0;
+
+	pmc_region_begin(&query, &mark);
+	for (i = 0; i < cells; i++)
+		sum += number % 25 == 24 ? READ_ONCE(matrix[i][number]) :
+					   READ_ONCE(matrix[number % 4][i]);
+	/* This form also gives counts per cell. */
+	pmc_region_end_units(&query, &mark, cells);
+	return sum;
+}
+
+static void print_answer(struct seq_file *file, u32 sum)
+{
+	PMC_REGION_SCOPE(reply);
+
+	seq_printf(file, "%u\n", sum);
+}
+
+static int show_queries(struct seq_file *file, void *data)
+{
+	unsigned int number;
+	PMC_REGION_SCOPE(batch);
+
+	for (number = 0; number < QUERIES; number++)
+		print_answer(file, answer(number));
+	return 0;
+}
+
 static int __init example_init(void)
 {
 	unsigned int i;
@@ -63,15 +101,18 @@ static int __init example_init(void)
 		return -ENOMEM;
 	for (i = 0; i < SIDE; i++)
 		matrix[i][i] = 1;
-	if (!proc_create_single("pmcctl_example", 0400, NULL, show_sums)) {
-		vfree(matrix);
-		return -ENOMEM;
+	if (proc_create_single("pmcctl_example", 0400, NULL, show_sums)) {
+		if (proc_create_single("pmcctl_example_queries", 0400, NULL, show_queries))
+			return 0;
+		remove_proc_entry("pmcctl_example", NULL);
 	}
-	return 0;
+	vfree(matrix);
+	return -ENOMEM;
 }
 
 static void __exit example_exit(void)
 {
+	remove_proc_entry("pmcctl_example_queries", NULL);
 	remove_proc_entry("pmcctl_example", NULL);
 	vfree(matrix);
 }
