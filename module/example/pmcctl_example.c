@@ -84,8 +84,8 @@ static void print_answer(struct seq_file *file, u32 sum)
 
 static int show_queries(struct seq_file *file, void *data)
 {
-	unsigned int number;
 	PMC_REGION_SCOPE(batch);
+	unsigned int number;
 
 	for (number = 0; number < QUERIES; number++)
 		print_answer(file, answer(number));

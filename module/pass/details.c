@@ -4,6 +4,7 @@
 #include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "pass/details.h"
 
@@ -16,10 +17,14 @@ size_t pmc_store_size(const struct pmc_store_shape *shape)
 
 static int make_store(struct pmc_pass_state *pass, struct pmc_store *store)
 {
-	void *memory = pmc_pass_alloc(pass, pmc_store_size(&pass->details));
+	size_t size = pmc_store_size(&pass->details);
+	/* Contiguous memory would be rounded up to a power of two. */
+	void *memory =
+		__vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN | __GFP_NORETRY);
 
 	if (!memory)
 		return -ENOMEM;
+	pass->memory += size;
 	pmc_store_lay_out(store, &pass->details, memory);
 	store->ring->limit = pass->details.max_rows;
 	return 0;

@@ -8,7 +8,7 @@
 #include "pass/details.h"
 
 #define DEFAULT_REGIONS 1024
-#define DEFAULT_HISTOGRAMS 128
+#define DEFAULT_HISTOGRAMS 100
 #define DEFAULT_PATHS 1024
 #define DEFAULT_ROWS 32768
 /* Bins go no higher. */

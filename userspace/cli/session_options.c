@@ -30,7 +30,7 @@ const struct pmc_option pmc_session_options[] = {
 	{ "no-prefetch", KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" },
 	{ "force", KEY_FORCE, NULL, "take over counters that were left enabled" },
 	{ "max-regions", KEY_MAX_REGIONS, "N",
-	  "make room for N regions (1024; 128 with histograms)" },
+	  "make room for N regions (1024; 100 with histograms)" },
 	{ "max-tasks", KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },
 	{ "max-calls", KEY_MAX_CALLS, "N", "make room for N open calls of each probe" },
 	{ "max-paths", KEY_MAX_PATHS, "N", "make room for N calling paths on each CPU (1024)" },

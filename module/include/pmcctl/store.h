@@ -9,7 +9,6 @@
 
 #include <pmcctl/uapi.h>
 
-#define PMC_STORE_INLINE static inline __attribute__((__always_inline__))
 #define PMC_SELDOM(condition) __builtin_expect(!!(condition), 0)
 
 /* No two marks that are in use are closer than this. */
@@ -102,13 +101,14 @@ static inline __u64 pmc_store_lay_out(struct pmc_store *store, const struct pmc_
 	return at - (unsigned long)memory;
 }
 
-PMC_STORE_INLINE __u64 pmc_ticks(void)
+static __always_inline __u64 pmc_ticks(void)
 {
 	return __builtin_ia32_rdtsc();
 }
 
 /* Of the ticks from @start to @end. The counters of two CPUs may be out of step. */
-PMC_STORE_INLINE __u64 pmc_ticks_to_ns(const struct pmc_store_shape *shape, __u64 start, __u64 end)
+static __always_inline __u64 pmc_ticks_to_ns(const struct pmc_store_shape *shape, __u64 start,
+					     __u64 end)
 {
 	__u64 ticks = (__s64)(end - start) > 0 ? end - start : 0;
 
@@ -116,19 +116,20 @@ PMC_STORE_INLINE __u64 pmc_ticks_to_ns(const struct pmc_store_shape *shape, __u6
 	       ((__u64)(__u32)ticks * shape->ns_per_tick >> PMC_TICK_SHIFT);
 }
 
-PMC_STORE_INLINE struct pmc_path_counts *pmc_store_path(const struct pmc_store *store, __u32 path)
+static __always_inline struct pmc_path_counts *pmc_store_path(const struct pmc_store *store,
+							      __u32 path)
 {
 	return (struct pmc_path_counts *)(store->paths + path * store->path_size);
 }
 
 /* Finds or adds a path. Gives its number, or 0 if there is no room. CPUs share their keys. */
-PMC_STORE_INLINE __u32 pmc_store_find_path(struct pmc_store *store, __u32 parent, __u32 key)
+static __always_inline __u32 pmc_store_find_path(struct pmc_store *store, __u32 parent, __u32 key)
 {
 	__u64 wanted = ((__u64)parent << 32) + key + 1;
 	unsigned long path = (wanted * 0x9e3779b97f4a7c15ULL >> 40 & store->path_mask) + 1;
 
 	for (int tries = 0; tries < PMC_MOST_PROBINGS; tries++) {
-		__u64 found = *(volatile __u64 *)&store->path_keys[path];
+		__u64 found = __atomic_load_n(&store->path_keys[path], __ATOMIC_RELAXED);
 
 		found = found ?: __sync_val_compare_and_swap(&store->path_keys[path], 0, wanted);
 		if (!found || found == wanted)
@@ -138,8 +139,8 @@ PMC_STORE_INLINE __u32 pmc_store_find_path(struct pmc_store *store, __u32 parent
 	return 0;
 }
 
-PMC_STORE_INLINE struct pmc_frame *pmc_frame_below(const struct pmc_store *store,
-						   const struct pmc_frame *frame)
+static __always_inline struct pmc_frame *pmc_frame_below(const struct pmc_store *store,
+							 const struct pmc_frame *frame)
 {
 	return (struct pmc_frame *)((char *)frame - store->frame_size);
 }
@@ -165,15 +166,16 @@ struct pmc_origin {
 };
 
 /* A call lacks its end if its interrupt is over, its function has returned, or its mark is reused. */
-PMC_STORE_INLINE int pmc_frame_is_stale(const struct pmc_frame *frame, struct pmc_origin origin)
+static __always_inline int pmc_frame_is_stale(const struct pmc_frame *frame,
+					      struct pmc_origin origin)
 {
 	return PMC_SELDOM(frame->context > origin.context) ||
 	       PMC_SELDOM(origin.stack_pointer - frame->mark < PMC_STACK_REACH) ||
 	       PMC_SELDOM(frame->mark + PMC_LEAST_MARK - origin.mark < 2 * PMC_LEAST_MARK);
 }
 
-PMC_STORE_INLINE void pmc_store_push(struct pmc_store *store, struct pmc_origin origin, __u64 on,
-				     int has_contexts)
+static __always_inline void pmc_store_push(struct pmc_store *store, struct pmc_origin origin,
+					   __u64 on, int has_contexts)
 {
 	struct pmc_frame *frame = (struct pmc_frame *)((char *)store->top + store->frame_size);
 
@@ -185,7 +187,7 @@ PMC_STORE_INLINE void pmc_store_push(struct pmc_store *store, struct pmc_origin 
 }
 
 /* Puts a call on its path, if there is room. */
-PMC_STORE_INLINE void pmc_store_open(struct pmc_store *store, struct pmc_origin origin)
+static __always_inline void pmc_store_open(struct pmc_store *store, struct pmc_origin origin)
 {
 	union pmc_path_and_key on = { .key = origin.key };
 	const struct pmc_frame *top;
@@ -210,8 +212,8 @@ PMC_STORE_INLINE void pmc_store_open(struct pmc_store *store, struct pmc_origin 
  * The same, if it begins where its region's latest call did. Otherwise this returns 0. A thread's
  * calls all have context 0.
  */
-PMC_STORE_INLINE int pmc_store_open_again(struct pmc_store *store, struct pmc_origin origin,
-					  int has_contexts)
+static __always_inline int pmc_store_open_again(struct pmc_store *store, struct pmc_origin origin,
+						int has_contexts)
 {
 	const struct pmc_latest_call *latest = &store->latest[origin.key];
 	const struct pmc_frame *top = store->top;
@@ -251,13 +253,13 @@ static inline void pmc_store_move_time(struct pmc_store *store, __u32 from, __u3
 	store->top->inner[from] = 0;
 }
 
-PMC_STORE_INLINE int pmc_store_has_room(const struct pmc_store *store)
+static __always_inline int pmc_store_has_room(const struct pmc_store *store)
 {
 	return store->ring->written != store->ring->limit;
 }
 
 /* Once the row at @next_row is whole. */
-PMC_STORE_INLINE void pmc_store_commit_row(struct pmc_store *store)
+static __always_inline void pmc_store_commit_row(struct pmc_store *store)
 {
 	char *next = store->next_row + store->row_size;
 
@@ -285,9 +287,9 @@ struct pmc_entry {
  * For a call that ended under @program, and its counts from place @first in the store's width. With
  * PMC_DETAIL_TREE it must be the top one; with PMC_DETAIL_CALLS there must be room.
  */
-PMC_STORE_INLINE struct pmc_entry pmc_store_enter(struct pmc_store *store, __u32 flags,
-						  unsigned long key, unsigned long program,
-						  unsigned long first)
+static __always_inline struct pmc_entry pmc_store_enter(struct pmc_store *store, __u32 flags,
+							unsigned long key, unsigned long program,
+							unsigned long first)
 {
 	struct pmc_entry entry = {};
 
@@ -316,8 +318,8 @@ PMC_STORE_INLINE struct pmc_entry pmc_store_enter(struct pmc_store *store, __u32
 }
 
 /* Adds the call's @i-th count from there, which is below 2^48. Returns its self count. */
-PMC_STORE_INLINE __u64 pmc_entry_add(const struct pmc_entry *entry, __u32 flags, unsigned long i,
-				     __u64 count)
+static __always_inline __u64 pmc_entry_add(const struct pmc_entry *entry, __u32 flags,
+					   unsigned long i, __u64 count)
 {
 	__u64 inner = 0;
 
@@ -339,7 +341,7 @@ PMC_STORE_INLINE __u64 pmc_entry_add(const struct pmc_entry *entry, __u32 flags,
 }
 
 /* Programs may pass on an error's negative number for their units. */
-PMC_STORE_INLINE __u64 pmc_units(__u64 given)
+static __always_inline __u64 pmc_units(__u64 given)
 {
 	return (__s64)given < 0 ? 0 : given;
 }

@@ -262,7 +262,7 @@ struct pmc_pass_request {
 	__aligned_u64 programs; /* address of struct pmc_program[nr_programs] */
 	__aligned_u64 probes; /* address of char[nr_probes][PMC_NAME_SIZE] */
 	__u32 nr_probes;
-	/* 0: 1,024, or 128 with histograms; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
+	/* 0: 1,024, or 100 with histograms; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
 	__u32 max_regions;
 	__u32 max_tasks; /* live counted tasks; 0: 8,192; at most 1,048,576 */
 	__u32 max_calls; /* calls in flight of each probe; 0: 1,024 or more; at most 65,536 */

@@ -9,7 +9,7 @@ pattern() {
 	local command="${MODES---all-user} -- ${PIN-} patterns ${*:3}"
 
 	[[ $1 != kernel ]] || command="-- ${PIN-} sh -c 'echo \$\$; $(scenario "${@:3}")'"
-	guest "echo $([[ $1 == ioctl ]] && echo 0 || echo 1) >$RDPMC"
+	guest "echo $([[ $1 == ioctl ]] && echo 0 || echo 1) | tee /sys/devices/cpu*/rdpmc >/dev/null"
 	measured 0 "$2 $command"
 	[[ $1 == kernel ]] || json "[.regions[] | select(.source == \"user\" and .calls > 0).read_by] | unique == [\"$1\"]"
 }

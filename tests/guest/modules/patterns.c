@@ -24,10 +24,6 @@ static int move_to_other_cpu(void)
 
 #include "patterns.h"
 
-/* As a driver that was built against version 0.1.0 has them. */
-void pmc_region_begin_v1(struct pmc_mark *mark);
-void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark);
-
 /* Their own loads, in @n: top 1; top;middle 3; top;middle;bottom 2. */
 static int old_levels(unsigned long n)
 {
@@ -43,4 +39,9 @@ static int old_levels(unsigned long n)
 	return 0;
 }
 
-const struct scenario pmc_test_patterns[] = { PATTERNS, { "old-levels", old_levels }, {} };
+const struct scenario pmc_test_patterns[] = {
+	{ "sizes", sizes },	      { "levels", levels },
+	{ "lacks-end", lacks_end },   { "sometimes-lacks-end", sometimes_lacks_end },
+	{ "recursion", recursion },   { "naps", naps },
+	{ "old-levels", old_levels }, {},
+};

@@ -126,10 +126,4 @@ static int naps(unsigned long n)
 	return pause_a_while();
 }
 
-/* clang-format off */
-#define PATTERNS							\
-	{ "sizes", sizes }, { "levels", levels }, { "lacks-end", lacks_end },	\
-	{ "sometimes-lacks-end", sometimes_lacks_end }, { "recursion", recursion }, { "naps", naps }
-/* clang-format on */
-
 #endif

@@ -24,6 +24,10 @@ void pmc_test_thrasher_wake(void);
 void pmc_test_thrasher_wait(void);
 int pmc_test_chase(unsigned long bytes);
 
+/* As a driver that was built against version 0.1.0 has them. */
+void pmc_region_begin_v1(struct pmc_mark *mark);
+void pmc_region_end_v1(struct pmc_region *region, struct pmc_mark *mark);
+
 void pmc_test_scenarios_init(void);
 int pmc_test_workload_init(void);
 void pmc_test_workload_exit(void);

@@ -54,8 +54,8 @@ static int in_three_threads(unsigned long n)
 /* A region of @n loads, around the test module's "process" of 3 @n. */
 static int around_kernel(unsigned long n)
 {
-	FILE *file = fopen("/proc/pmcctl_test", "w");
 	PMC_REGION_SCOPE(top);
+	FILE *file = fopen("/proc/pmcctl_test", "w");
 
 	load(n);
 	return !file || fprintf(file, "process 1 %lu", 3 * n) < 0 || fclose(file);
@@ -87,7 +87,12 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		int (*run)(unsigned long n);
-	} patterns[] = { PATTERNS,
+	} patterns[] = { { "sizes", sizes },
+			 { "levels", levels },
+			 { "lacks-end", lacks_end },
+			 { "sometimes-lacks-end", sometimes_lacks_end },
+			 { "recursion", recursion },
+			 { "naps", naps },
 			 { "threads", in_three_threads },
 			 { "around-kernel", around_kernel },
 			 { "named", named } };

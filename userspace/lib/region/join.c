@@ -174,13 +174,13 @@ long pmc_area_map(void)
 		result = request_somehow(PMC_IOCTL_MAP, &address);
 		STORE(pmc_self.listed, result ? NULL : place);
 		pmc_self.page = result ? NULL : (struct pmc_thread_page *)(uintptr_t)address;
-		STORE(*place, result ? NULL : (char *)pmc_self.page + pmc_self.page->size_bits);
+		STORE(*place,
+		      pmc_self.page ? (char *)pmc_self.page + pmc_self.page->size_bits : NULL);
 	}
-	if (!result) {
+	if (!result)
 		pthread_setspecific(thread_key, place);
-	} else if (result != -EAGAIN && result != -ESHUTDOWN) {
+	else if (result != -EAGAIN && result != -ESHUTDOWN)
 		pmc_self.refused_rdpmc = session;
-	}
 	return result;
 }
 

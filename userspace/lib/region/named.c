@@ -48,7 +48,7 @@ static struct named *make(const char *name)
 
 	errno = saved;
 	if (made)
-		made->region.name = memcpy(made->name, name, strlen(name));
+		made->region.name = memcpy(made->name, name, strlen(name) + 1);
 	return made;
 }
 
