@@ -103,7 +103,10 @@ static inline __u64 pmc_store_lay_out(struct pmc_store *store, const struct pmc_
 
 static __always_inline __u64 pmc_ticks(void)
 {
-	return __builtin_ia32_rdtsc();
+	unsigned long low, high;
+
+	__asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
+	return (__u64)high << 32 | low;
 }
 
 /* Of the ticks from @start to @end. The counters of two CPUs may be out of step. */
