@@ -112,6 +112,10 @@ teardown() {
 	run -0 guest 'modprobe pmcctl; device sections'
 }
 
+@test "a thread gets no area under a program with more counters than its rows hold" {
+	run -0 guest 'modprobe pmcctl; device unused-program'
+}
+
 @test "the device works from a 32-bit process" {
 	run -0 guest 'modprobe pmcctl; device32'
 }

@@ -4,6 +4,7 @@
  *
  *	device refusals   sends malformed requests, and prints each that got the wrong answer
  *	device sections   does the same for lists of options and of results
+ *	device unused-program   asks for an area under a program that no CPU runs
  *	device read N     reads the live session N times
  *	device memory     prints the bytes that the live session's pass has allocated
  */
@@ -119,7 +120,7 @@ static void refuse_reads(void)
 	make_loads(100000);
 #define READ(expected, change) TRY(device, PMC_IOCTL_READ, read, expected, change)
 	READ(ENOENT, r.id++);
-	READ(EINVAL, r.flags = 2);
+	READ(EINVAL, r.flags = PMC_READ_DETAILS << 1);
 	READ(EINVAL, r.padding = 1);
 	READ(EFAULT, r.cpus.address = KERNEL_ADDRESS);
 	read.flags = PMC_READ_RESET;
@@ -325,6 +326,15 @@ static void pass_with_sections(void)
 	MALFORMED(0, RATE, 96);
 	MALFORMED(0, RATE, 1024);
 	MALFORMED(0, RATE, 1ULL << 32 | 64);
+#define BAD_DETAILS(flags, paths, rows_and_padding)                                         \
+	refuse_option(LIST(SECTION(PMC_OPTION_DETAILS, 16), (__u64)(paths) << 32 | (flags), \
+			   rows_and_padding),                                               \
+		      EINVAL, 0, PMC_OPTION_DETAILS,                                        \
+		      "details: " #flags " " #paths " " #rows_and_padding)
+	BAD_DETAILS(16, 0, 0);
+	BAD_DETAILS(PMC_DETAIL_TREE, 65537, 0);
+	BAD_DETAILS(PMC_DETAIL_CALLS, 0, (1 << 24) + 1);
+	BAD_DETAILS(PMC_DETAIL_CALLS, 0, 1ULL << 32);
 	PASS(EINVAL, (r.options = LIST(RATE, 64), list.head.length = 12));
 	PASS(EINVAL, (r.options = LIST(RATE, 64), list.head.capacity = 8));
 	PASS(EINVAL, r.options = cut_list(PMC_MAX_OPTIONS + 8, 8));
@@ -424,6 +434,30 @@ static __u64 read_live(void)
 	return read.memory_bytes;
 }
 
+/* No CPU checks a program for a core type that the machine lacks, so it can repeat a counter. */
+static int try_unused_program(void)
+{
+	struct pmc_program programs[2] = {};
+	struct pmc_pass_request pass = make_pass(programs);
+	struct pmc_open session = {};
+	__u64 address;
+	int handle;
+
+	make_program(&programs[0]);
+	programs[1].core_type = 0x20000001;
+	pass.nr_programs = 2;
+	expect(device, PMC_IOCTL_OPEN, &session, 0, "open");
+	expect(device, PMC_IOCTL_INVITE, &(struct pmc_invitation){}, 0, "invite");
+	handle = ioctl(device, PMC_IOCTL_HANDLE, 0);
+	programs[1].nr_counters = PMC_MAX_COUNTERS;
+	expect(device, PMC_IOCTL_PASS, &pass, 0, "a pass with 16 such counters");
+	expect(handle, PMC_IOCTL_MAP, &address, EOPNOTSUPP, "more counters than a row holds");
+	programs[1].nr_counters = 2;
+	expect(device, PMC_IOCTL_PASS, &pass, 0, "a pass with two");
+	expect(handle, PMC_IOCTL_MAP, &address, 0, "as many as a row holds");
+	return failures > 0;
+}
+
 int main(int argc, char **argv)
 {
 	device = open("/dev/pmcctl", O_RDWR);
@@ -433,6 +467,8 @@ int main(int argc, char **argv)
 		return try_refusals();
 	if (argc == 2 && !strcmp(argv[1], "sections"))
 		return try_sections();
+	if (argc == 2 && !strcmp(argv[1], "unused-program"))
+		return try_unused_program();
 	if (argc == 2 && !strcmp(argv[1], "memory"))
 		return printf("%llu\n", read_live()) < 0;
 	if (argc != 3 || strcmp(argv[1], "read"))
