@@ -12,7 +12,7 @@ STRESS_TEST = tests/guest/slow/stress.bats
 MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
 KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats tests/guest/programs.bats \
-	tests/guest/calls.bats
+	tests/guest/calls.bats tests/guest/slow/call-limits.bats
 
 .PHONY: setup demo test test-ci test-all test-release test-programs
 setup:
