@@ -152,7 +152,8 @@ included.
 	probe. A report says when one of them ran out.
 
 *--max-paths* _n_, *--max-rows* _n_
-	Make room, on each CPU, for so many calling paths or single calls.
+	Make room for so many calling paths, or for so many single calls on each
+	CPU and of programs.
 
 *--reset*
 	For *read*: count from zero again afterwards.

@@ -33,7 +33,7 @@ const struct pmc_option pmc_session_options[] = {
 	  "make room for N regions (1024; 100 with histograms)" },
 	{ "max-tasks", KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },
 	{ "max-calls", KEY_MAX_CALLS, "N", "make room for N open calls of each probe" },
-	{ "max-paths", KEY_MAX_PATHS, "N", "make room for N calling paths on each CPU (1024)" },
+	{ "max-paths", KEY_MAX_PATHS, "N", "make room for N calling paths (1024)" },
 	{ "max-rows", KEY_MAX_ROWS, "N", "make room for N single calls on each CPU (32768)" },
 	{},
 };
