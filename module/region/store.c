@@ -133,7 +133,7 @@ static u32 translate(const struct pmc_thread_store *own, struct pmc_store *to, u
 	return path;
 }
 
-static void collect_paths(struct pmc_pass_state *pass, const struct pmc_thread_store *own)
+static void collect_path_counts(struct pmc_pass_state *pass, const struct pmc_thread_store *own)
 {
 	struct pmc_store *to = &pass->of_programs;
 	const size_t skipped = offsetof(struct pmc_path_counts, ended);
@@ -181,7 +181,7 @@ void pmc_thread_store_collect(struct pmc_pass_state *pass, struct pmc_thread_sto
 	u64 missing;
 
 	collect_bins(own, &pass->of_programs);
-	collect_paths(pass, own);
+	collect_path_counts(pass, own);
 	if (!capacity)
 		return;
 	for (written = min(written, own->taken + capacity); own->taken < written; own->taken++) {

@@ -98,8 +98,8 @@ static void collect_cpu_bins(struct pmc_detail_readout *out, const struct pmc_pa
 	}
 }
 
-static void collect_paths(struct pmc_detail_readout *out, const struct pmc_pass_state *pass,
-			  struct pmc_store *store, bool reset)
+static void collect_path_counts(struct pmc_detail_readout *out, const struct pmc_pass_state *pass,
+				struct pmc_store *store, bool reset)
 {
 	for (u32 n = 0; n < nr_paths(pass); n++)
 		if (READ_ONCE(store->path_keys[n + 1]))
@@ -124,7 +124,7 @@ void pmc_details_collect(struct pmc_detail_readout *out, struct pmc_pass_state *
 		return;
 	for (u32 i = 0; share->store.bins_per_key && i < out->nr_regions; i++)
 		collect_cpu_bins(out, pass, share, i, reset);
-	collect_paths(out, pass, &share->store, reset);
+	collect_path_counts(out, pass, &share->store, reset);
 	note_rows(&share->rows, share->store.ring, reset);
 }
 
@@ -192,7 +192,7 @@ int pmc_details_finish(struct pmc_detail_readout *out, struct pmc_pass_state *pa
 		collect_bins(out, pass, programs, i, 0, programs->bins_per_key, reset);
 		cond_resched();
 	}
-	collect_paths(out, pass, programs, reset);
+	collect_path_counts(out, pass, programs, reset);
 	note_rows(&pass->rows_of_programs, programs->ring, reset);
 
 	nr_rows = pass->rows_of_programs.end - pass->rows_of_programs.first;
