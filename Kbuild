@@ -19,6 +19,12 @@ ccflags-y := -std=gnu11 -I$(src)/module -I$(src)/module/include -I$(obj) \
 # These run in every call or every switch: keep out the tracer's call, and a region's stack canary.
 $(foreach file,region/region task/tracing pass/cpu,$(eval CFLAGS_REMOVE_module/$(file).o := $(CC_FLAGS_FTRACE)))
 CFLAGS_module/region/region.o := -fno-stack-protector
+# Some distributions check every index and shift, which would add 30 instructions to a call with
+# details. A debug kernel keeps those checks. Older kernels go by the first name.
+ifndef CONFIG_KASAN
+UBSAN_SANITIZE_region.o := n
+UBSAN_SANITIZE_module/region/region.o := n
+endif
 
 # Distributions backport, so a kernel's version does not say which interfaces it has. Each name
 # is defined in compat-features.h if its section of module/compat-probes.c compiles.
