@@ -39,6 +39,7 @@ teardown() {
 		between 50000000 "$(region top '.counts[0].min')" "$(json '.counts[0].count / 2')"
 		between 1000 "$(region top '.counts[1].min')" 20000
 	done
+	guest 'pmcctl start duration_time all_loads 2>&1' | grep -E 'duration_time +nanoseconds'
 }
 
 @test "regions that are named at run time are told apart, however long their names" {

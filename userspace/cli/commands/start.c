@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl start: a session that outlives the command. */
+#include <string.h>
+
 #include "cli/output_options.h"
 #include "cli/session_options.h"
 #include "cli/side_files.h"
@@ -18,6 +20,8 @@ static int announce(const struct pmc_record *record, const struct pmc_render_opt
 		g_autofree char *event = pmc_terminal_text(count->event);
 		const char *meaning = count->name ?: count->encoding;
 
+		if (!strcmp(count->event, PMC_DURATION_TIME))
+			meaning = count->note;
 		fprintf(stderr, "  %-20s %s", event, meaning ?: "not measured");
 		if (count->core_type)
 			fprintf(stderr, " (%s)", count->core_type);
