@@ -295,7 +295,7 @@ static void end_by_ioctl(struct pmc_region *region, union pmc_open_call *own, ui
 static SLOW void end_otherwise(struct pmc_region *region, union pmc_open_call *own, uint32_t state,
 			       uint64_t units)
 {
-	struct pmc_ending ending = { region, own, .units = units };
+	struct pmc_ended_call ending = { region, own, .units = units };
 	struct pmc_thread_page *page = pmc_self.page;
 	struct pmc_thread_state now;
 

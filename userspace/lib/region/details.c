@@ -79,7 +79,7 @@ static void add_moves(uint32_t last, uint32_t programs)
 	}
 }
 
-void pmc_details_record_parts(struct pmc_thread_row *row, const struct pmc_ending *ending,
+void pmc_details_record_parts(struct pmc_thread_row *row, const struct pmc_ended_call *ending,
 			      uint32_t programs, const uint64_t *counts)
 {
 	uint32_t flags = pmc_details_of_call(row, ending->call) & ~PMC_DETAIL_HISTOGRAM;

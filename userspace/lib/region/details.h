@@ -14,7 +14,7 @@ void pmc_details_open(struct pmc_region *region, union pmc_open_call *own);
 /* Returns the flags for pmc_store_enter(), and counts the call as missing from the other details. */
 uint32_t pmc_details_of_call(struct pmc_thread_row *row, const union pmc_open_call *own);
 /* The row and the path of a call that ran under @programs, a bit for each. Its parts have their bins. */
-void pmc_details_record_parts(struct pmc_thread_row *row, const struct pmc_ending *ending,
+void pmc_details_record_parts(struct pmc_thread_row *row, const struct pmc_ended_call *ending,
 			      uint32_t programs, const uint64_t *counts);
 /* For a call that is not recorded, which may still have its frame. */
 void pmc_details_forget(const union pmc_open_call *own);

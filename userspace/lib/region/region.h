@@ -102,7 +102,7 @@ static inline uint32_t pmc_latest_row_of(struct pmc_thread_page *page, struct pm
 }
 
 /* A call that is ending, up to the thread's values. They were read with the page at @place. */
-struct pmc_ending {
+struct pmc_ended_call {
 	struct pmc_region *region;
 	const union pmc_open_call *call;
 	union pmc_thread_place place;
@@ -125,7 +125,7 @@ bool pmc_ioctls_are_new(void);
 /* Gives a row of a region that has none yet, or NULL if there is no room. */
 struct pmc_thread_row *pmc_first_row(struct pmc_region *region);
 /* Records a call during which the page changed. It is now as @now. */
-void pmc_record_slowly(const struct pmc_ending *ending, const struct pmc_thread_state *now);
+void pmc_record_slowly(const struct pmc_ended_call *ending, const struct pmc_thread_state *now);
 /* As a pmc_end_function, for any such call. The page was at @place. */
 void pmc_end_unbroken(struct pmc_region *region, union pmc_open_call *own, uint64_t place,
 		      uint64_t units);

@@ -321,7 +321,7 @@ static void add_columns(uint64_t *counts, uint32_t program, const struct pmc_thr
  * Records what the call counted under @program, in @counts too, if it ran under that. Its time and
  * its units go to the program that it ended under.
  */
-static struct pmc_thread_row *record_part(const struct pmc_ending *ending,
+static struct pmc_thread_row *record_part(const struct pmc_ended_call *ending,
 					  const struct pmc_thread_state *now, uint32_t program,
 					  uint64_t *all_counts)
 {
@@ -359,7 +359,7 @@ static struct pmc_thread_row *record_part(const struct pmc_ending *ending,
 }
 
 /* Returns whether there was room. */
-static bool record_parts(const struct pmc_ending *ending, const struct pmc_thread_state *now)
+static bool record_parts(const struct pmc_ended_call *ending, const struct pmc_thread_state *now)
 {
 	uint32_t last = now->stamp & PMC_STAMP_OUTSIDE, programs = 1U << last;
 	uint64_t counts[PMC_THREAD_COLUMNS] = { 0 };
@@ -375,7 +375,7 @@ static bool record_parts(const struct pmc_ending *ending, const struct pmc_threa
 	return row;
 }
 
-void pmc_record_slowly(const struct pmc_ending *ending, const struct pmc_thread_state *now)
+void pmc_record_slowly(const struct pmc_ended_call *ending, const struct pmc_thread_state *now)
 {
 	bool began_outside = (ending->call->stamp & PMC_STAMP_OUTSIDE) == PMC_STAMP_OUTSIDE;
 	bool ends_outside = (now->stamp & PMC_STAMP_OUTSIDE) == PMC_STAMP_OUTSIDE;
