@@ -56,6 +56,20 @@ teardown() {
 	done
 }
 
+@test "cache keeps a probe's histogram, self counts and rows through its passes, and draws them" {
+	local loads='.counts[] | select(.event == "all_loads")'
+
+	run -0 --separate-stderr guest "pmcctl cache --json -o /tmp/record --probe pmc_test_probed \
+		--histogram --tree --calls /tmp/calls.csv -- sh -c '$(scenario around-both 2 20000)'
+		cat /tmp/record"
+	within 7 "$(region pmc_test_probed "$loads | .p50 - .overhead")" 20000
+	within 10 "$(region pmc_test_probed "$loads | .self")" 200000
+	[ "$(guest grep -c ^probe,pmc_test_probed, /tmp/calls.csv)" = $((10 * $(json .passes))) ]
+	guest 'for kind in histogram tree; do
+		pmcctl report --$kind --plot /tmp/$kind.svg /tmp/record >/dev/null &&
+			grep -q pmc_test_probed /tmp/$kind.svg || exit; done'
+}
+
 @test "a full buffer says how many calls are missing, and that room is then enough" {
 	for way in kernel rdpmc; do
 		PIN='taskset -c 1' pattern $way '--calls /tmp/calls.csv --max-rows 300 -e all_loads' sizes 1 10
