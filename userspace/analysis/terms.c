@@ -123,7 +123,7 @@ static void gather_count(struct pmc_terms *terms, const struct pmc_count *count)
 		struct pmc_value sum = pmc_scope_sum(&result->scope, count, pass);
 
 		/* A pass that never entered the region says nothing of the calls of others. */
-		if (!pmc_usable(sum.status) || (role->passes & bit_of(pass)) ||
+		if (!pmc_usable(sum.status) || sum.absent || (role->passes & bit_of(pass)) ||
 		    (!sum.calls && result->calls > 0))
 			continue;
 		add_pass(terms, count->role, pass, amount_of(result, &sum));

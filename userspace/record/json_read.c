@@ -417,6 +417,27 @@ static void read_warnings(struct pmc_reader *reader, const json_t *object)
 	}
 }
 
+/* Last, when the runs and the passes are known. */
+static void read_all_owners(struct pmc_reader *reader, const json_t *object)
+{
+	const struct pmc_record *record = reader->record;
+	json_t *regions = json_object_get(object, "regions"), *region;
+	double n = (double)json_array_size(json_object_get(object, "parts")), cells = 0;
+	size_t i;
+
+	json_array_foreach(regions, i, region)
+		n += (double)json_array_size(json_object_get(region, "parts"));
+	pmc_for_each(const struct pmc_count, count, record->counts)
+		cells += n * MAX(count->values.passes->len, 1);
+	if (n > MAX_ANALYSES || cells > MAX_CELLS)
+		pmc_read_refuse(reader, "it", "has too many events, parts and passes together");
+	pmc_read_owners(reader, object, NULL);
+	for (i = 0; i < json_array_size(regions) && !reader->err; i++) {
+		snprintf(reader->place, sizeof(reader->place), "regions[%zu].", i);
+		pmc_read_owners(reader, json_array_get(regions, i), record->regions->pdata[i]);
+	}
+}
+
 static void read_record(struct pmc_reader *reader, json_t *object)
 {
 	json_t *counts, *regions, *one;
@@ -444,6 +465,7 @@ static void read_record(struct pmc_reader *reader, json_t *object)
 	read_paths(reader, object);
 	pmc_read_single_calls(reader, object);
 	check_size(reader, json_array_size(regions));
+	read_all_owners(reader, object);
 }
 
 static int add_record(GPtrArray *records, json_t *object, struct pmc_error *error)

@@ -8,7 +8,7 @@
 struct pmc_reader {
 	struct pmc_record *record;
 	struct pmc_error *error;
-	char place[64]; /* for messages: "counts[2]." */
+	char place[96]; /* for messages: "counts[2]." */
 	size_t n_cells; /* one for each event of each region in each pass */
 	int err;
 };
@@ -41,6 +41,15 @@ void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct 
 /* Its histogram and intervals, after its series. */
 void pmc_read_region_details(struct pmc_reader *reader, const json_t *object,
 			     struct pmc_record_region *region, const struct pmc_count *count);
+
+/* The values of @owner, after those of the whole in @series. */
+void pmc_read_owner_series(struct pmc_reader *reader, const json_t *object,
+			   const struct pmc_count *count, struct pmc_series *series,
+			   const struct pmc_record_region *region, struct pmc_part owner);
+
+/* json_owners.c: the "parts" of @object, which is the record or its @region, after its counts. */
+void pmc_read_owners(struct pmc_reader *reader, const json_t *object,
+		     struct pmc_record_region *region);
 
 /* single_calls.c */
 void pmc_read_single_calls(struct pmc_reader *reader, const json_t *object);

@@ -232,6 +232,63 @@ void pmc_read_series(struct pmc_reader *reader, const json_t *object, const stru
 		pmc_read_refuse(reader, "per_pass", "does not agree with the count and its status");
 }
 
+static void read_owner_pass(const struct source *from, const json_t *object, struct pmc_part owner)
+{
+	struct pmc_reader *reader = from->reader;
+	const GPtrArray *passes = from->series->passes;
+	uint64_t number = pmc_read_optional(reader, object, "pass", PMC_RECORD_MAX_PASSES);
+	const struct pmc_pass_values *first = passes->len ? passes->pdata[0] : NULL;
+	struct pmc_where where = { PMC_ALL, number || !first ? (int)number - 1 : first->pass,
+				   owner };
+	json_t *runs = pmc_read_typed(reader, object, "runs", JSON_ARRAY), *share;
+	struct pmc_value mean = read_value(from, object, read_status(from, object)), sum = mean;
+	struct pmc_value known = pmc_series_sum(from->series, where);
+	struct pmc_value whole = pmc_series_sum(from->series, pmc_at(PMC_ALL, where.pass, PMC_ALL));
+	const json_t *total = json_object_get(object, "total");
+	size_t i;
+
+	if (json_is_false(pmc_read_typed(reader, object, "ran", JSON_TRUE)) ||
+	    mean.status == PMC_NOT_MEASURED || whole.status == PMC_INVALID)
+		return;
+	if (whole.status == PMC_NOT_MEASURED)
+		pmc_read_refuse(reader, "event", "has no count in the whole");
+	else if (known.status != PMC_NOT_MEASURED && !known.absent)
+		pmc_read_refuse(reader, "event", "is listed twice");
+	/* Its mean may have been rounded either way. */
+	if (whole.runs > 1 && pmc_usable(mean.status) && total) {
+		read_totals(from, total, "total", &mean, &sum);
+		if (sum.count / whole.runs > mean.count || sum.count / whole.runs + 1 < mean.count)
+			pmc_read_refuse(reader, "total", "does not agree with its mean");
+	} else if (whole.runs > 1 && pmc_usable(mean.status)) {
+		sum = times_runs(reader, mean, whole.runs, "count");
+	}
+	sum.has_self = false;
+	if (!reader->err)
+		pmc_read_check(reader, "count",
+			       pmc_series_add_part(from->series, where.pass, owner, &sum));
+	if (json_array_size(runs) > (size_t)reader->record->n_runs)
+		pmc_read_refuse(reader, "runs", "are more than the record has");
+	json_array_foreach(runs, i, share) {
+		struct pmc_value value = read_share(from, share, "runs", mean.status);
+
+		where.run = (int)i;
+		if (!reader->err)
+			pmc_read_check(reader, "runs",
+				       pmc_series_add_owner_run(from->series, where, &value));
+	}
+}
+
+void pmc_read_owner_series(struct pmc_reader *reader, const json_t *object,
+			   const struct pmc_count *count, struct pmc_series *series,
+			   const struct pmc_record_region *region, struct pmc_part owner)
+{
+	json_t *passes = pmc_read_typed(reader, object, "per_pass", JSON_ARRAY);
+	const struct source from = { reader, series, count, region };
+
+	for (size_t i = 0; !reader->err && (!i || i < json_array_size(passes)); i++)
+		read_owner_pass(&from, json_array_get(passes, i) ?: object, owner);
+}
+
 /* A column beside "intervals", which it must match in length. */
 static json_t *read_column(struct pmc_reader *reader, const json_t *object, const char *key,
 			   size_t length, bool required)

@@ -6,6 +6,7 @@
 #include "record/calls.h"
 #include "record/histogram.h"
 #include "record/json.h"
+#include "record/json_write.h"
 #include "record/path.h"
 #include "record/stats.h"
 
@@ -28,7 +29,7 @@ static json_t *statistic_json(const struct pmc_statistic *statistic, const struc
 	return json_integer((json_int_t)PMC_STATISTIC_OF(value, statistic));
 }
 
-static void set_value(json_t *object, struct pmc_value value, bool in_region)
+void pmc_set_value(json_t *object, struct pmc_value value, bool in_region)
 {
 	if (!in_region) {
 		pmc_json_set(object, "count",
@@ -48,18 +49,18 @@ static void set_value(json_t *object, struct pmc_value value, bool in_region)
 }
 
 /* The value of one part or run. */
-static json_t *share_json(struct pmc_value value, bool in_region)
+json_t *pmc_share_json(struct pmc_value value, bool in_region)
 {
 	json_t *object;
 
 	if (!in_region || !pmc_usable(value.status))
 		return pmc_json_count_if(pmc_usable(value.status), value.count);
 	object = json_object();
-	set_value(object, value, true);
+	pmc_set_value(object, value, true);
 	return object;
 }
 
-static json_t *totals_json(struct pmc_value sum, bool in_region)
+json_t *pmc_totals_json(struct pmc_value sum, bool in_region)
 {
 	json_t *object;
 
@@ -91,9 +92,9 @@ static void set_parts(json_t *object, const struct pmc_series *series, const GAr
 		sum = pmc_series_sum(series, where);
 		if (sum.status != PMC_NOT_MEASURED)
 			pmc_json_set_by_id(means, part.id,
-					   share_json(pmc_value_mean(sum), in_region));
+					   pmc_share_json(pmc_value_mean(sum), in_region));
 		if (pmc_usable(sum.status) && series->record->n_runs > 1)
-			pmc_json_set_by_id(totals, part.id, totals_json(sum, in_region));
+			pmc_json_set_by_id(totals, part.id, pmc_totals_json(sum, in_region));
 	}
 	pmc_json_set(object, traits->means_key, means);
 	if (parts && series->record->n_runs > 1)
@@ -109,7 +110,7 @@ static void set_pass(json_t *object, const struct pmc_series *series,
 	json_t *runs;
 
 	pmc_json_set(object, "status", json_string(pmc_status_name(value.status)));
-	set_value(object, value, region);
+	pmc_set_value(object, value, region);
 	pmc_for_each_stored_kind(kind)
 		if (!region || !region->is_path)
 			set_parts(object, series, values ? values->parts : NULL,
@@ -120,7 +121,7 @@ static void set_pass(json_t *object, const struct pmc_series *series,
 	for (int run = 0; run < series->record->n_runs; run++)
 		json_array_append_new(
 			runs,
-			share_json(pmc_series_get(series, pmc_at(run, pass, PMC_ALL)), region));
+			pmc_share_json(pmc_series_get(series, pmc_at(run, pass, PMC_ALL)), region));
 	pmc_json_set(object, "runs", runs);
 }
 
@@ -283,7 +284,7 @@ static void set_region_intervals(json_t *object, const struct pmc_series *series
 			set_interval_column(object, series->intervals, statistic);
 }
 
-static json_t *event_json(const struct pmc_count *count)
+json_t *pmc_event_json(const struct pmc_count *count)
 {
 	return json_pack("{s:o, s:o, s:o}", "event", pmc_json_text(count->event), "name",
 			 pmc_json_text(count->name), "core_type", pmc_json_text(count->core_type));
@@ -291,7 +292,7 @@ static json_t *event_json(const struct pmc_count *count)
 
 static json_t *count_json(const struct pmc_count *count)
 {
-	json_t *object = event_json(count);
+	json_t *object = pmc_event_json(count);
 
 	pmc_json_set(object, "role", pmc_json_text(count->role ? pmc_role_id(count->role) : NULL));
 	pmc_json_set(object, "ring", json_string(pmc_mode_name(count->mode)));
@@ -343,7 +344,7 @@ static json_t *with_values(json_t *object, const struct pmc_record *record,
 	}
 	list = json_array();
 	pmc_for_each(const struct pmc_count, count, record->counts) {
-		json_t *one = event_json(count);
+		json_t *one = pmc_event_json(count);
 
 		set_series(one, region, count);
 		if (pmc_record_series(region, count)->intervals)
@@ -356,9 +357,11 @@ static json_t *with_values(json_t *object, const struct pmc_record *record,
 
 static json_t *region_json(const struct pmc_record *record, const struct pmc_record_region *region)
 {
-	return with_values(json_pack("{s:o, s:o}", "source", pmc_json_text(region->source), "name",
-				     pmc_json_text(region->name)),
-			   record, region);
+	json_t *object = json_pack("{s:o, s:o}", "source", pmc_json_text(region->source), "name",
+				   pmc_json_text(region->name));
+
+	pmc_set_owners(with_values(object, record, region), record, region);
+	return object;
 }
 
 static json_t *path_json(const struct pmc_record *record, const struct pmc_path *path)
@@ -456,6 +459,7 @@ static json_t *measurements_json(const struct pmc_record *record)
 	pmc_for_each(const struct pmc_record_region, region, record->regions)
 		json_array_append_new(regions, region_json(record, region));
 	pmc_json_set(object, "counts", counts);
+	pmc_set_owners(object, record, NULL);
 	pmc_json_set(object, "regions", regions);
 	if (record->paths->len)
 		pmc_json_set(object, "paths", json_array());
@@ -521,6 +525,13 @@ static json_t *saved_scope(const struct pmc_record *record, json_t *saved,
 		json_array_append_new(counts, refreshed(one, fresh));
 	}
 	pmc_json_set(object, "counts", counts);
+	if (json_array_size(json_object_get(saved, "parts")) && !(region && region->is_path)) {
+		json_t *parts = json_array();
+
+		json_array_foreach(json_object_get(saved, "parts"), i, one)
+			json_array_append_new(parts, json_copy(one));
+		pmc_json_set(object, "parts", parts);
+	}
 	return object;
 }
 

@@ -14,6 +14,7 @@ const struct pmc_part_traits pmc_parts[PMC_PART_KINDS] = {
 	[PMC_WHOLE] = { "total", .limit = 1 },
 	[PMC_PART_CPU] = { "cpu", "cpus", "CPU", "CPU", "CPU", PMC_RECORD_MAX_CPUS, "per_cpu",
 			   "per_cpu_totals", "intervals_per_cpu" },
+	[PMC_PART_OWNER] = { "part", .limit = INT_MAX },
 	[PMC_PART_CORE] = { "core", "cores", "core", "Core", "CORE", PMC_RECORD_MAX_CPUS,
 			    .made_of = PMC_PART_CPU, .holder = core_of },
 };

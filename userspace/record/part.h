@@ -12,6 +12,7 @@ struct pmc_record;
 enum pmc_part_kind {
 	PMC_WHOLE,
 	PMC_PART_CPU,
+	PMC_PART_OWNER, /* see owner.h */
 	PMC_PART_CORE, /* from here on they are not stored */
 	PMC_PART_KINDS
 };
@@ -37,8 +38,9 @@ struct pmc_part_traits {
 
 extern const struct pmc_part_traits pmc_parts[PMC_PART_KINDS];
 
+/* The stored kinds that a saved record keeps inside each count, by number. Owners have a list. */
 #define pmc_for_each_stored_kind(kind) \
-	for (enum pmc_part_kind kind = PMC_WHOLE + 1; !pmc_parts[kind].made_of; kind++)
+	for (enum pmc_part_kind kind = PMC_WHOLE + 1; pmc_parts[kind].means_key; kind++)
 
 /* The kind whose values a record needs in order to show @kind. */
 static inline enum pmc_part_kind pmc_part_stored_as(enum pmc_part_kind kind)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "record/calls.h"
+#include "record/owner.h"
 #include "record/path.h"
 
 const char *pmc_read_by_name(unsigned int read_by)
@@ -41,6 +42,7 @@ static void clear_region(struct pmc_record_region *region)
 	pmc_series_clear(&region->dropped);
 	pmc_series_clear(&region->missed);
 	g_hash_table_unref(region->counts);
+	g_clear_pointer(&region->owners, g_hash_table_unref);
 }
 
 static void free_region(void *region)
@@ -76,6 +78,7 @@ struct pmc_record *pmc_record_new(void)
 	record->regions_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	record->paths_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	record->invalid_runs = g_array_new(false, true, sizeof(bool));
+	record->owners = g_array_new(false, false, sizeof(struct pmc_owner));
 	record->texts = g_string_chunk_new(128);
 	return record;
 }
@@ -98,6 +101,8 @@ void pmc_record_free(struct pmc_record *record)
 	g_hash_table_unref(record->regions_by_name);
 	g_hash_table_unref(record->paths_by_name);
 	g_array_unref(record->invalid_runs);
+	g_array_unref(record->owners);
+	g_clear_pointer(&record->owners_of_totals, g_hash_table_unref);
 	g_string_chunk_free(record->texts);
 	g_free(record);
 }

@@ -64,12 +64,13 @@ enum pmc_read_by {
 const char *pmc_read_by_name(unsigned int read_by);
 
 struct pmc_record_region {
-	const char *source; /* a module, "vmlinux", "probe" or "user" */
+	const char *source; /* a module, "vmlinux", "user", or a kind of probe such as "syscall" */
 	const char *name;
 	struct pmc_series calls, dropped, missed; /* @missed: calls that a probe did not see */
 	unsigned int read_by; /* of enum pmc_read_by; 0 for other sources, or if not known */
 	bool is_path; /* it is a part of a pmc_path */
 	GHashTable *counts; /* private: see pmc_record_series() */
+	GHashTable *owners; /* private: see pmc_record_owners(); or NULL */
 };
 
 #define PMC_RECORD_MAX_PREFETCH_VALUES 64
@@ -125,6 +126,8 @@ struct pmc_record {
 	GHashTable *counts_by_name, *regions_by_name, *paths_by_name;
 	struct pmc_single_calls *single_calls;
 	GArray *invalid_runs; /* of bool, by run, up to the last invalid one */
+	GArray *owners; /* of pmc_owner, by the id of their part */
+	GHashTable *owners_of_totals; /* or NULL */
 	GStringChunk *texts;
 };
 

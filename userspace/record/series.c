@@ -20,6 +20,7 @@ static void free_pass(void *pointer)
 
 	g_array_unref(values->runs);
 	g_array_unref(values->parts);
+	pmc_owner_values_free(values->owners);
 	g_clear_pointer(&values->bins, g_array_unref);
 	g_free(values);
 }
@@ -79,6 +80,7 @@ struct pmc_pass_values *pmc_series_open_pass(struct pmc_series *series, int pass
 		struct pmc_pass_values *values = g_new0(struct pmc_pass_values, 1);
 
 		values->pass = pass;
+		values->status = PMC_NOT_MEASURED;
 		values->runs = g_array_new(false, false, sizeof(struct pmc_value));
 		values->parts = g_array_new(false, false, sizeof(struct pmc_part_value));
 		g_ptr_array_insert(series->passes, (int)at, values);
@@ -90,6 +92,7 @@ int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struc
 {
 	struct pmc_pass_values *values;
 	struct pmc_value *sum;
+	bool fits;
 
 	if (!pmc_where_is_valid((struct pmc_where){ run, pass }))
 		return -ERANGE;
@@ -101,7 +104,12 @@ int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struc
 	sum = &g_array_index(values->runs, struct pmc_value, run);
 	if (sum->status == PMC_NOT_MEASURED && value->status != PMC_NOT_MEASURED)
 		values->n_measured++;
-	return pmc_value_add(sum, value) ? 0 : -ERANGE;
+	fits = pmc_value_add(sum, value);
+	values->busy |= sum->count || sum->calls;
+	if (values->status == PMC_NOT_MEASURED ||
+	    (sum->status != PMC_NOT_MEASURED && sum->status > values->status))
+		values->status = sum->status;
+	return fits ? 0 : -ERANGE;
 }
 
 int pmc_series_add_part(struct pmc_series *series, int pass, struct pmc_part part,
@@ -112,6 +120,8 @@ int pmc_series_add_part(struct pmc_series *series, int pass, struct pmc_part par
 
 	if (!pmc_where_is_valid((struct pmc_where){ 0, pass, part }))
 		return -ERANGE;
+	if (part.kind == PMC_PART_OWNER)
+		return pmc_pass_add_owner(pmc_series_open_pass(series, pass), part.id, value);
 	parts = pmc_series_open_pass(series, pass)->parts;
 	if (!locate_part(parts, part, &at))
 		g_array_insert_vals(parts, at, &(struct pmc_part_value){ part, nothing }, 1);
@@ -164,20 +174,51 @@ static bool add_up_part(const struct pmc_record *record, const GArray *parts, st
 	return found;
 }
 
+static uint32_t runs_of(const struct pmc_series *series, const struct pmc_pass_values *values)
+{
+	const struct pmc_record *record = series->record;
+
+	return series->idle_is_zero ? (uint32_t)(record->n_runs - record->n_invalid_runs) :
+				      (uint32_t)values->n_measured;
+}
+
+/* An owner has a value wherever the whole has one, and never a better one. */
+static struct pmc_value owner_in_pass(const struct pmc_series *series,
+				      const struct pmc_pass_values *values, struct pmc_where where)
+{
+	enum pmc_status whole = values->status;
+	uint32_t runs = runs_of(series, values);
+	struct pmc_value sum;
+
+	if (whole == PMC_NOT_MEASURED && series->idle_is_zero)
+		whole = PMC_COUNTED;
+	if (where.run != PMC_ALL)
+		whole = one_run(series, values, where.run).status;
+	if (whole == PMC_INVALID || (!runs && series->record->n_invalid_runs))
+		return invalid;
+	/* What was not split at all, such as the time, is not known to be 0 for anyone. */
+	if (whole == PMC_NOT_MEASURED || (values->busy && !values->owners))
+		return nothing;
+	sum = pmc_pass_owner_sum(values, where, runs);
+	sum.status = MAX(sum.status, whole);
+	return sum;
+}
+
 static struct pmc_value sum_in_pass(const struct pmc_series *series,
 				    const struct pmc_pass_values *values, struct pmc_where where)
 {
 	const struct pmc_record *record = series->record;
 	struct pmc_value sum = nothing;
 
+	if (where.part.kind == PMC_PART_OWNER)
+		return owner_in_pass(series, values, where);
 	if (where.run != PMC_ALL)
 		return where.part.kind ? nothing : one_run(series, values, where.run);
 	if (where.part.kind && !add_up_part(record, values->parts, where.part, &sum))
 		return nothing;
 	for (guint run = 0; !where.part.kind && run < values->runs->len; run++)
 		pmc_value_add(&sum, &g_array_index(values->runs, struct pmc_value, run));
-	sum.runs = series->idle_is_zero ? (uint32_t)(record->n_runs - record->n_invalid_runs) :
-					  (uint32_t)values->n_measured;
+	sum.runs = runs_of(series, values);
 	if (!sum.runs && record->n_invalid_runs)
 		return invalid;
 	if (sum.status == PMC_NOT_MEASURED && series->idle_is_zero)

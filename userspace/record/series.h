@@ -14,7 +14,8 @@
 
 /*
  * Runs and passes are numbered from 0. When asking, PMC_ALL means the rounded mean of the runs,
- * and the first pass that has the event. A part's value is kept only as a mean, not for each run.
+ * and the first pass that has the event. A part's value is kept only as a mean, not for each run,
+ * unless it is the target's. An owner takes the pass that the whole takes.
  */
 struct pmc_where {
 	int run, pass;
@@ -43,9 +44,12 @@ struct pmc_part_value {
 struct pmc_pass_values {
 	int pass;
 	GArray *runs; /* of pmc_value, by run; summed over the parts */
-	GArray *parts; /* of pmc_part_value, ascending; summed over the runs */
+	GArray *parts; /* of pmc_part_value, ascending; summed over the runs; without owners */
+	struct pmc_owner_values *owners; /* or NULL */
 	GArray *bins; /* see histogram.h; or NULL */
 	size_t n_measured; /* runs that have a value */
+	enum pmc_status status; /* of the sum of @runs */
+	bool busy; /* that sum has a count or calls */
 };
 
 struct pmc_series {
@@ -66,6 +70,15 @@ struct pmc_pass_values *pmc_series_open_pass(struct pmc_series *series, int pass
 int pmc_series_add_run(struct pmc_series *series, int pass, int run, const struct pmc_value *value);
 int pmc_series_add_part(struct pmc_series *series, int pass, struct pmc_part part,
 			const struct pmc_value *value);
+
+/* owner_values.c, for series.c. @runs is how many the pass's means are taken over. */
+int pmc_pass_add_owner(struct pmc_pass_values *values, int id, const struct pmc_value *value);
+struct pmc_value pmc_pass_owner_sum(const struct pmc_pass_values *values, struct pmc_where where,
+				    uint32_t runs);
+void pmc_owner_values_free(struct pmc_owner_values *owners);
+/* Keeps a run's value of an owner that pmc_series_add_part() has been given. */
+int pmc_series_add_owner_run(struct pmc_series *series, struct pmc_where where,
+			     const struct pmc_value *value);
 
 /* Invalid if anything in it is; with .pass = PMC_ALL, if that is so in any pass. */
 struct pmc_value pmc_series_get(const struct pmc_series *series, struct pmc_where where);

@@ -29,6 +29,7 @@ const struct pmc_statistic pmc_statistics[] = {
 	{}
 };
 /* clang-format on */
+_Static_assert(sizeof(pmc_statistics) <= 16 * sizeof(*pmc_statistics), "see rounds_up");
 
 const char *pmc_status_name(enum pmc_status status)
 {
@@ -55,7 +56,8 @@ bool pmc_statistic_known(const struct pmc_statistic *statistic, const struct pmc
 	if (!pmc_statistic_applies(statistic, value) ||
 	    (statistic->field == FIELD(self_overhead) && !pmc_self_overhead_known(value)))
 		return false;
-	return pmc_usable(value->status) && (value->calls || statistic->combination == PMC_TOTAL) &&
+	return pmc_usable(value->status) &&
+	       (value->calls || value->seldom || statistic->combination == PMC_TOTAL) &&
 	       !(statistic->unknown && *((const bool *)value + statistic->unknown));
 }
 
@@ -138,9 +140,17 @@ struct pmc_value pmc_value_mean(struct pmc_value sum)
 	pmc_for_each_statistic(statistic) {
 		uint64_t *total = &PMC_STATISTIC_OF(&sum, statistic);
 
-		if (statistic->combination == PMC_TOTAL)
+		if (statistic->combination != PMC_TOTAL)
+			continue;
+		if (sum.apportioned)
+			*total = *total / sum.runs +
+				 (sum.rounds_up >> (statistic - pmc_statistics) & 1);
+		else
 			*total = (*total + sum.runs / 2) / sum.runs;
 	}
+	sum.seldom = sum.apportioned && called && !sum.calls;
+	if (sum.apportioned)
+		return sum;
 	/* A region that ran at all must not read as idle. */
 	sum.calls = sum.calls ?: called;
 	sum.units = sum.units ?: worked;

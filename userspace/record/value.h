@@ -39,6 +39,10 @@ struct pmc_value {
 	/* A producer leaves the rest 0. */
 	bool overhead_is_least; /* saved as each event's own minimum, with no spread */
 	bool range_unknown; /* @min and @max mean nothing */
+	bool absent; /* an owner did not run in the pass: it counted 0, which gives no rate */
+	bool seldom; /* an owner had calls, but its share of their mean is 0 */
+	bool apportioned; /* its means are rounded down, or up for the statistics in @rounds_up */
+	uint16_t rounds_up; /* a bit for each row of pmc_statistics */
 	uint32_t runs; /* how many runs are behind it */
 	double overhead_rest; /* what rounding took from @overhead, which is a mean over calls */
 	double mean; /* of one call, from the totals, since @count and @calls are rounded */

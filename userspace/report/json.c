@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "record/json.h"
+#include "record/owner.h"
 #include "report/page.h"
 
 /* Those of the record, a region, a group or a part. */
@@ -273,17 +274,18 @@ static void keep_unknown(json_t *fresh, json_t *saved)
 }
 
 static void add_analysis(struct pmc_page *page, json_t *object,
-			 const struct pmc_record_region *region)
+			 const struct pmc_record_region *region, struct pmc_part part)
 {
-	struct pmc_scope scope = { .region = region, .run = PMC_ALL };
+	struct pmc_scope scope = { .region = region, .part = part, .run = PMC_ALL };
 	g_autoptr(json_t) fresh = json_object();
 	const char *key;
 	json_t *value;
 
 	set_analysis(page->record, fresh, &scope);
 	/* What an earlier analysis covered, this one does too. */
-	for (enum pmc_part_kind kind = PMC_WHOLE + 1; kind < PMC_PART_KINDS; kind++)
-		if (page->options->by == kind || json_object_get(object, pmc_parts[kind].plural))
+	for (enum pmc_part_kind kind = PMC_WHOLE + 1; !part.kind && kind < PMC_PART_KINDS; kind++)
+		if (pmc_parts[kind].plural &&
+		    (page->options->by == kind || json_object_get(object, pmc_parts[kind].plural)))
 			pmc_json_set(fresh, pmc_parts[kind].plural, parts_json(page, &scope, kind));
 	if (region &&
 	    (page->options->subtract_overhead || json_object_get(object, "overhead_subtracted"))) {
@@ -299,14 +301,25 @@ static void add_analysis(struct pmc_page *page, json_t *object,
 	}
 }
 
+static void add_analyses(struct pmc_page *page, json_t *object,
+			 const struct pmc_record_region *region)
+{
+	g_autoptr(GArray) owners = pmc_record_owners(page->record, region);
+
+	add_analysis(page, object, region, (struct pmc_part){ PMC_WHOLE });
+	for (guint i = 0; i < owners->len; i++)
+		add_analysis(page, json_array_get(json_object_get(object, "parts"), i), region,
+			     g_array_index(owners, struct pmc_part, i));
+}
+
 json_t *pmc_page_json(struct pmc_page *page)
 {
 	const struct pmc_record *record = page->record;
 	json_t *object = pmc_record_json(record), *regions = json_object_get(object, "regions");
 
 	for (guint i = 0; i < record->regions->len; i++)
-		add_analysis(page, json_array_get(regions, i), record->regions->pdata[i]);
-	add_analysis(page, object, NULL);
+		add_analyses(page, json_array_get(regions, i), record->regions->pdata[i]);
+	add_analyses(page, object, NULL);
 	pmc_json_set(object, "warnings", pmc_json_texts(page->warnings->lines));
 	pmc_json_set(object, "remarks", pmc_json_texts(record->remarks->lines));
 	if (record->scale && !record->saved)

@@ -187,13 +187,15 @@ static void measure(FILE *out, struct pmc_render_options options, int runs, bool
 
 static void the_columns_are_constant(void **state)
 {
+	static const enum pmc_part_kind kinds[] = { PMC_WHOLE, PMC_PART_CPU, PMC_PART_CORE };
+
 	for (int i = 0; i < 24; i++) {
 		enum pmc_format format = i & 1 ? PMC_FORMAT_CSV : PMC_FORMAT_SEPARATED;
 		size_t length;
 		char *text;
 		FILE *out = open_memstream(&text, &length);
 
-		measure(out, OPTIONS(format, .by = i / 8), i & 2 ? 2 : 1, i & 4);
+		measure(out, OPTIONS(format, .by = kinds[i / 8]), i & 2 ? 2 : 1, i & 4);
 		fclose(out);
 		assert_has(text, "lacking");
 		assert_constant_columns(text);
