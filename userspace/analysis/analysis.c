@@ -372,7 +372,8 @@ struct pmc_analysis *pmc_analyse(const struct pmc_record *record, const struct p
 
 struct pmc_stats *pmc_metric_stats(const struct pmc_record *record, const struct pmc_scope *scope)
 {
-	size_t runs = record->n_runs, metrics = pmc_metric_count();
+	size_t runs = pmc_scope_has_runs(record, scope) ? record->n_runs : 0;
+	size_t metrics = pmc_metric_count();
 	g_autofree double *values = g_new(double, (runs + 1) * metrics);
 	struct pmc_stats *stats = g_new0(struct pmc_stats, metrics);
 	struct pmc_scope one = *scope;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The order of a record's regions: by an event, a rate, their calls or their names. */
+/* The order of a record's regions and owners: by an event, a rate, their calls or their names. */
 #include <math.h>
 #include <string.h>
 
@@ -91,7 +91,7 @@ char *pmc_sort_choices(const struct pmc_record *record)
 
 /* The sum over core types only orders the rows, and is never shown. */
 static long double total_of(const struct pmc_record *record, const struct pmc_scope *scope,
-			    const char *event)
+			    const char *event, bool self)
 {
 	long double total = NO_VALUE;
 
@@ -104,7 +104,8 @@ static long double total_of(const struct pmc_record *record, const struct pmc_sc
 		if (value.status == PMC_INVALID)
 			return NO_VALUE;
 		if (pmc_usable(value.status))
-			total = fmaxl(total, 0) + (long double)value.count / (value.runs ?: 1);
+			total = fmaxl(total, 0) +
+				(long double)(self ? value.self : value.count) / (value.runs ?: 1);
 	}
 	return total;
 }
@@ -127,9 +128,33 @@ static double highest_rate(const struct pmc_record *record, struct pmc_scope sco
 	return highest;
 }
 
+static long double calls_of(const struct pmc_scope *scope)
+{
+	struct pmc_value sum;
+	uint64_t mean;
+
+	if (!scope->region)
+		return NO_VALUE;
+	if (!scope->part.kind)
+		return pmc_record_calls(scope->region, PMC_ALL).calls;
+	sum = pmc_scope_owner_calls(scope, &mean);
+	return (long double)sum.calls / (sum.runs ?: 1);
+}
+
+long double pmc_rank_weight(const struct pmc_record *record, const struct pmc_scope *scope,
+			    const struct pmc_sort_key *key)
+{
+	if (key->kind == PMC_SORT_EVENT)
+		return total_of(record, scope, key->event, key->self);
+	if (key->kind == PMC_SORT_RATE)
+		return highest_rate(record, *scope, key->rate);
+	return key->kind == PMC_SORT_CALLS ? calls_of(scope) : 0;
+}
+
 struct ranked {
 	long double weight;
-	struct pmc_record_region *region;
+	const char *name, *source; /* either may be NULL */
+	guint place; /* before the ranking */
 };
 
 static int compare_ranked(const void *left, const void *right)
@@ -138,8 +163,11 @@ static int compare_ranked(const void *left, const void *right)
 
 	if (a->weight != b->weight)
 		return a->weight < b->weight ? 1 : -1;
-	return strcmp(a->region->name, b->region->name) ?:
-		       strcmp(a->region->source, b->region->source);
+	if (!a->name != !b->name)
+		return a->name ? -1 : 1;
+	return g_strcmp0(a->name, b->name)	       ?:
+		       g_strcmp0(a->source, b->source) ?:
+							 (int)a->place - (int)b->place;
 }
 
 GPtrArray *pmc_rank_regions(const struct pmc_record *record, const struct pmc_sort_key *key,
@@ -150,19 +178,62 @@ GPtrArray *pmc_rank_regions(const struct pmc_record *record, const struct pmc_so
 	GPtrArray *regions = g_ptr_array_new();
 
 	pmc_for_each(struct pmc_record_region, region, record->regions) {
-		struct ranked one = { 0, region };
+		struct ranked one = { 0, region->name, region->source, list->len };
 
 		scope.region = region;
-		if (key->kind == PMC_SORT_EVENT)
-			one.weight = total_of(record, &scope, key->event);
-		else if (key->kind == PMC_SORT_RATE)
-			one.weight = highest_rate(record, scope, key->rate);
-		else if (key->kind == PMC_SORT_CALLS)
-			one.weight = pmc_record_calls(region, PMC_ALL).calls;
+		if (!key->self)
+			scope.part = pmc_region_lead(record, region);
+		one.weight = pmc_rank_weight(record, &scope, key);
 		g_array_append_val(list, one);
 	}
 	g_array_sort(list, compare_ranked);
 	for (guint i = 0; i < list->len; i++)
-		g_ptr_array_add(regions, g_array_index(list, struct ranked, i).region);
+		g_ptr_array_add(
+			regions,
+			pmc_record_region(record, g_array_index(list, struct ranked, i).place));
 	return regions;
+}
+
+GArray *pmc_rank_owners(const struct pmc_record *record, const struct pmc_scope *whole,
+			const struct pmc_sort_key *key)
+{
+	g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct ranked));
+	GArray *owners = pmc_record_owners(record, whole->region);
+	struct pmc_scope scope = *whole;
+
+	for (guint i = 0; i < owners->len; i++) {
+		struct ranked one = { 0 };
+
+		scope.part = g_array_index(owners, struct pmc_part, i);
+		one.weight = pmc_rank_weight(record, &scope, key);
+		one.name = pmc_record_owner(record, scope.part)->name;
+		one.place = (guint)scope.part.id;
+		g_array_append_val(list, one);
+	}
+	g_array_sort(list, compare_ranked);
+	for (guint i = 0; i < list->len; i++)
+		g_array_index(owners, struct pmc_part, i).id =
+			(int)g_array_index(list, struct ranked, i).place;
+	return owners;
+}
+
+bool pmc_record_is_profile(const struct pmc_record *record)
+{
+	static const char *const probes[] = { "probe", "syscall", "irq", "softirq", "work", NULL };
+	bool probed = false;
+
+	if (!record->paths->len)
+		return false;
+	pmc_for_each(const struct pmc_record_region, region, record->regions) {
+		probed |= g_strv_contains(probes, region->source);
+		pmc_for_each(const struct pmc_count, count, record->counts) {
+			struct pmc_value sum =
+				pmc_series_sum(pmc_record_series(region, count), PMC_OVERALL);
+
+			if (pmc_usable(sum.status) && sum.has_self &&
+			    !pmc_self_overhead_known(&sum))
+				return false;
+		}
+	}
+	return probed;
 }

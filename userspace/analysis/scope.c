@@ -48,11 +48,48 @@ char *pmc_group_name(char buffer[PMC_GROUP_NAME_SIZE], const struct pmc_count_gr
 	return buffer;
 }
 
+bool pmc_scope_has_runs(const struct pmc_record *record, const struct pmc_scope *scope)
+{
+	return !scope->part.kind ||
+	       (scope->part.kind == PMC_PART_OWNER && !scope->owners &&
+		pmc_record_owner(record, scope->part)->kind == PMC_OWNER_IS_TARGET);
+}
+
+static struct pmc_part member(const struct pmc_scope *scope, guint i)
+{
+	return scope->owners ? g_array_index(scope->owners, struct pmc_part, i) : scope->part;
+}
+
+struct pmc_value pmc_scope_owner_calls(const struct pmc_scope *scope, uint64_t *mean)
+{
+	struct pmc_value sum = { .status = PMC_NOT_MEASURED };
+
+	*mean = 0;
+	for (guint i = 0; i < (scope->owners ? scope->owners->len : 1); i++) {
+		struct pmc_value one = pmc_owner_calls(scope->region, member(scope, i), scope->run);
+
+		pmc_value_add(&sum, &one);
+		*mean += pmc_value_mean(one).calls;
+	}
+	return sum;
+}
+
 struct pmc_value pmc_scope_sum(const struct pmc_scope *scope, const struct pmc_count *count,
 			       int pass)
 {
-	return pmc_series_sum(pmc_record_series(scope->region, count),
-			      (struct pmc_where){ scope->run, pass, scope->part });
+	const struct pmc_series *series = pmc_record_series(scope->region, count);
+	struct pmc_value sum = { .status = PMC_NOT_MEASURED, .absent = true };
+
+	if (!scope->owners)
+		return pmc_series_sum(series, (struct pmc_where){ scope->run, pass, scope->part });
+	for (guint i = 0; i < scope->owners->len; i++) {
+		struct pmc_value one = pmc_series_sum(
+			series, (struct pmc_where){ scope->run, pass, member(scope, i) });
+
+		pmc_value_add(&sum, &one);
+		sum.absent &= one.absent;
+	}
+	return sum;
 }
 
 static uint64_t less(uint64_t count, long double part)
@@ -71,6 +108,7 @@ struct pmc_value pmc_scope_net(const struct pmc_scope *scope, struct pmc_value s
 	sum.self_overhead = 0;
 	if (!sum.calls || sum.overhead_unknown)
 		return sum;
+	sum.apportioned = false;
 	sum.count = less(sum.count, each * sum.calls + inner);
 	/* Which calls the inner regions were in is not known. */
 	sum.range_unknown |= sum.inner_overhead && sum.min != sum.max;
@@ -82,7 +120,21 @@ struct pmc_value pmc_scope_net(const struct pmc_scope *scope, struct pmc_value s
 struct pmc_value pmc_scope_value(const struct pmc_scope *scope, const struct pmc_count *count,
 				 int pass)
 {
-	return pmc_value_mean(pmc_scope_net(scope, pmc_scope_sum(scope, count, pass)));
+	struct pmc_value value =
+		pmc_value_mean(pmc_scope_net(scope, pmc_scope_sum(scope, count, pass)));
+	struct pmc_scope one = *scope;
+
+	if (!scope->owners || value.runs < 2)
+		return value;
+	/* Rounded as each of them is, so that it adds up with the other owners. */
+	one.owners = NULL;
+	value.count = 0;
+	for (guint i = 0; i < scope->owners->len; i++) {
+		one.part = member(scope, i);
+		value.count +=
+			pmc_value_mean(pmc_scope_net(&one, pmc_scope_sum(&one, count, pass))).count;
+	}
+	return value;
 }
 
 bool pmc_scope_has_cache_events(const struct pmc_record *record, const struct pmc_scope *scope,
@@ -108,7 +160,8 @@ struct pmc_stats pmc_count_stats(const struct pmc_record *record, const struct p
 	struct pmc_scope one = *scope;
 	size_t n = 0;
 
-	for (one.run = 0; one.run < record->n_runs; one.run++) {
+	for (one.run = 0; pmc_scope_has_runs(record, scope) && one.run < record->n_runs;
+	     one.run++) {
 		struct pmc_value value = pmc_scope_value(&one, count, PMC_ALL);
 
 		if (pmc_usable(value.status))
@@ -121,8 +174,11 @@ GArray *pmc_scope_parts(const struct pmc_record *record, const struct pmc_scope 
 			enum pmc_part_kind kind)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	GArray *parts = g_array_new(false, false, sizeof(struct pmc_part));
+	GArray *parts;
 
+	if (kind == PMC_PART_OWNER)
+		return pmc_record_owners(record, scope->region);
+	parts = g_array_new(false, false, sizeof(struct pmc_part));
 	if (!kind)
 		return parts;
 	pmc_for_each(const struct pmc_count, count, record->counts) {

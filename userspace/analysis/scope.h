@@ -3,7 +3,7 @@
 #ifndef PMC_ANALYSIS_SCOPE_H
 #define PMC_ANALYSIS_SCOPE_H
 
-#include "record/record.h"
+#include "record/owner.h"
 #include "record/stats.h"
 
 /* Counts that may be combined: those of one core type, in the same rings. */
@@ -18,9 +18,10 @@ struct pmc_scope {
 	struct pmc_count_group group;
 	const struct pmc_record_region *region; /* NULL: the whole record */
 	struct pmc_part part;
-	int run; /* or PMC_ALL; not together with a part */
+	int run; /* or PMC_ALL; otherwise only if pmc_scope_has_runs() */
 	bool subtract_overhead;
 	bool per_call; /* of the metrics that are numbers of events */
+	const GArray *owners; /* of pmc_part, @part among them: the scope is their sum; or NULL */
 };
 
 #define PMC_SCOPE(of) ((struct pmc_scope){ .group = (of), .run = PMC_ALL })
@@ -35,6 +36,11 @@ const struct pmc_count *pmc_group_count(const struct pmc_record *record,
 /* "cpu_atom, user mode", or "" for the usual group. */
 #define PMC_GROUP_NAME_SIZE 96
 char *pmc_group_name(char buffer[PMC_GROUP_NAME_SIZE], const struct pmc_count_group *group);
+
+/* Whether the values of each run are known: for the whole, and for the target. */
+bool pmc_scope_has_runs(const struct pmc_record *record, const struct pmc_scope *scope);
+/* The calls of the owners of @scope, which has a region: summed over the runs, and their mean. */
+struct pmc_value pmc_scope_owner_calls(const struct pmc_scope *scope, uint64_t *mean);
 
 /* One count within @scope, whose group is ignored, and @pass, which may be PMC_ALL. */
 struct pmc_value pmc_scope_value(const struct pmc_scope *scope, const struct pmc_count *count,

@@ -84,7 +84,7 @@ void pmc_output_options_settle(const struct pmc_output_options *options)
 
 	if (render->format != PMC_FORMAT_TABLE && (render->sort || render->top))
 		pmc_usage_error(
-			"--sort and --top are for tables; --json, --csv and -x have every region");
+			"--sort and --top are for tables; --json, --csv and -x have every region and part");
 	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
 		/* A stream loses nothing by being written twice. */
 		if (!paths[i] || !strcmp(paths[i], "-") || g_str_has_prefix(paths[i], "/dev/"))

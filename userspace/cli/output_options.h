@@ -37,8 +37,8 @@ enum {
 	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: FILE.svg, FILE.pdf or FILE.png" }
 /* A table of the options that show a session's counts, which ends with the given entries. */
 #define PMC_COUNTS_OPTIONS(...) \
-	{ { "sort", PMC_KEY_SORT, "KEY", "order regions by an event, a rate, calls or name" }, \
-	  { "top", PMC_KEY_TOP, "N", "show only the first N regions" }, \
+	{ { "sort", PMC_KEY_SORT, "KEY", "order regions and parts by an event, a rate, calls or name" }, \
+	  { "top", PMC_KEY_TOP, "N", "show only the first N regions and parts" }, \
 	  { "verbose", 'v', NULL, "show each region in full" }, \
 	  PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, \
 	  PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT, PMC_OPTION_CALLS, \

@@ -135,6 +135,26 @@ struct pmc_part pmc_region_lead(const struct pmc_record *record,
 	return PMC_NO_OWNER;
 }
 
+enum pmc_owner_kind pmc_record_split_by(const struct pmc_record *record)
+{
+	for (guint i = 0; i < record->owners->len; i++) {
+		enum pmc_owner_kind kind = g_array_index(record->owners, struct pmc_owner, i).kind;
+
+		if (kind >= PMC_OWNER_IS_PROCESS && kind <= PMC_OWNER_IS_CGROUP)
+			return kind;
+	}
+	return PMC_OWNER_IS_PROCESS;
+}
+
+bool pmc_record_mixes_callers(const struct pmc_record *record)
+{
+	pmc_for_each(const struct pmc_record_region, region, record->regions)
+		if (region->owners &&
+		    (pmc_record_is_split(record) || pmc_region_lead(record, region).kind))
+			return true;
+	return false;
+}
+
 /* As in pmc_record_calls(): the first, or the one with the most if that has none. */
 static int pass_of_calls(const struct pmc_series *calls, int run)
 {

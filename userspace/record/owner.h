@@ -58,6 +58,10 @@ static inline bool pmc_record_is_split(const struct pmc_record *record)
 	return record->owners_of_totals;
 }
 
+/* What --by named, for such a record. */
+enum pmc_owner_kind pmc_record_split_by(const struct pmc_record *record);
+/* Whether a region has owners other than the target, so that what is not split mixes them. */
+bool pmc_record_mixes_callers(const struct pmc_record *record);
 /* Whether the totals or any region has owners. */
 bool pmc_record_has_owners(const struct pmc_record *record);
 /* Whether @region is split into the target's calls and the rest. Takes NULL. */

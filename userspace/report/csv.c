@@ -22,7 +22,8 @@ enum {
 	SELF_COLUMN = PMC_FIRST_CSV_COLUMN,
 	UNITS_COLUMNS = SELF_COLUMN << 1,
 	PERCENTILE_COLUMNS = SELF_COLUMN << 2,
-	ALL_COLUMNS = SELF_COLUMN | UNITS_COLUMNS | PERCENTILE_COLUMNS,
+	OWNER_COLUMNS = SELF_COLUMN << 3,
+	ALL_COLUMNS = SELF_COLUMN | UNITS_COLUMNS | PERCENTILE_COLUMNS | OWNER_COLUMNS,
 };
 
 static unsigned int columns_of(struct pmc_value value)
@@ -50,7 +51,7 @@ static unsigned int columns_of_count(const struct pmc_record_region *region,
 
 unsigned int pmc_csv_columns(const struct pmc_record *record, bool streamed)
 {
-	unsigned int needed = 0;
+	unsigned int needed = pmc_record_has_owners(record) ? OWNER_COLUMNS : 0;
 
 	/* The heading goes out before any region may have run. */
 	if (streamed)
@@ -78,6 +79,11 @@ static struct pmc_table *open_table(struct pmc_page *page, bool continued)
 			pmc_table_add_column(table, statistic->key, NULL);
 	for (size_t i = 0; page->columns & PERCENTILE_COLUMNS && i < PMC_PERCENTILE_KEYS; i++)
 		pmc_table_add_column(table, pmc_percentile_keys[i].key, NULL);
+	if (page->columns & OWNER_COLUMNS) {
+		pmc_table_add_column(table, "part_kind", NULL);
+		pmc_table_add_column(table, "part_id", NULL);
+		pmc_table_add_column(table, "part_name", NULL);
+	}
 	return table;
 }
 
@@ -86,7 +92,16 @@ static void write_head(struct pmc_page *page, bool first_record)
 	pmc_table_close(open_table(page, !first_record));
 }
 
-static void put_scope(struct pmc_table *table, const struct pmc_row *row)
+static void put_owner(struct pmc_table *table, const struct pmc_owner *owner)
+{
+	pmc_table_text(table, "part_kind", pmc_owner_kind_name(owner->kind));
+	if (pmc_owner_has_id(owner))
+		pmc_table_count(table, "part_id", owner->id);
+	pmc_table_text(table, "part_name", owner->name);
+}
+
+static void put_scope(struct pmc_table *table, const struct pmc_record *record,
+		      const struct pmc_row *row)
 {
 	const char *within = row->interval ? "interval" : row->scope->region ? "region" : NULL;
 	struct pmc_part part = row->scope->part;
@@ -97,7 +112,9 @@ static void put_scope(struct pmc_table *table, const struct pmc_row *row)
 		pmc_table_textf(table, "scope", "%s_%s", within, pmc_parts[part.kind].key);
 	else
 		pmc_table_text(table, "scope", within ?: pmc_parts[part.kind].key);
-	if (part.kind)
+	if (part.kind == PMC_PART_OWNER)
+		put_owner(table, pmc_record_owner(record, part));
+	else if (part.kind)
 		pmc_table_count(table, "cpu", part.id);
 }
 
@@ -157,7 +174,7 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 	char remarks[PMC_REMARKS_SIZE];
 
 	pmc_table_row(table);
-	put_scope(table, row);
+	put_scope(table, record, row);
 	pmc_table_text(table, "core_type", count->core_type);
 	pmc_table_text(table, "event", count->event);
 	if (pmc_usable(row->value.status))
@@ -217,7 +234,8 @@ static void write_body(struct pmc_page *page)
 
 	for (size_t i = 0; pmc_page_scope(page, i, &scope); i++) {
 		pmc_each_row(page, &scope, write_row, table);
-		pmc_each_part_row(page, &scope, write_row, table);
+		pmc_each_part_row(page, &scope, page->options->by, write_row, table);
+		pmc_each_part_row(page, &scope, PMC_PART_OWNER, write_row, table);
 	}
 	pmc_table_close(table);
 }

@@ -120,7 +120,7 @@ static void set_group(const struct pmc_record *record, json_t *object,
 	struct pmc_sentences *sentences = pmc_explain(analysis);
 
 	set_metrics(object, analysis);
-	if (record->n_runs > 1 && !scope->part.kind)
+	if (record->n_runs > 1 && pmc_scope_has_runs(record, scope))
 		set_metric_stats(record, object, analysis);
 	pmc_json_set(object, "checks", checks_json(analysis));
 	if (record->n_passes > 1)

@@ -45,9 +45,9 @@ const struct pmc_level *pmc_level_missed_by(const struct pmc_count *count);
 /* The counts of @scope, in the user's order. */
 void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_writer *write,
 		  struct pmc_table *table);
-/* The same for each part of @whole that the options ask for. */
-void pmc_each_part_row(struct pmc_page *page, const struct pmc_scope *whole, pmc_row_writer *write,
-		       struct pmc_table *table);
+/* The same for each part of @whole of one @kind. */
+void pmc_each_part_row(struct pmc_page *page, const struct pmc_scope *whole,
+		       enum pmc_part_kind kind, pmc_row_writer *write, struct pmc_table *table);
 
 /* interval_rows.c: in the order of time. Once the page is streamed, only those that are new. */
 void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table);
@@ -56,9 +56,10 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 json_t *pmc_page_json(struct pmc_page *page);
 
 /* separated.c: the optional columns that @record needs, or may yet if it is being @streamed. */
-unsigned int pmc_separated_columns(const struct pmc_record *record, bool streamed);
+unsigned int pmc_separated_columns(const struct pmc_record *record,
+				   const struct pmc_render_options *options, bool streamed);
 
-/* cache_table.c */
+/* text/cache_table.c */
 /* The cache report for each group of @scope that has cache events. False if none has. */
 bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope);
 /* Whether that report shows the count of @row, or a figure made from it. */
@@ -66,7 +67,7 @@ bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_r
 /* The rates of @scope, one to a line. */
 void pmc_write_rates(struct pmc_page *page, const struct pmc_scope *scope);
 
-/* summary.c */
+/* text/summary.c */
 void pmc_write_summary(FILE *out, const GPtrArray *records);
 
 #endif

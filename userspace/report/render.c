@@ -55,7 +55,7 @@ int pmc_render_rest(FILE *out, const struct pmc_record *record,
 
 	if (err)
 		return err;
-	page.columns = pmc_separated_columns(record, page.streamed);
+	page.columns = pmc_separated_columns(record, options, page.streamed);
 	write_record(&page, record, true);
 	fputs(options->format == PMC_FORMAT_JSON ? "\n" : "", out);
 	return pmc_flush(out, error);
@@ -78,7 +78,7 @@ int pmc_render_records(FILE *out, const GPtrArray *records,
 
 		if (err)
 			return err;
-		page.columns |= pmc_separated_columns(record, false);
+		page.columns |= pmc_separated_columns(record, options, false);
 	}
 	/* One record at a time, so that only one is ever in memory twice. */
 	fputs(json ? "[" : "", out);
@@ -101,7 +101,7 @@ int pmc_render_interval(FILE *out, const struct pmc_record *record,
 
 	if (!renderer)
 		return 0;
-	page.columns = pmc_separated_columns(record, true);
+	page.columns = pmc_separated_columns(record, options, true);
 	if (!stream->started)
 		renderer->head(&page, true);
 	stream->started = true;

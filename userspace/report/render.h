@@ -19,10 +19,13 @@ struct pmc_render_options {
 	enum pmc_part_kind by; /* the parts to show */
 	bool subtract_overhead;
 
-	/* The regions of a table. */
+	/* For -x with -I, whose columns depend on it: what --by will split the totals by; or 0. */
+	enum pmc_owner_kind streamed_by;
+
+	/* The regions and owners of a table. */
 	bool verbose; /* each in full */
 	const char *sort; /* see pmc_sort_key_find() */
-	unsigned int top; /* 0: all */
+	unsigned int top; /* 0: all regions, and the usual number of owners */
 };
 
 /* Zero it, and pass it to each call for one record. */
@@ -46,6 +49,21 @@ int pmc_render_interval(FILE *out, const struct pmc_record *record,
 int pmc_render_rest(FILE *out, const struct pmc_record *record,
 		    const struct pmc_render_options *options, const struct pmc_stream *stream,
 		    struct pmc_error *error);
+
+enum pmc_ranking {
+	PMC_RANK_OWNERS, /* of the totals */
+	PMC_RANK_REGIONS,
+};
+
+/*
+ * One table of totals and rates, with nothing around it: a line of titles, and a row for each of
+ * the first @options->top (0: all) by @options->sort, or one for each core type that it ran on.
+ * Owners end with a row that sums the rest. With no rows it writes nothing. It does not flush.
+ */
+void pmc_render_ranking(FILE *out, const struct pmc_record *record, enum pmc_ranking what,
+			const struct pmc_render_options *options);
+/* The values of @sort for that table's columns, in their order. The strings are @record's. */
+GPtrArray *pmc_sort_keys(const struct pmc_record *record, enum pmc_ranking what);
 
 /* A table, JSON or CSV. CSV has no place for the warnings: the caller shows them. */
 int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,

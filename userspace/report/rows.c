@@ -62,7 +62,7 @@ void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_
 		if (row.value.status == PMC_NOT_MEASURED && (scope->region || scope->part.kind))
 			continue;
 		if (pmc_usable(row.value.status)) {
-			if (record->n_runs > 1 && !scope->part.kind)
+			if (record->n_runs > 1)
 				row.stats = pmc_count_stats(record, scope, count);
 			add_rate(record, &row, analyses);
 		}
@@ -70,10 +70,10 @@ void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_
 	}
 }
 
-void pmc_each_part_row(struct pmc_page *page, const struct pmc_scope *whole, pmc_row_writer *write,
-		       struct pmc_table *table)
+void pmc_each_part_row(struct pmc_page *page, const struct pmc_scope *whole,
+		       enum pmc_part_kind kind, pmc_row_writer *write, struct pmc_table *table)
 {
-	g_autoptr(GArray) parts = pmc_scope_parts(page->record, whole, page->options->by);
+	g_autoptr(GArray) parts = pmc_scope_parts(page->record, whole, kind);
 	struct pmc_scope scope = *whole;
 
 	for (guint i = 0; i < parts->len; i++) {

@@ -16,12 +16,24 @@ enum {
 	TIME_COLUMN = 1,
 	PART_COLUMN = 2, /* if the options ask for it */
 	SPREAD_COLUMN = 4,
+	THREAD_COLUMN = 8, /* in the place of PART_COLUMN */
+	CGROUP_COLUMN = 16,
 };
 
-unsigned int pmc_separated_columns(const struct pmc_record *record, bool streamed)
+static unsigned int column_of(enum pmc_owner_kind by)
+{
+	return by == PMC_OWNER_IS_CGROUP ? CGROUP_COLUMN : THREAD_COLUMN;
+}
+
+unsigned int pmc_separated_columns(const struct pmc_record *record,
+				   const struct pmc_render_options *options, bool streamed)
 {
 	unsigned int columns = streamed ? TIME_COLUMN | PART_COLUMN : 0;
 
+	if (streamed && options->streamed_by)
+		columns |= column_of(options->streamed_by);
+	else if (pmc_record_is_split(record))
+		columns |= column_of(pmc_record_split_by(record));
 	if (record->n_runs > 1 || record->n_planned_runs > 1 || record->repeats > 1)
 		columns |= SPREAD_COLUMN;
 	if (!record->tool)
@@ -41,6 +53,11 @@ static bool by_part(const struct pmc_page *page)
 	return page->columns & PART_COLUMN && page->options->by;
 }
 
+static bool has_first_column(const struct pmc_page *page)
+{
+	return by_part(page) || page->columns & THREAD_COLUMN;
+}
+
 static const char *separator_of(const struct pmc_page *page)
 {
 	const char *separator = page->options->separator;
@@ -57,10 +74,11 @@ static struct pmc_table *open_table(struct pmc_page *page)
 		bool absent;
 	} columns[] = {
 		{ "time", !(page->columns & TIME_COLUMN) },
-		{ "part", !by_part(page) },
+		{ "part", !has_first_column(page) },
 		{ "count" },
 		{ "unit" },
 		{ "event" },
+		{ "cgroup", !(page->columns & CGROUP_COLUMN) },
 		{ "spread", !(page->columns & SPREAD_COLUMN) },
 		{ "run time" },
 		{ "share" },
@@ -115,6 +133,7 @@ static void put_remarks(struct pmc_table *table, const struct pmc_record *record
 {
 	const char *status = pmc_status_name(row->value.status);
 	g_autoptr(GString) text = g_string_new(NULL);
+	bool owned = row->scope->part.kind == PMC_PART_OWNER;
 	char remarks[PMC_REMARKS_SIZE] = "";
 
 	if (row->level)
@@ -123,9 +142,13 @@ static void put_remarks(struct pmc_table *table, const struct pmc_record *record
 		g_string_append_printf(text, "%s ", remarks);
 	if (row->value.status != PMC_COUNTED && !strstr(remarks, status))
 		g_string_append_printf(text, "%s ", status);
+	if (owned)
+		g_string_append_printf(
+			text, "part=%s ",
+			pmc_owner_kind_name(pmc_record_owner(record, row->scope->part)->kind));
 	if (row->scope->region && pmc_usable(row->value.status))
 		g_string_append_printf(text, "calls=%" PRIu64 " ", row->value.calls);
-	if (row->scope->region && pmc_usable(row->value.status) && !row->interval)
+	if (row->scope->region && pmc_usable(row->value.status) && !row->interval && !owned)
 		g_string_append_printf(text, "dropped=%" PRIu64 " ",
 				       pmc_record_calls(row->scope->region, PMC_ALL).dropped);
 	if (record->n_invalid_runs && !row->interval)
@@ -151,6 +174,19 @@ static void put_spread(struct pmc_table *table, const struct pmc_record *record,
 		put_fixed(table, "spread", "%.2f%%", 100 * row->count->spread);
 }
 
+/* As in perf stat --per-thread, or --for-each-cgroup. What has no number gets 0. */
+static void put_owner(const struct pmc_page *page, struct pmc_table *table, struct pmc_part part)
+{
+	const struct pmc_owner *owner = pmc_record_owner(page->record, part);
+	const char *name = owner->name ?: pmc_owner_kind_name(owner->kind);
+
+	if (page->columns & CGROUP_COLUMN &&
+	    pmc_record_split_by(page->record) == PMC_OWNER_IS_CGROUP)
+		pmc_table_text(table, "cgroup", name);
+	else
+		pmc_table_textf(table, "part", "%s-%" PRIu64, name, owner->id);
+}
+
 static void write_row(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
 {
 	double seconds = pmc_record_pass_seconds(page->record);
@@ -162,10 +198,12 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 		pmc_table_real(table, "time", "%.9f", row->interval->time);
 	else if (page->columns & TIME_COLUMN)
 		put_fixed(table, "time", "summary");
-	if (by_part(page) && part.kind)
-		put_fixed(table, "part", "%s%d", pmc_parts[part.kind].tag, part.id);
-	else if (by_part(page))
+	if (has_first_column(page))
 		put_fixed(table, "part", "all");
+	if (part.kind == PMC_PART_OWNER)
+		put_owner(page, table, part);
+	else if (by_part(page) && part.kind)
+		put_fixed(table, "part", "%s%d", pmc_parts[part.kind].tag, part.id);
 	if (pmc_usable(row->value.status))
 		pmc_table_count(table, "count", row->value.count);
 	else
@@ -208,7 +246,10 @@ static void write_intervals(struct pmc_page *page)
 static void write_total(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
 {
 	const struct pmc_series *series = pmc_record_series(row->scope->region, row->count);
-	bool shown = false;
+	struct pmc_where anyone = { PMC_ALL, PMC_ALL, PMC_NO_OWNER };
+	bool shown = pmc_record_is_split(page->record) &&
+		     (!row->scope->region || row->scope->region->owners) &&
+		     pmc_series_sum(series, anyone).status != PMC_NOT_MEASURED;
 
 	pmc_for_each(const struct pmc_pass_values, values, series->passes) {
 		for (guint i = 0; by_part(page) && i < values->parts->len; i++) {
@@ -231,7 +272,9 @@ static void write_body(struct pmc_page *page)
 
 	for (size_t i = 0; pmc_page_scope(page, i, &scope); i++) {
 		if (by_part(page))
-			pmc_each_part_row(page, &scope, write_row, table);
+			pmc_each_part_row(page, &scope, page->options->by, write_row, table);
+		if (pmc_record_is_split(page->record))
+			pmc_each_part_row(page, &scope, PMC_PART_OWNER, write_row, table);
 		pmc_each_row(page, &scope, write_total, table);
 	}
 	pmc_table_close(table);

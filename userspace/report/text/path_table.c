@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "record/path.h"
-#include "report/regions.h"
+#include "report/text/regions.h"
 
 struct node {
 	const struct pmc_path *path;
@@ -125,7 +125,7 @@ static void add_row(struct pmc_table *table, const struct tree *tree, const stru
 		pmc_table_text(table, "self", "unknown");
 	if (shares)
 		pmc_table_text(table, "share", PMC_PERCENT_TEXT(self / tree->top.selves));
-	if (sum->overhead_unknown && tree->list->page->options->subtract_overhead)
+	if (sum->overhead_unknown && tree->list->subtract_overhead)
 		pmc_table_text(table, "remark", "overhead included");
 }
 
@@ -139,11 +139,11 @@ static void write_tree(const struct tree *tree, const struct pmc_count *count)
 	const struct pmc_page *page = tree->list->page;
 	struct pmc_table *table = pmc_table_open(page->out, columns, NULL);
 	g_autofree char *heading =
-		g_strdup_printf("Calling paths: %s%s%s", count->event,
+		g_strdup_printf("Calling paths%s: %s%s%s", tree->list->callers, count->event,
 				count->core_type ? " on " : "", count->core_type ?: "");
 	g_autoptr(GPtrArray) pending = g_ptr_array_new();
 
-	pmc_write_region_heading(page, heading, page->options->subtract_overhead);
+	pmc_write_region_heading(page, heading, tree->list->subtract_overhead);
 	for (const struct node *node = &tree->top;;) {
 		g_ptr_array_sort(node->children, last_first);
 		g_ptr_array_extend(pending, node->children, NULL, NULL);

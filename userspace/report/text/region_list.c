@@ -1,32 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Which regions the tables show, and in what order. */
-#include "report/regions.h"
+#include "report/text/regions.h"
 
-void pmc_region_list_init(struct pmc_region_list *list, const struct pmc_page *page)
+void pmc_region_list_init(struct pmc_region_list *list, const struct pmc_page *page, bool by_self)
 {
 	const struct pmc_render_options *options = page->options;
 	g_autoptr(GPtrArray) ranked = NULL;
 
 	*list = (struct pmc_region_list){ page, .shown = g_ptr_array_new(),
 					  .left_out = g_ptr_array_new(),
-					  .core_types = g_ptr_array_new() };
+					  .subtract_overhead =
+						  options->subtract_overhead || by_self };
+	list->callers = pmc_record_mixes_callers(page->record) ? " of all callers" : "";
 	pmc_sort_key_find(page->record, options->sort, &list->key);
-	ranked = pmc_rank_regions(page->record, &list->key, options->subtract_overhead);
+	list->key.self = by_self;
+	ranked = pmc_rank_regions(page->record, &list->key, list->subtract_overhead);
 	for (guint i = 0; i < ranked->len; i++)
 		g_ptr_array_add(options->top && i >= options->top ? list->left_out : list->shown,
 				ranked->pdata[i]);
-	pmc_for_each(const struct pmc_count, count, page->record->counts)
-		if (count->core_type &&
-		    !g_ptr_array_find_with_equal_func(list->core_types, count->core_type,
-						      g_str_equal, NULL))
-			g_ptr_array_add(list->core_types, (char *)count->core_type);
 }
 
 void pmc_region_list_clear(struct pmc_region_list *list)
 {
 	g_ptr_array_unref(list->shown);
 	g_ptr_array_unref(list->left_out);
-	g_ptr_array_unref(list->core_types);
 }
 
 struct pmc_scope pmc_region_scope(const struct pmc_region_list *list,
@@ -34,7 +31,7 @@ struct pmc_scope pmc_region_scope(const struct pmc_region_list *list,
 {
 	return (struct pmc_scope){ .region = region,
 				   .run = PMC_ALL,
-				   .subtract_overhead = list->page->options->subtract_overhead };
+				   .subtract_overhead = list->subtract_overhead };
 }
 
 void pmc_write_region_heading(const struct pmc_page *page, const char *text, bool subtracted)

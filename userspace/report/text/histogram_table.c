@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "record/histogram.h"
-#include "report/regions.h"
+#include "report/text/regions.h"
 
 #define MAX_BARS 10
 #define BAR "########################################"
@@ -77,6 +77,8 @@ static void write_percentiles(const struct pmc_region_list *list)
 		{ "max", ">max" },	 { "remark", "<" },	  {}
 	};
 	struct pmc_table *table = pmc_table_open(list->page->out, columns, NULL);
+	g_autofree char *heading = g_strconcat("Percentiles of a call", *list->callers ? "," : "",
+					       list->callers, NULL);
 	struct spread spread;
 	bool any = false;
 
@@ -89,7 +91,7 @@ static void write_percentiles(const struct pmc_region_list *list)
 		}
 	}
 	if (any)
-		pmc_write_region_heading(list->page, "Percentiles of a call",
+		pmc_write_region_heading(list->page, heading,
 					 list->page->options->subtract_overhead);
 	pmc_table_close(table);
 }
@@ -122,9 +124,10 @@ static GArray *merge(const GArray *bins, int coarseness)
 	return bars;
 }
 
-static void draw(const struct pmc_page *page, const struct pmc_count *count,
+static void draw(const struct pmc_region_list *list, const struct pmc_count *count,
 		 const struct spread *spread)
 {
+	const struct pmc_page *page = list->page;
 	static const struct pmc_table_column columns[] = {
 		{ "low", ">from" },    { "high", ">to" }, { "calls", ">calls" },
 		{ "share", ">share" }, { "bar", "<" },	  {}
@@ -156,10 +159,10 @@ static void draw(const struct pmc_page *page, const struct pmc_count *count,
 		pmc_table_textf(table, "bar", "%.*s",
 				(int)ceil((double)bar->calls * (double)strlen(BAR) / most), BAR);
 	}
-	heading =
-		g_strdup_printf("Calls of %s (%s)%s, by %s%s%s", region->name, region->source,
-				page->record->n_runs > 1 ? " in all valid runs" : "", count->event,
-				count->core_type ? " on " : "", count->core_type ?: "");
+	heading = g_strdup_printf(
+		"Calls of %s (%s)%s%s, by %s%s%s", region->name, region->source, list->callers,
+		page->record->n_runs > 1 ? " in all valid runs" : "", count->event,
+		count->core_type ? " on " : "", count->core_type ?: "");
 	pmc_write_region_heading(page, heading, spread->scope.subtract_overhead);
 	pmc_table_close(table);
 }
@@ -174,5 +177,5 @@ void pmc_write_histograms(const struct pmc_region_list *list)
 		pmc_for_each(const struct pmc_count, count, page->record->counts)
 			if ((page->options->verbose || !strcmp(count->event, list->key.event)) &&
 			    find_spread(list, region, count, &spread))
-				draw(page, count, &spread);
+				draw(list, count, &spread);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report/regions.h"
+#include "report/text/regions.h"
 
 /* A saved series can have millions of rows, which belong in CSV or a figure. */
 #define MAX_LISTED_INTERVALS 200
@@ -139,12 +139,27 @@ static void write_intervals(struct pmc_page *page)
 	pmc_each_interval_row(page, write_interval, NULL);
 }
 
+/* Of a CPU or a core, among those of the others. */
+static bool is_listed_part(const struct pmc_scope *scope)
+{
+	return scope->part.kind && scope->part.kind != PMC_PART_OWNER;
+}
+
+static uint64_t calls_in_heading(const struct pmc_scope *scope)
+{
+	uint64_t calls = pmc_record_calls(scope->region, PMC_ALL).calls;
+
+	if (scope->part.kind)
+		pmc_scope_owner_calls(scope, &calls);
+	return calls;
+}
+
 static void put_remark(struct pmc_table *table, const struct pmc_row *row, enum pmc_view view)
 {
 	const struct pmc_count *count = row->count;
 	char remarks[PMC_REMARKS_SIZE], status[96] = "";
 	const char *name = count->name && strcasecmp(count->name, count->event) ? count->name : "";
-	bool total = !row->scope->part.kind;
+	bool total = !is_listed_part(row->scope);
 
 	if (!total && row->level)
 		snprintf(status, sizeof(status), "%s %s %s", pmc_formula(row->level->rate)->title,
@@ -164,14 +179,14 @@ static void put_remark(struct pmc_table *table, const struct pmc_row *row, enum 
 static void put_statistics(struct pmc_table *table, const struct pmc_row *row)
 {
 	const struct pmc_value *value = &row->value;
-	bool as_in_heading = !row->scope->part.kind &&
-			     value->calls == pmc_record_calls(row->scope->region, PMC_ALL).calls;
+	bool as_in_heading =
+		!is_listed_part(row->scope) && value->calls == calls_in_heading(row->scope);
 
 	pmc_for_each_statistic(statistic) {
 		bool known = pmc_statistic_known(statistic, value);
 		bool calls = statistic->field == offsetof(struct pmc_value, calls);
 
-		if (!statistic->title || (calls ? as_in_heading : !value->calls))
+		if (!statistic->title || (calls ? as_in_heading : !value->calls && !value->seldom))
 			continue;
 		if (!known && statistic->flags & PMC_STATISTIC_MEASURED)
 			pmc_cell_count(table, statistic->key, 0, PMC_NOT_MEASURED);
@@ -184,7 +199,7 @@ static void put_statistics(struct pmc_table *table, const struct pmc_row *row)
 static void add_row(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
 {
 	pmc_table_row(table);
-	if (row->scope->part.kind)
+	if (is_listed_part(row->scope))
 		pmc_table_textf(table, "part", "%s %d", pmc_parts[row->scope->part.kind].word,
 				row->scope->part.id);
 	pmc_cell_count(table, "count", row->value.count, row->value.status);
@@ -231,7 +246,7 @@ static void write_counts(struct pmc_page *page, const struct pmc_scope *scope, e
 	pmc_table_add_column(table, "event", "<event");
 	pmc_table_add_column(table, "remark", "<");
 	if (listing == BY_PART)
-		pmc_each_part_row(page, scope, add_row, table);
+		pmc_each_part_row(page, scope, page->options->by, add_row, table);
 	else
 		pmc_each_row(page, scope, listing == TOTALS ? add_row : add_other_row, table);
 	pmc_table_close(table);
@@ -256,7 +271,9 @@ static void write_notes(struct pmc_page *page, bool all)
 static void write_region_head(struct pmc_page *page, const struct pmc_scope *scope)
 {
 	struct pmc_call_totals totals = pmc_record_calls(scope->region, PMC_ALL);
-	const char *calls = PMC_REGION_CALLS_TEXT(scope->region);
+	struct pmc_value own = pmc_owner_calls(scope->region, scope->part, PMC_ALL);
+	const char *calls =
+		scope->part.kind ? PMC_CALLS_TEXT(&own) : PMC_REGION_CALLS_TEXT(scope->region);
 	FILE *out = page->out;
 
 	pmc_put_region(out, scope->region);
@@ -265,7 +282,8 @@ static void write_region_head(struct pmc_page *page, const struct pmc_scope *sco
 		return;
 	}
 	fprintf(out, ": %s call%s", calls, strcmp(calls, "1") ? "s" : "");
-	fprintf(out, ", %s dropped", PMC_COUNT_TEXT(totals.dropped));
+	fprintf(out, "%s%s dropped", scope->part.kind ? " by the target; of all callers, " : ", ",
+		PMC_COUNT_TEXT(totals.dropped));
 	if (totals.missed)
 		fprintf(out, ", %s missed by the probe", PMC_COUNT_TEXT(totals.missed));
 	if (scope->region->read_by & PMC_BY_IOCTL)
@@ -285,6 +303,7 @@ static void write_cache_reports_of_parts(struct pmc_page *page, const struct pmc
 		if (scope.region) {
 			fputs(", region ", page->out);
 			pmc_put_text(page->out, scope.region->name);
+			fputs(whole->part.kind ? ", of all callers" : "", page->out);
 		}
 		fputc('\n', page->out);
 		if (!pmc_write_cache_report(page, &scope))
@@ -296,42 +315,67 @@ static void write_cache_reports_of_parts(struct pmc_page *page, const struct pmc
 static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
 {
 	const struct pmc_render_options *options = page->options;
+	bool called = pmc_part_compare(&scope->part, &PMC_NO_OWNER);
 
-	if (options->view == PMC_VIEW_CACHE && pmc_write_cache_report(page, scope)) {
+	if (called && options->view == PMC_VIEW_CACHE && pmc_write_cache_report(page, scope)) {
 		write_counts(page, scope, BEYOND_CACHE_REPORT);
 		if (!scope->region)
 			write_notes(page, false);
 		write_cache_reports_of_parts(page, scope);
 		return;
 	}
-	write_counts(page, scope, TOTALS);
+	if (called)
+		write_counts(page, scope, TOTALS);
 	if (!scope->region)
 		write_notes(page, true);
-	if (options->view != PMC_VIEW_FULL || !pmc_write_cache_report(page, scope))
+	if (called && (options->view != PMC_VIEW_FULL || !pmc_write_cache_report(page, scope)))
 		pmc_write_rates(page, scope);
+	if (options->by && scope->part.kind)
+		fprintf(page->out, "\nBy %s, of all callers\n", pmc_parts[options->by].word);
 	if (options->by)
 		write_counts(page, scope, BY_PART);
 }
 
+static bool has_region_intervals(const struct pmc_record *record)
+{
+	pmc_for_each(const struct pmc_record_region, region, record->regions)
+		pmc_for_each(const struct pmc_count, count, record->counts)
+			if (pmc_record_series(region, count)->intervals)
+				return true;
+	return false;
+}
+
 static void write_regions(struct pmc_page *page)
 {
-	struct pmc_region_list list;
+	bool profile = pmc_record_is_profile(page->record);
+	struct pmc_region_list list, selves;
 
-	pmc_region_list_init(&list, page);
+	pmc_region_list_init(&list, page, false);
+	pmc_region_list_init(&selves, page, profile);
+	if (profile) {
+		pmc_write_self_table(&selves);
+		pmc_write_left_out(&selves);
+	}
 	if (page->options->verbose || page->options->by) {
 		pmc_for_each(const struct pmc_record_region, region, list.shown) {
 			struct pmc_scope scope = pmc_region_scope(&list, region);
 
+			scope.part = pmc_region_lead(page->record, region);
 			write_region_head(page, &scope);
 			write_scope(page, &scope);
+			pmc_write_owners(page, &scope);
 		}
 	} else {
 		pmc_write_region_table(&list);
 	}
 	pmc_write_left_out(&list);
 	pmc_write_histograms(&list);
-	pmc_write_self_table(&list);
-	pmc_write_paths(&list);
+	if (!profile)
+		pmc_write_self_table(&selves);
+	pmc_write_paths(&selves);
+	if (*list.callers && has_region_intervals(page->record))
+		fputs("\n  The intervals of regions are of all callers.\n", page->out);
+	pmc_region_list_clear(&selves);
 	pmc_region_list_clear(&list);
 }
 
@@ -343,6 +387,7 @@ static void write_body(struct pmc_page *page)
 		write_conditions(page);
 	}
 	write_scope(page, &(struct pmc_scope){ .run = PMC_ALL });
+	pmc_write_owners(page, &(struct pmc_scope){ .run = PMC_ALL });
 	if (page->record->regions->len || page->record->paths->len)
 		write_regions(page);
 	fputs(page->warnings->lines->len ? "\n" : "", page->out);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* The tables for people that set a record's regions side by side. */
-#ifndef PMC_REPORT_REGIONS_H
-#define PMC_REPORT_REGIONS_H
+#ifndef PMC_REPORT_TEXT_REGIONS_H
+#define PMC_REPORT_TEXT_REGIONS_H
 
 #include "analysis/ranking.h"
 #include "report/cells.h"
@@ -11,11 +11,13 @@ struct pmc_region_list {
 	const struct pmc_page *page;
 	struct pmc_sort_key key;
 	GPtrArray *shown, *left_out; /* of pmc_record_region, in order */
-	GPtrArray *core_types; /* their names; empty unless the CPU is a hybrid */
+	bool subtract_overhead;
+	const char *callers; /* for the heading of what is not split: " of all callers", or "" */
 };
 
 /* region_list.c */
-void pmc_region_list_init(struct pmc_region_list *list, const struct pmc_page *page);
+/* With @by_self, for the self counts of a profile: see pmc_record_is_profile(). */
+void pmc_region_list_init(struct pmc_region_list *list, const struct pmc_page *page, bool by_self);
 void pmc_region_list_clear(struct pmc_region_list *list);
 struct pmc_scope pmc_region_scope(const struct pmc_region_list *list,
 				  const struct pmc_record_region *region);
@@ -28,6 +30,10 @@ void pmc_write_left_out(const struct pmc_region_list *list);
 void pmc_write_region_table(const struct pmc_region_list *list);
 /* This and the rest write nothing if the record lacks their data. */
 void pmc_write_self_table(const struct pmc_region_list *list);
+
+/* owner_table.c: with --by, the owners; else those of a region's callers that are not the target. */
+void pmc_write_owners(const struct pmc_page *page, const struct pmc_scope *scope);
+void pmc_write_owners_of_regions(const struct pmc_region_list *list);
 
 /* histogram_table.c */
 void pmc_write_histograms(const struct pmc_region_list *list);
