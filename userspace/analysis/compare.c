@@ -7,6 +7,7 @@
 
 #include "analysis/compare.h"
 #include "analysis/explain.h"
+#include "analysis/namesakes.h"
 #include "analysis/pooled.h"
 #include "lib/common/text.h"
 
@@ -14,6 +15,8 @@
 #define MOST_COMPARED 4096
 /* Measurements over a time are taken to be equally long within this fraction. */
 #define SAME_DURATION 0.02
+#define LEADING_OWNERS 10
+#define LEADING_OWNERS_OF_A_REGION 3
 
 struct pair {
 	const struct pmc_count *before, *after; /* one may be NULL */
@@ -24,6 +27,8 @@ struct builder {
 	const struct pmc_record *before, *after; /* the first of each sample */
 	struct pair *pairs;
 	size_t n_pairs;
+	bool minor; /* the owner whose changes are being added */
+	bool for_target; /* the target's changes follow those that are being added */
 };
 
 #define warn(builder, ...) pmc_say((builder)->comparison->warnings, __VA_ARGS__)
@@ -117,6 +122,9 @@ static struct pmc_change *add_change(struct builder *builder, struct pmc_change 
 	struct pmc_change *kept = g_new(struct pmc_change, 1);
 
 	*kept = change;
+	kept->owner = builder->comparison->before.owner;
+	kept->all_callers = builder->for_target && change.per > PMC_PER_CALL;
+	kept->minor = builder->minor || (builder->for_target && !kept->all_callers);
 	judge(kept);
 	g_ptr_array_add(builder->comparison->changes, kept);
 	return kept;
@@ -403,7 +411,7 @@ static void add_counts(struct builder *builder, const struct pmc_record_region *
 		if (!before || change.before.status != PMC_NOT_MEASURED ||
 		    change.after.status != PMC_NOT_MEASURED)
 			add_change(builder, change);
-		if (per_call && pair->before && pair->after) {
+		if (per_call && pair->before && pair->after && !comparison->before.owner) {
 			add_ratios(builder, change, pair);
 			add_percentiles(builder, change, pair);
 		}
@@ -436,6 +444,25 @@ static void add_scope(struct builder *builder, const struct pmc_record_region *b
 	}
 }
 
+static void add_scope_and_parts(struct builder *builder, const struct pmc_record_region *before,
+				const struct pmc_record_region *after)
+{
+	struct pmc_comparison *comparison = builder->comparison;
+	g_autoptr(GPtrArray) parts = pmc_compared_parts(comparison, before);
+
+	builder->for_target = parts->len && !pmc_record_is_split(builder->before);
+	add_scope(builder, before, after);
+	builder->for_target = false;
+	for (guint i = 0; i < parts->len; i++) {
+		comparison->before.owner = comparison->after.owner = parts->pdata[i];
+		builder->minor = i >= (before ? LEADING_OWNERS_OF_A_REGION : LEADING_OWNERS);
+		comparison->minor_parts += builder->minor;
+		add_scope(builder, before, after);
+	}
+	comparison->before.owner = comparison->after.owner = NULL;
+	builder->minor = false;
+}
+
 static void add_regions(struct builder *builder)
 {
 	pmc_for_each(const struct pmc_record_region, a, builder->before->regions) {
@@ -443,7 +470,7 @@ static void add_regions(struct builder *builder)
 			pmc_record_find_region(builder->after, a->source, a->name);
 
 		if (b)
-			add_scope(builder, a, b);
+			add_scope_and_parts(builder, a, b);
 		else
 			warn(builder, "region %s was measured only before", a->name);
 	}
@@ -467,6 +494,7 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 	*comparison =
 		(struct pmc_comparison){ before, after, g_ptr_array_new_with_free_func(g_free),
 					 pmc_sentences_new() };
+	comparison->before.namesakes = comparison->after.namesakes = pmc_namesakes_new();
 	if (too_large(builder.before) || too_large(builder.after))
 		return pmc_fail(error, -E2BIG,
 				"more than the limit of %d events or regions to compare",
@@ -482,7 +510,7 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 		check_pair(&builder, pairs[i].before, pairs[i].after);
 		shared = true;
 	}
-	add_scope(&builder, NULL, NULL);
+	add_scope_and_parts(&builder, NULL, NULL);
 	add_regions(&builder);
 	return shared ? 0 : pmc_fail(error, -EINVAL, "the measurements have no event in common");
 }
@@ -490,5 +518,6 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 void pmc_comparison_free(struct pmc_comparison *comparison)
 {
 	g_clear_pointer(&comparison->changes, g_ptr_array_unref);
+	g_clear_pointer(&comparison->before.namesakes, g_hash_table_unref);
 	g_clear_pointer(&comparison->warnings, pmc_sentences_free);
 }

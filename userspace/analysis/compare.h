@@ -46,20 +46,28 @@ struct pmc_change {
 	double relative; /* as a fraction of before */
 	double low, high; /* its 95% interval, as far as the values can go */
 	enum pmc_change_verdict verdict;
+	const struct pmc_owner *owner; /* NULL: everyone. It stands for all of its kind and name. */
+	bool minor; /* tables and figures leave it out: it is of a lesser owner, or the target's replaces it */
+	bool all_callers; /* it is shown beside the target's, for which it is not known */
 };
 
 struct pmc_comparison {
 	struct pmc_sample before, after;
-	GPtrArray *changes; /* the whole record's counts and metrics, then each region's */
+	GPtrArray *
+		changes; /* the whole record's counts and metrics, then each region's; each with its parts */
 	struct pmc_sentences *warnings;
 	bool emulated; /* some record is */
 	bool invalid; /* some count is */
+	size_t minor_parts; /* how many owners have only minor changes */
 };
 
 /* The samples must outlive @comparison, which needs freeing also after a failure. */
 int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 		struct pmc_sample after, struct pmc_error *error);
 void pmc_comparison_free(struct pmc_comparison *comparison);
+/* For compare.c: the pmc_owners to compare in @region of the earlier record, the leading first. */
+GPtrArray *pmc_compared_parts(struct pmc_comparison *comparison,
+			      const struct pmc_record_region *region);
 
 static inline bool pmc_change_is_fraction(const struct pmc_change *change)
 {

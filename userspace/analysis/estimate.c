@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/estimate.h"
+#include "analysis/namesakes.h"
 
 /* perf rounds its "+- x%" to two places, so it may hide this much. */
 #define LEAST_SPREAD 0.00005
@@ -65,13 +66,19 @@ static struct pmc_estimate pool_result(const struct pool *pool)
 	return estimate;
 }
 
-/* Sets the region of @scope to @record's like of @region. False if it lacks one. */
-static bool scope_in(const struct pmc_record *record, const struct pmc_record_region *region,
-		     struct pmc_scope *scope)
+/* Sets @scope to the like of @region, and of the sample's owner, in its record @i, if it has one. */
+static bool scope_in(const struct pmc_sample *sample, size_t i,
+		     const struct pmc_record_region *region, struct pmc_scope *scope)
 {
+	const struct pmc_record *record = sample->records[i];
+
+	scope->part = sample->part;
 	scope->region =
 		region ? pmc_record_find_region(record, region->source, region->name) : NULL;
-	return !region || scope->region;
+	if (region && !scope->region)
+		return false;
+	return !sample->owner ||
+	       pmc_scope_of_namesakes(sample->namesakes, record, sample->owner, scope);
 }
 
 static double scale_of(const struct pmc_record *record)
@@ -106,7 +113,7 @@ static struct pmc_estimate count_in(const struct pmc_record *record, const struc
 
 		take_runs(&estimate, &runs);
 		estimate.value = runs.n ? runs.mean : estimate.value;
-	} else if (count->spread > 0 && !scope->region) {
+	} else if (count->spread > 0 && !scope->region && !scope->part.kind) {
 		take_spread(&estimate, record, count->spread);
 	}
 	return estimate;
@@ -118,10 +125,15 @@ static void add_call(struct pool *records, const struct pmc_record *record,
 {
 	struct pool runs = { .first.status = PMC_NOT_MEASURED };
 	struct pmc_scope one = *scope;
+	bool each = pmc_scope_has_runs(record, scope);
 	struct pmc_estimate estimate;
 
-	for (one.run = 0; one.run < record->n_runs; one.run++) {
-		struct pmc_value run = pmc_scope_value(&one, count, PMC_ALL);
+	for (int i = 0; i < (each ? record->n_runs : 1); i++) {
+		struct pmc_value run;
+
+		one.run = each ? i : PMC_ALL;
+		run = pmc_scope_net(&one, pmc_scope_sum(&one, count, PMC_ALL));
+		run.mean = pmc_value_mean(run).mean;
 
 		if (pmc_usable(run.status) && run.calls)
 			pool_add_weighted(&runs, &(struct pmc_estimate){ run.mean, run.status },
@@ -133,17 +145,23 @@ static void add_call(struct pool *records, const struct pmc_record *record,
 	pool_add_weighted(records, &estimate, runs.weight);
 }
 
-static struct pmc_estimate calls_in(const struct pmc_record *record,
-				    const struct pmc_record_region *region)
+static struct pmc_estimate calls_in(const struct pmc_record *record, struct pmc_scope scope)
 {
 	struct pool pool = { .first.status = PMC_INVALID };
+	bool each = pmc_scope_has_runs(record, &scope);
 
-	for (int run = 0; run < record->n_runs; run++) {
-		struct pmc_value calls =
-			pmc_series_get(&region->calls, pmc_at(run, PMC_ALL, PMC_ALL));
+	for (int run = 0; run < (each ? record->n_runs : 1); run++) {
+		struct pmc_value sum;
+		uint64_t mean;
 
-		if (pmc_usable(calls.status))
-			pool_add(&pool, &(struct pmc_estimate){ (double)calls.count });
+		scope.run = each ? run : PMC_ALL;
+		sum = scope.part.kind ?
+			      pmc_scope_owner_calls(&scope, &mean) :
+			      pmc_series_sum(&scope.region->calls, pmc_at(run, PMC_ALL, PMC_ALL));
+		if (pmc_usable(sum.status))
+			pool_add(&pool, &(struct pmc_estimate){
+						(double)(scope.part.kind ? sum.calls : sum.count) /
+						(sum.runs ?: 1) });
 	}
 	return pool_result(&pool);
 }
@@ -152,13 +170,13 @@ struct pmc_estimate pmc_estimate_calls(const struct pmc_sample *sample,
 				       const struct pmc_record_region *region)
 {
 	struct pool pool = { 0 };
-	struct pmc_scope scope;
+	struct pmc_scope scope = { 0 };
 
 	for (size_t i = 0; i < sample->n; i++) {
 		struct pmc_estimate one = { .status = PMC_NOT_MEASURED };
 
-		if (scope_in(sample->records[i], region, &scope))
-			one = calls_in(sample->records[i], scope.region);
+		if (scope_in(sample, i, region, &scope))
+			one = calls_in(sample->records[i], scope);
 		pool_add(&pool, &one);
 	}
 	return pool_result(&pool);
@@ -184,7 +202,7 @@ struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
 		    (own == count || strcmp(own->event, count->event) ||
 		     g_strcmp0(own->core_type, count->core_type)))
 			own = pmc_record_find_count(record, count->event, count->core_type);
-		if (!own || !scope_in(record, region, &scope)) {
+		if (!own || !scope_in(sample, i, region, &scope)) {
 			pool_add(&pool, &one);
 		} else if (per_call) {
 			add_call(&pool, record, &scope, own);
@@ -229,7 +247,7 @@ static void metrics_in(const struct pmc_record *record, const struct pmc_scope *
 			estimates[id].value /= scale_of(record);
 		take_runs(&estimates[id], &runs[id]);
 	}
-	if (record->n_runs <= 1 && !scope->region)
+	if (record->n_runs <= 1 && !scope->region && !scope->part.kind)
 		spread_to_rates(record, scope->group, estimates);
 }
 
@@ -247,7 +265,7 @@ struct pmc_estimate *pmc_estimate_metrics(const struct pmc_sample *sample,
 	for (size_t i = 0; i < sample->n; i++) {
 		for (size_t id = 0; id < n; id++)
 			estimates[id] = (struct pmc_estimate){ .status = PMC_NOT_MEASURED };
-		if (scope_in(sample->records[i], region, &scope))
+		if (scope_in(sample, i, region, &scope))
 			metrics_in(sample->records[i], &scope, estimates);
 		for (size_t id = 0; id < n; id++)
 			pool_add(&pools[id], &estimates[id]);

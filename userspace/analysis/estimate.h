@@ -10,6 +10,10 @@ struct pmc_sample {
 	const struct pmc_record *const *records;
 	size_t n;
 	bool subtract_overhead; /* from its regions */
+	/* Narrowed to the namesakes of @owner, unless that is NULL; or to a @part of its one record. */
+	const struct pmc_owner *owner;
+	GHashTable *namesakes; /* see namesakes.h */
+	struct pmc_part part;
 };
 
 struct pmc_estimate {

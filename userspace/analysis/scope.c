@@ -51,7 +51,7 @@ char *pmc_group_name(char buffer[PMC_GROUP_NAME_SIZE], const struct pmc_count_gr
 bool pmc_scope_has_runs(const struct pmc_record *record, const struct pmc_scope *scope)
 {
 	return !scope->part.kind ||
-	       (scope->part.kind == PMC_PART_OWNER && !scope->owners &&
+	       (scope->part.kind == PMC_PART_OWNER && !scope->owners && record->n_runs > 1 &&
 		pmc_record_owner(record, scope->part)->kind == PMC_OWNER_IS_TARGET);
 }
 

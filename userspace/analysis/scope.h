@@ -37,7 +37,7 @@ const struct pmc_count *pmc_group_count(const struct pmc_record *record,
 #define PMC_GROUP_NAME_SIZE 96
 char *pmc_group_name(char buffer[PMC_GROUP_NAME_SIZE], const struct pmc_count_group *group);
 
-/* Whether the values of each run are known: for the whole, and for the target. */
+/* Whether the values of each run are known: for the whole, and for the target if there are several. */
 bool pmc_scope_has_runs(const struct pmc_record *record, const struct pmc_scope *scope);
 /* The calls of the owners of @scope, which has a region: summed over the runs, and their mean. */
 struct pmc_value pmc_scope_owner_calls(const struct pmc_scope *scope, uint64_t *mean);

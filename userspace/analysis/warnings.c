@@ -69,6 +69,25 @@ static void warn_of_unknown_overhead(struct pmc_sentences *to, const struct pmc_
 	}
 }
 
+static void warn_of_parts(struct pmc_sentences *to, const struct pmc_record *record,
+			  const struct pmc_record_region *region)
+{
+	g_autoptr(GArray) owners = pmc_record_owners(record, region);
+	struct pmc_scope whole = { .region = region, .run = PMC_ALL }, all = whole;
+	char place[PLACE_SIZE];
+
+	all.owners = owners;
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		struct pmc_value sum = pmc_scope_sum(&all, count, PMC_ALL);
+
+		if (pmc_usable(sum.status) &&
+		    sum.count != pmc_scope_sum(&whole, count, PMC_ALL).count)
+			pmc_say(to, "%sthe parts of %.128s do not add up to it, %s",
+				place_of(place, &whole), count->event,
+				pmc_endings[PMC_ENDING_PARTS]);
+	}
+}
+
 static void warn_of_invalid_runs(struct pmc_sentences *to, const struct pmc_record *record)
 {
 	int first = 0;
@@ -96,6 +115,7 @@ static bool warn_about_groups(struct pmc_sentences *to, const struct pmc_record 
 	size_t n = pmc_record_groups(record, groups);
 	bool net = region && flags & PMC_WARN_NET, unlike = false;
 
+	warn_of_parts(to, record, region);
 	if (net)
 		warn_of_unknown_overhead(to, record, region);
 	for (size_t i = 0; i < n; i++) {

@@ -42,9 +42,14 @@ void pmc_json_set_by_id(json_t *object, int id, json_t *value)
 	pmc_json_set(object, key, value);
 }
 
+/* All in ASCII, so that no control character reaches a terminal. */
+void pmc_put_compact_json(FILE *out, const json_t *json)
+{
+	json_dumpf(json, out, JSON_COMPACT | JSON_ENSURE_ASCII);
+}
+
 void pmc_put_json(FILE *out, const json_t *json, const char *after)
 {
-	/* All in ASCII, so that no control character reaches a terminal. */
 	json_dumpf(json, out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	fputs(after, out);
 }

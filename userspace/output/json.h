@@ -29,5 +29,7 @@ void pmc_json_set_by_id(json_t *object, int id, json_t *value);
 
 /* Writes @json and then @after. A failure shows in pmc_flush(). */
 void pmc_put_json(FILE *out, const json_t *json, const char *after);
+/* On one line. */
+void pmc_put_compact_json(FILE *out, const json_t *json);
 
 #endif

@@ -12,6 +12,7 @@ const char *const pmc_endings[PMC_ENDINGS] = {
 	[PMC_ENDING_TOO_SHORT] = "so rates are left out; measure more work in each call",
 	[PMC_ENDING_NOT_SUBTRACTED] = "so it was not subtracted",
 	[PMC_ENDING_INVALID_RUNS] = "left out of every mean, spread and rate",
+	[PMC_ENDING_PARTS] = "so the parts are untrustworthy",
 };
 
 bool pmc_is_analysis_warning(const char *text)

@@ -18,7 +18,9 @@ int pmc_write_folded(FILE *out, const GPtrArray *records, bool subtract_overhead
 		     struct pmc_error *error);
 
 /* csv.c: what --csv adds for calls, as further bits of pmc_separated_columns(). */
+struct pmc_render_options;
 #define PMC_FIRST_CSV_COLUMN 32
-unsigned int pmc_csv_columns(const struct pmc_record *record, bool streamed);
+unsigned int pmc_csv_columns(const struct pmc_record *record,
+			     const struct pmc_render_options *options, bool streamed);
 
 #endif

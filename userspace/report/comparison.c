@@ -124,16 +124,35 @@ static void put_side(FILE *out, const char *lead, const struct pmc_sample *sampl
 		record->machine.emulated == PMC_YES ? " [" PMC_EMULATED_LABEL "]" : "");
 }
 
-static const struct pmc_change *change_at(const struct pmc_comparison *comparison, size_t i)
+static bool same_scope(const struct pmc_change *a, const struct pmc_change *b)
 {
-	return comparison->changes->pdata[i];
+	return a->region == b->region && a->owner == b->owner;
 }
 
-/* One table for the counts and one for the rates, of the whole and of each region. */
-static size_t put_section(FILE *out, const struct pmc_comparison *comparison, size_t i)
+static void put_heading(FILE *out, const struct pmc_comparison *comparison,
+			const struct pmc_change *change)
 {
-	const struct pmc_change *first = change_at(comparison, i);
-	bool rates = first->kind == PMC_CHANGE_METRIC;
+	const struct pmc_owner *owner = change->owner;
+
+	if (change->region)
+		pmc_put_region(out, change->region);
+	if (change->all_callers)
+		fputs(", the calls of all callers", out);
+	if (owner && owner->kind == PMC_OWNER_IS_TARGET) {
+		fputs(", the target's calls", out);
+	} else if (owner) {
+		fprintf(out, "%s%s%s",
+			change->region ? ", part: " : "\nPart: ", pmc_owner_kind_name(owner->kind),
+			owner->name ? " " : "");
+		pmc_put_text(out, owner->name);
+	}
+	if (change->region && comparison->before.subtract_overhead)
+		fputs("; overhead subtracted", out);
+	fputs(change->region || owner ? "\n" : "", out);
+}
+
+static struct pmc_table *open_section(FILE *out, bool rates)
+{
 	const struct pmc_table_column columns[] = { { "name", rates ? "<rate" : "<event" },
 						    { "before", ">before" },
 						    { "after", ">after" },
@@ -142,31 +161,48 @@ static size_t put_section(FILE *out, const struct pmc_comparison *comparison, si
 						    { "verdict", "<" },
 						    { "remarks", "<" },
 						    {} };
-	struct pmc_table *table = pmc_table_open(out, columns, NULL);
 
-	if (first->region && (!i || change_at(comparison, i - 1)->region != first->region)) {
-		pmc_put_region(out, first->region);
-		fputs(comparison->before.subtract_overhead ? "; overhead subtracted\n" : "\n", out);
+	return pmc_table_open(out, columns, NULL);
+}
+
+/* One table for the counts and one for the rates: of the whole, of each region and of their parts. */
+static void put_sections(FILE *out, const struct pmc_comparison *comparison)
+{
+	const struct pmc_change *last = NULL;
+	struct pmc_table *table = NULL;
+
+	pmc_for_each(const struct pmc_change, change, comparison->changes) {
+		bool rates = change->kind == PMC_CHANGE_METRIC;
+		bool headed = last && same_scope(last, change);
+
+		if (change->minor || pmc_change_is_sum(change))
+			continue;
+		if (!headed || rates != (last->kind == PMC_CHANGE_METRIC)) {
+			g_clear_pointer(&table, pmc_table_close);
+			if (!headed)
+				put_heading(out, comparison, change);
+			table = open_section(out, rates);
+		}
+		put_row(table, change);
+		last = change;
 	}
-	for (; i < comparison->changes->len && change_at(comparison, i)->region == first->region &&
-	       (change_at(comparison, i)->kind == PMC_CHANGE_METRIC) == rates;
-	     i++)
-		if (!pmc_change_is_sum(change_at(comparison, i)))
-			put_row(table, change_at(comparison, i));
-	pmc_table_close(table);
-	return i;
+	g_clear_pointer(&table, pmc_table_close);
+	if (comparison->minor_parts)
+		fprintf(out, "\nLesser parts, which --json and --csv show: %s\n",
+			PMC_COUNT_TEXT(comparison->minor_parts));
 }
 
 static void write_table(FILE *out, const struct pmc_comparison *comparison)
 {
-	bool judged = false, points = false, percentiles = false;
+	bool judged = false, points = false, percentiles = false, by_owner = false;
 
 	put_side(out, "Before: ", &comparison->before);
 	put_side(out, "After:  ", &comparison->after);
-	for (size_t i = 0; i < comparison->changes->len;)
-		i = put_section(out, comparison, i);
+	put_sections(out, comparison);
 	pmc_for_each(const struct pmc_change, change, comparison->changes) {
 		judged |= change->verdict >= PMC_CHANGE_UNCLEAR;
+		by_owner |= change->owner && change->owner->kind != PMC_OWNER_IS_TARGET &&
+			    change->verdict == PMC_CHANGE_NO_REPEATS;
 		percentiles |= pmc_change_is_percentile(change);
 		points |= pmc_change_is_fraction(change);
 	}
@@ -179,6 +215,9 @@ static void write_table(FILE *out, const struct pmc_comparison *comparison)
 		      out);
 	if (!judged)
 		fputs("Without repeats (-r) on both sides, any of these changes may be noise.\n",
+		      out);
+	else if (by_owner)
+		fputs("Parts are kept as means over the runs, so their changes may be noise.\n",
 		      out);
 	pmc_for_each(const char, warning, comparison->warnings->lines)
 		pmc_put_paragraph(out, "warning: ", warning);
@@ -210,46 +249,76 @@ static const char *metric_key(const struct pmc_change *change)
 	return change->kind == PMC_CHANGE_CALLS ? "calls" : NULL;
 }
 
-/* In JSON and in CSV. */
+/* A script that picks the whole's rows by this key must not get those of the parts too. */
+static json_t *per_json(const struct pmc_change *change)
+{
+	if (change->owner)
+		return json_string(change->per ? "part_call" : "part");
+	return pmc_json_text(pmc_per_key(change->per));
+}
+
+static bool has_parts(const struct pmc_comparison *comparison)
+{
+	pmc_for_each(const struct pmc_change, change, comparison->changes)
+		if (change->owner)
+			return true;
+	return false;
+}
+
+static void add_listed(struct pmc_table *table, const struct pmc_comparison *comparison,
+		       const struct pmc_change *change, bool parts)
+{
+	const struct pmc_record_region *region = change->region;
+	const struct {
+		const char *key;
+		json_t *value;
+	} cells[] = {
+		{ "source", pmc_json_text(region ? region->source : NULL) },
+		{ "region", pmc_json_text(region ? region->name : NULL) },
+		{ "core_type", pmc_json_text(change->group.core_type) },
+		{ "ring", json_string(pmc_mode_name(change->group.mode)) },
+		{ "event", pmc_json_text(change->event) },
+		{ "metric", pmc_json_text(metric_key(change)) },
+		{ "before", amount(change, change->before.value) },
+		{ "after", amount(change, change->after.value) },
+		{ "change", amount(change, change->difference) },
+		{ "relative", pmc_json_real(change->relative) },
+		{ "low", pmc_json_real(change->low) },
+		{ "high", pmc_json_real(change->high) },
+		{ "verdict", json_string(verdicts[change->verdict].key) },
+		{ "before_status", json_string(pmc_status_name(change->before.status)) },
+		{ "after_status", json_string(pmc_status_name(change->after.status)) },
+		{ "untrustworthy", json_boolean(is_untrustworthy(change)) },
+		{ "emulated", emulated_json(comparison) },
+		{ "per", per_json(change) },
+		{ "overhead_subtracted",
+		  json_boolean(region && comparison->before.subtract_overhead) },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+		pmc_table_add_column(table, cells[i].key, NULL);
+	if (parts) {
+		pmc_table_add_column(table, "part_kind", NULL);
+		pmc_table_add_column(table, "part_name", NULL);
+	}
+	pmc_table_row(table);
+	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+		pmc_table_value(table, cells[i].key, cells[i].value);
+	if (change->owner) {
+		pmc_table_text(table, "part_kind", pmc_owner_kind_name(change->owner->kind));
+		pmc_table_text(table, "part_name", change->owner->name);
+	}
+}
+
+/* In JSON, the changes of the wholes or those of the @parts; in CSV, both. */
 static struct pmc_table *list_changes(FILE *out, const struct pmc_comparison *comparison,
-				      enum pmc_format format)
+				      enum pmc_format format, bool parts)
 {
 	struct pmc_table *table = pmc_table_open(out, NULL, &(struct pmc_table_style){ format });
 
-	pmc_for_each(const struct pmc_change, change, comparison->changes) {
-		const struct pmc_record_region *region = change->region;
-		const struct {
-			const char *key;
-			json_t *value;
-		} cells[] = {
-			{ "source", pmc_json_text(region ? region->source : NULL) },
-			{ "region", pmc_json_text(region ? region->name : NULL) },
-			{ "core_type", pmc_json_text(change->group.core_type) },
-			{ "ring", json_string(pmc_mode_name(change->group.mode)) },
-			{ "event", pmc_json_text(change->event) },
-			{ "metric", pmc_json_text(metric_key(change)) },
-			{ "before", amount(change, change->before.value) },
-			{ "after", amount(change, change->after.value) },
-			{ "change", amount(change, change->difference) },
-			{ "relative", pmc_json_real(change->relative) },
-			{ "low", pmc_json_real(change->low) },
-			{ "high", pmc_json_real(change->high) },
-			{ "verdict", json_string(verdicts[change->verdict].key) },
-			{ "before_status", json_string(pmc_status_name(change->before.status)) },
-			{ "after_status", json_string(pmc_status_name(change->after.status)) },
-			{ "untrustworthy", json_boolean(is_untrustworthy(change)) },
-			{ "emulated", emulated_json(comparison) },
-			{ "per", pmc_json_text(pmc_per_key(change->per)) },
-			{ "overhead_subtracted",
-			  json_boolean(region && comparison->before.subtract_overhead) },
-		};
-
-		for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-			pmc_table_add_column(table, cells[i].key, NULL);
-		pmc_table_row(table);
-		for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-			pmc_table_value(table, cells[i].key, cells[i].value);
-	}
+	pmc_for_each(const struct pmc_change, change, comparison->changes)
+		if (format != PMC_FORMAT_JSON || parts == (change->owner != NULL))
+			add_listed(table, comparison, change, parts);
 	return table;
 }
 
@@ -261,7 +330,10 @@ static void write_json(FILE *out, const struct pmc_comparison *comparison)
 	pmc_json_set(object, "after", pmc_json_text(label_of(&comparison->after)));
 	pmc_json_set(object, "emulated", emulated_json(comparison));
 	pmc_json_set(object, "changes",
-		     pmc_table_take(list_changes(out, comparison, PMC_FORMAT_JSON)));
+		     pmc_table_take(list_changes(out, comparison, PMC_FORMAT_JSON, false)));
+	if (has_parts(comparison))
+		pmc_json_set(object, "part_changes",
+			     pmc_table_take(list_changes(out, comparison, PMC_FORMAT_JSON, true)));
 	pmc_json_set(object, "warnings", pmc_json_texts(comparison->warnings->lines));
 	pmc_put_json(out, object, "\n");
 }
@@ -272,7 +344,7 @@ int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
 	if (format == PMC_FORMAT_JSON)
 		write_json(out, comparison);
 	else if (format == PMC_FORMAT_CSV)
-		pmc_table_close(list_changes(out, comparison, format));
+		pmc_table_close(list_changes(out, comparison, format, has_parts(comparison)));
 	else
 		write_table(out, comparison);
 	return pmc_flush(out, error);

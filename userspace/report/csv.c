@@ -22,8 +22,8 @@ enum {
 	SELF_COLUMN = PMC_FIRST_CSV_COLUMN,
 	UNITS_COLUMNS = SELF_COLUMN << 1,
 	PERCENTILE_COLUMNS = SELF_COLUMN << 2,
+	ALL_COLUMNS = SELF_COLUMN | UNITS_COLUMNS | PERCENTILE_COLUMNS,
 	OWNER_COLUMNS = SELF_COLUMN << 3,
-	ALL_COLUMNS = SELF_COLUMN | UNITS_COLUMNS | PERCENTILE_COLUMNS | OWNER_COLUMNS,
 };
 
 static unsigned int columns_of(struct pmc_value value)
@@ -49,13 +49,14 @@ static unsigned int columns_of_count(const struct pmc_record_region *region,
 	return needed | (pmc_record_histogram(region, count) ? PERCENTILE_COLUMNS : 0);
 }
 
-unsigned int pmc_csv_columns(const struct pmc_record *record, bool streamed)
+unsigned int pmc_csv_columns(const struct pmc_record *record,
+			     const struct pmc_render_options *options, bool streamed)
 {
 	unsigned int needed = pmc_record_has_owners(record) ? OWNER_COLUMNS : 0;
 
 	/* The heading goes out before any region may have run. */
 	if (streamed)
-		return ALL_COLUMNS;
+		return ALL_COLUMNS | (options->streams_owners ? OWNER_COLUMNS : 0);
 	pmc_for_each(const struct pmc_record_region, region, record->regions)
 		pmc_for_each(const struct pmc_count, count, record->counts)
 			needed |= columns_of_count(region, count);
@@ -235,7 +236,8 @@ static void write_body(struct pmc_page *page)
 	for (size_t i = 0; pmc_page_scope(page, i, &scope); i++) {
 		pmc_each_row(page, &scope, write_row, table);
 		pmc_each_part_row(page, &scope, page->options->by, write_row, table);
-		pmc_each_part_row(page, &scope, PMC_PART_OWNER, write_row, table);
+		if (page->columns & OWNER_COLUMNS)
+			pmc_each_part_row(page, &scope, PMC_PART_OWNER, write_row, table);
 	}
 	pmc_table_close(table);
 }

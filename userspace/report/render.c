@@ -5,6 +5,9 @@
 #include "output/file.h"
 #include "report/page.h"
 
+/* Indentation doubles the size of a part, and a record must stay small enough to be read. */
+#define MOST_INDENTED_PARTS 1000
+
 static const struct pmc_renderer *const renderers[] = {
 	[PMC_FORMAT_TABLE] = &pmc_table_renderer,
 	[PMC_FORMAT_CSV] = &pmc_csv_renderer,
@@ -20,6 +23,16 @@ static int check_options(const struct pmc_record *record, const struct pmc_rende
 		      record->label ?: "the record");
 	pmc_error_fix(error, "use --per-cpu");
 	return -EINVAL;
+}
+
+static size_t count_parts(const json_t *record)
+{
+	size_t n = json_array_size(json_object_get(record, "parts")), i;
+	json_t *region;
+
+	json_array_foreach(json_object_get(record, "regions"), i, region)
+		n += json_array_size(json_object_get(region, "parts"));
+	return n;
 }
 
 static void write_record(struct pmc_page *page, const struct pmc_record *record, bool first)
@@ -41,7 +54,10 @@ static void write_record(struct pmc_page *page, const struct pmc_record *record,
 	} else {
 		g_autoptr(json_t) json = pmc_page_json(page);
 
-		pmc_put_json(page->out, json, "");
+		if (count_parts(json) > MOST_INDENTED_PARTS)
+			pmc_put_compact_json(page->out, json);
+		else
+			pmc_put_json(page->out, json, "");
 	}
 	g_clear_pointer(&page->warnings, pmc_sentences_free);
 }

@@ -19,7 +19,8 @@ struct pmc_render_options {
 	enum pmc_part_kind by; /* the parts to show */
 	bool subtract_overhead;
 
-	/* For -x with -I, whose columns depend on it: what --by will split the totals by; or 0. */
+	/* For -I, whose columns depend on it: there will be owners, of this kind or the target. */
+	bool streams_owners;
 	enum pmc_owner_kind streamed_by;
 
 	/* The regions and owners of a table. */

@@ -45,7 +45,7 @@ unsigned int pmc_separated_columns(const struct pmc_record *record,
 		pmc_for_each(const struct pmc_record_region, region, record->regions)
 			columns |= pmc_record_series(region, count)->intervals ? TIME_COLUMN : 0;
 	}
-	return columns | pmc_csv_columns(record, streamed);
+	return columns | pmc_csv_columns(record, options, streamed);
 }
 
 static bool by_part(const struct pmc_page *page)

@@ -109,6 +109,7 @@ int pmc_draft_finish(struct pmc_draft *draft, const char *path, struct pmc_error
 		{ draft->has_margins, "Error bars: 95% intervals." },
 		{ draft->subtracted, "Overhead subtracted." },
 		{ draft->invalid_runs, "Invalid runs are left out." },
+		{ draft->leading, "Only the leading parts." },
 		{ draft->cut, "Not all fits." },
 	};
 	struct pmc_figure figure = { *draft->title ? draft->title : NULL, NULL, draft->emulated,

@@ -29,7 +29,7 @@ struct pmc_draft {
 	struct pmc_draft_chart data[PMC_DRAFT_CHARTS];
 	size_t n_charts;
 	bool emulated, cut, has_margins, estimated, derived, untrustworthy;
-	bool overhead, subtracted, invalid_runs;
+	bool overhead, subtracted, invalid_runs, leading;
 };
 
 /* These three work on the newest chart, and the last two return false if it is full. */

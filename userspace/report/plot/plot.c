@@ -7,16 +7,18 @@
 
 #include "lib/common/text.h"
 #include "analysis/compare.h"
+#include "analysis/ranking.h"
 #include "record/histogram.h"
 #include "report/plot/calls.h"
 #include "report/plot/draft.h"
 
 #define RATE_AXIS "misses / (hits + misses) at that level"
+#define LEADING_OWNERS 10
 
 /* In the order of PMC_SERVED_L1 and those after it. */
 static const char *const sources[] = { "L1", "fill buffer", "L2", "L3", "memory", "unclassified" };
 
-/* Whatever has miss rates of its own: a record, one of its core types, or a region. */
+/* Whatever has miss rates of its own: a record, one of its core types, an owner or a region. */
 struct subject {
 	char name[PMC_DRAFT_TEXT];
 	struct pmc_estimate rates[PMC_LEVELS], served[PMC_COUNT_OF(sources)];
@@ -41,9 +43,28 @@ static const char *label_of(const struct pmc_record *record)
 	return slash ? slash + 1 : record->label;
 }
 
+static void add_owner(char *name, const struct pmc_owner *owner, bool with_id)
+{
+	add_part(name, owner->name ?: pmc_owner_kind_name(owner->kind));
+	if (with_id && pmc_owner_has_id(owner) && owner->kind != PMC_OWNER_IS_CGROUP)
+		pmc_text_append(name, PMC_DRAFT_TEXT, " (%llu)", (unsigned long long)owner->id);
+}
+
+/* The owners of the totals that are drawn, and the @key by which they lead. */
+static GArray *leading_owners(struct pmc_draft *draft, const struct pmc_record *record,
+			      struct pmc_sort_key *key)
+{
+	GArray *owners;
+
+	pmc_sort_key_find(record, NULL, key);
+	owners = pmc_rank_owners(record, &(struct pmc_scope){ .run = PMC_ALL }, key);
+	draft->leading |= owners->len > LEADING_OWNERS;
+	return g_array_set_size(owners, MIN(owners->len, LEADING_OWNERS));
+}
+
 static void add_subject(struct subjects *subjects, const struct pmc_record *record,
-			const struct pmc_record_region *region, struct pmc_count_group group,
-			const char *label)
+			const struct pmc_record_region *region, struct pmc_part part,
+			struct pmc_count_group group, const char *label)
 {
 	struct subject *subject = &subjects->items[subjects->n];
 	g_autofree struct pmc_estimate *metrics = NULL;
@@ -52,8 +73,8 @@ static void add_subject(struct subjects *subjects, const struct pmc_record *reco
 	if (subjects->n == PMC_COUNT_OF(subjects->items))
 		return;
 	metrics = pmc_estimate_metrics(
-		&(struct pmc_sample){ &record, 1, subjects->subtract_overhead }, region, group,
-		false);
+		&(struct pmc_sample){ &record, 1, subjects->subtract_overhead, .part = part },
+		region, group, false);
 	for (size_t i = 0; i < PMC_LEVELS; i++) {
 		subject->rates[i] = metrics[pmc_levels[i].rate];
 		measured |= pmc_usable(subject->rates[i].status);
@@ -62,21 +83,33 @@ static void add_subject(struct subjects *subjects, const struct pmc_record *reco
 	subject->name[0] = '\0';
 	add_part(subject->name, label);
 	add_part(subject->name, region ? region->name : NULL);
+	if (part.kind)
+		add_owner(subject->name, pmc_record_owner(record, part), true);
 	add_part(subject->name, group.core_type);
 	if (group.mode != PMC_MODE_ALL)
 		add_part(subject->name, group.mode == PMC_MODE_USER ? "user mode" : "kernel mode");
 	subjects->n += measured;
 }
 
-static void find_subjects(struct subjects *subjects, const struct pmc_record *record, bool labelled)
+static void find_subjects(struct pmc_draft *draft, struct subjects *subjects,
+			  const struct pmc_record *record, bool labelled)
 {
 	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
 	size_t n_groups = pmc_record_groups(record, groups);
+	const char *label = labelled ? label_of(record) : NULL;
+	struct pmc_sort_key key;
+	g_autoptr(GArray) parts = leading_owners(draft, record, &key);
+	g_autoptr(GPtrArray) regions = pmc_rank_regions(record, &key, subjects->subtract_overhead);
 
-	for (size_t r = 0; r <= record->regions->len; r++)
+	g_array_prepend_vals(parts, &(struct pmc_part){ PMC_WHOLE }, 1);
+	for (guint i = 0; i < parts->len; i++)
 		for (size_t g = 0; g < n_groups; g++)
-			add_subject(subjects, record, r ? pmc_record_region(record, r - 1) : NULL,
-				    groups[g], labelled ? label_of(record) : NULL);
+			add_subject(subjects, record, NULL,
+				    g_array_index(parts, struct pmc_part, i), groups[g], label);
+	pmc_for_each(const struct pmc_record_region, region, regions)
+		for (size_t g = 0; g < n_groups; g++)
+			add_subject(subjects, record, region, pmc_region_lead(record, region),
+				    groups[g], label);
 }
 
 static void begin_percent(struct pmc_draft *draft, enum pmc_chart_kind kind, const char *title,
@@ -144,6 +177,33 @@ static void add_counts(struct pmc_draft *draft, const struct pmc_sample *all)
 	}
 }
 
+/* For want of rates: what the leading owners counted of the event that they are ranked by. */
+static void add_owner_counts(struct pmc_draft *draft, const struct pmc_record *record)
+{
+	struct pmc_sort_key key;
+	g_autoptr(GArray) owners = leading_owners(draft, record, &key);
+
+	pmc_draft_chart(draft, PMC_CHART_BARS, key.event);
+	pmc_draft_series(draft, NULL);
+	for (guint i = 0; i < owners->len; i++) {
+		struct pmc_sample sample = { &record, 1,
+					     .part = g_array_index(owners, struct pmc_part, i) };
+
+		pmc_for_each(const struct pmc_count, count, record->counts) {
+			struct pmc_estimate estimate;
+			char name[PMC_DRAFT_TEXT] = "";
+
+			if (pmc_record_find_count(record, key.event, count->core_type) != count)
+				continue;
+			estimate = pmc_estimate_count(&sample, NULL, count, false);
+			add_owner(name, pmc_record_owner(record, sample.part), true);
+			add_part(name, count->core_type);
+			pmc_draft_bars(draft, name, &estimate);
+		}
+	}
+	pmc_draft_drop_empty(draft);
+}
+
 static const char *title_of(const struct pmc_record *record)
 {
 	return record->command ? record->command :
@@ -168,7 +228,7 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 	if (all->n == 1)
 		add_part(draft->title, title_of(all->records[0]));
 	for (size_t i = 0; i < all->n; i++) {
-		find_subjects(subjects, all->records[i], all->n > 1);
+		find_subjects(draft, subjects, all->records[i], all->n > 1);
 		draft->emulated |= all->records[i]->machine.emulated == PMC_YES;
 	}
 	note_conditions(draft, all);
@@ -178,6 +238,8 @@ static int plot_all(const char *path, const struct pmc_sample *all, struct pmc_e
 		add_several(draft, subjects);
 	else
 		add_counts(draft, all);
+	if (!subjects->n && all->n == 1)
+		add_owner_counts(draft, all->records[0]);
 	for (size_t i = 0; i < all->n; i++)
 		pmc_draft_intervals(draft, all->records[i],
 				    all->n > 1 ? label_of(all->records[i]) : NULL);
@@ -211,6 +273,7 @@ static int plot_calls(const char *path, enum pmc_figure_kind kind, const struct 
 	struct pmc_sample drawn = { records, 0, all->subtract_overhead };
 	struct pmc_figure figure = { .notes = notes };
 	bool flame = kind == PMC_FIGURE_FLAME;
+	bool mixed = false, profiles = true;
 	const char *what = flame ? "calling paths" : "histograms";
 
 	for (size_t i = 0; i < all->n; i++) {
@@ -219,6 +282,8 @@ static int plot_calls(const char *path, enum pmc_figure_kind kind, const struct 
 		if (!allows(record, kind))
 			continue;
 		records[drawn.n++] = record;
+		mixed |= pmc_record_mixes_callers(record);
+		profiles &= pmc_record_is_profile(record);
 		figure.emulated |= record->machine.emulated == PMC_YES;
 		if (record->n_invalid_runs || (!flame && pmc_record_has_invalid(record)))
 			figure.note = "What is invalid is left out.";
@@ -229,6 +294,9 @@ static int plot_calls(const char *path, enum pmc_figure_kind kind, const struct 
 			      flame ? "--tree" : "--histogram");
 		return -ENODATA;
 	}
+	drawn.subtract_overhead |= flame && profiles;
+	if (mixed)
+		pmc_figure_note(&figure, "These are the calls of all callers.");
 	if (drawn.n == 1)
 		figure.title = all->n == 1 ? title_of(records[0]) : records[0]->label;
 	if (drawn.n < all->n)
@@ -257,6 +325,10 @@ static void name_change(const struct pmc_change *change, char name[PMC_DRAFT_TEX
 	pmc_change_name(change, own, sizeof(own));
 	name[0] = '\0';
 	add_part(name, change->region ? change->region->name : NULL);
+	if (change->owner)
+		add_owner(name, change->owner, false);
+	if (change->all_callers)
+		add_part(name, "all callers");
 	add_part(name, own);
 }
 
@@ -270,7 +342,8 @@ static void add_rate_changes(struct pmc_draft *draft, const struct pmc_compariso
 	pmc_for_each(const struct pmc_change, change, comparison->changes) {
 		const struct pmc_estimate both[] = { change->before, change->after };
 
-		if (change->kind != PMC_CHANGE_METRIC || change->metric > PMC_L3_MISS_RATE)
+		if (change->minor || change->kind != PMC_CHANGE_METRIC ||
+		    change->metric > PMC_L3_MISS_RATE)
 			continue;
 		name_change(change, name);
 		pmc_draft_bars(draft, name, both);
@@ -295,8 +368,9 @@ static void add_count_changes(struct pmc_draft *draft, const struct pmc_comparis
 		struct pmc_estimate relative = { change->relative,
 						 before > after ? before : after };
 
-		if (change->kind == PMC_CHANGE_METRIC || pmc_change_is_sum(change) ||
-		    isnan(change->relative) || pmc_change_is_percentile(change) != percentiles)
+		if (change->minor || change->kind == PMC_CHANGE_METRIC ||
+		    pmc_change_is_sum(change) || isnan(change->relative) ||
+		    pmc_change_is_percentile(change) != percentiles)
 			continue;
 		name_change(change, name);
 		if (!pmc_draft_bars(draft, name, &relative))
@@ -318,6 +392,7 @@ int pmc_plot_comparison(const char *path, const struct pmc_comparison *compariso
 		snprintf(draft->title, sizeof(draft->title), "Before: %s    After: %s", before,
 			 after);
 	draft->emulated = comparison->emulated;
+	draft->leading = comparison->minor_parts;
 	note_conditions(draft, &comparison->before);
 	note_conditions(draft, &comparison->after);
 	add_rate_changes(draft, comparison);
