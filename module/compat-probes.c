@@ -63,3 +63,17 @@ typeof(PageKmemcg) *const pmc_try = PageKmemcg;
 #include <linux/mm.h>
 void (*const pmc_try)(int cpu) = leave_mm;
 #endif
+
+#ifdef PROBE_FPROBE_FTRACE_REGS
+#include <linux/fprobe.h>
+int pmc_entry(struct fprobe *fprobe, unsigned long ip, unsigned long return_ip,
+	      struct ftrace_regs *regs, void *data);
+const struct fprobe pmc_try = { .entry_handler = pmc_entry };
+#endif
+
+#ifdef PROBE_FPROBE_RETHOOK
+#include <linux/fprobe.h>
+int pmc_entry(struct fprobe *fprobe, unsigned long ip, unsigned long return_ip,
+	      struct pt_regs *regs, void *data);
+const struct fprobe pmc_try = { .entry_handler = pmc_entry, .nr_maxactive = 1 };
+#endif

@@ -9,6 +9,7 @@
 #error "pmcctl needs Linux 5.10 or later"
 #endif
 
+#include <linux/cgroup.h>
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
 #include <linux/sched.h>
@@ -64,6 +65,36 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define pmc_leave_mm() leave_mm(smp_processor_id())
 #else
 #define pmc_leave_mm() leave_mm()
+#endif
+
+/* The first fprobes could not decline a call's return, and are not used. */
+#if defined(CONFIG_FPROBE) && \
+	(defined(PMC_HAVE_FPROBE_FTRACE_REGS) || defined(PMC_HAVE_FPROBE_RETHOOK))
+#define PMC_HAVE_FPROBE
+#include <linux/fprobe.h>
+#endif
+
+#ifdef PMC_HAVE_FPROBE_RETHOOK
+#define PMC_FPROBE_REGS pt_regs
+#define pmc_fprobe_set_calls(fprobe, calls) ((fprobe)->nr_maxactive = (calls))
+#else
+/* Each task has a stack of its own for them. */
+#define PMC_FPROBE_REGS ftrace_regs
+#define pmc_fprobe_set_calls(fprobe, calls) ((void)(calls))
+#endif
+
+/* Of version 2. Those that take a task need interrupts off. */
+#ifdef CONFIG_CGROUPS
+#define pmc_cgroup_of(task) (rcu_dereference_raw((task)->cgroups)->dfl_cgrp)
+#define pmc_cgroup_id_of(task) cgroup_id(pmc_cgroup_of(task))
+#define pmc_cgroup_has(cgroup, task) cgroup_is_descendant(pmc_cgroup_of(task), cgroup)
+#define pmc_cgroup_get(fd) cgroup_get_from_fd(fd)
+#define pmc_cgroup_put(cgroup) cgroup_put(cgroup)
+#else
+#define pmc_cgroup_id_of(task) 1
+#define pmc_cgroup_has(cgroup, task) false
+#define pmc_cgroup_get(fd) ERR_PTR(-EBADF)
+#define pmc_cgroup_put(cgroup) ((void)(cgroup))
 #endif
 
 /* True only during a task's last switch. */

@@ -14,6 +14,8 @@ static int on_module(struct notifier_block *block, unsigned long event, void *mo
 	/* Refusing the module is better than reporting that its regions never ran. */
 	if (event == MODULE_STATE_COMING)
 		return notifier_from_errno(pmc_session_module_coming());
+	if (event == MODULE_STATE_GOING)
+		pmc_session_module_going(module);
 	return NOTIFY_DONE;
 }
 

@@ -11,7 +11,7 @@ DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpu);
 
 /* Returns whether more follow. Each counter is dealt with as it is read, which needs no array. */
 static __always_inline bool fold_next(struct pmc_share *share, unsigned int i, u64 *reads, u64 mask,
-				      u64 most, bool counting)
+				      u64 most, u64 *totals, bool counting)
 {
 	u64 now = pmc_pmu_read(*reads), counted = (now - share->last[i]) & mask;
 
@@ -19,7 +19,7 @@ static __always_inline bool fold_next(struct pmc_share *share, unsigned int i, u
 	if (unlikely(counted > most))
 		share->result.flags |= PMC_CPU_JUMPED;
 	else if (counting)
-		share->result.counts[i] += counted;
+		totals[i] += counted;
 	return pmc_pmu_next(reads);
 }
 
@@ -27,13 +27,14 @@ static __always_inline void fold(struct pmc_cpu *cpu, bool counting)
 {
 	u64 reads = cpu->reads, mask = cpu->mask, most = cpu->pass->most_per_fold;
 	struct pmc_share *share = cpu->share;
+	u64 *totals = cpu->totals;
 
 	if (!reads)
 		return;
 	asm volatile("lfence" : : : "memory");
 #pragma GCC unroll 16
 	for (unsigned int i = 0; i < PMC_MAX_COUNTERS; i++) {
-		bool more = fold_next(share, i, &reads, mask, most, counting);
+		bool more = fold_next(share, i, &reads, mask, most, totals, counting);
 
 		if (i == 7) {
 			reads = __this_cpu_read(pmc_more_reads);
@@ -93,6 +94,7 @@ void pmc_cpus_init(void)
 		cpu->token = PMC_TOKEN_OUTSIDE;
 		cpu->last_token = (u64)n << PMC_TOKEN_CPU_SHIFT;
 		cpu->self = cpu;
+		cpu->top = &cpu->bottom;
 		hrtimer_setup(&cpu->fold_timer, fold_in_time, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 	}
@@ -167,8 +169,11 @@ void pmc_cpu_prepare(struct pmc_pass_state *pass)
 		find_shared(pass, share);
 }
 
-/* Programs a prepared CPU. A failure is left in its share, and the registers as they were. */
-void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass, bool counting)
+/*
+ * Programs a prepared CPU, which counts nothing until it is told whose task runs. A failure is left
+ * in its share, and the registers as they were.
+ */
+void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass)
 {
 	struct pmc_share *share = this_cpu_ptr(pass->shares);
 
@@ -185,7 +190,9 @@ void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass, bool counting
 	cpu->nr_counters = pass->layout.parts[cpu->program].nr_counters;
 	cpu->mask = pass->mask;
 	cpu->reads = share->edits.reads[0];
-	cpu->counting = counting;
+	cpu->counting = false;
+	cpu->owner = PMC_OWNER_OTHER;
+	cpu->totals = share->result.counts;
 	cpu->pass = pass;
 	cpumask_set_cpu(smp_processor_id(), pass->armed);
 	hrtimer_start(&cpu->fold_timer, ns_to_ktime(pass->fold_ns), HRTIMER_MODE_REL_PINNED_HARD);

@@ -14,6 +14,12 @@
 #define PMC_TOKEN_CPU_SHIFT 50
 #define PMC_TOKEN_OUTSIDE U64_MAX /* that of a CPU that is not counting regions */
 
+/* A place in a CPU's list of marks for probes: see marks.h. */
+struct pmc_link {
+	struct pmc_link *above, *below;
+	unsigned long key; /* by which the end of its call knows it */
+};
+
 /* Touched only by its own CPU, with interrupts off. What a region needs comes first. */
 struct pmc_cpu {
 	union {
@@ -47,10 +53,20 @@ struct pmc_cpu {
 	struct pmc_parked *parked;
 	u64 last_token; /* while the token is OUTSIDE */
 
+	/* For probes. */
+	struct pmc_link *top, bottom;
+	u32 nr_marks;
+
+	/* For parts. */
+	u64 owner; /* of the running task, as in a struct pmc_calls_row */
+	struct pmc_rows calls; /* where its share's are; not how many */
+	unsigned long part_offset; /* of this CPU's program, in such a row */
+
 	struct pmc_pass_state *pass; /* NULL unless armed */
 	struct pmc_share *share;
 	u64 reads;
 	bool counting; /* what runs now belongs in the totals */
+	u64 *totals; /* its owner's */
 	struct hrtimer fold_timer;
 };
 
@@ -72,7 +88,7 @@ void pmc_cpus_init(void);
 
 /* These act on the calling CPU, and need interrupts off. */
 void pmc_cpu_prepare(struct pmc_pass_state *pass);
-void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass, bool counting);
+void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass);
 void pmc_cpu_fold(struct pmc_cpu *cpu);
 void pmc_cpu_add_counters(const struct pmc_cpu *cpu, u64 *totals, u64 sign);
 void pmc_cpu_settle(struct pmc_cpu *cpu);

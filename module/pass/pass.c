@@ -14,8 +14,6 @@
 /* Bins go no higher. */
 #define WIDEST_WITH_DETAILS 48U
 #define DEFAULT_TASKS 8192
-/* A call that sleeps keeps its kretprobe instance, so the kernel's two for each CPU run out. */
-#define DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
 
 /*
  * Folding four times in the shortest wrap leaves room for a late timer. A 48-bit counter would
@@ -117,10 +115,14 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 	pass->cpus = request->cpus;
 	pass->width = request->width;
 	pass->force = request->force;
-	pass->nr_probes = head->nr_probes;
-	pass->nr_slots = (head->max_regions ?: regions) + head->nr_probes + PMC_KINDS * PMC_SAMPLES;
+	pass->nr_probes = request->nr_probes;
+	pass->probes_functions = request->probes_functions;
+	pass->nr_slots = (head->max_regions ?: regions) + pass->nr_probes + PMC_KINDS * PMC_SAMPLES;
 	pass->max_tasks = head->max_tasks ?: DEFAULT_TASKS;
-	pass->max_calls = head->max_calls ?: DEFAULT_CALLS;
+	pass->max_calls = head->max_calls ?: PMC_DEFAULT_CALLS;
+	pass->target = head->target;
+	pass->by = request->parts.by;
+	pass->max_parts = request->parts.max_parts ?: pass->nr_slots;
 	memcpy(pass->programs, request->programs, sizeof(pass->programs));
 	shape_details(pass, &request->details);
 	lay_out(pass, head->nr_programs);
@@ -133,8 +135,11 @@ void pmc_pass_free(struct pmc_pass_state *pass)
 {
 	unsigned int n;
 
-	for_each_possible_cpu(n)
+	for_each_possible_cpu(n) {
 		kvfree(per_cpu_ptr(pass->shares, n)->blocks);
+		pmc_split_free(&per_cpu_ptr(pass->shares, n)->split);
+	}
+	pmc_split_free(&pass->split_of_programs);
 	pmc_details_free(pass);
 	free_percpu(pass->shares);
 	free_cpumask_var(pass->armed);

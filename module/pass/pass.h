@@ -16,8 +16,10 @@
 #include <linux/cpumask.h>
 #include <linux/mutex.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 #include <pmcctl/store.h>
 
+#include "pass/parts.h"
 #include "pass/table.h"
 #include "pmu/pmu.h"
 
@@ -74,8 +76,10 @@ struct pmc_taken_rows {
 /* A pass's results on one CPU. They stay when the CPU goes offline or the pass stops. */
 struct pmc_share {
 	u64 last[PMC_MAX_COUNTERS]; /* raw, at the last fold */
+	/* These two are PMC_OWNER_OTHER's, so a CPU's counts are they and its parts together. */
 	struct pmc_cpu_counts result;
 	void *blocks; /* one for each slot of the pool */
+	struct pmc_split split;
 	struct pmc_store store;
 	struct pmc_taken_rows rows;
 	bool took_part;
@@ -95,14 +99,23 @@ struct pmc_pass_state {
 	u32 nr_counted;
 	u64 tasks_lost;
 	struct pid *awaited; /* to be counted from its next exec */
+	struct cgroup *cgroup; /* or this is the target, and @by_task is false */
+	enum pmc_target target;
+
+	/* Parts. */
+	enum pmc_by by;
+	u32 max_parts;
+	struct pmc_split split_of_programs; /* under the session lock */
+	struct work_struct identifying; /* makes every CPU look at its task again */
 
 	/* Regions. They are set up when the first code that could use them appears. */
 	bool has_regions;
 	struct pmc_table parked;
 	atomic_t nr_deep_stretches;
 	struct pmc_pool *pool;
-	struct pmc_probe *probes;
+	struct pmc_table marks; /* with probes */
 	atomic64_t calls_without_task;
+	atomic64_t missed_calls; /* whose function is not known */
 
 	/* Details of calls, if @details has flags. */
 	struct pmc_store_shape details;
@@ -126,6 +139,7 @@ struct pmc_pass_state {
 	bool force;
 	struct pmc_program programs[PMC_MAX_CORE_TYPES];
 	u32 nr_probes, nr_slots, max_tasks, max_calls;
+	bool probes_functions;
 
 	struct pmc_layout layout;
 	u64 mask; /* of a counter's bits */
@@ -135,8 +149,8 @@ struct pmc_pass_state {
 
 	struct pmc_share __percpu *shares;
 	cpumask_var_t armed;
-	unsigned int hooks; /* which tracepoints are attached */
 	bool sharing_upset; /* a CPU is restoring registers that armed ones may share */
+	bool stopping; /* calls that are still open are no longer dropped ones */
 	bool stopped;
 	u64 started_ns, stopped_ns; /* CLOCK_BOOTTIME */
 	u64 started_ticks;
@@ -148,8 +162,12 @@ struct pmc_pass_state {
 struct pmc_request {
 	struct pmc_pass_request head;
 	struct pmc_program programs[PMC_MAX_CORE_TYPES];
-	char probes[PMC_MAX_PROBES][PMC_NAME_SIZE];
-	struct pid *process;
+	struct pmc_probe_spec probes[PMC_MAX_PROBES];
+	s32 targets[PMC_MAX_TARGETS];
+	u32 nr_targets;
+	struct pid *tasks[PMC_MAX_TARGETS]; /* those, or NULL */
+	struct cgroup *cgroup;
+	struct pmc_parts_wanted parts;
 	u32 rate; /* as in struct pmc_rate, or 0 */
 	struct pmc_details details;
 
@@ -159,6 +177,8 @@ struct pmc_request {
 	unsigned int width; /* of the narrowest counter */
 	bool force;
 	bool has_user_regions, allows_rdpmc;
+	u32 nr_probes; /* that are attached */
+	bool probes_functions;
 	struct cpumask *dirty; /* the CPUs where giving rdpmc to a program could zero counters */
 };
 
@@ -178,6 +198,15 @@ static inline void pmc_tally_widen(struct pmc_tally *tally, u64 least, u64 most)
 	tally->min = least;
 	tally->span = most - least + 1;
 }
+
+/* Whether the totals are split too, among owners that have names. */
+static inline bool pmc_pass_has_owners(const struct pmc_pass_state *pass)
+{
+	return pass->by > PMC_BY_TARGET;
+}
+
+/* A call that sleeps keeps its room, so the kernel's default of two for each CPU would run out. */
+#define PMC_DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
 
 struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request);
 void pmc_pass_free(struct pmc_pass_state *pass);

@@ -14,6 +14,10 @@ struct pmc_thread {
 	u64 offsets[PMC_THREAD_COLUMNS];
 	u64 time; /* of its latest stamp */
 	u64 unbroken_since; /* 0 if it has run uncounted since then */
+	/* With parts: whose its calls are, as of its last switch under the program that it is of. */
+	const struct mm_struct *mm;
+	bool counted;
+	struct pmc_identity identity;
 };
 
 void pmc_thread_enter(struct pmc_cpu *cpu, struct pmc_thread *thread);

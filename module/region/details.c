@@ -3,7 +3,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "region/details.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 
 void pmc_details_open(struct pmc_cpu *cpu, struct pmc_region *region, const struct pmc_start *start)
 {

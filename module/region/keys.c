@@ -122,11 +122,13 @@ void pmc_keys_choose(struct pmc_pass_state *pass)
 	set_key(&pmc_with_time, details & PMC_DETAIL_TIME);
 	set_key(&pmc_with_paths, details & PMC_DETAIL_TREE);
 	set_key(&pmc_begins_in_full,
-		!keyed || pass->nr_probes || details & (PMC_DETAIL_TIME | PMC_DETAIL_TREE));
+		!keyed || pass->probes_functions || details & (PMC_DETAIL_TIME | PMC_DETAIL_TREE));
 	set_key(&pmc_only_paths, keyed && details == PMC_DETAIL_TREE);
 	set_key(&pmc_only_rows, keyed && details == PMC_DETAIL_CALLS);
 	set_key(&pmc_only_bins, keyed && details == PMC_DETAIL_HISTOGRAM);
-	set_key(&pmc_ends_in_full, !keyed || details);
+	set_key(&pmc_with_parts, pass->by);
+	set_key(&pmc_only_parts, keyed && !details && pass->by);
+	set_key(&pmc_ends_in_full, !keyed || details || pass->by);
 }
 
 void pmc_keys_switch(bool on)

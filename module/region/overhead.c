@@ -4,7 +4,7 @@
 #include <linux/smp.h>
 
 #include "region/overhead.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 
 struct measurement {
 	const struct pmc_pool *pool;

@@ -1,154 +1,249 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Regions made of stock kernel functions: a kretprobe whose instances each carry a mark. */
-#include <linux/kprobes.h>
+/* Regions made of stock kernel code: attaching a session's probes, and their part in each pass. */
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 
-#include "compat.h"
-#include "pass/thread.h"
+#include "pass/marks.h"
+#include "pass/pool.h"
+#include "region/hooked.h"
 #include "region/overhead.h"
-#include "region/pool.h"
-#include "region/region.h"
+#include "region/probe.h"
 #include "region/source.h"
 
-struct pmc_probe {
-	struct kretprobe kretprobe;
-	struct pmc_region region;
-	u64 missed_at_reset;
-	bool registered, lost;
-	char name[PMC_NAME_SIZE];
-};
+#define STEP (HZ / 10)
+/* Calls in flight that are shared out among the functions, by default. */
+#define ALL_CALLS 65536U
+
+static struct pmc_probes *attached;
+
+static bool are_same(const struct pmc_probe_spec *a, const struct pmc_probe_spec *b)
+{
+	bool by_key = a->kind == PMC_PROBE_SYSCALL || a->kind == PMC_PROBE_SOFTIRQ ||
+		      (a->kind == PMC_PROBE_FUNCTION && a->key);
+
+	return a->key == b->key && a->kind == b->kind && (by_key || !strcmp(a->name, b->name));
+}
+
+static bool is_well_formed(const struct pmc_probe_spec *spec)
+{
+	size_t length = strnlen(spec->name, PMC_NAME_SIZE);
+
+	if (!length || length == PMC_NAME_SIZE || spec->kind > PMC_PROBE_WORK ||
+	    spec->flags & ~PMC_PROBE_MATCHED)
+		return false;
+	if (spec->kind == PMC_PROBE_FUNCTION)
+		return !spec->key || (spec->key >= __START_KERNEL_map && spec->key < MODULES_END);
+	if (spec->kind == PMC_PROBE_VECTOR || spec->kind == PMC_PROBE_WORK)
+		return !spec->key;
+	return spec->key <= INT_MAX;
+}
+
+int pmc_probes_permit(const struct pmc_probe_spec *specs, u32 count, struct pmc_failure *failure)
+{
+	u32 functions = 0;
+
+	for (u32 n = 0; n < count; n++) {
+		functions += specs[n].kind == PMC_PROBE_FUNCTION;
+		if (!is_well_formed(&specs[n]) || functions > PMC_MAX_FUNCTIONS)
+			return -EINVAL;
+		/* Two probes of one thing would count each call twice. */
+		for (u32 i = 0; i < n; i++)
+			if (are_same(&specs[i], &specs[n]))
+				return -EINVAL;
+		cond_resched();
+	}
+	if (count && !capable(CAP_SYS_ADMIN))
+		return pmc_fail(failure, -EPERM, PMC_REASON_PRIVILEGE);
+	/* Where the kernel stops its own probes and tracepoints. */
+	if (count && security_locked_down(LOCKDOWN_KPROBES))
+		return pmc_fail(failure, -EPERM, PMC_REASON_LOCKDOWN);
+	return 0;
+}
+
+void pmc_probe_add_key(struct pmc_probes *probes, unsigned long key, struct pmc_probe *probe)
+{
+	struct pmc_probe_key *entry = pmc_probe_key_home(probes, key);
+
+	while (entry->key)
+		entry = pmc_probe_key_next(probes, entry);
+	*entry = (struct pmc_probe_key){ key, probe };
+}
+
+bool pmc_probes_are_attached(void)
+{
+	return READ_ONCE(attached);
+}
+
+void pmc_probes_detach(bool only_of_a_pass)
+{
+	if (!attached || (only_of_a_pass && !attached->for_one_pass))
+		return;
+	pmc_tracepoints_detach(attached);
+	pmc_functions_detach(attached);
+	kvfree(attached);
+	WRITE_ONCE(attached, NULL);
+}
+
+static int start_attaching(const struct pmc_probe_spec *specs, u32 count, u32 max_calls,
+			   struct pmc_failure *failure)
+{
+	struct pmc_probes *probes = pmc_alloc(struct_size(probes, all, count));
+
+	if (!probes)
+		return -ENOMEM;
+	probes->count = count;
+	for (u32 i = 0; i < count; i++) {
+		probes->all[i].spec = specs[i];
+		probes->nr_functions += specs[i].kind == PMC_PROBE_FUNCTION;
+	}
+	probes->max_calls = max_calls ?:
+					clamp(ALL_CALLS / (probes->nr_functions ?: 1),
+					      2 * num_online_cpus(), PMC_DEFAULT_CALLS);
+	WRITE_ONCE(attached, probes);
+	return pmc_tracepoints_start(probes) ?: pmc_functions_start(probes, failure);
+}
+
+static int attach_next(struct pmc_probes *probes, struct pmc_failure *failure)
+{
+	struct pmc_probe *probe = &probes->all[probes->done];
+	int error = probe->spec.kind == PMC_PROBE_FUNCTION ?
+			    pmc_function_add(probes, probe, failure) :
+			    pmc_tracepoint_add(probes, probe, failure);
+
+	if (error && (error == -ENOMEM || !(probe->spec.flags & PMC_PROBE_MATCHED))) {
+		failure->index = probes->done;
+		return error;
+	}
+	*failure = (struct pmc_failure){};
+	probe->skipped = error;
+	probes->skipped += probe->skipped;
+	return ++probes->done < probes->count ? 0 : pmc_functions_finish(probes, failure);
+}
+
+int pmc_probes_attach(struct pmc_attachment *attachment, const struct pmc_probe_spec *specs)
+{
+	unsigned long end = jiffies + STEP;
+	int error = 0;
+
+	if (!attached)
+		error = start_attaching(specs, attachment->nr_probes, attachment->max_calls,
+					&attachment->failure);
+	else if (attached->count != attachment->nr_probes || attached->done == attached->count)
+		return -EBUSY;
+	while (!error && attached->done < attached->count) {
+		error = attach_next(attached, &attachment->failure);
+		if (time_after(jiffies, end))
+			break;
+	}
+	if (error) {
+		pmc_probes_detach(false);
+		return error;
+	}
+	attachment->done = attached->done;
+	attachment->skipped = attached->skipped;
+	return 0;
+}
+
+int pmc_probes_for_pass(struct pmc_request *request)
+{
+	struct pmc_attachment own = { .nr_probes = request->head.nr_probes,
+				      .max_calls = request->head.max_calls };
+
+	pmc_probes_detach(true);
+	if (attached && (own.nr_probes || attached->done < attached->count))
+		return -EBUSY;
+	while (own.done < own.nr_probes) {
+		int error = pmc_probes_attach(&own, request->probes);
+
+		request->head.failure = own.failure;
+		if (error)
+			return error;
+		attached->for_one_pass = true;
+	}
+	request->nr_probes = attached ? attached->count : 0;
+	request->probes_functions = attached && attached->nr_functions;
+	return 0;
+}
+
+/* The kernel does not revive a probe when its module is loaded again. */
+void pmc_probes_module_going(struct module *module)
+{
+	if (!attached)
+		return;
+	for (u32 i = 0; i < attached->count; i++) {
+		struct pmc_probe *probe = &attached->all[i];
+
+		if (probe->spec.kind == PMC_PROBE_FUNCTION &&
+		    within_module(probe->spec.key, module))
+			probe->lost = true;
+	}
+	pmc_tracepoints_forget_functions(attached);
+}
 
 static bool has_probes(const struct pmc_request *request)
 {
-	return request->head.nr_probes;
+	return request->nr_probes;
 }
 
-/* The kernel stops its own kprobe interfaces at the second level; we do at the first. */
-static int permit_probes(struct pmc_request *request)
+/* Gives each probe its slot, before other regions can fill the pool. */
+static int prepare_probes(struct pmc_pass_state *pass, const struct pmc_request *request)
 {
-	if (has_probes(request) &&
-	    (security_locked_down(LOCKDOWN_MSR) || security_locked_down(LOCKDOWN_KPROBES)))
-		return pmc_fail(&request->head.failure, -EPERM, PMC_REASON_LOCKDOWN);
-	return 0;
-}
+	for (u32 i = 0; i < attached->count; i++) {
+		struct pmc_probe *probe = &attached->all[i];
+		const struct pmc_probe_spec *spec = &probe->spec;
+		u64 ticket;
 
-static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	static struct pmc_region none;
-	struct pmc_region *region = &none;
-
-	if (static_branch_unlikely(&pmc_with_paths)) {
-		struct kretprobe *kretprobe = get_kretprobe(instance);
-
-		if (kretprobe)
-			region = &container_of(kretprobe, struct pmc_probe, kretprobe)->region;
+		if (probe->skipped || !strcmp(spec->name, "*"))
+			continue;
+		ticket = pmc_pool_claim(pass->pool,
+					spec->kind == PMC_PROBE_FUNCTION ? PMC_REGION_PROBE :
+									   PMC_REGION_KERNEL,
+					pmc_probe_source_name(spec->kind), spec->name);
+		WRITE_ONCE(probe->region.ticket, ticket);
+		if (spec->flags & PMC_PROBE_MATCHED)
+			pmc_pool_slot(pass->pool, ticket)->flags |= PMC_REGION_MATCHED;
 	}
-	pmc_call_begin(region, (struct pmc_start *)instance->data);
-	return 0;
-}
-NOKPROBE_SYMBOL(on_entry);
-
-static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	struct kretprobe *kretprobe = get_kretprobe(instance);
-	unsigned long flags;
-
-	if (unlikely(!kretprobe))
-		return 0;
-	pmc_region_end_v1(&container_of(kretprobe, struct pmc_probe, kretprobe)->region,
-			  (struct pmc_mark *)instance->data);
-	flags = pmc_mask_interrupts();
-	__this_cpu_inc(pmc_cpu.ended[PMC_REGION_PROBE]);
-	if (unlikely(__this_cpu_read(pmc_cpu.page)))
-		__this_cpu_read(pmc_cpu.page)->state.ended[PMC_REGION_PROBE]++;
-	pmc_unmask_interrupts(flags);
-	return 0;
-}
-NOKPROBE_SYMBOL(on_return);
-
-/* Registers it disabled, so that the place can be checked before anything fires there. */
-static int place(struct pmc_probe *probe, unsigned int max_calls)
-{
-	int error;
-
-	probe->kretprobe.handler = on_return;
-	probe->kretprobe.data_size = sizeof(struct pmc_start);
-	probe->kretprobe.maxactive = max_calls;
-	probe->kretprobe.kp.flags = KPROBE_FLAG_DISABLED;
-	error = register_kretprobe(&probe->kretprobe);
-	probe->registered = !error;
-	return error;
+	return pmc_marks_prepare(pass);
 }
 
-/* The kernel kills a probe whose module is unloaded, and does not revive it at a reload. */
-static bool is_lost(struct pmc_probe *probe)
+static u64 take_news(u64 *seen, u64 now)
 {
-	if (probe->registered && kprobe_gone(&probe->kretprobe.kp))
-		probe->lost = true;
-	return probe->lost;
-}
+	u64 news = now - *seen;
 
-static void withdraw(struct pmc_probe *probe)
-{
-	is_lost(probe);
-	if (probe->registered)
-		unregister_kretprobe(&probe->kretprobe);
-	probe->registered = false;
+	*seen = now;
+	return news;
 }
 
 /*
- * A kretprobe replaces the word on top of the stack. That is a return address only at the start
- * of a function that is called: not in a function's ".cold" part, in padding or in entry code.
- * The compiler's tracing call marks the safe places, and the kernel's kprobe events ask for it too.
+ * The kernel misses a call that finds no room, or comes while another probe is running. Probes
+ * silently see nothing while kprobes or ftrace are switched off, which the empty one shows.
  */
-static bool is_called(struct kprobe *kprobe)
-{
-	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
-		return kprobe_ftrace(kprobe);
-	return !strstr(kprobe->symbol_name, ".cold");
-}
-
-static int start(struct pmc_pass_state *pass, struct pmc_probe *probe, struct pmc_failure *failure)
-{
-	struct kprobe *kprobe = &probe->kretprobe.kp;
-	int error;
-
-	kprobe->symbol_name = probe->name;
-	probe->kretprobe.entry_handler = on_entry;
-	error = place(probe, pass->max_calls);
-	if (within_module((unsigned long)kprobe->addr, THIS_MODULE))
-		return pmc_fail(failure, -EINVAL, PMC_REASON_PROBE_OWN);
-	if (error == -ENOMEM)
-		return error;
-	if (error == -ENOENT)
-		return pmc_fail(failure, error, PMC_REASON_PROBE_UNKNOWN);
-	if (!error)
-		error = is_called(kprobe) ? enable_kretprobe(&probe->kretprobe) : -EINVAL;
-	return error ? pmc_fail(failure, error, PMC_REASON_PROBE_REFUSED) : 0;
-}
-
-/* Under the session lock. */
-static bool empty_probe_fired;
-
-static int on_empty_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	empty_probe_fired = true;
-	return on_entry(instance, regs);
-}
-NOKPROBE_SYMBOL(on_empty_entry);
-
-/* Probes silently see nothing while kprobes or ftrace are switched off. The empty one shows it. */
 static void verify_probes(struct pmc_pass_state *pass)
 {
-	if (!pass->probes || !pass->probes[pass->nr_probes].registered)
+	struct pmc_slot *only = NULL;
+	bool off;
+
+	if (!pass->probes_functions || !pass->has_regions || pass->stopped)
 		return;
-	WRITE_ONCE(empty_probe_fired, false);
-	pmc_empty_function();
-	for (u32 i = 0; !READ_ONCE(empty_probe_fired) && i < pass->nr_probes; i++)
-		pass->probes[i].lost = true;
+	off = !pmc_hooked_fires(pmc_empty_function);
+	for (u32 i = 0; i < attached->count; i++) {
+		struct pmc_probe *probe = &attached->all[i];
+		struct pmc_slot *slot = pmc_pool_slot(pass->pool, probe->region.ticket);
+		u64 ever = (unsigned int)READ_ONCE(probe->kretprobe.nmissed) +
+			   READ_ONCE(probe->kretprobe.kp.nmissed);
+
+		if (!slot || probe->spec.kind != PMC_PROBE_FUNCTION)
+			continue;
+		atomic64_add(take_news(&probe->missed, ever), &slot->missed);
+		if (off || probe->lost)
+			slot->flags |= PMC_REGION_LOST;
+		if (attached->nr_functions == 1)
+			only = slot;
+	}
+	atomic64_add(take_news(&attached->missed, pmc_functions_missed(attached)),
+		     only ? &only->missed : &pass->missed_calls);
 }
 
 static noinline void run_around_probe(void)
@@ -167,89 +262,19 @@ static const struct pmc_empty_calls empty_calls = {
 	.outer = run_around_probe,
 };
 
-static int measure_overhead(struct pmc_pass_state *pass, struct pmc_failure *failure)
-{
-	struct pmc_probe *probe = &pass->probes[pass->nr_probes];
-	int error;
-
-	probe->kretprobe.kp.addr = (kprobe_opcode_t *)pmc_empty_function;
-	probe->kretprobe.entry_handler = on_empty_entry;
-	empty_probe_fired = false;
-	error = place(probe, 1) ?: enable_kretprobe(&probe->kretprobe);
-	if (!error)
-		pmc_overhead_measure(pass, &empty_calls, &probe->region);
-	if (error == -ENOMEM || empty_probe_fired)
-		return error;
-	return pmc_fail(failure, -EOPNOTSUPP, PMC_REASON_PROBES_OFF);
-}
-
 static int start_probes(struct pmc_pass_state *pass, struct pmc_failure *failure)
 {
-	int error = pass->probes ? measure_overhead(pass, failure) : 0;
-
-	for (u32 i = 0; !error && i < pass->nr_probes; i++) {
-		error = start(pass, &pass->probes[i], failure);
-		if (error)
-			failure->index = i;
-	}
-	return error;
-}
-
-/* Gives each probe its slot, before other regions can fill the pool. */
-static int prepare_probes(struct pmc_pass_state *pass, const struct pmc_request *request)
-{
-	/* One more, of an empty function. */
-	pass->probes = pmc_pass_alloc(pass, (pass->nr_probes + 1) * sizeof(*pass->probes));
-	if (!pass->probes)
-		return -ENOMEM;
-	for (u32 i = 0; i < pass->nr_probes; i++) {
-		struct pmc_probe *probe = &pass->probes[i];
-
-		strscpy(probe->name, request->probes[i], sizeof(probe->name));
-		probe->region.ticket =
-			pmc_pool_claim(pass->pool, PMC_REGION_PROBE, "probe", probe->name);
-	}
-	return 0;
-}
-
-static void stop_probes(struct pmc_pass_state *pass)
-{
+	if (!pass->probes_functions)
+		return 0;
+	pmc_overhead_measure(pass, &empty_calls, &attached->empty.region);
+	/* What was missed between the passes goes with the restart that follows. */
 	verify_probes(pass);
-	for (u32 i = 0; pass->probes && i <= pass->nr_probes; i++)
-		withdraw(&pass->probes[i]);
-}
-
-/* A call is missed if it finds no free instance, or comes while another kprobe is running. */
-static void describe_probe(struct pmc_pass_state *pass, u64 ticket, bool reset,
-			   struct pmc_region_info *info)
-{
-	for (u32 i = 0; i < pass->nr_probes; i++) {
-		struct pmc_probe *probe = &pass->probes[i];
-		u64 ever;
-
-		if (probe->region.ticket != ticket)
-			continue;
-		ever = (unsigned int)READ_ONCE(probe->kretprobe.nmissed) +
-		       READ_ONCE(probe->kretprobe.kp.nmissed);
-		info->missed = ever - probe->missed_at_reset;
-		info->flags = is_lost(probe) ? PMC_REGION_LOST : 0;
-		if (reset)
-			probe->missed_at_reset = ever;
-	}
-}
-
-static void free_probes(struct pmc_pass_state *pass)
-{
-	kvfree(pass->probes);
+	return 0;
 }
 
 const struct pmc_source pmc_probe_source = {
 	.has_regions = has_probes,
-	.permit = permit_probes,
 	.prepare = prepare_probes,
 	.start = start_probes,
 	.verify = verify_probes,
-	.describe = describe_probe,
-	.stop = stop_probes,
-	.free = free_probes,
 };

@@ -8,11 +8,10 @@
  */
 #include <linux/export.h>
 #include <linux/hardirq.h>
-#include <linux/jiffies.h>
-#include <pmcctl/thread.h>
 
+#include "pass/pool.h"
 #include "region/details.h"
-#include "region/pool.h"
+#include "region/usual.h"
 #include "task/task.h"
 
 struct pmc_keys pmc_keys_v2;
@@ -29,6 +28,8 @@ DEFINE_STATIC_KEY_FALSE(pmc_with_paths);
 DEFINE_STATIC_KEY_FALSE(pmc_only_paths);
 DEFINE_STATIC_KEY_FALSE(pmc_only_rows);
 DEFINE_STATIC_KEY_FALSE(pmc_only_bins);
+DEFINE_STATIC_KEY_FALSE(pmc_with_parts);
+DEFINE_STATIC_KEY_FALSE(pmc_only_parts);
 
 struct pmc_pass_state __rcu *pmc_region_pass;
 struct pmc_region pmc_region_in_mark;
@@ -85,9 +86,7 @@ void pmc_region_begin_v2(struct pmc_region *region, struct pmc_mark *mark)
 {
 	struct pmc_start *start = (struct pmc_start *)mark;
 
-	start->token = __this_cpu_read(pmc_cpu.token);
-	start->began = jiffies;
-	__this_cpu_inc(pmc_cpu.begun);
+	pmc_count_as_begun(start);
 	if (static_branch_unlikely(&pmc_begins_in_full))
 		begin_in_full(region, start);
 }
@@ -97,6 +96,33 @@ static void record(struct pmc_tally *tally, u64 count)
 {
 	tally->sum += count;
 	pmc_tally_widen(tally, count, count);
+}
+
+static __always_inline u64 owner_of_call(const struct pmc_cpu *cpu)
+{
+	return pmc_kernel_context() ? PMC_OWNER_INTERRUPTS : cpu->owner;
+}
+
+static void *block_of_call(struct pmc_cpu *cpu, u32 slot)
+{
+	return pmc_split_block(cpu->pass, &cpu->share->split, owner_of_call(cpu), slot,
+			       cpu->share->result.cpu);
+}
+
+/* Finds the part of that block for this CPU's program, if no search is needed. */
+static __always_inline bool guess_part(const struct pmc_cpu *cpu, u64 slot, struct pmc_part **part)
+{
+	u64 owner = static_branch_unlikely(&pmc_with_parts) ? owner_of_call(cpu) : PMC_OWNER_OTHER;
+
+	if (owner != PMC_OWNER_OTHER) {
+		u64 key = owner << 32 | slot;
+		struct pmc_calls_row *row = pmc_rows_guess(&cpu->calls, key);
+
+		*part = (void *)row + cpu->part_offset;
+		return row->head.key[0] == key;
+	}
+	*part = cpu->parts + slot * cpu->block_size;
+	return true;
 }
 
 struct ended_call {
@@ -117,7 +143,7 @@ static bool knows_inner(const struct pmc_pass_state *pass, u32 slot, enum pmc_re
 {
 	if (kind == PMC_REGION_USER)
 		return pass->pool->slots[slot].for_programs;
-	return kind == PMC_REGION_KERNEL || pass->nr_probes;
+	return kind == PMC_REGION_KERNEL || pass->probes_functions;
 }
 
 /* What @call counted in one @column of @program, given the CPUs' values at its two ends. */
@@ -135,11 +161,11 @@ static u64 counted(const struct pmc_cpu *cpu, const struct ended_call *call, u32
 }
 
 /* Records what @call counted under @program, in @counts too. Returns whether it ran under that. */
-static bool record_part(struct pmc_cpu *cpu, u32 slot, const struct ended_call *call, u32 program,
-			u64 *counts)
+static bool record_part(struct pmc_cpu *cpu, u32 slot, void *block, const struct ended_call *call,
+			u32 program, u64 *counts)
 {
 	const struct pmc_layout *layout = &cpu->pass->layout;
-	struct pmc_part *part = pmc_part_at(layout, cpu->share->blocks, slot, program);
+	struct pmc_part *part = pmc_part_at(layout, block, 0, program);
 	const struct pmc_part_layout *shape = &layout->parts[program];
 	bool last = program == cpu->program;
 	bool ran = last || (call->stretch && program == call->stretch->program);
@@ -177,19 +203,15 @@ static void record_parts(struct pmc_cpu *cpu, u32 slot, const struct ended_call 
 {
 	u64 counts[PMC_MAX_CORE_TYPES * PMC_MAX_COUNTERS] PMC_UNINITIALIZED;
 	const struct pmc_layout *layout = &cpu->pass->layout;
+	void *block = block_of_call(cpu, slot);
 	u32 programs = 0;
 
 	for (u32 n = 0; n < layout->nr_programs; n++)
-		programs |= record_part(cpu, slot, call, n, counts + layout->parts[n].first_count)
+		programs |= record_part(cpu, slot, block, call, n,
+					counts + layout->parts[n].first_count)
 			    << n;
 	if (cpu->store)
 		pmc_details_record_parts(cpu, slot, call->start, programs, call->units, counts);
-}
-
-/* A longer call could have wrapped a counter, and two readings cannot show that. */
-static __always_inline bool is_too_long(const struct pmc_cpu *cpu, const struct pmc_start *start)
-{
-	return jiffies - start->began > cpu->longest_call;
 }
 
 /* With no @call, it is dropped. */
@@ -206,14 +228,6 @@ static void record_or_drop(struct pmc_pool *pool, struct pmc_region *region,
 		record_parts(this_cpu_ptr(&pmc_cpu), slot, call);
 	else
 		atomic64_inc(&pool->slots[slot].dropped);
-}
-
-static __always_inline void count_as_ended(struct pmc_cpu *cpu, struct pmc_start *start)
-{
-	start->token = 0;
-	cpu->token++;
-	if (unlikely(cpu->page))
-		READ_ONCE(cpu->page)->state.ended[PMC_REGION_KERNEL]++;
 }
 
 /* With no @by_list, the call site's snapshot is used, unless a switch may have come after it. */
@@ -237,7 +251,7 @@ static noinline void end_slowly(struct pmc_region *region, struct pmc_start *sta
 	call = (struct ended_call){ start, link ? *link : NULL, by_list ?: start->at_end, by_list };
 	call.units = units;
 	if (pass && !elsewhere) {
-		bool good = (unbroken || link) && !in_nmi() && !is_too_long(cpu, start);
+		bool good = (unbroken || link) && !in_nmi() && !pmc_is_too_long(cpu, start);
 
 		record_or_drop(pass->pool, region, good ? &call : NULL);
 		if (!good && cpu->store && !in_nmi())
@@ -245,7 +259,7 @@ static noinline void end_slowly(struct pmc_region *region, struct pmc_start *sta
 	}
 	if (cpu->region_reads && !in_nmi()) {
 		cpu->begun += !unbroken;
-		count_as_ended(cpu, start);
+		pmc_count_as_ended(cpu, start);
 	} else {
 		__this_cpu_sub(pmc_cpu.begun, unbroken);
 		start->token = 0;
@@ -265,7 +279,7 @@ static noinline void end_by_list(struct pmc_region *region, struct pmc_start *st
 }
 
 /* For the counters from @first on, of which the first has had its unmasked count added. */
-static noinline void record_rest(struct pmc_part *part, const struct pmc_start *start, u32 first)
+noinline void pmc_record_rest(struct pmc_part *part, const struct pmc_start *start, u32 first)
 {
 	const struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
 	const u8 *positions = cpu->pass->layout.parts[cpu->program].positions;
@@ -279,35 +293,10 @@ static noinline void record_rest(struct pmc_part *part, const struct pmc_start *
 	}
 }
 
-static __always_inline void record_unbroken(struct pmc_cpu *cpu, struct pmc_part *part,
-					    struct pmc_start *start)
-{
-	const u64 *at_begin = start->values, *at_end = start->at_end;
-	s64 position = cpu->steps[0];
-
-	count_as_ended(cpu, start);
-	part->calls++;
-#pragma GCC unroll 16
-	for (u32 i = 0; i < ARRAY_SIZE(start->at_end); i++) {
-		struct pmc_tally *tally = &part->counts[i];
-		u64 count = at_end[position] - at_begin[position];
-
-		tally->sum += count;
-		/* One test finds a new least, a new greatest, and a counter that wrapped. */
-		if (unlikely(count - tally->min >= tally->span)) {
-			record_rest(part, start, i);
-			return;
-		}
-		position += cpu->steps[i + 1];
-		if (position < 0)
-			return;
-	}
-}
-
 static __always_inline bool is_plain(const struct pmc_cpu *cpu, const struct pmc_start *start,
 				     u64 slot)
 {
-	return slot < cpu->nr_slots && !in_nmi() && !is_too_long(cpu, start);
+	return slot < cpu->nr_slots && !in_nmi() && !pmc_is_too_long(cpu, start);
 }
 
 static __always_inline bool is_unbroken(const struct pmc_cpu *cpu, const struct pmc_start *start)
@@ -336,14 +325,14 @@ static noinline void end_unusually(struct pmc_region *region, struct pmc_start *
 	}
 	part = cpu->parts + slot * cpu->block_size;
 	add_inner(cpu, part, slot, start);
-	record_unbroken(cpu, part, start);
+	pmc_record_unbroken(cpu, part, start);
 }
 
-/* As record_unbroken(), with the details in @flags. Self counts are added to any @for_thread. */
+/* As pmc_record_unbroken(), with the details in @flags. Self counts are added to any @for_thread. */
 static __always_inline void record_in_detail(struct pmc_cpu *cpu, struct pmc_start *start, u64 slot,
-					     u64 units, u32 flags, u64 *for_thread)
+					     struct pmc_part *part, u64 units, u32 flags,
+					     u64 *for_thread)
 {
-	struct pmc_part *part = cpu->parts + slot * cpu->block_size;
 	struct pmc_store *store = cpu->store;
 	struct pmc_entry entry;
 	s64 position;
@@ -362,7 +351,7 @@ static __always_inline void record_in_detail(struct pmc_cpu *cpu, struct pmc_sta
 		pmc_details_head_row(store, slot, cpu->program_bit, units);
 		pmc_store_commit_row(store);
 	}
-	count_as_ended(cpu, start);
+	pmc_count_as_ended(cpu, start);
 	part->calls++;
 	part->units += units;
 	position = cpu->steps[0];
@@ -390,6 +379,7 @@ static __always_inline void record_in_detail(struct pmc_cpu *cpu, struct pmc_sta
 void pmc_region_end_units_v2(struct pmc_region *region, struct pmc_mark *mark, u64 units)
 {
 	struct pmc_start *start = (struct pmc_start *)mark;
+	struct pmc_part *part;
 	struct pmc_cpu *cpu;
 	u64 slot;
 	u32 flags;
@@ -404,14 +394,16 @@ void pmc_region_end_units_v2(struct pmc_region *region, struct pmc_mark *mark, u
 		end_slowly(region, start, NULL, pmc_units(units));
 		return;
 	}
+	if (unlikely(!guess_part(cpu, slot, &part)))
+		part = pmc_part_at(&cpu->pass->layout, block_of_call(cpu, slot), 0, cpu->program);
 	if (start->token != cpu->token)
-		add_inner(cpu, cpu->parts + slot * cpu->block_size, slot, start);
+		add_inner(cpu, part, slot, start);
 	if (!cpu->store) {
-		record_in_detail(cpu, start, slot, pmc_units(units), 0, NULL);
+		record_in_detail(cpu, start, slot, part, pmc_units(units), 0, NULL);
 		return;
 	}
 	flags = pmc_details_of_call(cpu, slot, start);
-	record_in_detail(cpu, start, slot, pmc_units(units), flags,
+	record_in_detail(cpu, start, slot, part, pmc_units(units), flags,
 			 pmc_details_for_thread(cpu, flags));
 }
 EXPORT_SYMBOL_GPL(pmc_region_end_units_v2);
@@ -433,15 +425,20 @@ static __always_inline void end_with(struct pmc_region *region, struct pmc_start
 {
 	struct pmc_cpu *cpu = __this_cpu_read(pmc_cpu.self);
 	u64 slot = READ_ONCE(region->ticket) - cpu->first_ticket;
+	struct pmc_part *part;
 
 	if (unlikely(!is_plain(cpu, start, slot) || (inner && !is_unbroken(cpu, start)) ||
-		     !is_usual(cpu, start, slot, flags))) {
+		     !is_usual(cpu, start, slot, flags) || !guess_part(cpu, slot, &part))) {
 		pmc_region_end_units_v2(region, (struct pmc_mark *)start, 0);
 		return;
 	}
 	if (inner)
-		add_inner(cpu, cpu->parts + slot * cpu->block_size, slot, start);
-	record_in_detail(cpu, start, slot, 0, flags | (inner ? PMC_WITH_CHILDREN : 0), NULL);
+		add_inner(cpu, part, slot, start);
+	if (flags)
+		record_in_detail(cpu, start, slot, part, 0, flags | (inner ? PMC_WITH_CHILDREN : 0),
+				 NULL);
+	else
+		pmc_record_unbroken(cpu, part, start);
 }
 
 #define DEFINE_END(name, flags)                                                                   \
@@ -460,6 +457,7 @@ static __always_inline void end_with(struct pmc_region *region, struct pmc_start
 DEFINE_END(end_with_paths, PMC_DETAIL_TREE)
 DEFINE_END(end_with_rows, PMC_DETAIL_CALLS)
 DEFINE_END(end_with_bins, PMC_DETAIL_HISTOGRAM)
+DEFINE_END(end_with_parts, 0)
 
 void pmc_region_end_v2(struct pmc_region *region, struct pmc_mark *mark)
 {
@@ -474,6 +472,8 @@ void pmc_region_end_v2(struct pmc_region *region, struct pmc_mark *mark)
 			end_with_rows(region, start);
 		else if (static_branch_unlikely(&pmc_only_bins))
 			end_with_bins(region, start);
+		else if (static_branch_unlikely(&pmc_only_parts))
+			end_with_parts(region, start);
 		else
 			pmc_region_end_units_v2(region, mark, 0);
 		return;
@@ -483,7 +483,7 @@ void pmc_region_end_v2(struct pmc_region *region, struct pmc_mark *mark)
 	if (unlikely(start->token != cpu->token || !is_plain(cpu, start, slot)))
 		end_unusually(region, start);
 	else
-		record_unbroken(cpu, cpu->parts + slot * cpu->block_size, start);
+		pmc_record_unbroken(cpu, cpu->parts + slot * cpu->block_size, start);
 }
 EXPORT_SYMBOL_GPL(pmc_region_end_v2);
 

@@ -33,16 +33,19 @@ static_assert(offsetof(struct pmc_start, token) == offsetof(struct pmc_mark, tok
 extern struct pmc_pass_state __rcu *pmc_region_pass;
 /* On while the counters are not ones that call sites can read. */
 DECLARE_STATIC_KEY_FALSE(pmc_by_list);
-/* On with that, and with details. */
+/* On with that, and with details or parts. */
 DECLARE_STATIC_KEY_FALSE(pmc_ends_in_full);
 /* On while a mark needs more than usual: counters by list, calls of probes, a time or a path. */
 DECLARE_STATIC_KEY_FALSE(pmc_begins_in_full);
 DECLARE_STATIC_KEY_FALSE(pmc_with_time);
 DECLARE_STATIC_KEY_FALSE(pmc_with_paths);
+DECLARE_STATIC_KEY_FALSE(pmc_with_parts);
 /* On if call sites read the counters, and that is the one kind of detail. */
 DECLARE_STATIC_KEY_FALSE(pmc_only_paths);
 DECLARE_STATIC_KEY_FALSE(pmc_only_rows);
 DECLARE_STATIC_KEY_FALSE(pmc_only_bins);
+/* The same, with parts and no details. */
+DECLARE_STATIC_KEY_FALSE(pmc_only_parts);
 
 extern struct pmc_region pmc_region_in_mark;
 

@@ -8,7 +8,7 @@
 #include <linux/nospec.h>
 
 #include "region/area.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 
 #define MOST_TRIES 100
 
@@ -87,6 +87,19 @@ static void add_calls(struct pmc_part *part, u32 nr_counts, const struct pmc_thr
 	}
 }
 
+static void *block_for(struct pmc_area *area, u32 slot, unsigned int cpu)
+{
+	struct pmc_pass_state *pass = area->pass;
+	struct pmc_split *split = &pass->split_of_programs;
+	/* The thread's CPU may be changing it. */
+	struct pmc_identity identity = data_race(area->thread.identity);
+	u64 owner = READ_ONCE(area->thread.counted) ? PMC_OWNER_TARGET : PMC_OWNER_OTHER;
+
+	if (owner == PMC_OWNER_TARGET && pmc_pass_has_owners(pass))
+		owner = pmc_split_owner(split, &identity);
+	return pmc_split_block(pass, split, owner, slot, cpu);
+}
+
 static void collect_row(struct pmc_area *area, const struct pmc_thread_row *row,
 			struct pmc_collected *collected)
 {
@@ -94,7 +107,6 @@ static void collect_row(struct pmc_area *area, const struct pmc_thread_row *row,
 	struct pmc_pass_state *pass = area->pass;
 	u32 key = READ_ONCE(row->key);
 	struct pmc_pool *pool = pass->pool;
-	void *blocks;
 	u64 dropped;
 
 	collected->ticket = collected->ticket ?: ticket_for(pool, row);
@@ -117,9 +129,9 @@ static void collect_row(struct pmc_area *area, const struct pmc_thread_row *row,
 		return;
 	cpu = array_index_nospec(cpu, nr_cpu_ids);
 	program = array_index_nospec(program, PMC_MAX_CORE_TYPES);
-	blocks = READ_ONCE(per_cpu_ptr(pass->shares, cpu)->blocks);
-	if (blocks)
-		add_calls(pmc_part_at(&pass->layout, blocks, slot, program),
+	if (READ_ONCE(per_cpu_ptr(pass->shares, cpu)->blocks) &&
+	    READ_ONCE(row->calls) > collected->calls)
+		add_calls(pmc_part_at(&pass->layout, block_for(area, slot, cpu), 0, program),
 			  pass->layout.parts[program].nr_counts, row, collected);
 }
 

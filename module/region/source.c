@@ -17,16 +17,6 @@ bool pmc_sources_have_regions(const struct pmc_request *request)
 	return false;
 }
 
-int pmc_sources_permit(struct pmc_request *request)
-{
-	int error = 0;
-
-	for (u32 kind = 0; !error && kind < ARRAY_SIZE(sources); kind++)
-		if (sources[kind]->permit)
-			error = sources[kind]->permit(request);
-	return error;
-}
-
 int pmc_sources_prepare(struct pmc_pass_state *pass, const struct pmc_request *request)
 {
 	int error = 0;
@@ -59,12 +49,3 @@ DEFINE_FOR_ALL(collect)
 DEFINE_FOR_ALL(reset)
 DEFINE_FOR_ALL(verify)
 DEFINE_FOR_ALL(stop)
-DEFINE_FOR_ALL(free)
-
-void pmc_source_describe(struct pmc_pass_state *pass, u64 ticket, bool reset,
-			 struct pmc_region_info *info)
-{
-	/* The kinds that measure overhead have no source. */
-	if (info->kind < ARRAY_SIZE(sources) && sources[info->kind]->describe)
-		sources[info->kind]->describe(pass, ticket, reset, info);
-}

@@ -8,12 +8,10 @@
 
 #include "pass/pass.h"
 
-/* Any operation but the first may be NULL. All but @permit run under the session lock. */
+/* Any operation but the first may be NULL. All run under the session lock. */
 struct pmc_source {
 	/* Whether it needs regions from the start of the pass. Otherwise they may be added later. */
 	bool (*has_regions)(const struct pmc_request *request);
-	/* Refuses what the caller may not ask for. No lock is held. */
-	int (*permit)(struct pmc_request *request);
 	/* Only if it has regions, and before any call can fill the pool. */
 	int (*prepare)(struct pmc_pass_state *pass, const struct pmc_request *request);
 	/* Once the CPUs count regions, whichever source needed them. Fails only if prepared. */
@@ -24,29 +22,19 @@ struct pmc_source {
 	void (*reset)(struct pmc_pass_state *pass);
 	/* With each read, to find out whether calls have gone unseen. */
 	void (*verify)(struct pmc_pass_state *pass);
-	/* Adds what only the source knows about one of its regions. */
-	void (*describe)(struct pmc_pass_state *pass, u64 ticket, bool reset,
-			 struct pmc_region_info *info);
-	/* These come for every pass, however far it got, once no hook runs. It may be read between them. */
+	/* For every pass, however far it got, once no CPU counts. It may still be read. */
 	void (*stop)(struct pmc_pass_state *pass);
-	void (*free)(struct pmc_pass_state *pass);
 };
 
 extern const struct pmc_source pmc_kernel_source, pmc_probe_source, pmc_user_source;
 
 /* Each does that operation for every source, up to the first that fails. */
 bool pmc_sources_have_regions(const struct pmc_request *request);
-int pmc_sources_permit(struct pmc_request *request);
 int pmc_sources_prepare(struct pmc_pass_state *pass, const struct pmc_request *request);
 int pmc_sources_start(struct pmc_pass_state *pass, struct pmc_failure *failure);
 void pmc_sources_collect(struct pmc_pass_state *pass);
 void pmc_sources_reset(struct pmc_pass_state *pass);
 void pmc_sources_verify(struct pmc_pass_state *pass);
 void pmc_sources_stop(struct pmc_pass_state *pass);
-void pmc_sources_free(struct pmc_pass_state *pass);
-
-/* Asks the source of @info's kind. */
-void pmc_source_describe(struct pmc_pass_state *pass, u64 ticket, bool reset,
-			 struct pmc_region_info *info);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "pass/details.h"
 #include "region/area.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 
 /* A thread's empty calls take rows too. */
 #define ROWS_OF_EMPTY_CALLS 32

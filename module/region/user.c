@@ -11,7 +11,7 @@
 
 #include "pass/cpu.h"
 #include "region/area.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 #include "region/region.h"
 #include "region/user.h"
 

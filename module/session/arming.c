@@ -5,9 +5,10 @@
 
 #include "pass/cpu.h"
 #include "pass/details.h"
-#include "region/pool.h"
+#include "pass/marks.h"
+#include "pass/pool.h"
 #include "session/arming.h"
-#include "task/target.h"
+#include "task/owner.h"
 #include "task/task.h"
 #include "task/threads.h"
 
@@ -33,6 +34,8 @@ static void start_regions_here(void *data)
 	cpu->nr_slots = pass->pool->nr_slots;
 	cpu->block_size = pass->layout.block_size;
 	cpu->parts = pmc_part_at(&pass->layout, cpu->share->blocks, 0, cpu->program);
+	cpu->calls = cpu->share->split.calls;
+	cpu->part_offset = sizeof(struct pmc_calls_row) + pass->layout.parts[cpu->program].offset;
 	cpu->longest_call = nsecs_to_jiffies(pass->wrap_ns);
 	for (u32 i = 0, at = 1; i <= cpu->nr_counters; at = positions[i++])
 		cpu->steps[i] = (s64)positions[i] - at;
@@ -53,9 +56,11 @@ static void arm_here(void *data)
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
 	struct pmc_pass_state *pass = data;
 
-	pmc_cpu_arm(cpu, pass, !pass->by_task || pmc_target_has(pass, current));
-	if (!this_cpu_ptr(pass->shares)->error)
-		start_regions_here(pass);
+	pmc_cpu_arm(cpu, pass);
+	if (this_cpu_ptr(pass->shares)->error)
+		return;
+	pmc_owner_refresh(NULL);
+	start_regions_here(pass);
 }
 
 static int allocate_blocks(struct pmc_pass_state *pass, struct pmc_share *share)
@@ -63,7 +68,9 @@ static int allocate_blocks(struct pmc_pass_state *pass, struct pmc_share *share)
 	if (!share->blocks)
 		share->blocks =
 			pmc_pass_alloc(pass, (size_t)pass->nr_slots * pass->layout.block_size);
-	return share->blocks ? pmc_details_add_cpu(pass, share) : -ENOMEM;
+	if (!share->blocks)
+		return -ENOMEM;
+	return pmc_split_add_calls(pass, &share->split) ?: pmc_details_add_cpu(pass, share);
 }
 
 static bool cannot_join(struct pmc_pass_state *pass, unsigned int n, struct pmc_failure *failure)
@@ -120,6 +127,8 @@ int pmc_cpus_arm(struct pmc_pass_state *pass, const struct cpumask *cpus,
 	for_each_cpu_and(n, cpus, cpu_online_mask) {
 		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
 
+		if (!share->error)
+			share->error = pmc_split_add_owners(pass, &share->split);
 		if (!share->error && pass->has_regions)
 			share->error = allocate_blocks(pass, share);
 	}
@@ -139,6 +148,7 @@ static void finish_here(void *data)
 	pmc_cpu_settle(cpu);
 	pmc_task_forget(cpu);
 	pmc_task_drop_stack(cpu);
+	pmc_marks_clear(cpu);
 	pmc_cpu_disarm(cpu);
 }
 

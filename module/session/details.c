@@ -9,7 +9,7 @@
 #include <asm/tsc.h>
 
 #include "pass/details.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 #include "session/details.h"
 
 static u32 nr_paths(const struct pmc_pass_state *pass)
@@ -79,6 +79,11 @@ static void collect_cpu_bins(struct pmc_detail_readout *out, const struct pmc_pa
 {
 	const struct pmc_layout *layout = &pass->layout;
 
+	/* Its ranges are spread over the rows of its owners. */
+	if (READ_ONCE(pass->pool->slots[pass->pool->order[region] - 1].has_parts)) {
+		collect_bins(out, pass, &share->store, region, 0, share->store.bins_per_key, reset);
+		return;
+	}
 	for (u32 program = 0; program < layout->nr_programs; program++) {
 		const struct pmc_part *part =
 			pmc_part_at(layout, share->blocks, pass->pool->order[region] - 1, program);

@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "region/source.h"
+#include "region/probe.h"
 #include "region/user.h"
 #include "session/beacon.h"
 #include "session/device.h"
@@ -19,6 +19,11 @@
 #define MOST_REGIONS 65536
 /* A read copies every region with interrupts off. */
 #define MOST_UNPRIVILEGED_REGIONS 4096
+#define MOST_UNPRIVILEGED_PARTS 4096U
+#define MOST_PARTS 1048576
+/* By default, those of all CPUs together. */
+#define ALL_PARTS 65536U
+#define LEAST_PARTS 2048U
 #define MOST_TASKS 1048576
 #define MOST_PATHS (1U << 16)
 #define MOST_ROWS (1U << 24)
@@ -41,6 +46,9 @@ static_assert(sizeof(struct pmc_inner_calls) == 24);
 static_assert(sizeof(struct pmc_crowded) == 8);
 static_assert(sizeof(struct pmc_rate) == 8);
 static_assert(sizeof(struct pmc_invitation) == 8);
+static_assert(sizeof(struct pmc_attachment) == 48);
+static_assert(sizeof(struct pmc_probe_spec) == 144);
+static_assert(sizeof(struct pmc_owner_counts) == 176);
 
 #define is_zero(array) (!memchr_inv(array, 0, sizeof(array)))
 #define clear_from(object, member)                                        \
@@ -166,7 +174,30 @@ static bool take_details(void *data, const void *content)
 	       details->max_rows <= MOST_ROWS && !details->padding;
 }
 
+static bool take_targets(void *data, const void *content)
+{
+	const struct pmc_targets *targets = content;
+	struct pmc_request *request = data;
+
+	if (!targets->count || targets->count > PMC_MAX_TARGETS || targets->padding)
+		return false;
+	request->nr_targets = targets->count;
+	return !copy_from_user(request->targets, u64_to_user_ptr(targets->address),
+			       targets->count * sizeof(*request->targets));
+}
+
+static bool take_parts(void *data, const void *content)
+{
+	const struct pmc_parts_wanted *parts = content;
+	struct pmc_request *request = data;
+
+	request->parts = *parts;
+	return parts->by && parts->by <= PMC_BY_CGROUP && parts->max_parts <= MOST_PARTS;
+}
+
 static const struct pmc_option pass_options[] = {
+	{ PMC_OPTION_TARGETS, sizeof(struct pmc_targets), take_targets },
+	{ PMC_OPTION_PARTS, sizeof(struct pmc_parts_wanted), take_parts },
 	{ PMC_OPTION_DETAILS, sizeof(struct pmc_details), take_details },
 	{ PMC_OPTION_RATE, sizeof(struct pmc_rate), take_rate },
 	{},
@@ -174,8 +205,7 @@ static const struct pmc_option pass_options[] = {
 
 static bool head_is_well_formed(const struct pmc_pass_request *head)
 {
-	return !head->flags && head->target <= PMC_TARGET_EXEC &&
-	       (head->target == PMC_TARGET_CPUS) == !head->pid && head->pid <= INT_MAX &&
+	return !head->flags && head->target <= PMC_TARGET_CGROUP && head->pid <= INT_MAX &&
 	       head->nr_programs && head->nr_programs <= PMC_MAX_CORE_TYPES &&
 	       head->nr_probes <= PMC_MAX_PROBES && head->max_regions <= MOST_REGIONS &&
 	       head->max_tasks <= MOST_TASKS && head->max_calls <= MOST_CALLS;
@@ -196,24 +226,46 @@ static bool program_is_well_formed(const struct pmc_request *request, u32 n)
 			   (PMC_MAX_COUNTERS - program->nr_counters) * sizeof(struct pmc_counter));
 }
 
-static bool probe_is_well_formed(const struct pmc_request *request, u32 n)
+/* Makes a list of one of a plain @pid. */
+static bool targets_are_well_formed(struct pmc_request *request)
 {
-	const char *name = request->probes[n];
-	size_t length = strnlen(name, PMC_NAME_SIZE);
+	const struct pmc_pass_request *head = &request->head;
 
-	if (!length || length == PMC_NAME_SIZE)
+	if (head->pid && (request->nr_targets || head->target > PMC_TARGET_EXEC))
 		return false;
-	/* Two probes of one name would count each call twice, into one region. */
-	for (u32 i = 0; i < n; i++)
-		if (!strcmp(request->probes[i], name))
-			return false;
-	return true;
+	if (head->pid)
+		request->targets[request->nr_targets++] = head->pid;
+	if (head->target == PMC_TARGET_EXEC || head->target == PMC_TARGET_CGROUP)
+		return request->nr_targets == 1;
+	return (head->target == PMC_TARGET_CPUS) == !request->nr_targets;
+}
+
+/* The counts of other users' tasks, one by one, are no more for everyone than tracing them is. */
+static bool needs_privilege(const struct pmc_request *request)
+{
+	const struct pmc_pass_request *head = &request->head;
+
+	for (u32 i = 0; i < head->nr_programs; i++)
+		if (request->programs[i].prefetch_disable)
+			return true;
+	return head->max_regions > MOST_UNPRIVILEGED_REGIONS ||
+	       request->parts.max_parts > MOST_UNPRIVILEGED_PARTS ||
+	       head->target == PMC_TARGET_CGROUP ||
+	       (head->target == PMC_TARGET_CPUS && request->parts.by > PMC_BY_TARGET);
+}
+
+static u32 default_parts(void)
+{
+	u32 share = clamp(ALL_PARTS / num_online_cpus(), LEAST_PARTS, ALL_PARTS / 2);
+
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN))
+		return share;
+	return min(share, MOST_UNPRIVILEGED_PARTS);
 }
 
 static int fetch_pass(struct pmc_request *request)
 {
 	struct pmc_pass_request *head = &request->head;
-	bool privileged = head->nr_probes || head->max_regions > MOST_UNPRIVILEGED_REGIONS;
 	int error;
 
 	if (!head_is_well_formed(head))
@@ -221,26 +273,47 @@ static int fetch_pass(struct pmc_request *request)
 	error = pmc_options_fetch(head->options, pass_options, request, &head->failure);
 	if (error)
 		return error;
+	if (!targets_are_well_formed(request))
+		return -EINVAL;
 	if (copy_from_user(request->programs, u64_to_user_ptr(head->programs),
-			   head->nr_programs * sizeof(*request->programs)) ||
-	    copy_from_user(request->probes, u64_to_user_ptr(head->probes),
-			   head->nr_probes * sizeof(*request->probes)))
+			   head->nr_programs * sizeof(*request->programs)))
 		return -EFAULT;
-	for (u32 i = 0; i < head->nr_programs; i++) {
+	for (u32 i = 0; i < head->nr_probes; i++)
+		if (copy_from_user(request->probes[i].name,
+				   u64_to_user_ptr(head->probes) + i * PMC_NAME_SIZE,
+				   PMC_NAME_SIZE))
+			return -EFAULT;
+	for (u32 i = 0; i < head->nr_programs; i++)
 		if (!program_is_well_formed(request, i))
 			return -EINVAL;
-		privileged |= request->programs[i].prefetch_disable != 0;
-	}
-	for (u32 i = 0; i < head->nr_probes; i++)
-		if (!probe_is_well_formed(request, i))
-			return -EINVAL;
-	if (privileged)
+	error = pmc_probes_permit(request->probes, head->nr_probes, &head->failure);
+	if (!error && needs_privilege(request))
 		error = check_privilege(&head->failure);
-	if (!error)
-		error = pmc_sources_permit(request);
-	if (!error && head->pid)
-		error = pmc_target_find(request);
-	return error;
+	if (request->parts.by > PMC_BY_TARGET && !request->parts.max_parts)
+		request->parts.max_parts = default_parts();
+	return error ?: pmc_target_find(request);
+}
+
+static int attach_probes(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_attachment attachment;
+	struct pmc_probe_spec *specs;
+	int error = fetch(&attachment, argument, sizeof(attachment));
+
+	if (error)
+		return error;
+	clear_from(&attachment, done);
+	if (!attachment.nr_probes || attachment.nr_probes > PMC_MAX_ATTACHED ||
+	    attachment.max_calls > MOST_CALLS)
+		return -EINVAL;
+	specs = vmemdup_user(u64_to_user_ptr(attachment.probes),
+			     attachment.nr_probes * sizeof(*specs));
+	if (IS_ERR(specs))
+		return PTR_ERR(specs);
+	error = pmc_probes_permit(specs, attachment.nr_probes, &attachment.failure) ?:
+			pmc_session_attach(client, &attachment, specs);
+	kvfree(specs);
+	return reply(argument, &attachment, sizeof(attachment), error);
 }
 
 static int start_pass(struct pmc_client *client, void __user *argument)
@@ -260,7 +333,7 @@ static int start_pass(struct pmc_client *client, void __user *argument)
 		error = pmc_results_end(&results, error);
 		error = reply(argument, &request->head, sizeof(request->head), error);
 	}
-	put_pid(request->process);
+	pmc_target_put(request);
 	kvfree(request);
 	return error;
 }
@@ -409,6 +482,8 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 		return open_session(client, argument);
 	case PMC_IOCTL_PASS:
 		return start_pass(client, argument);
+	case PMC_IOCTL_ATTACH:
+		return attach_probes(client, argument);
 	case PMC_IOCTL_READ:
 		return read_session(client, argument);
 	case PMC_IOCTL_STOP:

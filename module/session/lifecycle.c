@@ -7,7 +7,7 @@
 
 #include "pass/details.h"
 #include "region/keys.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 #include "region/region.h"
 #include "region/source.h"
 #include "session/arming.h"
@@ -28,7 +28,9 @@ static int start_regions(struct pmc_pass_state *pass, struct pmc_failure *failur
 {
 	int error;
 
-	if (make_pool(pass) || (!pass->parked.keys && pmc_tasks_prepare(pass)))
+	if (make_pool(pass) || (!pass->parked.keys && pmc_tasks_prepare(pass)) ||
+	    pmc_split_add_owners(pass, &pass->split_of_programs) ||
+	    pmc_split_add_calls(pass, &pass->split_of_programs))
 		return -ENOMEM;
 	error = pmc_tracing_attach(pass);
 	if (error)
@@ -59,8 +61,9 @@ static int start_target(struct pmc_pass_state *pass, struct pmc_request *request
 {
 	int error;
 
-	if (request->head.target == PMC_TARGET_CPUS)
-		return 0;
+	swap(pass->cgroup, request->cgroup);
+	if (pass->target == PMC_TARGET_CPUS || pass->cgroup)
+		return pass->cgroup || pmc_pass_has_owners(pass) ? pmc_tracing_attach(pass) : 0;
 	error = pmc_target_prepare(pass) ?: pmc_tracing_attach(pass);
 	return error ?: pmc_target_attach(pass, request);
 }
@@ -110,6 +113,7 @@ struct pmc_pass_state *pmc_pass_start(struct pmc_request *request)
 
 	if (!pass)
 		return ERR_PTR(-ENOMEM);
+	pmc_tracing_init(pass);
 	error = start(pass, request);
 	if (error) {
 		pmc_pass_destroy(pass);
@@ -132,20 +136,25 @@ void pmc_pass_stop(struct pmc_pass_state *pass)
 	pmc_sources_collect(pass);
 	/* Now, so that a call which ends from here on is not taken for a dropped one. */
 	RCU_INIT_POINTER(pmc_region_pass, NULL);
+	WRITE_ONCE(pass->stopping, true);
 	cpus_read_lock();
 	pmc_cpus_disarm(pass, pass->cpus);
 	pmc_running = NULL;
 	cpus_read_unlock();
 	pass->stopped_ns = ktime_get_boottime_ns();
+	pmc_sources_verify(pass);
 	pass->stopped = true;
 
 	pmc_tracing_detach(pass);
 	pmc_sources_stop(pass);
 	put_pid(pass->awaited);
+	if (pass->cgroup)
+		pmc_cgroup_put(pass->cgroup);
 	free_table(&pass->counted);
 	free_table(&pass->parked);
 	free_table(&pass->threads);
 	free_table(&pass->stacks);
+	free_table(&pass->marks);
 }
 
 /* Stops it, and discards the results. */
@@ -154,7 +163,6 @@ void pmc_pass_destroy(struct pmc_pass_state *pass)
 	if (!pass)
 		return;
 	pmc_pass_stop(pass);
-	pmc_sources_free(pass);
 	kvfree(pass->pool);
 	pmc_pass_free(pass);
 }

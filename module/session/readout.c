@@ -6,10 +6,11 @@
 #include <linux/uaccess.h>
 
 #include "pass/cpu.h"
-#include "region/pool.h"
+#include "pass/pool.h"
 #include "region/source.h"
 #include "session/arming.h"
 #include "session/readout.h"
+#include "task/owner.h"
 
 struct collection {
 	struct pmc_pass_state *pass;
@@ -17,6 +18,7 @@ struct collection {
 	u32 nr_regions;
 	bool reset;
 	struct pmc_detail_readout *details;
+	struct pmc_part_readout *parts;
 };
 
 static u32 slot_number(const struct pmc_pool *pool, u32 region)
@@ -29,9 +31,14 @@ static void collect(const struct collection *collection, struct pmc_share *share
 	struct pmc_readout *readout = collection->readout;
 	const struct pmc_pool *pool = collection->pass->pool;
 	size_t size = collection->pass->layout.block_size;
+	u64 of_owners[PMC_MAX_COUNTERS] = {};
 
-	if (readout)
+	pmc_parts_collect(collection->parts, collection->pass, share, collection->reset, of_owners);
+	if (readout) {
 		readout->cpus[share->row] = share->result;
+		for (u32 i = 0; i < PMC_MAX_COUNTERS; i++)
+			readout->cpus[share->row].counts[i] += of_owners[i];
+	}
 	if (collection->reset)
 		memset(share->result.counts, 0, sizeof(share->result.counts));
 	pmc_details_collect(collection->details, collection->pass, share, collection->reset);
@@ -52,9 +59,15 @@ static void collect(const struct collection *collection, struct pmc_share *share
 static void collect_here(void *data)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+	const struct collection *collection = data;
 
 	pmc_cpu_settle(cpu);
-	collect(data, cpu->share);
+	collect(collection, cpu->share);
+	/* The running task's row has gone. */
+	if (collection->reset && pmc_pass_has_owners(cpu->pass)) {
+		cpu->totals = cpu->share->result.counts;
+		pmc_owner_refresh(NULL);
+	}
 }
 
 static void collect_all(struct collection *collection)
@@ -62,6 +75,7 @@ static void collect_all(struct collection *collection)
 	struct pmc_pass_state *pass = collection->pass;
 	unsigned int n;
 
+	pmc_parts_collect(collection->parts, pass, NULL, collection->reset, NULL);
 	on_each_cpu_mask(pass->armed, collect_here, collection, true);
 	for_each_cpu(n, pass->cpus) {
 		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
@@ -82,13 +96,12 @@ static void describe_regions(const struct collection *collection)
 
 	for (u32 i = 0; i < collection->nr_regions; i++) {
 		struct pmc_slot *slot = &pool->slots[slot_number(pool, i)];
-		struct pmc_region_info info = { .kind = slot->kind };
+		struct pmc_region_info info = { .kind = slot->kind, .flags = slot->flags };
 
 		memcpy(info.name, slot->name, strlen(slot->name));
 		memcpy(info.source, slot->source, strlen(slot->source));
 		info.dropped = take_count(&slot->dropped, collection->reset);
-		pmc_source_describe(collection->pass, pool->first_ticket + slot_number(pool, i),
-				    collection->reset, &info);
+		info.missed = take_count(&slot->missed, collection->reset);
 		if (take_count(&slot->unplaced, collection->reset))
 			info.flags |= PMC_REGION_UNPLACED;
 		if (collection->readout)
@@ -105,8 +118,10 @@ static u32 count_regions(const struct pmc_pass_state *pass)
 void pmc_readout_restart(struct pmc_pass_state *pass)
 {
 	struct pmc_detail_readout details = { .nr_regions = count_regions(pass) };
-	struct collection collection = { pass, NULL, details.nr_regions, true, &details };
+	struct pmc_part_readout parts = {};
+	struct collection collection = { pass, NULL, details.nr_regions, true, &details, &parts };
 
+	atomic64_set(&pass->missed_calls, 0);
 	describe_regions(&collection);
 	cpus_read_lock();
 	collect_all(&collection);
@@ -134,7 +149,13 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 
 	request->cpus.length = readout->nr_cpus;
 	request->regions.length = readout->nr_regions;
-	request->region_counts.length = blocks * pass->layout.nr_programs;
+	readout->parts.nr_regions = readout->nr_regions;
+	pmc_parts_reserve(&readout->parts, pass, &readout->results);
+	request->region_counts.length =
+		(blocks + readout->parts.call_room) * pass->layout.nr_programs;
+	readout->has_probes = pass->nr_probes;
+	if (readout->has_probes)
+		pmc_results_reserve(&readout->results, sizeof(readout->missed_calls));
 	if (request->flags & PMC_READ_UNITS)
 		pmc_results_reserve(&readout->results, request->region_counts.length * sizeof(u64));
 	readout->details.wanted = request->flags & PMC_READ_DETAILS;
@@ -150,7 +171,8 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	readout->cpus = pmc_alloc(readout->nr_cpus * sizeof(*readout->cpus));
 	readout->regions = pmc_alloc(readout->nr_regions * sizeof(*readout->regions));
 	readout->blocks = pmc_alloc(blocks * pass->layout.block_size);
-	if (!readout->cpus || !readout->regions || !readout->blocks)
+	if (!readout->cpus || !readout->regions || !readout->blocks ||
+	    pmc_parts_make_room(&readout->parts))
 		return -ENOMEM;
 	return pmc_details_make_room(&readout->details, pass, request->flags & PMC_READ_RESET);
 }
@@ -160,7 +182,9 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 		     struct pmc_read *request)
 {
 	bool reset = request->flags & PMC_READ_RESET;
-	struct collection collection = { pass, readout, 0, reset, &readout->details };
+	struct collection collection = {
+		pass, readout, 0, reset, &readout->details, &readout->parts
+	};
 	u64 now, ticks;
 	int error;
 
@@ -191,6 +215,7 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	request->calls_without_region =
 		pass->has_regions ? take_count(&pass->pool->calls_without_slot, reset) : 0;
 	request->calls_without_task = take_count(&pass->calls_without_task, reset);
+	readout->missed_calls = take_count(&pass->missed_calls, reset);
 	request->tasks_lost = READ_ONCE(pass->tasks_lost);
 	request->tasks = READ_ONCE(pass->nr_counted);
 	request->suspends = pass->suspends;
@@ -228,27 +253,51 @@ static int deliver_inner(const struct pmc_part *part, const struct pmc_results *
 	return rows && copy_to_user(rows + row, &inner, sizeof(inner)) ? -EFAULT : 0;
 }
 
-static int deliver_block(const struct pmc_readout *readout, u32 row, u32 region,
-			 struct pmc_read *request)
+static size_t nr_blocks(const struct pmc_readout *readout)
+{
+	return (size_t)readout->nr_regions * readout->nr_cpus + pmc_parts_nr_calls(&readout->parts);
+}
+
+/* The @n-th in the order of delivery, and whose it is. */
+static void *find_block(const struct pmc_readout *readout, size_t n, struct pmc_taken_calls *whose)
+{
+	size_t unsplit = (size_t)readout->nr_regions * readout->nr_cpus;
+	struct pmc_taken_calls *taken;
+
+	if (n < unsplit) {
+		*whose = (struct pmc_taken_calls){ n / readout->nr_cpus, PMC_OWNER_OTHER,
+						   n % readout->nr_cpus };
+		return readout->blocks +
+		       ((size_t)whose->row * readout->nr_regions + whose->region) *
+			       readout->layout.block_size;
+	}
+	taken = pmc_parts_calls(&readout->parts, n - unsplit);
+	*whose = *taken;
+	return taken->block;
+}
+
+static int deliver_block(const struct pmc_readout *readout, size_t n, struct pmc_read *request)
 {
 	struct pmc_array *array = &request->region_counts;
 	struct pmc_region_counts __user *rows = u64_to_user_ptr(array->address);
 	const struct pmc_layout *layout = &readout->layout;
+	struct pmc_taken_calls whose;
+	void *block = find_block(readout, n, &whose);
+	const struct pmc_cpu_counts *cpu = &readout->cpus[whose.row];
 
 	for (u32 program = 0; program < layout->nr_programs; program++) {
-		const struct pmc_part *part =
-			pmc_part_at(layout, readout->blocks,
-				    (size_t)row * readout->nr_regions + region, program);
+		const struct pmc_part *part = pmc_part_at(layout, block, 0, program);
 		struct pmc_region_counts counts;
 
 		if (!part->calls)
 			continue;
 		counts = (struct pmc_region_counts){
-			.region = region,
-			.cpu = readout->cpus[row].cpu,
+			.region = whose.region,
+			.cpu = cpu->cpu,
 			.program = program,
+			.owner = whose.owner,
 			.calls = part->calls,
-			.ended = program == readout->cpus[row].program ? part->calls : 0,
+			.ended = program == cpu->program ? part->calls : 0,
 		};
 		for (u32 i = 0; i < layout->parts[program].nr_counts; i++) {
 			const struct pmc_tally *tally = &part->counts[i];
@@ -272,12 +321,12 @@ static int deliver_units(struct pmc_readout *readout)
 	const struct pmc_layout *layout = &readout->layout;
 	u32 length = 0;
 
-	for (size_t n = 0; units && n < (size_t)readout->nr_regions * readout->nr_cpus; n++) {
-		size_t block = n % readout->nr_cpus * readout->nr_regions + n / readout->nr_cpus;
+	for (size_t n = 0; units && n < nr_blocks(readout); n++) {
+		struct pmc_taken_calls whose;
+		void *block = find_block(readout, n, &whose);
 
 		for (u32 program = 0; program < layout->nr_programs; program++) {
-			const struct pmc_part *part =
-				pmc_part_at(layout, readout->blocks, block, program);
+			const struct pmc_part *part = pmc_part_at(layout, block, 0, program);
 
 			if (part->calls && put_user(part->units, units + length++))
 				return -EFAULT;
@@ -298,9 +347,8 @@ int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
 		return -EFAULT;
 
 	request->region_counts.length = 0;
-	for (u32 region = 0; !error && region < readout->nr_regions; region++) {
-		for (u32 row = 0; !error && row < readout->nr_cpus; row++)
-			error = deliver_block(readout, row, region, request);
+	for (size_t n = 0; !error && n < nr_blocks(readout); n++) {
+		error = deliver_block(readout, n, request);
 		cond_resched();
 	}
 	if (!error)
@@ -309,6 +357,10 @@ int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
 						   sizeof(struct pmc_inner_calls));
 	if (!error && request->flags & PMC_READ_UNITS)
 		error = deliver_units(readout);
+	if (!error && readout->has_probes)
+		error = pmc_results_add(&readout->results, PMC_RESULT_MISSED,
+					&readout->missed_calls, sizeof(readout->missed_calls));
+	error = error ?: pmc_parts_deliver(&readout->parts, &readout->results);
 	return error ?: pmc_details_deliver(&readout->details, &readout->results);
 }
 
@@ -318,4 +370,5 @@ void pmc_readout_free(struct pmc_readout *readout)
 	kvfree(readout->regions);
 	kvfree(readout->blocks);
 	pmc_detail_readout_free(&readout->details);
+	pmc_part_readout_free(&readout->parts);
 }

@@ -4,6 +4,7 @@
 #define PMC_READOUT_H
 
 #include "session/details.h"
+#include "session/parts.h"
 
 /* A copy of the results that stands alone, so that no lock is held while user memory is written. */
 struct pmc_readout {
@@ -13,6 +14,9 @@ struct pmc_readout {
 	struct pmc_region_info *regions;
 	void *blocks; /* by CPU, then region */
 	struct pmc_detail_readout details;
+	struct pmc_part_readout parts;
+	bool has_probes;
+	u64 missed_calls;
 	struct pmc_results results; /* begun by the caller */
 };
 

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "region/kernel.h"
+#include "region/probe.h"
 #include "region/user.h"
 #include "session/arming.h"
 #include "session/claim.h"
@@ -57,6 +58,7 @@ static void end(struct pmc_session *session)
 	pmc_user_set_session(0);
 	pmc_pass_stop(session->pass);
 	pmc_claim_release(&session->claim);
+	pmc_probes_detach(false);
 	session->info.flags &= ~PMC_SESSION_LIVE;
 	live = NULL;
 }
@@ -150,10 +152,15 @@ static int check_live(const struct pmc_client *client)
 static int replace_pass(struct pmc_session *session, struct pmc_request *request)
 {
 	struct pmc_pass_state *pass;
+	int error;
 
 	if (pmc_suspended)
 		return pmc_fail(&request->head.failure, -EBUSY, PMC_REASON_SUSPENDING);
 	pmc_pass_destroy(session->pass);
+	session->pass = NULL;
+	error = pmc_probes_for_pass(request);
+	if (error)
+		return error;
 	request->session_id = session->info.id;
 	request->cpus = session->claim.cpus;
 	request->width = session->claim.width;
@@ -162,8 +169,24 @@ static int replace_pass(struct pmc_session *session, struct pmc_request *request
 	request->allows_rdpmc = inviting;
 	request->dirty = session->claim.dirty;
 	pass = pmc_pass_start(request);
-	session->pass = IS_ERR(pass) ? NULL : pass;
+	if (IS_ERR(pass))
+		pmc_probes_detach(true);
+	else
+		session->pass = pass;
 	return PTR_ERR_OR_ZERO(pass);
+}
+
+int pmc_session_attach(struct pmc_client *client, struct pmc_attachment *attachment,
+		       const struct pmc_probe_spec *specs)
+{
+	int error;
+
+	mutex_lock(&pmc_session_lock);
+	error = check_live(client);
+	if (!error)
+		error = live->pass ? -EBUSY : pmc_probes_attach(attachment, specs);
+	mutex_unlock(&pmc_session_lock);
+	return error;
 }
 
 int pmc_session_pass(struct pmc_client *client, struct pmc_request *request)
@@ -305,11 +328,11 @@ int pmc_session_invite(struct pmc_client *client, bool all, struct pid *process,
 
 	mutex_lock(&pmc_session_lock);
 	error = check_live(client);
-	if (!error && (inviting || live->pass))
+	if (!error && live->pass)
 		error = -EBUSY;
 	if (!error) {
-		live->invites_all = all;
-		live->invited = get_pid(process);
+		live->invites_all |= all;
+		live->invited = live->invited ?: get_pid(process);
 		WRITE_ONCE(inviting, true);
 		*id = live->info.id;
 	}
@@ -319,8 +342,8 @@ int pmc_session_invite(struct pmc_client *client, bool all, struct pid *process,
 
 static bool may_join(const struct pmc_session *session)
 {
-	if (session->pass->by_task)
-		return pmc_target_has(session->pass, current);
+	if (session->pass->target != PMC_TARGET_CPUS)
+		return pmc_target_has_process(session->pass);
 	return session->invites_all || session->invited == task_tgid(current);
 }
 
@@ -365,6 +388,15 @@ int pmc_session_module_coming(void)
 		error = pmc_pass_add_regions(live->pass);
 	mutex_unlock(&pmc_session_lock);
 	return error;
+}
+
+void pmc_session_module_going(struct module *module)
+{
+	if (!pmc_probes_are_attached())
+		return;
+	mutex_lock(&pmc_session_lock);
+	pmc_probes_module_going(module);
+	mutex_unlock(&pmc_session_lock);
 }
 
 void pmc_session_close(struct pmc_client *client)

@@ -66,16 +66,38 @@ void pmc_target_forked(struct pmc_pass_state *pass, struct task_struct *child)
 		add(pass, child);
 }
 
+/* The CPU is still to be told. */
 void pmc_target_executed(struct pmc_pass_state *pass)
 {
-	unsigned long flags;
+	if (task_pid(current) == READ_ONCE(pass->awaited))
+		add(pass, current);
+}
 
-	if (task_pid(current) != READ_ONCE(pass->awaited))
-		return;
-	add(pass, current);
-	local_irq_save(flags);
-	pmc_target_runs(pass, this_cpu_ptr(&pmc_cpu), current);
-	local_irq_restore(flags);
+/* Whether a pass that does not count whole CPUs counts any thread of the caller's process. */
+bool pmc_target_has_process(const struct pmc_pass_state *pass)
+{
+	struct task_struct *thread;
+	bool found = false;
+
+	rcu_read_lock();
+	for_each_thread(current, thread)
+		found = found || pmc_target_counts(pass, thread);
+	rcu_read_unlock();
+	return found;
+}
+
+static bool add_unless_exiting(struct pmc_pass_state *pass, struct task_struct *thread)
+{
+	if (thread->flags & PF_EXITING || !add(pass, thread))
+		return false;
+	/*
+	 * Either its last switch, which follows the run queue lock's barrier, sees the entry, or we
+	 * see that it is exiting.
+	 */
+	smp_mb();
+	if (READ_ONCE(thread->flags) & PF_EXITING)
+		pmc_target_remove(pass, thread);
+	return true;
 }
 
 static bool add_threads(struct pmc_pass_state *pass, struct task_struct *process)
@@ -83,18 +105,8 @@ static bool add_threads(struct pmc_pass_state *pass, struct task_struct *process
 	struct task_struct *thread;
 	bool added = false;
 
-	for_each_thread(process, thread) {
-		if (thread->flags & PF_EXITING || !add(pass, thread))
-			continue;
-		added = true;
-		/*
-		 * Either its last switch, which follows the run queue lock's barrier, sees the
-		 * entry, or we see that it is exiting.
-		 */
-		smp_mb();
-		if (READ_ONCE(thread->flags) & PF_EXITING)
-			pmc_target_remove(pass, thread);
-	}
+	for_each_thread(process, thread)
+		added |= add_unless_exiting(pass, thread);
 	return added;
 }
 
@@ -139,39 +151,83 @@ static int may_trace(struct pid *pid)
 	return 0;
 }
 
-static int attach_process(struct pmc_pass_state *pass, struct pid *pid)
+static bool attach_task(struct pmc_pass_state *pass, struct pid *pid)
 {
-	struct task_struct *process;
+	struct task_struct *task;
 	bool found = false;
 
 	rcu_read_lock();
-	process = pid_task(pid, PIDTYPE_PID);
-	/* A walk that stands on an exiting thread can miss new ones, so walk until none is new. */
-	while (process && add_threads(pass, process))
-		found = true;
+	task = pid_task(pid, PIDTYPE_PID);
+	if (task && pass->target == PMC_TARGET_THREADS) {
+		found = add_unless_exiting(pass, task);
+	} else {
+		/* A walk that stands on an exiting thread can miss new ones, so walk until none is new. */
+		while (task && add_threads(pass, task))
+			found = true;
+	}
 	rcu_read_unlock();
-	return found || READ_ONCE(pass->nr_counted) ? 0 : -ESRCH;
+	return found;
+}
+
+static int find_cgroup(struct pmc_request *request)
+{
+	struct cgroup *cgroup = pmc_cgroup_get(request->targets[0]);
+
+	if (IS_ERR(cgroup))
+		return pmc_fail(&request->head.failure, -EBADF, PMC_REASON_CGROUP);
+	request->cgroup = cgroup;
+	return 0;
 }
 
 /*
- * Looks the request's process up; the caller puts it. No lock may be held, as the caller's own
+ * Looks the request's targets up; the caller puts them. No lock may be held, as the caller's own
  * mounts can make this wait for ever.
  */
 int pmc_target_find(struct pmc_request *request)
 {
-	int error;
+	struct pmc_failure *failure = &request->head.failure;
+	bool found = !request->nr_targets;
 
-	request->process = find_get_pid(request->head.pid);
-	error = may_trace(request->process);
-	return error ? pmc_fail(&request->head.failure, error, PMC_REASON_TARGET) : 0;
+	if (request->head.target == PMC_TARGET_CGROUP)
+		return find_cgroup(request);
+	for (u32 i = 0; i < request->nr_targets; i++) {
+		int error;
+
+		request->tasks[i] = find_get_pid(request->targets[i]);
+		error = may_trace(request->tasks[i]);
+		if (error == -ESRCH) {
+			/* The number must not come to mean a task that was not checked. */
+			put_pid(request->tasks[i]);
+			request->tasks[i] = NULL;
+		} else if (error) {
+			failure->index = i;
+			return pmc_fail(failure, error, PMC_REASON_TARGET);
+		}
+		found |= !error;
+	}
+	return found ? 0 : pmc_fail(failure, -ESRCH, PMC_REASON_TARGET);
+}
+
+void pmc_target_put(struct pmc_request *request)
+{
+	for (u32 i = 0; i < request->nr_targets; i++)
+		put_pid(request->tasks[i]);
+	if (request->cgroup)
+		pmc_cgroup_put(request->cgroup);
 }
 
 /* The hooks must be in place, or a task could leave unseen. */
 int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_request *request)
 {
-	if (request->head.target == PMC_TARGET_EXEC)
-		WRITE_ONCE(pass->awaited, get_pid(request->process));
-	else if (attach_process(pass, request->process))
+	bool found = false;
+
+	if (pass->target == PMC_TARGET_EXEC) {
+		WRITE_ONCE(pass->awaited, get_pid(request->tasks[0]));
+		return 0;
+	}
+	for (u32 i = 0; i < request->nr_targets; i++)
+		found |= attach_task(pass, request->tasks[i]);
+	if (!found && !READ_ONCE(pass->nr_counted))
 		return pmc_fail(&request->head.failure, -ESRCH, PMC_REASON_TARGET);
 	return 0;
 }

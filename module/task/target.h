@@ -7,14 +7,26 @@
 
 int pmc_target_prepare(struct pmc_pass_state *pass);
 int pmc_target_find(struct pmc_request *request);
+void pmc_target_put(struct pmc_request *request);
 int pmc_target_attach(struct pmc_pass_state *pass, struct pmc_request *request);
 void pmc_target_forked(struct pmc_pass_state *pass, struct task_struct *child);
 void pmc_target_executed(struct pmc_pass_state *pass);
 void pmc_target_remove(struct pmc_pass_state *pass, const struct task_struct *task);
+bool pmc_target_has_process(const struct pmc_pass_state *pass);
 
+/* Only if the pass is @by_task. */
 static inline bool pmc_target_has(const struct pmc_pass_state *pass, const struct task_struct *task)
 {
 	return pmc_table_find(&pass->counted, task) >= 0;
+}
+
+/* In any pass. Needs interrupts off. */
+static __always_inline bool pmc_target_counts(const struct pmc_pass_state *pass,
+					      const struct task_struct *task)
+{
+	if (pass->by_task)
+		return pmc_target_has(pass, task);
+	return !pass->cgroup || pmc_cgroup_has(pass->cgroup, task);
 }
 
 /* The counters run on. A switch between two counted tasks, or two others, reads none. */
@@ -24,6 +36,7 @@ static inline void pmc_target_runs(struct pmc_pass_state *pass, struct pmc_cpu *
 	if (cpu->pass && cpu->counting != pmc_target_has(pass, task)) {
 		pmc_cpu_fold(cpu);
 		cpu->counting = !cpu->counting;
+		cpu->owner = cpu->counting ? PMC_OWNER_TARGET : PMC_OWNER_OTHER;
 	}
 }
 

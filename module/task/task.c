@@ -5,6 +5,7 @@
  * instructions whatever happened to those around it.
  */
 #include "pass/details.h"
+#include "pass/marks.h"
 #include "task/task.h"
 
 /*
@@ -14,12 +15,11 @@
 #define OWN_STRETCHES 4
 #define MOST_STRETCHES 64
 
-static_assert(sizeof(struct pmc_parked) <= sizeof(struct pmc_stretch));
-
 /* The table has tasks and their stretches. */
 int pmc_tasks_prepare(struct pmc_pass_state *pass)
 {
-	u32 value_size = sizeof(struct pmc_stretch) + pass->layout.nr_columns * sizeof(u64);
+	u32 value_size = max(sizeof(struct pmc_stretch), sizeof(struct pmc_parked)) +
+			 pass->layout.nr_columns * sizeof(u64);
 	u32 capacity = 2 * pass->max_tasks;
 	void *memory = pmc_pass_alloc(pass, pmc_table_size(capacity, value_size));
 
@@ -61,6 +61,7 @@ static void free_parked(struct pmc_pass_state *pass, struct pmc_parked *parked)
 		free_stretch(pass, parked, &parked->latest);
 	if (parked->bottom)
 		pmc_stack_free(pass, parked->bottom, parked->top);
+	pmc_marks_free(pass, parked->marks, true);
 	free_entry(pass, parked);
 }
 
@@ -182,10 +183,13 @@ void pmc_task_park(struct pmc_pass_state *pass, struct pmc_cpu *cpu, const struc
 			shift_offsets(cpu, cpu->parked, 1);
 			if (cpu->store)
 				park_stack(cpu->store, cpu->parked);
+			cpu->parked->marks = pmc_marks_park(cpu);
 			cpu->parked = NULL;
 			return;
 		}
 	}
+	/* A task that ends is in calls that never return. */
+	pmc_marks_free(pass, pmc_marks_park(cpu), !pmc_task_is_dead(task));
 	pmc_task_drop_stack(cpu);
 	pmc_task_forget(cpu);
 }
@@ -202,5 +206,8 @@ void pmc_task_unpark(struct pmc_pass_state *pass, struct pmc_cpu *cpu, int slot)
 	cpu->parked = parked;
 	if (parked->bottom)
 		unpark_stack(cpu, parked);
+	if (parked->marks)
+		pmc_marks_unpark(cpu, parked->marks);
+	parked->marks = NULL;
 	shift_offsets(cpu, parked, -1);
 }

@@ -22,6 +22,7 @@ struct pmc_parked {
 	struct pmc_stretch *latest;
 	struct pmc_frame *bottom,
 		*top; /* its stack of open calls while it is switched out, if any */
+	struct pmc_link *marks; /* those of its probes, likewise */
 	u32 nr_stretches;
 	u64 offsets[];
 };

@@ -2,6 +2,7 @@
 /* The set of a pass's threads that use rdpmc. A thread leaves it at its last switch, if not before. */
 #include <linux/smp.h>
 
+#include "task/owner.h"
 #include "task/threads.h"
 
 struct pmc_thread *pmc_threads_find(struct pmc_pass_state *pass, const struct task_struct *task)
@@ -42,6 +43,8 @@ int pmc_threads_add_current(struct pmc_pass_state *pass, struct pmc_thread *thre
 		slot = pmc_table_add(&pass->threads, current);
 	if (slot >= 0) {
 		WRITE_ONCE(thread->task, current);
+		thread->mm = current->mm;
+		pmc_owner_of_thread(pass, thread, current);
 		/* Pairs with the dependent load in pmc_threads_find(). */
 		smp_store_release((struct pmc_thread **)pmc_table_value(&pass->threads, slot),
 				  thread);
@@ -97,6 +100,9 @@ void pmc_threads_switch(struct pmc_pass_state *pass, struct pmc_cpu *cpu, struct
 	if (thread)
 		pmc_threads_remove(pass, thread);
 	thread = pmc_threads_find(pass, next);
-	if (thread)
-		pmc_thread_enter(cpu, thread);
+	if (!thread)
+		return;
+	if (pass->by)
+		pmc_owner_of_thread(pass, thread, next);
+	pmc_thread_enter(cpu, thread);
 }

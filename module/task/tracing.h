@@ -5,6 +5,7 @@
 
 #include "pass/pass.h"
 
+void pmc_tracing_init(struct pmc_pass_state *pass);
 int pmc_tracing_attach(struct pmc_pass_state *pass);
 void pmc_tracing_detach(struct pmc_pass_state *pass);
 

@@ -21,14 +21,17 @@
 
 #define PMC_MAX_COUNTERS 16
 #define PMC_MAX_CORE_TYPES 4
-#define PMC_MAX_PROBES 64
+#define PMC_MAX_PROBES 64 /* of one pass */
+#define PMC_MAX_ATTACHED 4096 /* probes of a session */
+#define PMC_MAX_FUNCTIONS 1024 /* among those */
+#define PMC_MAX_TARGETS 1024
 #define PMC_MAX_NOTE (1 << 18)
 #define PMC_MAX_OPTIONS (1 << 18) /* bytes in a list of them */
 #define PMC_NAME_SIZE 128
 #define PMC_SOURCE_SIZE 64
 #define PMC_MARK_WORDS 35
 
-/* Why OPEN or PASS failed, where the errno (in brackets) does not say enough. */
+/* Why OPEN, ATTACH or PASS failed, where the errno (in brackets) does not say enough. */
 enum pmc_reason {
 	PMC_REASON_NONE,
 	PMC_REASON_NOT_INTEL, /* [ENODEV] */
@@ -46,7 +49,7 @@ enum pmc_reason {
 	PMC_REASON_MSR_FAULT, /* [EIO] @msr faulted on @cpu; a write was of @value */
 	PMC_REASON_MSR_IGNORED, /* [EIO] @msr of @cpu did not keep @value */
 	PMC_REASON_PRIVILEGE, /* [EPERM] the request needs CAP_SYS_ADMIN */
-	PMC_REASON_LOCKDOWN, /* [EPERM] probes are refused under lockdown */
+	PMC_REASON_LOCKDOWN, /* [EPERM] probes are refused under lockdown=confidentiality */
 	PMC_REASON_PROBE_UNKNOWN, /* [ENOENT] probe @index names no symbol */
 	PMC_REASON_PROBE_OWN, /* [EINVAL] probe @index is a function of pmcctl */
 	PMC_REASON_PROBE_REFUSED, /* [any] probe @index is not a function that is safe to probe */
@@ -57,6 +60,8 @@ enum pmc_reason {
 	PMC_REASON_OPTION_MALFORMED,
 	PMC_REASON_MEMORY, /* [ENOMEM] the details need @value bytes, and @index MiB can be spared */
 	PMC_REASON_NO_CLOCK, /* [EOPNOTSUPP] the rate of the time-stamp counter is not known */
+	PMC_REASON_TRACEPOINT, /* [EOPNOTSUPP] the kernel lacks those that probe @index needs */
+	PMC_REASON_CGROUP, /* [EBADF] the target is no directory of cgroup version 2 */
 };
 
 struct pmc_failure {
@@ -99,6 +104,13 @@ enum pmc_section_type {
 	PMC_RESULT_BINS, /* calls, as __u64[regions][width][PMC_BINS] */
 	PMC_RESULT_PATHS, /* struct pmc_path_counts, numbered from 1 */
 	PMC_RESULT_ROWS, /* struct pmc_call_row, in no order */
+	PMC_OPTION_TARGETS, /* of PASS: struct pmc_targets */
+	PMC_OPTION_PARTS, /* of PASS: struct pmc_parts_wanted */
+	/* Of READ, if the pass has parts. */
+	PMC_RESULT_PARTS, /* struct pmc_parts_summary */
+	PMC_RESULT_OWNERS, /* struct pmc_owner_counts */
+	/* Of READ, if the pass has probes: a __u64, the missed calls whose function is not known. */
+	PMC_RESULT_MISSED,
 };
 
 #define PMC_SESSION_LIVE (1U << 0)
@@ -175,6 +187,61 @@ enum pmc_target {
 	PMC_TARGET_CPUS, /* everything that runs on the session's CPUs */
 	PMC_TARGET_PROCESS, /* every thread of @pid, and the tasks that they create from now on */
 	PMC_TARGET_EXEC, /* @pid from its next exec on, and the tasks that it then creates */
+	/* Revision 2. These need PMC_OPTION_TARGETS. */
+	PMC_TARGET_THREADS, /* those threads, and the tasks that they create from now on */
+	PMC_TARGET_CGROUP, /* whatever is in it or below it. This needs CAP_SYS_ADMIN. */
+};
+
+/* Revision 2: in place of a pass's @pid. It is enough if one of several tasks is still there. */
+struct pmc_targets {
+	/* Address of __s32[count]: processes, threads, or a descriptor of one cgroup's directory. */
+	__aligned_u64 address;
+	__u32 count;
+	__u32 padding;
+};
+
+/* Whose part a count is. All but the first split the totals too, and name the target's tasks. */
+enum pmc_by {
+	PMC_BY_NOTHING,
+	PMC_BY_TARGET,
+	PMC_BY_PROCESS, /* from here on, whole CPUs need CAP_SYS_ADMIN */
+	PMC_BY_THREAD,
+	PMC_BY_COMM,
+	PMC_BY_CGROUP,
+};
+
+/* Revision 2. */
+struct pmc_parts_wanted {
+	__u32 by;
+	/* Owners on each CPU, and as many parts of regions. 0: a default; over 4,096 needs CAP_SYS_ADMIN. */
+	__u32 max_parts;
+};
+
+struct pmc_parts_summary {
+	__u32 by;
+	__u32 max_parts;
+	__u32 target; /* enum pmc_target */
+	__u32 full; /* not 0 if some counts went to PMC_OWNER_OTHER for lack of room */
+};
+
+/* The owner of a struct pmc_region_counts. */
+#define PMC_OWNER_OTHER 0 /* not the target, or anyone in a pass without parts */
+#define PMC_OWNER_TARGET 1 /* only with PMC_BY_TARGET */
+#define PMC_OWNER_INTERRUPTS 2
+#define PMC_OWNER_FIRST 3 /* plus an index into the owners of the same READ */
+
+#define PMC_OWNER_ID_IDLE (~0ULL)
+
+/* One owner's share of one CPU's counts. What no owner has is PMC_OWNER_OTHER's. */
+struct pmc_owner_counts {
+	__u32 cpu; /* ~0 for one that is listed only for its regions */
+	__u32 padding;
+	/* A process's or thread's in the initial namespace, or a cgroup's; 0 with PMC_BY_COMM. */
+	__aligned_u64 id;
+	__aligned_u64 born_ns; /* CLOCK_MONOTONIC; 0 if it is no task, or if that is not known */
+	__aligned_u64 named_ns; /* when this CPU first saw it under @name */
+	char name[16]; /* a task's command name, which may fill this */
+	__aligned_u64 counts[PMC_MAX_COUNTERS];
 };
 
 #define PMC_RATE_USUAL 64 /* twelve a cycle at 5 GHz; the default */
@@ -250,6 +317,39 @@ struct pmc_call_row {
 	__aligned_u64 counts[]; /* the summary's @width */
 };
 
+enum pmc_probe_kind {
+	PMC_PROBE_FUNCTION, /* @key is its address, or 0 to go by @name */
+	PMC_PROBE_SYSCALL, /* @key is its number for 64-bit programs */
+	PMC_PROBE_IRQ, /* the handler called @name, on line @key */
+	PMC_PROBE_VECTOR, /* an interrupt of the CPU's own, by its tracepoints' @name: "local_timer" */
+	PMC_PROBE_SOFTIRQ, /* @key is its number */
+	PMC_PROBE_WORK, /* work items whose function is called @name, or all for "*" */
+};
+
+#define PMC_PROBE_MATCHED (1U << 0) /* by a pattern: skip it if it cannot be probed */
+
+/* Probes of one kind and name share a region. */
+struct pmc_probe_spec {
+	char name[PMC_NAME_SIZE];
+	__aligned_u64 key;
+	__u32 kind;
+	__u32 flags;
+};
+
+/*
+ * Revision 2: attaches probes for all the passes of a session, before its first. A request does
+ * about a tenth of a second's work, so repeat it unchanged until @done is @nr_probes. After a
+ * failure none is attached. It needs CAP_SYS_ADMIN.
+ */
+struct pmc_attachment {
+	__aligned_u64 probes; /* address of struct pmc_probe_spec[nr_probes] */
+	__u32 nr_probes;
+	__u32 max_calls; /* in flight, of each function; 0: 1,024, or fewer for over 64 functions */
+	/* Output. */
+	__u32 done, skipped;
+	struct pmc_failure failure;
+};
+
 /*
  * Ends the running pass, if any, and starts one from zero. Read the results of a pass before
  * starting the next. After a failure, the earlier pass may have ended.
@@ -260,7 +360,7 @@ struct pmc_pass_request {
 	__u32 pid;
 	__u32 nr_programs;
 	__aligned_u64 programs; /* address of struct pmc_program[nr_programs] */
-	__aligned_u64 probes; /* address of char[nr_probes][PMC_NAME_SIZE] */
+	__aligned_u64 probes; /* address of char[nr_probes][PMC_NAME_SIZE]; not after ATTACH */
 	__u32 nr_probes;
 	/* 0: 1,024, or 100 with histograms; at most 4,096, or 65,536 with CAP_SYS_ADMIN */
 	__u32 max_regions;
@@ -288,7 +388,7 @@ struct pmc_cpu_counts {
 };
 
 enum pmc_region_kind {
-	PMC_REGION_KERNEL, /* @source is its module */
+	PMC_REGION_KERNEL, /* @source is its module, or "syscall", "irq", "softirq" or "work" */
 	PMC_REGION_PROBE,
 	PMC_REGION_USER,
 	/* These are only found with EMPTY. Each is around nothing but one empty call. */
@@ -308,12 +408,13 @@ enum pmc_region_kind {
 /* Calls went unseen: the probed code was unloaded, or probes were switched off. */
 #define PMC_REGION_LOST (1U << 0)
 #define PMC_REGION_UNPLACED (1U << 1) /* some of its calls are in no path */
+#define PMC_REGION_MATCHED (1U << 2) /* its probes have PMC_PROBE_MATCHED */
 
 struct pmc_region_info {
 	char name[PMC_NAME_SIZE];
 	char source[PMC_SOURCE_SIZE];
 	__u32 kind;
-	__u32 flags; /* PMC_REGION_LOST, PMC_REGION_UNPLACED */
+	__u32 flags; /* PMC_REGION_LOST and the others above */
 	__aligned_u64 dropped;
 	__aligned_u64 missed; /* calls that a probe did not see */
 };
@@ -325,14 +426,17 @@ struct pmc_statistics {
 };
 
 /*
- * The calls of one region that ended on one CPU: their part that ran under one program. A call
- * that moved between core types is in the @calls of a row for each, and in the @ended of one.
+ * The calls of one region and one owner that ended on one CPU: their part that ran under one program.
+ * A call that moved between core types is in the @calls of a row for each, and in the @ended of one.
  */
 struct pmc_region_counts {
 	__u32 region; /* index into the regions of the same READ */
 	__u32 cpu;
 	__u32 program;
-	__u32 padding;
+	union {
+		__u32 padding;
+		__u32 owner; /* revision 2: PMC_OWNER_*. Its rows follow those of PMC_OWNER_OTHER. */
+	};
 	__aligned_u64 calls;
 	__aligned_u64 ended;
 	struct pmc_statistics counts[PMC_MAX_COUNTERS];
@@ -402,7 +506,7 @@ struct pmc_call {
 
 /*
  * Revision 2: lets programs JOIN the session, and MAP in it. Those may join that the pass counts
- * or, if it counts whole CPUs, that are invited. Invited processes are told through their beacons.
+ * or, if it counts whole CPUs, that were invited first. Invited processes are told through their beacons.
  */
 struct pmc_invitation {
 	__u32 flags;
@@ -445,7 +549,7 @@ struct pmc_beacon {
 #define PMC_IOCTL_HANDLE _IO(PMC_IOCTL_TYPE, 0x47)
 #define PMC_IOCTL_BEGIN _IOWR(PMC_IOCTL_TYPE, 0x48, struct pmc_call)
 #define PMC_IOCTL_END _IOWR(PMC_IOCTL_TYPE, 0x49, struct pmc_call)
-/* Revision 2. INVITE needs this file's session, and comes before its first PASS. */
+/* Revision 2. INVITE needs this file's session, and may come often before its first PASS. */
 #define PMC_IOCTL_INVITE _IOW(PMC_IOCTL_TYPE, 0x4a, struct pmc_invitation)
 /*
  * Takes 0 and returns a file as HANDLE does, for the live session. ENOENT: it has invited nobody;
@@ -457,5 +561,6 @@ struct pmc_beacon {
  * no pass. After any other failure but ESHUTDOWN, BEGIN and END still serve.
  */
 #define PMC_IOCTL_MAP _IOR(PMC_IOCTL_TYPE, 0x4c, __u64)
+#define PMC_IOCTL_ATTACH _IOWR(PMC_IOCTL_TYPE, 0x4d, struct pmc_attachment)
 
 #endif

@@ -8,7 +8,7 @@
 #include <linux/random.h>
 #include <linux/string.h>
 
-#include "region/pool.h"
+#include "pass/pool.h"
 
 /* Under the session lock. */
 static u64 next_ticket;
@@ -62,8 +62,9 @@ u64 pmc_pool_claim(struct pmc_pool *pool, u32 kind, const char *source, const ch
 					     (kind & ~PMC_REGION_EMPTY) == PMC_REGION_OUTER_OF_USER;
 			strscpy(slot->name, name, sizeof(slot->name));
 			strscpy(slot->source, source, sizeof(slot->source));
+			WRITE_ONCE(slot->place, atomic_inc_return(&pool->nr_claimed));
 			/* Pairs with pmc_pool_length(). */
-			smp_store_release(&pool->order[atomic_fetch_inc(&pool->nr_claimed)], n + 1);
+			smp_store_release(&pool->order[slot->place - 1], n + 1);
 		}
 		if (!found || found == key)
 			return pool->first_ticket + n;

@@ -10,10 +10,13 @@
 
 struct pmc_slot {
 	u64 key; /* a hash of kind, source and name; 0 while the slot is free */
-	atomic64_t dropped;
+	atomic64_t dropped, missed;
 	atomic64_t unplaced; /* not 0 if calls are in no path */
 	u32 kind;
+	u32 flags; /* PMC_REGION_LOST and PMC_REGION_MATCHED; under the session lock */
+	u32 place; /* 1 + its index in the pool's @order, once it is there */
 	bool for_programs;
+	bool has_parts;
 	char name[PMC_NAME_SIZE];
 	char source[PMC_SOURCE_SIZE];
 };
@@ -40,6 +43,14 @@ u32 pmc_pool_length(struct pmc_pool *pool);
 static inline bool pmc_pool_issued(const struct pmc_pool *pool, u64 ticket)
 {
 	return ticket - pool->first_ticket <= pool->nr_slots;
+}
+
+/* NULL if @ticket is stale, or says that the pool is full. */
+static inline struct pmc_slot *pmc_pool_slot(struct pmc_pool *pool, u64 ticket)
+{
+	u64 slot = ticket - pool->first_ticket;
+
+	return slot < pool->nr_slots ? &pool->slots[slot] : NULL;
 }
 
 /* Claims a slot if need be. Gives @nr_slots if the pool is full, and more for no region. */

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Changing a CPU's owner where that is not a plain switch. */
+#include "task/owner.h"
+
+/* The CPU has just folded its counters. */
+void pmc_owner_use(struct pmc_cpu *cpu, const struct pmc_identity *identity)
+{
+	struct pmc_share *share = cpu->share;
+	struct pmc_owner_row *row;
+
+	cpu->owner = pmc_split_owner(&share->split, identity);
+	row = share->split.owners.rows + cpu->owner;
+	cpu->totals = cpu->owner == PMC_OWNER_OTHER ? share->result.counts : row->counts;
+}
+
+void pmc_owner_of_thread(const struct pmc_pass_state *pass, struct pmc_thread *thread,
+			 const struct task_struct *task)
+{
+	/* Its calls are collected only some time after an exec. */
+	if (!pass->by || task->mm != thread->mm)
+		return;
+	thread->counted = pmc_target_counts(pass, task);
+	if (pmc_pass_has_owners(pass))
+		thread->identity = pmc_identify(pass->by, task);
+}
+
+void pmc_owner_refresh(void *unused)
+{
+	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+
+	if (!cpu->pass)
+		return;
+	pmc_owner_runs(cpu->pass, cpu, current);
+	if (cpu->thread)
+		pmc_owner_of_thread(cpu->pass, cpu->thread, current);
+}
+
+void pmc_owner_rename(const char *name)
+{
+	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+	struct pmc_identity identity;
+	char *text = (char *)identity.name;
+
+	if (!cpu->pass || !cpu->counting || !current->pid ||
+	    (cpu->pass->by == PMC_BY_PROCESS && !thread_group_leader(current)))
+		return;
+	identity = pmc_identify(cpu->pass->by, current);
+	identity.name[0] = 0;
+	identity.name[1] = 0;
+	for (size_t i = 0; i < sizeof(identity.name) - 1 && name[i]; i++)
+		text[i] = name[i];
+	if (cpu->pass->by == PMC_BY_COMM)
+		pmc_key_by_name(&identity);
+	pmc_cpu_fold(cpu);
+	pmc_owner_use(cpu, &identity);
+	if (cpu->thread && cpu->thread->mm == current->mm)
+		cpu->thread->identity = identity;
+}
