@@ -41,7 +41,8 @@ _pmcctl_value() {
 		_pmcctl_offer < <(printf '%s\n' calls name ipc {l1,l2,l3,llc}_miss_rate l{1,2,3}_mpki)
 		;;
 	MODEL) _pmcctl_offer < <("$tool" list --models 2>/dev/null | awk 'NR > 1 { print $1 }') ;;
-	PID) _pids ;;
+	PIDS | TIDS) _pids ;;
+	KIND) _pmcctl_offer < <(printf '%s\n' process thread comm cgroup) ;;
 	FUNC) [[ -z $cur ]] || _pmcctl_offer < <(awk -v "start=$cur" \
 		'$2 ~ /[tT]/ && index($3, start) == 1 { print $3 }' /proc/kallsyms 2>/dev/null) ;;
 	esac

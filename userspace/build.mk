@@ -13,7 +13,7 @@ TOOL_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_
 OLDEST_GLIB := $(addsuffix =GLIB_VERSION_2_64,-DGLIB_VERSION_MIN_REQUIRED -DGLIB_VERSION_MAX_ALLOWED)
 # The library's region.h must come before the module's header of the same name.
 PMC_CPPFLAGS = -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Iuserspace -Iuserspace/lib/include \
-	-Imodule/include $(TOOL_CPPFLAGS) $(OLDEST_GLIB) $(CPPFLAGS)
+	-Imodule/include -I$(B)/generated $(TOOL_CPPFLAGS) $(OLDEST_GLIB) $(CPPFLAGS)
 PMC_CFLAGS = -std=gnu11 -fPIC -pthread $(WARNINGS) $(CFLAGS)
 # Both are a part of libc since glibc 2.34.
 LIB_LIBS = -ldl -pthread
@@ -34,6 +34,13 @@ $(B)/obj/%.o: %.c dkms.conf
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
 	@$(CC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -MMD -MP -c $< -o $@
+
+# Rows such as [0] = "read", from the C library's headers.
+$(B)/generated/syscall_names.h:
+	@mkdir -p $(@D)
+	@$(CC) $(CPPFLAGS) -dM -E -include asm/unistd_64.h -x c /dev/null -o $@.macros
+	@sed -n 's/^.define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' $@.macros >$@
+$(B)/obj/userspace/measure/probes.o $(B)/lint/userspace/measure/probes.c.tidy: $(B)/generated/syscall_names.h
 
 # What runs between a region's two snapshots is counted with it.
 $(B)/obj/userspace/lib/region/calls.o $(B)/obj/userspace/lib/region/rows.o: PMC_CFLAGS += -O2 -fno-stack-protector

@@ -176,7 +176,7 @@ static bool take_details(void *data, const void *content)
 
 static bool take_targets(void *data, const void *content)
 {
-	const struct pmc_targets *targets = content;
+	const struct pmc_target_list *targets = content;
 	struct pmc_request *request = data;
 
 	if (!targets->count || targets->count > PMC_MAX_TARGETS || targets->padding)
@@ -196,7 +196,7 @@ static bool take_parts(void *data, const void *content)
 }
 
 static const struct pmc_option pass_options[] = {
-	{ PMC_OPTION_TARGETS, sizeof(struct pmc_targets), take_targets },
+	{ PMC_OPTION_TARGETS, sizeof(struct pmc_target_list), take_targets },
 	{ PMC_OPTION_PARTS, sizeof(struct pmc_parts_wanted), take_parts },
 	{ PMC_OPTION_DETAILS, sizeof(struct pmc_details), take_details },
 	{ PMC_OPTION_RATE, sizeof(struct pmc_rate), take_rate },

@@ -51,7 +51,7 @@ void pmc_new_record_without_prefetchers(struct pmc_measurement *m)
 	struct pmc_error why;
 
 	m->no_prefetch = true;
-	if (pmc_measurement_check(m, &why) || pmc_pass_begin(m, 0, PMC_TARGET_CPUS, 0, &why))
+	if (pmc_measurement_check(m, &why) || pmc_pass_begin(m, 0, 0, &why))
 		m->no_prefetch = false;
 	pmc_measurement_new_record(m);
 	if (!m->no_prefetch)

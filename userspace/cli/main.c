@@ -18,6 +18,7 @@ static const struct pmc_command *const commands[] = {
 	&pmc_command_stop,
 	&pmc_command_stat,
 	&pmc_command_cache,
+	&pmc_command_top,
 	/* Saved results. */
 	&pmc_command_report,
 	&pmc_command_compare,

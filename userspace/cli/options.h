@@ -31,9 +31,9 @@ struct pmc_command {
 };
 
 extern const struct pmc_command pmc_command_start, pmc_command_read, pmc_command_stop,
-	pmc_command_stat, pmc_command_cache, pmc_command_report, pmc_command_compare,
-	pmc_command_list, pmc_command_info, pmc_command_check, pmc_command_bench, pmc_command_load,
-	pmc_command_unload;
+	pmc_command_stat, pmc_command_cache, pmc_command_top, pmc_command_report,
+	pmc_command_compare, pmc_command_list, pmc_command_info, pmc_command_check,
+	pmc_command_bench, pmc_command_load, pmc_command_unload;
 
 /* The command that is running, and the whole command line as a shell would need it. */
 extern const struct pmc_command *pmc_command;

@@ -19,23 +19,33 @@ enum {
 	KEY_TREE,
 	KEY_MAX_PATHS,
 	KEY_MAX_ROWS,
+	KEY_MAX_PARTS,
+	KEY_BY,
+	KEY_PER_THREAD,
 };
 
-const struct pmc_option pmc_session_options[] = {
+const struct pmc_option pmc_counting_options[] = {
 	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
-	{ "probe", KEY_PROBE, "FUNC", "make a region of a kernel function" },
-	{ "histogram", KEY_HISTOGRAM, NULL, "keep each region's distribution and percentiles" },
-	{ "tree", KEY_TREE, NULL, "keep calling paths and self counts" },
+	{ "probe", KEY_PROBE, "FUNC", "make regions of functions, or as in syscall:read" },
 	{ "no-prefetch", KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" },
 	{ "force", KEY_FORCE, NULL, "take over counters that were left enabled" },
 	{ "max-regions", KEY_MAX_REGIONS, "N",
 	  "make room for N regions (1024; 100 with histograms)" },
 	{ "max-tasks", KEY_MAX_TASKS, "N", "make room for N live tasks (8192)" },
 	{ "max-calls", KEY_MAX_CALLS, "N", "make room for N open calls of each probe" },
+	{ "max-parts", KEY_MAX_PARTS, "N", "make room for N parts on each CPU" },
+	{},
+};
+
+const struct pmc_option pmc_session_options[] = {
+	{ "by", KEY_BY, "KIND", "split by process, thread, comm or cgroup" },
+	{ "per-thread", KEY_PER_THREAD, NULL, "the same as --by thread" },
+	{ "histogram", KEY_HISTOGRAM, NULL, "keep each region's distribution and percentiles" },
+	{ "tree", KEY_TREE, NULL, "keep calling paths and self counts" },
 	{ "max-paths", KEY_MAX_PATHS, "N", "make room for N calling paths (1024)" },
 	{ "max-rows", KEY_MAX_ROWS, "N", "make room for N single calls on each CPU (32768)" },
-	{},
+	{ .more = pmc_counting_options },
 };
 
 static void add_probe(GPtrArray *probes, char *name)
@@ -44,9 +54,29 @@ static void add_probe(GPtrArray *probes, char *name)
 		pmc_usage_error("--probe needs a name of 1 to %d characters", PMC_NAME_SIZE - 1);
 	if (g_ptr_array_find_with_equal_func(probes, name, g_str_equal, NULL))
 		return;
-	if (probes->len == PMC_MAX_PROBES)
-		pmc_usage_error("a session can have at most %d probes", PMC_MAX_PROBES);
+	if (probes->len == PMC_MAX_FUNCTIONS)
+		pmc_usage_error("a session can have at most %d probes", PMC_MAX_FUNCTIONS);
 	g_ptr_array_add(probes, name);
+}
+
+static const char *const by_names[] = {
+	[PMC_BY_PROCESS] = "process",
+	[PMC_BY_THREAD] = "thread",
+	[PMC_BY_COMM] = "comm",
+	[PMC_BY_CGROUP] = "cgroup",
+};
+
+void pmc_set_by(struct pmc_parts_wanted *parts, const char *name)
+{
+	enum pmc_by by = PMC_BY_PROCESS;
+
+	while (by < G_N_ELEMENTS(by_names) && strcmp(by_names[by], name) != 0)
+		by++;
+	if (by == G_N_ELEMENTS(by_names))
+		pmc_usage_error("--by takes process, thread, comm or cgroup, not '%s'", name);
+	if (parts->by && parts->by != by)
+		pmc_usage_error("counts can be split in only one way; give --by once");
+	parts->by = by;
 }
 
 static void set_rings(struct pmc_plan_options *options, const char *rings)
@@ -75,6 +105,13 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key)
 		break;
 	case KEY_PROBE:
 		add_probe(m->probes, optarg);
+		break;
+	case KEY_BY:
+	case KEY_PER_THREAD:
+		pmc_set_by(&m->parts, key == KEY_BY ? optarg : "thread");
+		break;
+	case KEY_MAX_PARTS:
+		m->parts.max_parts = pmc_parse_number("--max-parts", optarg, 1, 1 << 20);
 		break;
 	case KEY_NO_PREFETCH:
 		m->no_prefetch = true;
@@ -135,6 +172,8 @@ static void suggest_stat(const struct pmc_measurement *m, const char *cpus,
 	add_option(words, cpus ? "-C" : "-a", cpus);
 	if (rings)
 		add_option(words, *rings == 'u' ? "--all-user" : "--all-kernel", NULL);
+	if (m->parts.by)
+		add_option(words, "--by", by_names[m->parts.by]);
 	if (m->no_prefetch)
 		add_option(words, "--no-prefetch", NULL);
 	if (m->force)
@@ -149,6 +188,7 @@ static void suggest_stat(const struct pmc_measurement *m, const char *cpus,
 		add_option(words, "--folded", output->folded);
 	add_limit(words, "--max-regions", m->limits.max_regions);
 	add_limit(words, "--max-paths", m->details.max_paths);
+	add_limit(words, "--max-parts", m->parts.max_parts);
 	add_limit(words, "--max-rows", m->details.max_rows);
 	pmc_for_each(const char, probe, m->probes)
 		add_option(words, "--probe", probe);

@@ -11,10 +11,13 @@
 #define PMC_OPTION_CPUS { "cpu", 'C', "CPUS", "count everything on these CPUs, such as 0,2-3" }
 /* clang-format on */
 
-extern const struct pmc_option pmc_session_options[];
+/* The second has the first, and the parts and details that only a whole report shows. */
+extern const struct pmc_option pmc_counting_options[], pmc_session_options[];
 
 /* Takes any option above, and returns whether @key was one. The text of -C goes to @cpus. */
 bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key);
+/* Takes the argument of --by, or exits. */
+void pmc_set_by(struct pmc_parts_wanted *parts, const char *name);
 
 /* These print their errors, and return an exit status. @cpus may be NULL. */
 /* Detects the machine and reads @cpus. */

@@ -11,9 +11,17 @@ enum {
 	PMC_KEY_WARMUP,
 };
 
-/* Takes -p, -a, --duration, -I, -r or --warmup, and returns whether @key was one. */
-bool pmc_workload_option(struct pmc_workload *workload, int key);
+/* clang-format off */
+#define PMC_TARGET_OPTIONS \
+	{ "pid", 'p', "PIDS", "count running processes, with all their threads" }, \
+	{ "tid", 't', "TIDS", "count running threads" }, \
+	{ "cgroup", 'G', "CGROUP", "count what runs in a cgroup, or below it" }
+/* clang-format on */
+
+/* Takes those, -a, --duration, -I, -r or --warmup, and returns whether @key was one. */
+bool pmc_workload_option(struct pmc_workload *workload, struct pmc_targets *targets, int key);
 /* Exits unless there is one thing to count. Only a @dry_run needs none. */
-void pmc_workload_settle(struct pmc_workload *workload, bool dry_run);
+void pmc_workload_settle(struct pmc_workload *workload, const struct pmc_targets *targets,
+			 bool dry_run);
 
 #endif

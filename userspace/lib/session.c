@@ -165,7 +165,7 @@ static int begin(struct pmc_session *session, const struct pmc_cpu_list *cpus)
 	}
 	err = prepare_results(session, &plan);
 	if (!err)
-		err = pmc_pmu_begin(&session->pmu, &plan.passes[0], false, NULL, request, error);
+		err = pmc_pmu_begin(&session->pmu, &plan.passes[0], false, request, error);
 	pmc_plan_free(&plan);
 	return err;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Adding what the module counted to a record, with everything that casts doubt on it. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +41,52 @@ static enum pmc_status region_status(const struct pmc_collection *c)
 	return PMC_COUNTED;
 }
 
+static int compare_cpus(const void *a, const void *b)
+{
+	const struct pmc_cpu_counts *left = a, *right = b;
+
+	return (left->cpu > right->cpu) - (left->cpu < right->cpu);
+}
+
+static int add_to_owner(const struct pmc_collection *c, uint32_t owner,
+			const struct pmc_cpu_counts *cpu, const __u64 *counts)
+{
+	struct pmc_where where = { c->run, c->pass, pmc_known_owner(c->owners, owner) };
+	int err = 0;
+
+	for (size_t slot = 0; !err && count_at(c, cpu->program, slot); slot++)
+		err = pmc_record_add_to_owner(
+			c->record, NULL, count_at(c, cpu->program, slot), where,
+			&(struct pmc_value){ counts[slot], cpu_status(c, cpu) });
+	return err;
+}
+
+/* What is left of each CPU's counts is the others'. */
+static int add_owners(const struct pmc_collection *c)
+{
+	static const __u64 none[PMC_MAX_COUNTERS];
+	const struct pmc_reading *reading = c->reading;
+	size_t length = reading->head.cpus.length;
+	g_autofree struct pmc_cpu_counts *rest = g_new(struct pmc_cpu_counts, length + 1);
+	int err = 0;
+
+	memcpy(rest, reading->cpus, length * sizeof(*rest));
+	for (size_t i = 0; !err && i < reading->n_owners; i++) {
+		const struct pmc_owner_counts *owner = &reading->owners[i];
+		struct pmc_cpu_counts key = { .cpu = owner->cpu };
+		struct pmc_cpu_counts *cpu = bsearch(&key, rest, length, sizeof(key), compare_cpus);
+
+		for (size_t slot = 0; cpu && slot < PMC_MAX_COUNTERS; slot++)
+			cpu->counts[slot] -= owner->counts[slot];
+		if (cpu)
+			err = add_to_owner(c, PMC_OWNER_FIRST + i, cpu, owner->counts);
+	}
+	for (size_t i = 0; !err && i < length; i++)
+		if (memcmp(rest[i].counts, none, sizeof(none)) != 0)
+			err = add_to_owner(c, PMC_OWNER_OTHER, &rest[i], rest[i].counts);
+	return err;
+}
+
 static int add_total(const struct pmc_collection *c, size_t program, size_t slot)
 {
 	int err = 0;
@@ -75,13 +122,6 @@ static void warn_of_cpus(const struct pmc_collection *c, uint32_t flag)
 		pmc_record_warn(c->record, "CPU%s %s %s offline for a part of the time",
 				list.count > 1 ? "s" : "", text, list.count > 1 ? "were" : "was");
 	g_free(list.cpus);
-}
-
-static int compare_cpus(const void *a, const void *b)
-{
-	const struct pmc_cpu_counts *left = a, *right = b;
-
-	return (left->cpu > right->cpu) - (left->cpu < right->cpu);
 }
 
 /* The module flags only the CPUs that come or go during a pass. */
@@ -128,6 +168,17 @@ static void add_warnings(const struct pmc_collection *c)
 			record,
 			"the task table was full, and calls were dropped %llu times; raise --max-tasks",
 			head->calls_without_task);
+	if (c->reading->parts && c->reading->parts->full)
+		pmc_record_warn(
+			record,
+			"the table of parts was full, so some counts are under 'other' and not their owners; raise --max-parts above %u",
+			c->reading->parts->max_parts);
+	if (c->reading->missed_calls)
+		pmc_record_warn(
+			record,
+			"the kernel missed %" PRIu64
+			" calls of probed functions and does not say which, so some have too few; they were nested too deeply, or need a higher --max-calls",
+			c->reading->missed_calls);
 	if (head->suspends)
 		pmc_record_warn(
 			record,
@@ -228,6 +279,9 @@ int pmc_collect_pass(struct pmc_collection *c, struct pmc_error *error)
 			warn_of_filter(c, program, slot);
 		}
 	}
+	pmc_known_owners_read(c->owners, c->reading);
+	if (!err && c->reading->parts && c->reading->parts->by > PMC_BY_TARGET)
+		err = add_owners(c);
 	add_warnings(c);
 	add_prefetchers(c);
 	err = err ?: pmc_collect_regions(c);

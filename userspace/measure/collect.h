@@ -4,7 +4,7 @@
 #define PMC_MEASURE_COLLECT_H
 
 #include "lib/device/pmu.h"
-#include "record/record.h"
+#include "measure/owners.h"
 
 /* The count that each counter of each program feeds in one pass; NULL after a program's last. */
 struct pmc_layout {
@@ -28,6 +28,7 @@ struct pmc_collection {
 	struct pmc_record *record;
 	const struct pmc_layout *layout;
 	const struct pmc_reading *reading;
+	struct pmc_known_owners *owners; /* the record's */
 	const struct pmc_cpu_list *cpus; /* the session's at its start, or NULL */
 	int run, pass;
 	bool by_task, show_overhead;

@@ -9,7 +9,6 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,7 +20,7 @@
 #define SECOND 1000000000LL
 /* How long a command may take to clean up after SIGTERM. */
 #define GRACE (2 * SECOND)
-/* How often to look, meanwhile, for descendants whose end sends us no signal. */
+/* How often to look for descendants and threads whose end sends us no signal. */
 #define LOOK_MS 100
 /* Above the descriptors that scripts choose by number. */
 #define HANDLE_FD 100
@@ -33,30 +32,13 @@ static bool is_ignored(int number)
 	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
-static int watch_process(struct pmc_watch *watch, pid_t process, struct pmc_error *error)
-{
-	int err;
-
-	watch->process = (int)syscall(SYS_pidfd_open, process, 0);
-	if (watch->process >= 0)
-		return 0;
-	err = -errno;
-	if (err == -ESRCH)
-		return pmc_fail(error, err, "there is no process %d", process);
-	if (err != -EINVAL && err != -ENOENT)
-		return pmc_fail(error, err, "cannot watch process %d: %s", process, strerror(-err));
-	pmc_error_set(error, "%d is a thread, not a process", process);
-	pmc_error_fix(error, "give the Tgid in /proc/%d/status", process);
-	return err;
-}
-
-int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *error)
+int pmc_watch_open(struct pmc_watch *watch, struct pmc_targets *targets, struct pmc_error *error)
 {
 	sigset_t set;
 	int err;
 
-	*watch = (struct pmc_watch){ .signals = -1, .process = -1, .gate = -1 };
-	err = process ? watch_process(watch, process, error) : 0;
+	*watch = (struct pmc_watch){ .signals = -1, .targets = targets, .input = -1, .gate = -1 };
+	err = pmc_targets_open(targets, error);
 	if (err)
 		return err;
 	sigemptyset(&set);
@@ -167,8 +149,6 @@ void pmc_watch_close(struct pmc_watch *watch)
 {
 	if (watch->adopts)
 		prctl(PR_SET_CHILD_SUBREAPER, 0UL);
-	if (watch->process >= 0)
-		close(watch->process);
 	if (watch->signals < 0)
 		return;
 	take_signals(watch);
@@ -184,18 +164,26 @@ int64_t pmc_now(void)
 	return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-static enum pmc_wake wait_for(struct pmc_watch *watch, int process, int64_t deadline)
+static enum pmc_wake wait_for(struct pmc_watch *watch, bool for_targets, int64_t deadline)
 {
-	struct pollfd files[] = { { watch->signals, POLLIN }, { process, POLLIN } };
+	struct pmc_targets *targets = watch->targets;
+	struct pollfd files[] = { { watch->signals, POLLIN },
+				  { -1, POLLIN },
+				  { watch->input, POLLIN } };
 
 	for (;;) {
 		int64_t until = watch->child ? MIN(deadline, watch->next_look) : deadline;
-		int64_t left = until - pmc_now();
 		struct timespec timeout = { 0 };
+		int64_t left;
 
+		if (for_targets && targets->kind == PMC_TARGET_PROCESS)
+			files[1].fd = targets->files[0];
+		if (for_targets && targets->kind == PMC_TARGET_THREADS)
+			until = MIN(until, pmc_now() + LOOK_MS * (SECOND / 1000));
+		left = until - pmc_now();
 		if (left > 0)
 			timeout = (struct timespec){ left / SECOND, left % SECOND };
-		ppoll(files, 2, until == PMC_NEVER ? NULL : &timeout, NULL);
+		ppoll(files, G_N_ELEMENTS(files), until == PMC_NEVER ? NULL : &timeout, NULL);
 		take_signals(watch);
 		if (reap(watch))
 			return PMC_WAKE_CHILD;
@@ -203,16 +191,18 @@ static enum pmc_wake wait_for(struct pmc_watch *watch, int process, int64_t dead
 			look_for_stopped(watch);
 		if (watch->interrupt && !watch->child)
 			return PMC_WAKE_INTERRUPT;
-		if (files[1].revents)
-			return PMC_WAKE_PROCESS;
+		if (for_targets && pmc_targets_ended(targets))
+			return PMC_WAKE_TARGETS;
 		if (pmc_now() >= deadline)
 			return PMC_WAKE_TIME;
+		if (files[2].revents)
+			return PMC_WAKE_INPUT;
 	}
 }
 
 enum pmc_wake pmc_watch_wait(struct pmc_watch *watch, int64_t deadline)
 {
-	return wait_for(watch, watch->process, deadline);
+	return wait_for(watch, true, deadline);
 }
 
 static int pass_handle(int handle)
@@ -310,11 +300,11 @@ int pmc_child_finish(struct pmc_watch *watch)
 	watch->gate = -1;
 	if (watch->child) {
 		ask_to_end(watch, SIGTERM);
-		wait_for(watch, -1, pmc_now() + GRACE);
+		wait_for(watch, false, pmc_now() + GRACE);
 	}
 	if (watch->child) {
 		kill(watch->child, SIGKILL);
-		wait_for(watch, -1, PMC_NEVER);
+		wait_for(watch, false, PMC_NEVER);
 	}
 	return reason;
 }

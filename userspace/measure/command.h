@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "lib/common/error.h"
+#include "measure/targets.h"
 
 #define PMC_NEVER INT64_MAX
 
@@ -16,7 +16,8 @@ struct pmc_watch {
 	int signals; /* a signalfd */
 	sigset_t mask; /* as we found it, for the command */
 	struct sigaction on_child; /* likewise */
-	int process; /* a pidfd, or -1 */
+	struct pmc_targets *targets;
+	int input; /* set it to be woken when that can be read; otherwise -1 */
 	int interrupt; /* the first signal that asked us to end, or 0 */
 	pid_t child; /* 0 once it has ended */
 	int64_t next_look; /* for stopped processes; PMC_NEVER until the child is asked to end */
@@ -29,12 +30,13 @@ struct pmc_watch {
 enum pmc_wake {
 	PMC_WAKE_TIME,
 	PMC_WAKE_CHILD, /* it has ended */
-	PMC_WAKE_PROCESS, /* it has ended */
+	PMC_WAKE_TARGETS, /* all have ended */
+	PMC_WAKE_INPUT,
 	PMC_WAKE_INTERRUPT, /* never while there is a child: that gets the signal, and decides */
 };
 
-/* Takes over the signals that would end us. With a @process other than 0, watches that too. */
-int pmc_watch_open(struct pmc_watch *watch, pid_t process, struct pmc_error *error);
+/* Takes over the signals that would end us. Opens @targets, and watches them too. */
+int pmc_watch_open(struct pmc_watch *watch, struct pmc_targets *targets, struct pmc_error *error);
 /* Call it before forking a child that pmc_child_end_descendants() may have to end. */
 void pmc_watch_adopt(struct pmc_watch *watch);
 /* A signal that came too late to matter is dropped, and the next one has its usual effect. */

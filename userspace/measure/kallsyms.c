@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Looking up functions in /proc/kallsyms, to explain why a name cannot be probed. */
+/* Looking up functions in /proc/kallsyms, and explaining why a name cannot be probed. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/common/text.h"
@@ -13,12 +15,19 @@
 #define LEAST_PART 4 /* a shorter name is a part of too many others */
 
 struct symbol {
+	const char *address; /* in hexadecimal */
 	const char *name;
 	const char *module; /* NULL in the kernel itself */
 	bool code;
 };
 
+struct pmc_symbols {
+	char *text;
+	GArray *list; /* of struct symbol, which point into that */
+};
+
 struct matches {
+	const struct symbol *function; /* the kernel's own, or else the first */
 	size_t in_kernel, in_modules;
 	bool data, own;
 	char modules[200]; /* the spellings that name a module */
@@ -32,7 +41,9 @@ static bool parse_symbol(struct symbol *symbol, char *line)
 
 	if (!type || !type[1] || type[2] != ' ')
 		return false;
-	*symbol = (struct symbol){ .name = type + 3, .code = strchr("tTwW", type[1]) };
+	*symbol = (struct symbol){ .address = line,
+				   .name = type + 3,
+				   .code = strchr("tTwW", type[1]) };
 	tab = strchr(type, '\t');
 	if (tab && tab[1] == '[') {
 		*tab = '\0';
@@ -42,16 +53,39 @@ static bool parse_symbol(struct symbol *symbol, char *line)
 	return true;
 }
 
-/* The symbols point into @text. */
-static GArray *parse_symbols(char *text)
+struct pmc_symbols *pmc_symbols_read(void)
 {
-	GArray *symbols = g_array_new(false, false, sizeof(struct symbol));
+	struct pmc_symbols *symbols = g_new0(struct pmc_symbols, 1);
 	struct symbol symbol;
 
-	while (text)
-		if (parse_symbol(&symbol, strsep(&text, "\n")))
-			g_array_append_val(symbols, symbol);
+	symbols->list = g_array_new(false, false, sizeof(struct symbol));
+	g_file_get_contents("/proc/kallsyms", &symbols->text, NULL, NULL);
+	for (char *rest = symbols->text; rest;)
+		if (parse_symbol(&symbol, strsep(&rest, "\n")))
+			g_array_append_val(symbols->list, symbol);
 	return symbols;
+}
+
+void pmc_symbols_free(struct pmc_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	g_array_unref(symbols->list);
+	g_free(symbols->text);
+	g_free(symbols);
+}
+
+static uint64_t address_of(const struct symbol *symbol)
+{
+	return strtoull(symbol->address, NULL, 16);
+}
+
+bool pmc_symbols_have_addresses(const struct pmc_symbols *symbols)
+{
+	const GArray *list = symbols->list;
+
+	/* The first ones may be offsets. */
+	return list->len && address_of(&g_array_index(list, struct symbol, list->len - 1));
 }
 
 static const char *function_of(const char *name)
@@ -88,6 +122,9 @@ static void find_matches(const GArray *symbols, const char *name, struct matches
 					*found->copies ? ", " : "", symbol->name);
 		if (*rest)
 			continue;
+		/* The kernel's own come first. */
+		if (symbol->code && !found->function)
+			found->function = symbol;
 		if (!symbol->code) {
 			found->data = true;
 		} else if (!symbol->module) {
@@ -166,14 +203,17 @@ static int refuse_missing(const GArray *symbols, const char *name, const struct 
 	return -ENOENT;
 }
 
-static int check_name(const GArray *symbols, const char *name, struct pmc_sentences *warnings,
-		      struct pmc_error *error)
+int pmc_symbols_find(const struct pmc_symbols *symbols, const char *name, uint64_t *address,
+		     struct pmc_sentences *warnings, struct pmc_error *error)
 {
 	struct matches found = { 0 };
 
-	find_matches(symbols, name, &found);
-	if (!found.in_kernel && !found.in_modules)
-		return refuse_missing(symbols, name, &found, error);
+	*address = 0;
+	if (!symbols->list->len)
+		return 0;
+	find_matches(symbols->list, name, &found);
+	if (!found.function)
+		return refuse_missing(symbols->list, name, &found, error);
 	/* The kernel looks among its own symbols first, and takes the first that it finds. */
 	if ((found.in_kernel ?: found.in_modules) > 1) {
 		pmc_error_set(error,
@@ -196,20 +236,34 @@ static int check_name(const GArray *symbols, const char *name, struct pmc_senten
 	if (*found.copies)
 		pmc_say(warnings, "the probe of %s does not see direct calls of its copies: %s",
 			name, found.copies);
+	*address = address_of(found.function);
 	return 0;
 }
 
-int pmc_probes_check(const GPtrArray *names, struct pmc_sentences *warnings,
-		     struct pmc_error *error)
+/* The last of these is half inside the switch of tasks that it traces. */
+static bool is_function(const struct symbol *symbol)
 {
-	g_autoptr(GArray) symbols = NULL;
-	g_autofree char *text = NULL;
-	int err = 0;
+	return symbol->code && !strstr(symbol->name, ".cold") &&
+	       !g_str_has_prefix(symbol->name, "__pfx_") &&
+	       !g_str_has_prefix(symbol->name, "__cfi_") &&
+	       strcmp(symbol->name, "__traceiter_sched_switch") != 0;
+}
 
-	if (!names->len || !g_file_get_contents("/proc/kallsyms", &text, NULL, NULL))
-		return 0;
-	symbols = parse_symbols(text);
-	for (size_t i = 0; !err && symbols->len && i < names->len; i++)
-		err = check_name(symbols, names->pdata[i], warnings, error);
-	return err;
+void pmc_symbols_match(const struct pmc_symbols *symbols, const char *pattern,
+		       void (*take)(void *data, const char *name, uint64_t address), void *data)
+{
+	const char *function = function_of(pattern);
+	g_autofree char *module =
+		g_strndup(pattern, function > pattern ? function - pattern - 1 : 0);
+	size_t literal = strcspn(function, "*?[\\");
+
+	for (size_t i = 0; i < symbols->list->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols->list, struct symbol, i);
+
+		if (strncmp(symbol->name, function, literal) != 0 ||
+		    (*module && (!symbol->module || fnmatch(module, symbol->module, 0))))
+			continue;
+		if (!fnmatch(function, symbol->name, 0) && is_function(symbol))
+			take(data, symbol->name, address_of(symbol));
+	}
 }

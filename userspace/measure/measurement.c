@@ -8,6 +8,7 @@
 #include "lib/device/handle.h"
 #include "loader/kmod.h"
 #include "measure/measurement.h"
+#include "measure/probes.h"
 
 void pmc_measurement_init(struct pmc_measurement *m, const char *invocation)
 {
@@ -15,6 +16,7 @@ void pmc_measurement_init(struct pmc_measurement *m, const char *invocation)
 		.invocation = invocation,
 		.event_texts = g_ptr_array_new(),
 		.probes = g_ptr_array_new(),
+		.found_probes = g_array_new(false, false, sizeof(struct pmc_probe_spec)),
 		.pmu.device.fd = -1,
 		.warnings = pmc_sentences_new(),
 	};
@@ -26,6 +28,8 @@ void pmc_measurement_clear(struct pmc_measurement *m)
 	pmc_sentences_free(m->warnings);
 	pmc_machine_free(&m->machine);
 	pmc_cpu_list_free(&m->cpus);
+	pmc_targets_close(&m->targets);
+	g_array_unref(m->found_probes);
 	g_ptr_array_unref(m->probes);
 	g_ptr_array_unref(m->event_texts);
 }
@@ -39,13 +43,29 @@ static int open_device(struct pmc_device *device, struct pmc_error *error)
 	return pmc_module_load(error) ?: pmc_device_open(device, error);
 }
 
+/* Who is in a cgroup changes, so every program is told, and the module lets in those that are. */
+static int invite(struct pmc_measurement *m, struct pmc_error *error)
+{
+	const struct pmc_targets *targets = &m->targets;
+	int err = 0;
+
+	if (!pmc_targets_can_end(targets))
+		return pmc_pmu_invite(&m->pmu, m->invites_all || targets->cgroup, 0, error);
+	for (unsigned int i = 0; !err && i < targets->count; i++)
+		err = pmc_pmu_invite(&m->pmu, false, targets->ids[i], error);
+	return err;
+}
+
 int pmc_measurement_open(struct pmc_measurement *m, struct pmc_error *error)
 {
 	int err = pmc_measurement_check(m, error);
 
 	err = err ?: open_device(&m->pmu.device, error);
 	err = err ?: pmc_pmu_take(&m->pmu, &m->machine, &m->cpus, m->force, error);
-	err = err ?: pmc_pmu_invite(&m->pmu, m->invites_all, m->invited, error);
+	err = err   ?:
+		      pmc_probes_attach(&m->pmu, m->found_probes, m->limits.max_calls, m->warnings,
+					error);
+	err = err ?: invite(m, error);
 	if (!err)
 		pmc_pmu_hold(&m->pmu, &m->plan_options);
 	return err;
@@ -61,6 +81,15 @@ void pmc_measurement_close(struct pmc_measurement *m)
 	pmc_events_free(&m->events);
 }
 
+static void describe_targets(struct pmc_record *record, const struct pmc_measurement *m)
+{
+	g_autofree char *name = pmc_targets_name(&m->targets);
+
+	record->target = m->cpus.count ?
+				 pmc_record_textf(record, "%s on %s", name, record->target) :
+				 pmc_record_text(record, name);
+}
+
 void pmc_measurement_new_record(struct pmc_measurement *m)
 {
 	struct pmc_record *record = pmc_record_new();
@@ -70,7 +99,12 @@ void pmc_measurement_new_record(struct pmc_measurement *m)
 	pmc_describe_host(record, m->invocation);
 	pmc_describe_machine(record, &m->machine, &m->cpus);
 	record->machine.prefetchers = m->no_prefetch ? PMC_NO : PMC_UNKNOWN;
+	if (m->targets.kind)
+		describe_targets(record, m);
 	m->record = record;
+	m->owners = pmc_known_owners_new(record);
+	if (m->parts.by == PMC_BY_CGROUP)
+		pmc_known_owners_list_cgroups(m->owners);
 	m->layouts = pmc_describe_counts(record, &m->pmu, &m->events, &m->plan);
 	m->n_passes = m->plan.count;
 	m->ended = g_new0(struct pmc_reading, m->n_passes);
@@ -94,25 +128,36 @@ struct pmc_record *pmc_measurement_take_record(struct pmc_measurement *m)
 		pmc_reading_free(&m->ended[--m->n_passes]);
 	g_clear_pointer(&m->ended, g_free);
 	g_clear_pointer(&m->layouts, g_free);
+	g_clear_pointer(&m->owners, pmc_known_owners_free);
 	return g_steal_pointer(&m->record);
 }
 
-int pmc_pass_begin(struct pmc_measurement *m, size_t pass, enum pmc_target target, pid_t pid,
-		   struct pmc_error *error)
+static void set_target(struct pmc_measurement *m, pid_t child, struct pmc_pass_request *request)
+{
+	const struct pmc_targets *targets = &m->targets;
+	bool is_plain = targets->kind == PMC_TARGET_PROCESS && targets->count == 1;
+
+	request->target = targets->kind ?: (child ? PMC_TARGET_EXEC : PMC_TARGET_CPUS);
+	request->pid = targets->kind ? (is_plain ? targets->ids[0] : 0) : child;
+	m->pmu.targets =
+		(struct pmc_target_list){ (uintptr_t)targets->ids, is_plain ? 0 : targets->count };
+	m->by_task = request->target != PMC_TARGET_CPUS;
+	m->pmu.parts = m->parts;
+	if (m->by_task && !m->parts.by)
+		m->pmu.parts.by = PMC_BY_TARGET;
+}
+
+int pmc_pass_begin(struct pmc_measurement *m, size_t pass, pid_t child, struct pmc_error *error)
 {
 	struct pmc_pass_request request = m->limits;
 
-	request.target = target;
-	request.pid = pid;
-	request.nr_probes = m->probes->len;
+	set_target(m, child, &request);
 	m->pass = pass;
-	m->by_task = target != PMC_TARGET_CPUS;
 	m->pmu.details = m->details;
 	if (m->events.time_place)
 		m->pmu.details.flags |= PMC_DETAIL_TIME;
 	pmc_interval_start_clear(&m->before);
-	return pmc_pmu_begin(&m->pmu, &m->plan.passes[pass], m->no_prefetch,
-			     (const char *const *)m->probes->pdata, request, error);
+	return pmc_pmu_begin(&m->pmu, &m->plan.passes[pass], m->no_prefetch, request, error);
 }
 
 int pmc_pass_read(struct pmc_measurement *m, bool final, struct pmc_error *error)
@@ -128,6 +173,7 @@ static struct pmc_collection collection_of(const struct pmc_measurement *m,
 		.record = m->record,
 		.layout = &m->layouts[pass],
 		.reading = reading,
+		.owners = m->owners,
 		.cpus = m->cpus.count ? &m->cpus : &m->machine.online,
 		.run = run,
 		.pass = (int)pass,
@@ -141,6 +187,18 @@ int pmc_pass_add_interval(struct pmc_measurement *m, int run, bool per_cpu, stru
 	struct pmc_collection collection = collection_of(m, &m->reading, run, m->pass);
 
 	return pmc_collect_interval(&collection, &m->before, per_cpu, error);
+}
+
+int pmc_pass_take(struct pmc_measurement *m, struct pmc_error *error)
+{
+	struct pmc_collection collection;
+	int err = pmc_device_read(&m->pmu.device, m->pmu.session.id, true, &m->reading, error);
+
+	if (err)
+		return err;
+	pmc_measurement_new_record(m);
+	collection = collection_of(m, &m->reading, 0, m->pass);
+	return pmc_collect_pass(&collection, error);
 }
 
 void pmc_pass_end(struct pmc_measurement *m)
@@ -179,8 +237,10 @@ struct pmc_record *pmc_measurement_preview(const struct pmc_measurement *m)
 
 	copy.record = pmc_record_new();
 	copy.layouts = pmc_describe_counts(copy.record, &m->pmu, &m->events, &m->plan);
+	copy.owners = pmc_known_owners_new(copy.record);
 	if (collect_ended(&copy, 0, NULL))
 		g_clear_pointer(&copy.record, pmc_record_free);
+	pmc_known_owners_free(copy.owners);
 	g_free(copy.layouts);
 	return copy.record;
 }
@@ -203,7 +263,7 @@ int pmc_measure_function(struct pmc_measurement *m, int run,
 	if (handle < 0)
 		return handle;
 	for (size_t pass = 0; pass < m->n_passes; pass++) {
-		err = pmc_pass_begin(m, pass, PMC_TARGET_CPUS, 0, error);
+		err = pmc_pass_begin(m, pass, 0, error);
 		if (err)
 			break;
 		pmc_handle_use(handle);

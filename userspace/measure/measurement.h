@@ -14,19 +14,22 @@
 #define PMC_MEASURE_MEASUREMENT_H
 
 #include "measure/collect.h"
+#include "measure/targets.h"
 
 struct pmc_measurement {
 	/* What is wanted. Zero asks for nothing special. */
 	const char *invocation; /* the command line, for the record */
 	GPtrArray *event_texts; /* with none, and no @cache, a default set is counted */
+	bool with_last_level; /* add that level's hits and misses to the default set, if they fit */
 	bool cache; /* add the events of the cache report */
 	struct pmc_plan_options plan_options;
 	struct pmc_cpu_list cpus; /* empty: every CPU */
-	GPtrArray *probes; /* their names */
+	GPtrArray *probes; /* the texts of --probe */
+	struct pmc_targets targets;
+	struct pmc_parts_wanted parts;
 	struct pmc_pass_request limits; /* only its max_ fields */
 	struct pmc_details details;
-	bool invites_all; /* the regions of every running program are counted */
-	pid_t invited; /* or those of this one */
+	bool invites_all; /* the regions of every running program are counted, not only of @targets */
 	bool force; /* take over counters that others left enabled */
 	bool no_prefetch;
 	bool show_overhead; /* list the empty regions, under the source "overhead" */
@@ -41,6 +44,8 @@ struct pmc_measurement {
 
 	/* Private. */
 	struct pmc_sentences *warnings; /* for every record */
+	GArray *found_probes; /* of struct pmc_probe_spec */
+	struct pmc_known_owners *owners; /* of the record */
 	struct pmc_interval_start before;
 	struct pmc_layout *layouts; /* by pass */
 	struct pmc_reading *ended; /* by pass; without CPUs until the pass has ended */
@@ -60,8 +65,8 @@ int pmc_measurement_place(struct pmc_measurement *m, struct pmc_error *error);
 int pmc_measurement_check(struct pmc_measurement *m, struct pmc_error *error);
 
 /*
- * Checks, loads the module if need be, and takes the PMU. Counters that others hold, or that do
- * not count, go into @m->plan_options. -ENODATA: none counts.
+ * Checks, loads the module if need be, takes the PMU and attaches the probes. Counters that others
+ * hold, or that do not count, go into @m->plan_options. -ENODATA: none counts.
  */
 int pmc_measurement_open(struct pmc_measurement *m, struct pmc_error *error);
 /* Gives the PMU back, and drops the events, the plan and the record. @m can be opened again. */
@@ -69,7 +74,7 @@ void pmc_measurement_close(struct pmc_measurement *m);
 
 /*
  * Starts @m->record, with the machine, the warnings so far, and a count for each event and each
- * core type of the session's CPUs, in that order. Its target is those CPUs.
+ * core type of the session's CPUs, in that order. Its target is @m->targets, or those CPUs.
  */
 void pmc_measurement_new_record(struct pmc_measurement *m);
 /* The record becomes the caller's. */
@@ -83,14 +88,15 @@ int pmc_measure_function(struct pmc_measurement *m, int run,
 			 int (*work)(void *context, struct pmc_error *error), void *context,
 			 struct pmc_error *error);
 
-/* The steps of one pass. @pid is 0 for PMC_TARGET_CPUS. */
-int pmc_pass_begin(struct pmc_measurement *m, size_t pass, enum pmc_target target, pid_t pid,
-		   struct pmc_error *error);
+/* The steps of one pass. It counts @m->targets, or else @child from its exec, or with 0 the CPUs. */
+int pmc_pass_begin(struct pmc_measurement *m, size_t pass, pid_t child, struct pmc_error *error);
 /* Reads the counters into @m->reading. Only a @final one has the details of calls. */
 int pmc_pass_read(struct pmc_measurement *m, bool final, struct pmc_error *error);
 /* Adds what was counted since the previous interval of this pass to the time series. */
 int pmc_pass_add_interval(struct pmc_measurement *m, int run, bool per_cpu,
 			  struct pmc_error *error);
+/* Makes a new @m->record of what the pass has counted since it began, or since the last call. */
+int pmc_pass_take(struct pmc_measurement *m, struct pmc_error *error);
 /* Sets the reading aside as the final one of its pass. */
 void pmc_pass_end(struct pmc_measurement *m);
 

@@ -3,15 +3,16 @@
 #include <errno.h>
 
 #include "lib/intel/identify.h"
-#include "measure/kallsyms.h"
 #include "measure/measurement.h"
+#include "measure/probes.h"
 
 static int add_default_events(struct pmc_measurement *m, struct pmc_error *error)
 {
 	static const enum pmc_role roles[] = { PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES,
-					       PMC_ROLE_L1_HIT, PMC_ROLE_L1_MISS };
+					       PMC_ROLE_L1_HIT,	      PMC_ROLE_L1_MISS,
+					       PMC_ROLE_L3_HIT,	      PMC_ROLE_L3_MISS };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(roles) - (m->with_last_level ? 0 : 2); i++) {
 		int err = pmc_events_add_role(&m->events, &m->machine, roles[i],
 					      m->plan_options.rings ?: "", error);
 
@@ -65,10 +66,16 @@ int pmc_measurement_place(struct pmc_measurement *m, struct pmc_error *error)
 int pmc_measurement_plan(struct pmc_measurement *m, struct pmc_error *error)
 {
 	bool in_use[PMC_MAX_TYPES];
+	int err;
 
 	pmc_types_in_use(&m->machine, &m->cpus, in_use);
 	for (size_t type = 0; type < PMC_MAX_TYPES; type++)
 		m->plan_options.idle[type] = !in_use[type];
+	err = read_events(m, error) ?: pmc_measurement_place(m, error);
+	if (!m->with_last_level || (err != -E2BIG && !m->events.warnings.count))
+		return err;
+	m->with_last_level = false;
+	pmc_events_free(&m->events);
 	return read_events(m, error) ?: pmc_measurement_place(m, error);
 }
 
@@ -98,5 +105,10 @@ int pmc_measurement_check(struct pmc_measurement *m, struct pmc_error *error)
 
 	if (!err && m->no_prefetch)
 		err = check_prefetchers(&m->machine, &m->cpus, error);
-	return err ?: pmc_probes_check(m->probes, m->warnings, error);
+	if (!err && m->parts.by == PMC_BY_CGROUP) {
+		g_autofree char *root = pmc_cgroup_root(error);
+
+		err = root ? 0 : -ENOENT;
+	}
+	return err ?: pmc_probes_find(m->found_probes, m->probes, m->warnings, error);
 }

@@ -50,6 +50,17 @@ static bool has_units(const struct pmc_reading *reading, uint32_t region)
 	return false;
 }
 
+/* With a command or processes as the target, the calls of user regions are all its own. */
+static bool is_split(const struct pmc_reading *reading, const struct pmc_region_info *info)
+{
+	const struct pmc_parts_summary *parts = reading->parts;
+
+	if (!parts || info->kind & PMC_REGION_EMPTY)
+		return false;
+	return parts->by > PMC_BY_TARGET || parts->target > PMC_TARGET_EXEC ||
+	       info->kind == PMC_REGION_KERNEL || info->kind == PMC_REGION_PROBE;
+}
+
 static int add_region_row(const struct pmc_collection *c, size_t index)
 {
 	const struct pmc_reading *reading = c->reading;
@@ -59,10 +70,13 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 			!(info->flags & PMC_REGION_UNPLACED) && !(info->kind & PMC_REGION_EMPTY);
 	struct pmc_where where = pmc_at(c->run, c->pass, (int)row->cpu);
 	struct pmc_record_region *region = pmc_collected_region(c, info);
+	struct pmc_where of_owner = { c->run, c->pass };
 	int err;
 
 	if (!region)
 		return 0;
+	if (is_split(reading, info))
+		of_owner.part = pmc_known_owner(c->owners, row->owner);
 	if (info->kind == PMC_REGION_USER || info->kind == PMC_REGION_RDPMC)
 		region->read_by |= info->kind == PMC_REGION_USER ? PMC_BY_IOCTL : PMC_BY_RDPMC;
 	if (row->calls > row->ended && has_units(reading, row->region))
@@ -71,6 +85,8 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 			"calls of %s moved between core types, and their units are all with the last: trust counts per unit only over all types",
 			region->name);
 	err = pmc_record_add_calls(c->record, region, where, row->ended, 0, 0);
+	if (!err && of_owner.part.kind)
+		err = pmc_record_add_owner_calls(c->record, region, of_owner, row->ended);
 	for (size_t slot = 0; !err && pmc_count_in_calls(c, row->program, slot); slot++) {
 		const struct pmc_count *count = pmc_count_in_calls(c, row->program, slot);
 		struct pmc_value value = {
@@ -87,12 +103,16 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 				    reading->inner_calls ? &reading->inner_calls[index] : NULL,
 				    &value);
 		err = pmc_record_add_in_region(c->record, region, count, where, &value);
+		value.has_self = false;
+		if (!err && of_owner.part.kind)
+			err = pmc_record_add_to_owner(c->record, region, count, of_owner, &value);
 	}
 	return err;
 }
 
 /* Also where the region has no calls, which would otherwise read as idle. */
-static int spoil_lost_probe(const struct pmc_collection *c, struct pmc_record_region *region)
+static int spoil_lost_probe(const struct pmc_collection *c, const struct pmc_region_info *info,
+			    struct pmc_record_region *region)
 {
 	struct pmc_where where = pmc_at(c->run, c->pass, PMC_ALL);
 	struct pmc_value invalid = { .status = PMC_INVALID };
@@ -101,7 +121,7 @@ static int spoil_lost_probe(const struct pmc_collection *c, struct pmc_record_re
 	pmc_record_warn(
 		c->record,
 		"the counts of %s are invalid: calls went unseen, because its module was unloaded, or kprobes or ftrace were switched off",
-		region->name);
+		info->flags & PMC_REGION_MATCHED ? "a function that matched" : region->name);
 	for (size_t program = 0; program < PMC_MAX_CORE_TYPES; program++) {
 		for (size_t slot = 0; !err && pmc_count_in_calls(c, program, slot); slot++)
 			err = pmc_record_add_in_region(c->record, region,
@@ -118,14 +138,16 @@ int pmc_collect_regions(const struct pmc_collection *c)
 
 	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
 		const struct pmc_region_info *info = &reading->regions[i];
-		struct pmc_record_region *region = pmc_collected_region(c, info);
+		/* What a pattern matched is listed once it has a call. */
+		bool is_idle = info->flags == PMC_REGION_MATCHED && !info->dropped && !info->missed;
+		struct pmc_record_region *region = is_idle ? NULL : pmc_collected_region(c, info);
 
 		if (region)
 			err = pmc_record_add_calls(c->record, region,
 						   pmc_at(c->run, c->pass, PMC_ALL), 0,
 						   info->dropped, info->missed);
 		if (!err && region && info->flags & PMC_REGION_LOST)
-			err = spoil_lost_probe(c, region);
+			err = spoil_lost_probe(c, info, region);
 		if (region && info->dropped && !reading->head.calls_without_task)
 			pmc_record_warn(
 				c->record,

@@ -183,14 +183,9 @@ static int begin_pass(struct runner *runner)
 {
 	const struct pmc_workload *workload = runner->workload;
 	int err = workload->command ? fork_command(runner, runner->handle) : 0;
-	enum pmc_target target = workload->pid ? PMC_TARGET_PROCESS : PMC_TARGET_EXEC;
-	pid_t pid = workload->pid ?: runner->watch->child;
+	pid_t child = workload->all_cpus ? 0 : runner->watch->child;
 
-	if (workload->all_cpus) {
-		target = PMC_TARGET_CPUS;
-		pid = 0;
-	}
-	err = err ?: pmc_pass_begin(runner->m, runner->pass, target, pid, runner->error);
+	err = err ?: pmc_pass_begin(runner->m, runner->pass, child, runner->error);
 	if (!err && workload->command)
 		pmc_child_release(runner->watch);
 	return err;
@@ -199,6 +194,7 @@ static int begin_pass(struct runner *runner)
 static void judge_end(struct runner *runner, enum pmc_wake wake)
 {
 	const struct pmc_workload *workload = runner->workload;
+	const struct pmc_targets *targets = &runner->m->targets;
 	bool open_ended = !workload->command && !workload->duration;
 
 	if (pmc_measurement_stopped(runner->m)) {
@@ -206,9 +202,14 @@ static void judge_end(struct runner *runner, enum pmc_wake wake)
 		runner->ending->incomplete = true;
 	} else if (runner->watch->interrupt && !open_ended) {
 		runner->cut = "the measurement was interrupted";
-	} else if (wake == PMC_WAKE_PROCESS && !open_ended) {
-		runner->cut = "the process ended";
-		runner->ending->incomplete = workload->runs > 1 || runner->m->plan.count > 1;
+	} else if (wake == PMC_WAKE_TARGETS && !open_ended) {
+		runner->cut = targets->kind == PMC_TARGET_PROCESS ? "the process ended" :
+								    "the thread ended";
+		runner->ending->incomplete = runner->timing.compared;
+	} else if (targets->n_ended && runner->timing.compared) {
+		pmc_record_warn(
+			runner->record,
+			"some of the targets ended, and are missing from the later passes and runs");
 	}
 }
 
@@ -437,14 +438,13 @@ static void describe_workload(struct pmc_measurement *m, const struct pmc_worklo
 		g_autofree char *line = pmc_shell_line(workload->command);
 
 		record->command = pmc_record_text(record, line);
+		pmc_known_owners_repeat(m->owners, pmc_now());
 	} else if (m->plan.count > 1) {
 		record->pass_duration = (double)workload->duration / 1e9;
 	}
-	if (workload->pid)
-		record->target = pmc_record_textf(record, "process %d", workload->pid);
-	else if (!workload->all_cpus)
+	if (workload->command && !m->targets.kind && !workload->all_cpus)
 		record->target = pmc_record_textf(record, "'%s'", record->command);
-	if (workload->command && (workload->pid || workload->all_cpus))
+	else if (workload->command)
 		record->target = pmc_record_textf(record, "%s, while '%s' ran", record->target,
 						  record->command);
 	record->n_warmups = workload->warmups;
@@ -464,7 +464,8 @@ int pmc_measure_workload(struct pmc_measurement *m, const struct pmc_workload *w
 		.error = error,
 		.handle = -1,
 		.timing.compared = workload->runs > 1 || m->plan.count > 1,
-		.timing.command_alone = workload->command && !workload->pid && !workload->all_cpus,
+		.timing.command_alone =
+			workload->command && !m->targets.kind && !workload->all_cpus,
 	};
 	int err;
 

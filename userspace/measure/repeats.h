@@ -8,8 +8,7 @@
 
 struct pmc_workload {
 	char **command; /* or NULL */
-	pid_t pid; /* or 0 */
-	bool all_cpus;
+	bool all_cpus; /* unless the measurement has targets */
 	int64_t duration, interval; /* in nanoseconds, or 0 */
 	int runs, warmups;
 	bool intervals_per_cpu;

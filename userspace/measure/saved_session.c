@@ -242,7 +242,8 @@ int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device
 	struct pmc_reading reading = { 0 };
 	struct pmc_layout layout = { 0 };
 	struct pmc_saved_session saved = { pmc_record_new() };
-	struct pmc_collection collection = { saved.record, &layout, &reading };
+	struct pmc_collection collection = { saved.record, &layout, &reading,
+					     pmc_known_owners_new(saved.record) };
 	int err = load(&saved, &layout, device, session, error) ?:
 			  pmc_device_read(device, session->id, reset, &reading, error);
 
@@ -251,6 +252,7 @@ int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device
 		if (err && reset)
 			g_strlcat(error->cause, PMC_RESET_ANYWAY, sizeof(error->cause));
 	}
+	pmc_known_owners_free(collection.owners);
 	pmc_reading_free(&reading);
 	*record = g_steal_pointer(&saved.record);
 	pmc_saved_session_clear(&saved);

@@ -104,7 +104,7 @@ enum pmc_section_type {
 	PMC_RESULT_BINS, /* calls, as __u64[regions][width][PMC_BINS] */
 	PMC_RESULT_PATHS, /* struct pmc_path_counts, numbered from 1 */
 	PMC_RESULT_ROWS, /* struct pmc_call_row, in no order */
-	PMC_OPTION_TARGETS, /* of PASS: struct pmc_targets */
+	PMC_OPTION_TARGETS, /* of PASS: struct pmc_target_list */
 	PMC_OPTION_PARTS, /* of PASS: struct pmc_parts_wanted */
 	/* Of READ, if the pass has parts. */
 	PMC_RESULT_PARTS, /* struct pmc_parts_summary */
@@ -193,7 +193,7 @@ enum pmc_target {
 };
 
 /* Revision 2: in place of a pass's @pid. It is enough if one of several tasks is still there. */
-struct pmc_targets {
+struct pmc_target_list {
 	/* Address of __s32[count]: processes, threads, or a descriptor of one cgroup's directory. */
 	__aligned_u64 address;
 	__u32 count;

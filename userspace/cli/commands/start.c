@@ -64,9 +64,9 @@ static int run(int argc, char **argv)
 	status = refuse_files(&output) ?: pmc_plan_session(&m, cpus, &output);
 	status = status ?: pmc_open_session(&m, cpus, &output);
 	/* Detaching comes last, so that no failure leaves a session behind. */
-	if (!status && (pmc_pass_begin(&m, 0, PMC_TARGET_CPUS, 0, &error) ||
-			announce(m.record, &output.render, &error) ||
-			pmc_saved_session_detach(&m, output.calls, output.folded, &error)))
+	if (!status &&
+	    (pmc_pass_begin(&m, 0, 0, &error) || announce(m.record, &output.render, &error) ||
+	     pmc_saved_session_detach(&m, output.calls, output.folded, &error)))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	pmc_measurement_clear(&m);
 	return status;

@@ -38,7 +38,7 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 			stat->dry_run = true;
 		else if (key == PMC_KEY_STORES)
 			m->plan_options.stores = true;
-		else if (!pmc_workload_option(&stat->workload, key) &&
+		else if (!pmc_workload_option(&stat->workload, &m->targets, key) &&
 			 !pmc_session_option(m, &stat->cpus, key))
 			pmc_output_option(&stat->options, key);
 	}
@@ -55,9 +55,8 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 	/* The cache report alone would not show the events that were added to it. */
 	if (m->cache)
 		stat->options.render.view = m->event_texts->len ? PMC_VIEW_FULL : PMC_VIEW_CACHE;
-	pmc_workload_settle(&stat->workload, stat->dry_run);
+	pmc_workload_settle(&stat->workload, &m->targets, stat->dry_run);
 	m->invites_all = stat->workload.all_cpus;
-	m->invited = stat->workload.pid;
 }
 
 /* On standard output even with -o, so that a dry run never replaces a measurement. */
@@ -139,7 +138,7 @@ static int measure_and_report(struct stat_command *stat)
 	struct pmc_error error;
 	int status;
 
-	if (pmc_watch_open(&stat->watch, stat->workload.pid, &error))
+	if (pmc_watch_open(&stat->watch, &m->targets, &error))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	else
 		status = pmc_open_session(m, stat->cpus, &stat->options) ?: refuse_passes(stat);
@@ -153,6 +152,8 @@ static int measure_and_report(struct stat_command *stat)
 	/* A report can block on a pipe, which must hold neither the PMU nor Ctrl-C. */
 	pmc_measurement_close(m);
 	pmc_watch_close(&stat->watch);
+	if (status == PMC_EXIT_FAILED && !record && stat->watch.interrupt)
+		status = 128 + stat->watch.interrupt;
 	/* As in "| head": the reader has all that it wants. */
 	if (!status && stat->write_failed && stat->watch.interrupt == SIGPIPE)
 		status = 128 + SIGPIPE;
@@ -208,7 +209,7 @@ static const struct pmc_option report_options[] =
 	PMC_COUNTS_OPTIONS({ .more = pmc_session_options });
 
 const struct pmc_option pmc_stat_options[] = {
-	{ "pid", 'p', "PID", "count a running process, with all its threads" },
+	PMC_TARGET_OPTIONS,
 	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },
 	PMC_OPTION_CPUS,
 	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" },

@@ -146,6 +146,8 @@ static int prepare_request(const struct pmc_device *device, struct pmc_reading *
 static void find_results(struct pmc_reading *reading, const struct pmc_sections *results)
 {
 	size_t rows = reading->head.region_counts.length;
+	const uint64_t *missed = pmc_sections_find(results, PMC_RESULT_MISSED, sizeof(*missed));
+	struct pmc_content owners = pmc_sections_get(results, PMC_RESULT_OWNERS);
 
 	reading->inner_calls = pmc_sections_find(results, PMC_RESULT_INNER_CALLS,
 						 rows * sizeof(*reading->inner_calls));
@@ -155,6 +157,10 @@ static void find_results(struct pmc_reading *reading, const struct pmc_sections 
 	reading->bins = pmc_sections_get(results, PMC_RESULT_BINS);
 	reading->paths = pmc_sections_get(results, PMC_RESULT_PATHS);
 	reading->rows = pmc_sections_get(results, PMC_RESULT_ROWS);
+	reading->parts = pmc_sections_find(results, PMC_RESULT_PARTS, sizeof(*reading->parts));
+	reading->owners = (const void *)owners.bytes;
+	reading->n_owners = owners.size / sizeof(*reading->owners);
+	reading->missed_calls = missed ? *missed : 0;
 }
 
 int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,

@@ -40,6 +40,11 @@ struct pmc_reading {
 	/* Also within it. NULL and empty unless the pass keeps details. */
 	const struct pmc_details_summary *details;
 	struct pmc_content bins, paths, rows;
+	/* Likewise, unless it has parts. */
+	const struct pmc_parts_summary *parts;
+	const struct pmc_owner_counts *owners;
+	size_t n_owners;
+	uint64_t missed_calls; /* whose function is not known */
 	struct pmc_sections *results;
 	bool without_details; /* set it to leave them unread */
 };
@@ -61,10 +66,10 @@ size_t pmc_find_module_users(char *text, size_t size);
 /* "perf (process 71)" for the first visible process with a perf event open; false if none has. */
 bool pmc_find_perf_user(char *text, size_t size);
 /*
- * Gives cause and fix for a failed OPEN or PASS. Returns @code, or -ENODATA for a PMU that counts
- * nothing. @probes may be NULL.
+ * Gives cause and fix for a failed OPEN, ATTACH or PASS. Returns @code, or -ENODATA for a PMU that
+ * counts nothing. @probes may be NULL.
  */
 int pmc_explain_refusal(struct pmc_device *device, int code, const struct pmc_failure *failure,
-			const char *const *probes, struct pmc_error *error);
+			const struct pmc_probe_spec *probes, struct pmc_error *error);
 
 #endif

@@ -97,6 +97,36 @@ int pmc_pmu_invite(struct pmc_pmu *pmu, bool all, pid_t pid, struct pmc_error *e
 	return pmc_explain_refusal(&pmu->device, -errno, &none, NULL, error);
 }
 
+static int refuse_old_module(struct pmc_pmu *pmu, struct pmc_error *error)
+{
+	const struct pmc_failure unknown = { PMC_REASON_OPTION_UNKNOWN };
+
+	return pmc_explain_refusal(&pmu->device, -EOPNOTSUPP, &unknown, NULL, error);
+}
+
+static const struct pmc_probe_spec *probes_of(const struct pmc_attachment *attachment)
+{
+	return (const struct pmc_probe_spec *)(uintptr_t)attachment->probes;
+}
+
+int pmc_pmu_attach(struct pmc_pmu *pmu, struct pmc_attachment *attachment, struct pmc_error *error)
+{
+	const struct pmc_probe_spec *probes = probes_of(attachment);
+
+	if (pmu->device.abi_revision >= 2) {
+		if (!ioctl(pmu->device.fd, PMC_IOCTL_ATTACH, attachment))
+			return 0;
+		return pmc_explain_refusal(&pmu->device, -errno, &attachment->failure, probes,
+					   error);
+	}
+	for (uint32_t i = 0; i < attachment->nr_probes; i++)
+		if (i == PMC_MAX_PROBES || probes[i].kind != PMC_PROBE_FUNCTION || probes[i].flags)
+			return refuse_old_module(pmu, error);
+	attachment->done = attachment->nr_probes;
+	pmu->of_each_pass = *attachment;
+	return 0;
+}
+
 void pmc_pmu_hold(const struct pmc_pmu *pmu, struct pmc_plan_options *options)
 {
 	uint64_t held = pmu->dead | (pmu->force ? 0 : pmu->enabled);
@@ -185,21 +215,27 @@ static int make_options(struct pmc_sections **options, const struct pmc_pmu *pmu
 	if (!err && pmu->details.flags)
 		err = pmc_sections_add(options, PMC_OPTION_DETAILS, &pmu->details,
 				       sizeof(pmu->details));
+	if (!err && pmu->parts.by && pmu->device.abi_revision >= 2)
+		err = pmc_sections_add(options, PMC_OPTION_PARTS, &pmu->parts, sizeof(pmu->parts));
+	if (!err && pmu->targets.count)
+		err = pmc_sections_add(options, PMC_OPTION_TARGETS, &pmu->targets,
+				       sizeof(pmu->targets));
 	return err;
 }
 
 int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no_prefetch,
-		  const char *const *probes, struct pmc_pass_request request,
-		  struct pmc_error *error)
+		  struct pmc_pass_request request, struct pmc_error *error)
 {
 	struct pmc_program programs[PMC_MAX_TYPES] = { 0 };
-	const struct pmc_failure unknown = { PMC_REASON_OPTION_UNKNOWN };
+	const struct pmc_probe_spec *probes = probes_of(&pmu->of_each_pass);
 	struct pmc_sections *options = NULL;
 	char(*names)[PMC_NAME_SIZE] = NULL;
 	int err;
 
-	if (pmu->details.flags && pmu->device.abi_revision < 2)
-		return pmc_explain_refusal(&pmu->device, -EOPNOTSUPP, &unknown, NULL, error);
+	if (pmu->device.abi_revision < 2 &&
+	    (pmu->details.flags || pmu->targets.count || pmu->parts.by > PMC_BY_TARGET))
+		return refuse_old_module(pmu, error);
+	request.nr_probes = pmu->of_each_pass.nr_probes;
 	for (size_t type = 0; type < pmu->machine->type_count; type++) {
 		programs[type].core_type = pmu->machine->types[type].id;
 		if (!pmu->in_use[type])
@@ -214,7 +250,7 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 			return pmc_fail(error, -ENOMEM, "out of memory");
 	}
 	for (size_t i = 0; i < request.nr_probes; i++)
-		snprintf(names[i], sizeof(names[i]), "%s", probes[i]);
+		snprintf(names[i], sizeof(names[i]), "%s", probes[i].name);
 	if (make_options(&options, pmu, pass)) {
 		free(options);
 		free(names);

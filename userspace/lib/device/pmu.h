@@ -16,7 +16,12 @@ struct pmc_pmu {
 	bool force;
 	bool in_use[PMC_MAX_TYPES]; /* the core types among the session's CPUs */
 	uint64_t enabled, dead, crowded; /* as in struct pmc_open and struct pmc_crowded */
-	struct pmc_details details; /* for the passes to come */
+
+	/* For the passes to come. */
+	struct pmc_details details;
+	struct pmc_parts_wanted parts;
+	struct pmc_target_list targets; /* in place of a request's pid, unless it is empty */
+	struct pmc_attachment of_each_pass; /* with a module that has no ATTACH */
 };
 
 /* Which core types are among @cpus. An empty list is every CPU, here and below. */
@@ -38,6 +43,9 @@ void pmc_pmu_release(struct pmc_pmu *pmu);
  */
 int pmc_pmu_invite(struct pmc_pmu *pmu, bool all, pid_t pid, struct pmc_error *error);
 
+/* Before the first pass: does a step of @attachment, whose probes must outlast the session. */
+int pmc_pmu_attach(struct pmc_pmu *pmu, struct pmc_attachment *attachment, struct pmc_error *error);
+
 /* Adds to @options the counters that a plan must avoid. */
 void pmc_pmu_hold(const struct pmc_pmu *pmu, struct pmc_plan_options *options);
 /* Adds what is unusual about the session: counters avoided, or taken over by @plan. */
@@ -49,7 +57,6 @@ int pmc_pmu_warnings(const struct pmc_pmu *pmu, const struct pmc_plan *plan,
  * index of its core type, and the counts are those of the type's used placements, in order.
  */
 int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no_prefetch,
-		  const char *const *probes, struct pmc_pass_request request,
-		  struct pmc_error *error);
+		  struct pmc_pass_request request, struct pmc_error *error);
 
 #endif

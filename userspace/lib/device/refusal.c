@@ -37,8 +37,8 @@ static const struct {
 	[PMC_REASON_MSR_FAULT] = { NULL, "a hypervisor may hide it; otherwise " SEND_INFO },
 	[PMC_REASON_MSR_IGNORED] = { NULL, "a hypervisor may hide it; otherwise " SEND_INFO },
 	[PMC_REASON_PRIVILEGE] = { NULL, NULL },
-	[PMC_REASON_LOCKDOWN] = { "probes are refused while the kernel is in lockdown",
-				  "use a region in a signed module, or boot without Secure Boot and without lockdown=" },
+	[PMC_REASON_LOCKDOWN] = { "probes are refused while the kernel is in lockdown=confidentiality",
+				  "use a region in a signed module, or boot with lockdown=integrity" },
 	[PMC_REASON_PROBE_UNKNOWN] = { NULL,
 				       "load the module that has it; /proc/kallsyms has all names" },
 	[PMC_REASON_PROBE_OWN] = { NULL, "probe its caller" },
@@ -53,6 +53,8 @@ static const struct {
 				"lower --max-rows, --max-regions or --max-paths, or count on fewer CPUs with -C" },
 	[PMC_REASON_NO_CLOCK] = { "the kernel does not know the rate of the time-stamp counter",
 				  "leave out duration_time and --calls" },
+	[PMC_REASON_TRACEPOINT] = { NULL, "probe a function that it calls" },
+	[PMC_REASON_CGROUP] = { "the target is not a cgroup of version 2", "use -p" },
 };
 
 static void session_cause(struct pmc_device *device, struct pmc_error *error)
@@ -115,8 +117,14 @@ static void watchdog_cause(int code, struct pmc_error *error)
 	}
 }
 
+static const char *probe_name(const struct pmc_probe_spec *probes,
+			      const struct pmc_failure *failure)
+{
+	return probes ? probes[failure->index].name : "";
+}
+
 static void detailed_cause(struct pmc_device *device, int code, const struct pmc_failure *failure,
-			   const char *const *probes, struct pmc_error *error)
+			   const struct pmc_probe_spec *probes, struct pmc_error *error)
 {
 	unsigned long long value = failure->value;
 	unsigned int cpu = failure->cpu, msr = failure->msr;
@@ -164,15 +172,19 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 		break;
 	case PMC_REASON_PROBE_UNKNOWN:
 		pmc_error_set(error, "the kernel has no function '%s'",
-			      probes ? probes[failure->index] : "");
+			      probe_name(probes, failure));
 		break;
 	case PMC_REASON_PROBE_OWN:
 		pmc_error_set(error, "cannot probe '%s': it is one of pmcctl's own functions",
-			      probes ? probes[failure->index] : "");
+			      probe_name(probes, failure));
 		break;
 	case PMC_REASON_PROBE_REFUSED:
 		pmc_error_set(error, "the kernel does not allow a probe on '%s': %s",
-			      probes ? probes[failure->index] : "", strerror(-code));
+			      probe_name(probes, failure), strerror(-code));
+		break;
+	case PMC_REASON_TRACEPOINT:
+		pmc_error_set(error, "this kernel lacks the tracepoints that a probe of '%s' needs",
+			      probe_name(probes, failure));
 		break;
 	case PMC_REASON_MEMORY:
 		pmc_error_set(
@@ -181,8 +193,8 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 			(value + (1 << 20) - 1) >> 20, failure->index);
 		break;
 	case PMC_REASON_PRIVILEGE:
-		pmc_error_set(error, "--probe, --no-prefetch, --force and %s need CAP_SYS_ADMIN",
-			      "--max-regions above 4096");
+		pmc_error_set(error, "--probe, --no-prefetch, --force, -G, %s need CAP_SYS_ADMIN",
+			      "--by on whole CPUs, and --max-regions or --max-parts above 4096");
 		pmc_error_fix(error, "%s, or leave the option out", become_root());
 		break;
 	default:
@@ -191,7 +203,7 @@ static void detailed_cause(struct pmc_device *device, int code, const struct pmc
 }
 
 int pmc_explain_refusal(struct pmc_device *device, int code, const struct pmc_failure *failure,
-			const char *const *probes, struct pmc_error *error)
+			const struct pmc_probe_spec *probes, struct pmc_error *error)
 {
 	uint32_t reason = failure->reason;
 
@@ -200,7 +212,9 @@ int pmc_explain_refusal(struct pmc_device *device, int code, const struct pmc_fa
 	if (reason == PMC_REASON_NONE || reason >= PMC_COUNT_OF(reasons)) {
 		pmc_error_set(error, "the module refused to count: %s", strerror(-code));
 		if (code == -ENOMEM)
-			pmc_error_fix(error, "lower --max-regions, --max-tasks or --max-calls");
+			pmc_error_fix(
+				error,
+				"lower --max-regions, --max-tasks, --max-calls or --max-parts");
 		return code;
 	}
 	if (reasons[reason].cause)
