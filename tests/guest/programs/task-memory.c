@@ -62,7 +62,7 @@ int main(int argc, char **argv)
 	    pmc_plan_make(&plan, &machine, &events, NULL, &error) ||
 	    pmc_device_open(&pmu.device, &error) ||
 	    pmc_pmu_take(&pmu, &machine, &all, false, &error) ||
-	    pmc_pmu_begin(&pmu, &plan.passes[0], false, NULL, request, &error) ||
+	    pmc_pmu_begin(&pmu, &plan.passes[0], false, request, &error) ||
 	    pmc_device_read(&pmu.device, pmu.session.id, false, &reading, &error))
 		errx(1, "%s", error.cause);
 	printf("%llu ", reading.head.memory_bytes);
