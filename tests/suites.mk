@@ -20,7 +20,7 @@ setup:
 
 # A second make, because the packages have to be there before anything is compiled.
 test-programs: setup
-	@$(MAKE) --no-print-directory userspace unit-tests guest-programs
+	@$(MAKE) --no-print-directory userspace event-tables unit-tests guest-programs
 	@scripts/vm --kernel $(KERNEL) --build
 
 test: test-programs

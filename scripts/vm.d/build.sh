@@ -83,7 +83,7 @@ build_modules() {
 build_programs() {
 	local targets=(emulator guest-programs)
 
-	[[ ! -e $top/userspace/cli/main.c ]] || targets+=(userspace)
+	[[ ! -e $top/userspace/cli/main.c ]] || targets+=(userspace event-tables)
 	mkdir -p "$top"/build/{bin,guest/bin}
 	quietly make -C "$top" "QEMU_INCLUDE=$tools" "${targets[@]}"
 }

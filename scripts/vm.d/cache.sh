@@ -107,3 +107,24 @@ in_tools() {
 		--bind "$dir" "$dir" --chdir "$dir" --die-with-parent \
 		env -i PATH=/usr/bin:/usr/sbin "$@"
 }
+
+event_source=$cache/event-source
+
+# Debian ships Intel's event files only inside the kernel's source.
+fetch_event_source() {
+	local package
+
+	private_apt 'deb trixie-backports'
+	package=$(apt-cache "${apt[@]}" search --names-only '^linux-source-[0-9]' | cut -d ' ' -f 1 |
+		sort -V | tail -n 1)
+	[[ $package ]] || die "Debian's trixie-backports has no kernel source; update ${BASH_SOURCE[0]}"
+	say "fetching the event files of $package into $PWD (about 170 MB, once)"
+	(cd apt && apt-get "${apt[@]}" download "$package")
+	dpkg-deb --fsys-tarfile apt/*.deb | tar -xO "./usr/src/$package.tar.xz" |
+		tar -xJ --strip-components 1 \
+			"$package"/{tools/perf/pmu-events/arch/x86,LICENSES/preferred/GPL-2.0}
+}
+
+need_event_source() {
+	cached "$event_source" fetch_event_source
+}

@@ -149,15 +149,18 @@ const struct pmc_model *pmc_model_find(const struct pmc_machine *machine, uint32
 	return NULL;
 }
 
-const char *pmc_model_type_name(const struct pmc_machine *machine, uint32_t id)
+static const char *type_name(const struct pmc_model *model, uint32_t id)
 {
-	const struct pmc_model *model = pmc_model_find(machine, id);
-
 	if (model && model->core == ARL_LP)
 		return "lowpower";
 	if (id >> 24 == PMC_P_CORE(0) >> 24)
 		return "core";
 	return id >> 24 == PMC_E_CORE(0) >> 24 ? "atom" : "other";
+}
+
+const char *pmc_model_type_name(const struct pmc_machine *machine, uint32_t id)
+{
+	return type_name(pmc_model_find(machine, id), id);
 }
 
 uint32_t pmc_model_type_id(const struct pmc_machine *machine, const char *name)
@@ -170,8 +173,24 @@ uint32_t pmc_model_type_id(const struct pmc_machine *machine, const char *name)
 	return 0;
 }
 
+static const struct identity *first_identity(const struct pmc_model *model)
+{
+	const struct identity *row = identities;
+
+	while (row->core != model->core)
+		row++;
+	return row;
+}
+
 void pmc_model_apply(struct pmc_core_type *type, const struct pmc_model *model)
 {
+	const struct identity *row = model ? first_identity(model) : NULL;
+
+	type->signature = (struct pmc_signature){};
+	if (row)
+		type->signature =
+			(struct pmc_signature){ row->family, row->models[0], row->first_stepping,
+						row->id ? type_name(model, row->id) : NULL };
 	type->model = model;
 	type->table = model ? model->table : NULL;
 	type->prefetch_mask = model ? model->prefetch_mask : 0;
@@ -196,17 +215,12 @@ static void add_named_type(struct pmc_machine *machine, const struct pmc_model *
 	type->tsx = model->core & (HASWELL | BROADWELL | SKYLAKE | ICX | SPR | EMR | GNR);
 	machine->smt |= !!(model->core & P_CORES & ~(LION | NVL_P));
 
-	for (const struct identity *row = identities; row->core; row++) {
-		if (row->core != model->core)
-			continue;
-		machine->family = row->family;
-		machine->model = row->models[0];
-		machine->stepping = row->first_stepping;
-		if (machine->hybrid) {
-			type->id = row->id;
-			type->name = pmc_model_type_name(machine, row->id);
-		}
-		break;
+	machine->family = type->signature.family;
+	machine->model = type->signature.model;
+	machine->stepping = type->signature.stepping;
+	if (machine->hybrid) {
+		type->id = first_identity(model)->id;
+		type->name = type->signature.core_type;
 	}
 }
 

@@ -31,11 +31,18 @@ cpu_set_t *pmc_get_affinity(size_t *size);
 
 struct pmc_model;
 
+/* Where a vendor's map of event files lists a type of core. */
+struct pmc_signature {
+	unsigned int family, model, stepping;
+	const char *core_type; /* as perf has it on a hybrid, or NULL */
+};
+
 struct pmc_core_type {
 	const char *name; /* "core", "atom" or "lowpower", as perf has them; NULL unless hybrid */
 	uint32_t id; /* CPUID 0x1a EAX (core type << 24 | native model); 0 unless hybrid */
 	const char *table; /* Intel's name for its events, like "haswell"; NULL if not known */
-	const struct pmc_model *model; /* NULL exactly when @table is */
+	const struct pmc_model *model; /* NULL if only the event tables know it, or nothing does */
+	struct pmc_signature signature;
 	unsigned int version; /* of the PMU; 0 without one */
 	uint32_t general; /* a bit for each general counter that can be trusted */
 	uint32_t fixed; /* likewise; 0 instructions, 1 cycles, 2 reference cycles, 3 slots */
