@@ -19,6 +19,7 @@
 #define PMC_MSR_GLOBAL_STATUS 0x38e
 #define PMC_MSR_GLOBAL_CTRL 0x38f
 #define PMC_MSR_STATUS_RESET 0x390
+#define PMC_MSR_FRONTEND 0x3f7
 #define PMC_MSR_FULL_COUNTER 0x4c1
 #define PMC_MSR_V6_COUNTER 0x1900
 #define PMC_MSR_V6_SELECT 0x1901
@@ -38,6 +39,9 @@
 
 /* The highest bit that any core documents as a prefetcher's. */
 #define PREFETCH_BITS GENMASK_ULL(8, 0)
+
+/* The event, and the length and width of a bubble (Linux, intel_*_extra_regs). */
+#define FRONTEND_BITS (GENMASK_ULL(4, 0) | GENMASK_ULL(22, 8))
 
 /* Before version 6 there are addresses for ten general counters; the fixed control holds 16. */
 #define ADDRESSABLE_V2 (GENMASK_ULL(9, 0) | GENMASK_ULL(47, 32))
@@ -254,6 +258,8 @@ static void list_edits(const struct pmc_pmu *pmu, const struct pmc_program *prog
 	for (unsigned int i = 0; i < ARRAY_SIZE(program->offcore); i++)
 		if (program->offcore[i])
 			add_edit(edits, PMC_MSR_OFFCORE + i, U64_MAX, program->offcore[i]);
+	if (program->frontend)
+		add_edit(edits, PMC_MSR_FRONTEND, U64_MAX, program->frontend);
 	edits->shared = edits->count;
 
 	for (unsigned int i = 0; i < program->nr_counters; i++) {
@@ -288,7 +294,7 @@ int pmc_pmu_prepare(const struct pmc_pmu *pmu, const struct pmc_program *program
 	u64 used = 0;
 	int error;
 
-	if (program->prefetch_disable & ~PREFETCH_BITS)
+	if (program->prefetch_disable & ~PREFETCH_BITS || program->frontend & ~FRONTEND_BITS)
 		return -EINVAL;
 	for (unsigned int i = 0; i < program->nr_counters; i++) {
 		error = check_counter(pmu, &program->counters[i], force, &used, failure);

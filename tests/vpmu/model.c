@@ -18,6 +18,8 @@
 #define OFFCORE_ANY BIT(16)
 #define OFFCORE_L3_HIT 0x3c0000
 #define OFFCORE_SNOOP 0x3f80000000
+#define FRONTEND_DSB_MISS 0x11
+#define FRONTEND_L1I_MISS 0x12
 
 /* clang-format off */
 /* There is no model of time: a cycle is an instruction. */
@@ -123,7 +125,7 @@ static const struct core_type skylake = {
 	.events = { architectural, p_core, haswell_to_redwood_cove },
 	.general = 0xf, .fixed = 0x7, .prefetch_valid = 0xf,
 	.offcore = { 0x01b7, 0x01bb }, .offcore_counters = LOW_FOUR, .offcore_needs_snoop = true,
-	.offcore_valid = 0x3fffff8fff, .offcore_memory = BIT(26),
+	.offcore_valid = 0x3fffff8fff, .offcore_memory = BIT(26), .frontend = 0x01c6,
 };
 
 #define GOLDEN_COVE \
@@ -133,15 +135,15 @@ static const struct core_type skylake = {
 	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26)
 
 static const struct core_type golden_cove_server = {
-	GOLDEN_COVE, .prefetch_valid = 0x2f, .prefetch_at_boot = 0x20,
+	GOLDEN_COVE, .prefetch_valid = 0x2f, .prefetch_at_boot = 0x20, .frontend = 0x01c6,
 };
 
 static const struct core_type golden_cove = {
-	GOLDEN_COVE, .prefetch_valid = 0x2f, .hybrid_id = 0x40000001,
+	GOLDEN_COVE, .prefetch_valid = 0x2f, .hybrid_id = 0x40000001, .frontend = 0x01c6,
 };
 
 static const struct core_type redwood_cove = {
-	GOLDEN_COVE, .prefetch_valid = 0xef, .hybrid_id = 0x40000002,
+	GOLDEN_COVE, .prefetch_valid = 0xef, .hybrid_id = 0x40000002, .frontend = 0x03c6,
 };
 
 #define E_CORE \
@@ -168,7 +170,7 @@ static const struct core_type lion_cove = {
 	.events = { architectural, p_core, lion_cove_only }, .has_l0 = true, .width = 8,
 	.general = 0x3ff, .fixed = 0xf, .prefetch_valid = 0xef, .hybrid_id = 0x40000003,
 	.offcore = { 0x012a, 0x012b }, .offcore_counters = 0x3ff,
-	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(27) | BIT(38),
+	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(27) | BIT(38), .frontend = 0x03c6,
 };
 
 static const struct core_type skymont = {
@@ -226,6 +228,14 @@ static uint32_t offcore_signals(const struct core_type *type, uint64_t filter)
 	return requests & responses;
 }
 
+/* There is no front end. So that filters can be told apart, two stand for loads and stores. */
+static uint32_t frontend_signals(uint64_t filter)
+{
+	if (filter == FRONTEND_DSB_MISS)
+		return BIT(LOAD);
+	return filter == FRONTEND_L1I_MISS ? BIT(STORE) : 0;
+}
+
 /* The signals that a general counter adds up, as it is now programmed. */
 uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 {
@@ -238,6 +248,8 @@ uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 		if ((uint16_t)select == type->offcore[slot] &&
 		    type->offcore_counters & BIT(counter))
 			return offcore_signals(type, cpu->pmu.offcore[slot]);
+	if (type->frontend && (uint16_t)select == type->frontend)
+		return frontend_signals(cpu->pmu.frontend);
 
 	for (size_t i = 0; i < ARRAY_SIZE(type->events); i++)
 		for (const struct event *e = type->events[i]; e && e->code; e++)

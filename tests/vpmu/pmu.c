@@ -13,6 +13,7 @@
 #define MSR_SELECT 0x186
 #define MSR_PREFETCH 0x1a4
 #define MSR_OFFCORE 0x1a6
+#define MSR_FRONTEND 0x3f7
 #define MSR_FIXED 0x309
 #define MSR_METRICS 0x329
 #define MSR_CAPABILITIES 0x345
@@ -323,6 +324,8 @@ static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 		*reg = fixed(cpu, (msr - MSR_V6_FIXED) / 4);
 	else if (msr - MSR_OFFCORE < 2)
 		*reg = (struct reg){ &pmu->offcore[msr - MSR_OFFCORE], type->offcore_valid };
+	else if (msr == MSR_FRONTEND)
+		*reg = (struct reg){ type->frontend ? &pmu->frontend : NULL, 0x7fff1f };
 	else if (msr == MSR_PREFETCH)
 		*reg = prefetchers(cpu);
 	else if (msr == MSR_METRICS)

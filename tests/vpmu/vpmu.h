@@ -99,6 +99,7 @@ struct core_type {
 	uint32_t hybrid_id; /* CPUID 0x1a */
 	uint16_t offcore[2]; /* umask << 8 | code of each slot */
 	uint16_t offcore_counters;
+	uint16_t frontend; /* the event that reads the front-end filter, if there is one */
 	uint64_t offcore_valid, offcore_memory; /* filter bits: all, and those for local DRAM */
 	uint64_t prefetch_valid, prefetch_at_boot;
 	unsigned int width; /* slots in a cycle, if the core counts them */
@@ -127,7 +128,7 @@ struct cache {
 /* The registers: all that is carried over when a booted machine is saved and restored. */
 struct pmu {
 	uint64_t select[MAX_GENERAL], general[MAX_GENERAL], fixed[MAX_FIXED];
-	uint64_t fixed_ctrl, global_ctrl, status, offcore[2], tsx_abort;
+	uint64_t fixed_ctrl, global_ctrl, status, offcore[2], frontend, tsx_abort;
 	uint64_t prefetch_off; /* the core's first thread holds it for both */
 };
 

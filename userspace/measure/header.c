@@ -64,7 +64,7 @@ static struct pmc_count *add_count(struct pmc_record *record, const struct pmc_e
 	if (event->user != event->kernel)
 		count->mode = event->user ? PMC_MODE_USER : PMC_MODE_KERNEL;
 	if (!code->present) {
-		count->note = "this core type has no such event";
+		count->note = code->absence ?: "this core type has no such event";
 		return count;
 	}
 	if (event->label)
@@ -75,6 +75,9 @@ static struct pmc_count *add_count(struct pmc_record *record, const struct pmc_e
 	if (code->offcore)
 		count->encoding = pmc_record_textf(record, "0x%04" PRIx64 ",offcore_rsp=%#" PRIx64,
 						   code->config, code->offcore);
+	else if (code->frontend)
+		count->encoding = pmc_record_textf(record, "0x%04" PRIx64 ",frontend=%#" PRIx64,
+						   code->config, code->frontend);
 	else
 		count->encoding = pmc_record_textf(record, "0x%04" PRIx64, code->config);
 	return count;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/intel/constraint.h"
 #include "lib/intel/model.h"
 #include "lib/intel/offcore.h"
 #include "lib/intel/selector.h"
@@ -25,6 +26,9 @@ static void describe_event(FILE *out, const struct pmc_placement *placement, con
 	if (placement->offcore)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->offcore,
 			PMC_OFFCORE_MSR(placement->offcore_slot));
+	if (placement->frontend)
+		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->frontend,
+			PMC_FRONTEND_MSR);
 	fputc('\n', out);
 }
 

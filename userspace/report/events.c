@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/common/text.h"
 #include "lib/event/pfm.h"
 #include "lib/intel/errata.h"
 #include "lib/intel/model.h"
+#include "lib/intel/named.h"
 #include "output/escape.h"
 #include "output/memory.h"
 #include "report/machine.h"
@@ -63,6 +65,9 @@ static void add_event(struct pmc_table *table, const struct pmc_listed_event *ev
 	if (encoding->role)
 		pmc_table_text(table, "short_name", pmc_role_id(encoding->role));
 	pmc_table_value(table, "errata", pmc_errata_json(event->type, encoding));
+	if (encoding->frontend)
+		pmc_table_textf(table, "frontend", "%#" PRIx64, encoding->frontend);
+	pmc_table_text(table, "description", event->description);
 }
 
 void pmc_write_events(FILE *out, const GArray *events, enum pmc_format format)
@@ -77,6 +82,8 @@ void pmc_write_events(FILE *out, const GArray *events, enum pmc_format format)
 		{ "offcore_rsp", "<FILTER" },
 		{ "short_name", "<SHORT NAME" },
 		{ "errata", "<ERRATA" },
+		{ "frontend", "<FRONT END" },
+		{ "description", "<DESCRIPTION" },
 		{},
 	};
 	struct pmc_table *table =
@@ -87,21 +94,94 @@ void pmc_write_events(FILE *out, const GArray *events, enum pmc_format format)
 	pmc_table_close(table);
 }
 
-void pmc_write_models(FILE *out, enum pmc_format format)
+static void add_metric(struct pmc_table *table, const struct pmc_listed_metric *row)
+{
+	const struct pmc_vendor_metric *metric = row->metric;
+	g_auto(GStrv) names = g_strsplit(metric->groups, ";", -1);
+	json_t *groups = json_array();
+
+	for (char **name = names; *name; name++)
+		if (**name)
+			json_array_append_new(groups, pmc_json_text(*name));
+	pmc_table_row(table);
+	pmc_table_text(table, "metric", metric->name);
+	pmc_table_text(table, "core_type", row->type->name);
+	pmc_table_text(table, "unit", *metric->unit ? metric->unit : NULL);
+	pmc_table_real(table, "scale", "%g", metric->scale);
+	pmc_table_value(table, "groups", groups);
+	pmc_table_text(table, "description", metric->description);
+	pmc_table_text(table, "formula", metric->formula);
+}
+
+void pmc_write_metrics(FILE *out, const GArray *metrics, enum pmc_format format)
 {
 	static const struct pmc_table_column columns[] = {
-		{ "model", "<MODEL" }, { "counters", "<COUNTERS" }, { "names", "<NAMES" }, {}
+		{ "metric", "<METRIC" },
+		{ "core_type", "<CORE" },
+		{ "unit", "<UNIT" },
+		{ "scale" },
+		{ "groups", "<GROUPS" },
+		{ "description", "<DESCRIPTION" },
+		{ "formula" },
+		{},
+	};
+	struct pmc_table *table =
+		pmc_table_open(out, columns, &(struct pmc_table_style){ format, .alone = true });
+
+	for (size_t i = 0; i < metrics->len; i++)
+		add_metric(table, &g_array_index(metrics, struct pmc_listed_metric, i));
+	pmc_table_close(table);
+}
+
+/* Those of a whole hybrid are shown with each of its cores. */
+static json_t *aliases_of(const char *model)
+{
+	json_t *names = json_array();
+
+	for (const struct pmc_model_alias *row = pmc_model_aliases; row->table; row++) {
+		const char *rest = pmc_name_skip(model, row->table);
+
+		for (size_t i = 0; rest && (!*rest || *rest == '_') && i < G_N_ELEMENTS(row->names); i++)
+			if (row->names[i])
+				json_array_append_new(names, json_string(row->names[i]));
+	}
+	return names;
+}
+
+static void add_model(struct pmc_table *table, const char *model, uint32_t counters,
+		      const char *names)
+{
+	pmc_table_row(table);
+	pmc_table_text(table, "model", model);
+	pmc_table_value(table, "counters", counter_array(counters));
+	pmc_table_text(table, "names", names);
+	pmc_table_value(table, "aliases", aliases_of(model));
+}
+
+void pmc_write_models(FILE *out, const struct pmc_vendor_core *cores, size_t count,
+		      enum pmc_format format)
+{
+	static const struct pmc_table_column columns[] = {
+		{ "model", "<MODEL" },
+		{ "counters", "<COUNTERS" },
+		{ "names", "<NAMES" },
+		{ "aliases", "<ALSO" },
+		{},
 	};
 	struct pmc_table *table =
 		pmc_table_open(out, columns, &(struct pmc_table_style){ format, .alone = true });
 
 	for (size_t i = 0; i < pmc_model_count; i++) {
-		struct pmc_core_type type = { .model = &pmc_models[i] };
+		struct pmc_core_type type = {};
+		const char *names = "tables";
 
-		pmc_table_row(table);
-		pmc_table_text(table, "model", type.model->table);
-		pmc_table_value(table, "counters", counter_array(type.model->general));
-		pmc_table_text(table, "names", pmc_pfm_knows(&type) ? "libpfm4" : "built-in");
+		pmc_model_apply(&type, &pmc_models[i]);
+		if (!pmc_vendor_knows(&type))
+			names = pmc_pfm_knows(&type) ? "libpfm4" : "built-in";
+		add_model(table, type.table, type.model->general, names);
 	}
+	for (size_t i = 0; i < count; i++)
+		if (pmc_vendor_core_is_new(cores, i))
+			add_model(table, cores[i].table, cores[i].general, "tables");
 	pmc_table_close(table);
 }

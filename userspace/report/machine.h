@@ -4,6 +4,7 @@
 #define PMC_REPORT_MACHINE_H
 
 #include "lib/plan/plan.h"
+#include "lib/tables/metrics.h"
 #include "output/table.h"
 
 /* One event on one core type. */
@@ -11,11 +12,20 @@ struct pmc_listed_event {
 	char *text; /* as it was typed, or else its name */
 	const struct pmc_core_type *type;
 	struct pmc_encoding encoding;
+	const char *description; /* or NULL */
+};
+
+struct pmc_listed_metric {
+	const struct pmc_core_type *type;
+	const struct pmc_vendor_metric *metric;
 };
 
 /* events.c */
 void pmc_write_events(FILE *out, const GArray *events, enum pmc_format format);
-void pmc_write_models(FILE *out, enum pmc_format format);
+void pmc_write_metrics(FILE *out, const GArray *metrics, enum pmc_format format);
+/* @cores are those of pmc_vendor_cores(). */
+void pmc_write_models(FILE *out, const struct pmc_vendor_core *cores, size_t count,
+		      enum pmc_format format);
 /* An array of the IDs of the errata of @encoding or, if that is NULL, of the whole core. */
 json_t *pmc_errata_json(const struct pmc_core_type *type, const struct pmc_encoding *encoding);
 

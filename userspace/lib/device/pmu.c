@@ -171,6 +171,8 @@ static void make_program(struct pmc_program *program, const struct pmc_placement
 		};
 		if (at->offcore)
 			program->offcore[at->offcore_slot] = at->offcore;
+		if (at->frontend)
+			program->frontend = at->frontend;
 	}
 }
 
@@ -205,6 +207,8 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 		if (!pmu->in_use[type])
 			continue;
 		make_program(&programs[type], pass->on[type], pass->count);
+		if (programs[type].frontend && pmu->device.abi_revision < 2)
+			return pmc_explain_refusal(&pmu->device, -EOPNOTSUPP, &unknown, NULL, error);
 		if (no_prefetch)
 			programs[type].prefetch_disable = pmu->machine->types[type].prefetch_mask;
 	}

@@ -38,7 +38,10 @@ static int compare_types(struct parser *parser, const struct pmc_spec *spec,
 		const struct pmc_encoding *encoding = &event->on[i];
 		const char *label = pmc_core_label(&machine->types[i]);
 
-		if (!encoding->present && is_chosen(spec, &machine->types[i]))
+		if (encoding->absence)
+			err = pmc_notes_add(&parser->list->notes, "%s is not measured on %s: %s",
+					    spec->text, label, encoding->absence);
+		else if (!encoding->present && is_chosen(spec, &machine->types[i]))
 			err = pmc_notes_add(&parser->list->notes,
 					    "%s is not measured on %s, which has no such event",
 					    spec->text, label);
@@ -59,7 +62,7 @@ static int resolve_types(struct parser *parser, const struct pmc_spec *spec,
 			 struct pmc_event *event)
 {
 	const struct pmc_machine *machine = parser->machine;
-	bool chosen = false, present = false, explained = false;
+	bool chosen = false, accepted = false, explained = false;
 
 	for (size_t i = 0; i < machine->type_count; i++) {
 		struct pmc_error why;
@@ -69,15 +72,15 @@ static int resolve_types(struct parser *parser, const struct pmc_spec *spec,
 		if (!is_chosen(spec, &machine->types[i]))
 			continue;
 		chosen = true;
-		err = pmc_resolve(&event->on[i], spec, &machine->types[i], parser->list, &why);
-		present |= !err;
-		if (parser->error && (err == -EINVAL || (err == -ENOENT && !explained)))
+		err = pmc_resolve(&event->on[i], spec, machine, &machine->types[i], parser->list, &why);
+		accepted |= !err || event->on[i].absence;
+		if (parser->error && (err == -EINVAL || err == -EBADMSG || (err == -ENOENT && !explained)))
 			*parser->error = why;
 		explained |= err == -ENOENT;
 		if (err && err != -ENOENT && err != -ESRCH)
 			return err;
 	}
-	if (present)
+	if (accepted)
 		return compare_types(parser, spec, event);
 	if (!chosen)
 		return pmc_spec_refuse(spec, parser->error, "this machine has no cores of type %s",

@@ -16,8 +16,9 @@ struct pmc_event {
 	unsigned int group; /* events with the same number, unless 0, share a pass */
 	bool for_cache; /* appended by pmc_plan_cache() */
 	/*
-	 * By index into the machine's types, and present on at least one. A raw code can have
-	 * another name and role on each, so counts of different core types are never added.
+	 * By index into the machine's types, and present on at least one unless it is one of perf's
+	 * generic names. A raw code can have another name and role on each, so counts of different
+	 * core types are never added.
 	 */
 	struct pmc_encoding on[PMC_MAX_TYPES];
 };
@@ -36,7 +37,8 @@ struct pmc_event_list {
 
 /*
  * Appends the events of one argument: "a,b", "{a,b}:u,c" or "@FILE". Text that is refused gives
- * -EINVAL, a file that cannot be read its own errno; the list then has no more events than before.
+ * -EINVAL, a file that cannot be read its own errno, and an event table -EBADMSG; the list then
+ * has no more events than before.
  */
 int pmc_events_parse(struct pmc_event_list *list, const struct pmc_machine *machine,
 		     const char *text, struct pmc_error *error);

@@ -2,10 +2,13 @@
 /* All the event names of a machine. */
 #include "lib/event/names.h"
 
+#include <errno.h>
+
 #include "lib/intel/catalog.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"
 #include "lib/common/text.h"
+#include "lib/tables/tables.h"
 
 /* libpfm4 joins with '_' some words that Intel joins with '.'. */
 static int add_name(const char *name, void *data)
@@ -18,7 +21,21 @@ static int add_name(const char *name, void *data)
 	return pmc_notes_add(names, "%s", name);
 }
 
-int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine)
+static int add_names_of(struct pmc_notes *names, const struct pmc_core_type *type,
+			struct pmc_error *error)
+{
+	const struct pmc_vendor_event *events;
+	size_t count;
+	int err = pmc_vendor_events(type, &events, &count, error);
+
+	for (size_t i = 0; !err && i < count; i++)
+		if (!(events[i].flags & PMC_EVENT_DEPRECATED))
+			err = pmc_notes_add(names, "%s", events[i].name);
+	return err || count ? err : pmc_pfm_each_name(type, add_name, names);
+}
+
+int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine,
+		    struct pmc_error *error)
 {
 	const struct pmc_builtin *known = NULL;
 	uint64_t cores = 0;
@@ -29,6 +46,6 @@ int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine)
 	while (!err && (known = pmc_catalog_next(cores, known)))
 		err = pmc_notes_add(names, "%s", known->name);
 	for (size_t i = 0; !err && i < machine->type_count; i++)
-		err = pmc_pfm_each_name(&machine->types[i], add_name, names);
-	return err;
+		err = add_names_of(names, &machine->types[i], error);
+	return err == -ENOMEM ? pmc_fail(error, err, "out of memory") : err;
 }

@@ -6,6 +6,7 @@
 #include "lib/event/event.h"
 
 /* Appends each name once, built-in ones first. Some are of events that pmcctl refuses. */
-int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine);
+int pmc_event_names(struct pmc_notes *names, const struct pmc_machine *machine,
+		    struct pmc_error *error);
 
 #endif

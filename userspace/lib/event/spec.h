@@ -18,6 +18,7 @@ struct pmc_spec {
 	uint64_t given; /* the fields of @config that the text sets, if only to zero */
 	uint64_t offcore;
 	bool has_offcore;
+	uint64_t frontend;
 	uint64_t rings_on, rings_off;
 	bool rings_in_selector;
 	bool sampling; /* it asks for a precision or a period */

@@ -18,6 +18,7 @@ enum term_kind {
 	RING,
 	SELECTOR,
 	FILTER,
+	FRONTEND,
 	LABEL,
 	SAMPLING,
 	EXTRA_MSR
@@ -45,7 +46,8 @@ static const struct key {
 	{ { "offcore_rsp", "config1", "msr_rsp0", "msr_rsp1" }, FILTER },
 	{ { "name" }, LABEL },
 	{ { "period", "freq", "precise" }, SAMPLING },
-	{ { "ldlat", "frontend", "fe_thres", "msr_pf" }, EXTRA_MSR },
+	{ { "frontend", "msr_pf" }, FRONTEND },
+	{ { "ldlat", "fe_thres" }, EXTRA_MSR },
 };
 
 int pmc_spec_refuse(const struct pmc_spec *spec, struct pmc_error *error, const char *format, ...)
@@ -214,6 +216,11 @@ static int apply(struct pmc_spec *spec, const struct key *key, uint64_t value,
 		spec->has_offcore = true;
 		spec->offcore = value;
 		return 0;
+	case FRONTEND:
+		if (spec->frontend && spec->frontend != value)
+			return pmc_spec_refuse(spec, error, "frontend has two different values");
+		spec->frontend = value;
+		return 0;
 	case SAMPLING:
 		spec->sampling |= !!value;
 		return 0;
@@ -222,7 +229,7 @@ static int apply(struct pmc_spec *spec, const struct key *key, uint64_t value,
 			return 0;
 		return pmc_spec_refuse(
 			spec, error,
-			"it needs an extra MSR for load latency or the front end, which pmcctl does not program");
+			"it needs an extra MSR for load latency, or a threshold that only frontend= can give");
 	default:
 		return set_field(spec, key->names[0], key->field, value, error);
 	}
@@ -240,7 +247,7 @@ int pmc_spec_term(struct pmc_spec *spec, const char *term, struct pmc_error *err
 		pmc_spec_refuse(spec, error, "unknown term '%.60s'", term);
 		return pmc_spec_advise(
 			error,
-			"the terms are event, umask, umask2, cmask, edge, inv, eq, in_tx, in_tx_cp, config, offcore_rsp and name");
+			"the terms are event, umask, umask2, cmask, edge, inv, eq, in_tx, in_tx_cp, config, offcore_rsp, frontend and name");
 	}
 	if (key->kind == LABEL)
 		return set_label(spec, term + length + 1, error);

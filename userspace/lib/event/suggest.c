@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "lib/intel/catalog.h"
+#include "lib/intel/generic.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"
 #include "lib/event/pfm_load.h"
 #include "lib/event/resolve.h"
 #include "lib/common/text.h"
+#include "lib/tables/tables.h"
 
 struct nearest {
 	const char *typed;
@@ -38,15 +40,20 @@ static void search(struct nearest *nearest, const struct pmc_core_type *type)
 {
 	uint64_t core = pmc_core_bit(type);
 	const struct pmc_builtin *known = NULL;
+	const struct pmc_vendor_event *events;
+	size_t count;
 
 	while ((known = pmc_catalog_next(core, known))) {
 		consider(known->name, nearest);
 		if (known->role)
 			consider(pmc_role_id(known->role), nearest);
 	}
-	while ((known = pmc_generic_next(core, known)))
+	while ((known = pmc_generic_next(EVERY_CORE, known)))
 		consider(known->name, nearest);
-	pmc_pfm_each_name(type, consider, nearest);
+	if (pmc_vendor_events(type, &events, &count, NULL) || !count)
+		pmc_pfm_each_name(type, consider, nearest);
+	for (size_t i = 0; i < count; i++)
+		consider(events[i].name, nearest);
 }
 
 /* Another generation's name with a slip in it is still nearest to that generation's name. */
@@ -75,12 +82,29 @@ static bool is_software(const char *name)
 	return false;
 }
 
+/* Ends the fix with how to get more names. */
+static void advise_tables(struct pmc_error *error)
+{
+	if (error)
+		pmc_text_append(error->fix, sizeof(error->fix), "%s For all of Intel's names, %s%s",
+				strchr(error->fix, '?') ? "" : ".", PMC_GET_TABLES,
+				pmc_tables_directory() ? ", from files that have this CPU" : "");
+}
+
+void pmc_refuse_on_unknown_model(const struct pmc_spec *spec, struct pmc_error *error)
+{
+	pmc_spec_refuse(spec, error, "pmcctl does not know this CPU model, and guesses no names");
+	pmc_error_fix(error, "give a raw code, like 0xd1:0x01, from Intel's tables");
+	advise_tables(error);
+}
+
 void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 		 struct pmc_error *error)
 {
 	const struct pmc_core_type *type = &machine->types[0];
 	struct nearest nearest = { spec->name, 2 + (unsigned int)strlen(spec->name) / 4 };
 	const char *name = spec->name;
+	bool tables = pmc_vendor_knows(type);
 
 	if (is_software(name)) {
 		pmc_spec_refuse(spec, error,
@@ -88,35 +112,37 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 		pmc_error_fix(error, "leave it out; perf can count it during a session");
 		return;
 	}
-	if (!type->model) {
-		pmc_spec_refuse(spec, error,
-				"pmcctl does not know this CPU model, and guesses no names");
-		pmc_error_fix(error, "give a raw code, like 0xd1:0x01, from Intel's tables");
+	if (!type->model && !tables) {
+		pmc_refuse_on_unknown_model(spec, error);
 		return;
 	}
-	pmc_spec_refuse(spec, error, "no such event is known on %s", type->table);
-	if (strcasestr(name, "STORE") && !strcasestr(name, "TLB") &&
+	pmc_spec_refuse(spec, error, "no such event is known on %s", pmc_core_label(type));
+	if (strcasestr(name, "STORE") && !strcasestr(name, "TLB") && !strchr(name, '-') &&
 	    (strcasestr(name, "MISS") || strcasestr(name, "HIT"))) {
 		pmc_error_fix(
 			error,
 			"stores have no retired miss events; count offcore demand RFOs (rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
+		if (!tables)
+			advise_tables(error);
 		return;
 	}
 	for (size_t i = 0; i < machine->type_count; i++) {
 		search(&nearest, &machine->types[i]);
 		search_other_cores(&nearest, &machine->types[i]);
 	}
-	if (pmc_libpfm_failure())
+	if (!tables && pmc_libpfm_failure())
 		pmc_error_fix(error, "names beyond those of 'pmcctl list' need libpfm4: %s",
 			      pmc_libpfm_failure());
 	else if (nearest.name[0])
 		pmc_error_fix(error, "did you mean %s?", nearest.name);
 	else if (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR"))
 		pmc_error_fix(error, "give its MSRValue from Intel's table as offcore_rsp=VALUE");
-	else if (!pmc_pfm_knows(type))
+	else if (!tables && !pmc_pfm_knows(type))
 		pmc_error_fix(
 			error,
 			"the installed libpfm4 does not know this core, so only the names in 'pmcctl list' work; give a raw code, like 0x48:0x01");
 	else
 		pmc_error_fix(error, "'pmcctl list PATTERN' searches the names");
+	if (!tables)
+		advise_tables(error);
 }

@@ -21,7 +21,6 @@
 	{ cores, family ".DEMAND_RFO." response, 0, role, (filter) | 2 }
 
 #define OLD "OFFCORE_RESPONSE"
-#define SERVERS (ICX | SPR | EMR | GNR)
 #define OLD_NAMES (SNB_TO_BDW | SKL | SKX | SLM | GOLDMONT)
 #define OCR_NAMES (CLX | ICELAKE | GOLDEN | LION | ADL_E | CRESTMONT_ON)
 
@@ -30,6 +29,7 @@ static const struct pmc_builtin catalog[] = {
 	{ EVERY_CORE, "INST_RETIRED.ANY", PMC_FIXED_CODE(0), PMC_ROLE_INSTRUCTIONS },
 	{ NHM_WSM, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x01), PMC_ROLE_INSTRUCTIONS },
 	{ EVERY_CORE, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x00), PMC_ROLE_INSTRUCTIONS },
+	{ ICELAKE | GOLDEN_ON, "INST_RETIRED.PREC_DIST", PMC_FIXED_CODE(0), PMC_ROLE_INSTRUCTIONS },
 	{ E_CORES, "CPU_CLK_UNHALTED.CORE", PMC_FIXED_CODE(1), PMC_ROLE_CYCLES },
 	{ E_CORES, "CPU_CLK_UNHALTED.CORE_P", PMC_CODE(0x3c, 0x00), PMC_ROLE_CYCLES },
 	{ EVERY_CORE, "CPU_CLK_UNHALTED.THREAD", PMC_FIXED_CODE(1), PMC_ROLE_CYCLES },
@@ -49,6 +49,8 @@ static const struct pmc_builtin catalog[] = {
 	{ WESTMERE, "BR_MISP_RETIRED.ALL_BRANCHES", PMC_CODE(0xc5, 0x04) },
 	{ EVERY_CORE, "BR_INST_RETIRED.ALL_BRANCHES", PMC_CODE(0xc4, 0x00) },
 	{ EVERY_CORE, "BR_MISP_RETIRED.ALL_BRANCHES", PMC_CODE(0xc5, 0x00) },
+	/* libpfm4 takes its code for the offcore event of earlier cores. */
+	{ SPR | EMR | GNR, "EXE.AMX_BUSY", PMC_CODE(0xb7, 0x02) },
 
 	{ NHM_WSM, LOAD("L1D_HIT"), PMC_CODE(0xcb, 0x01), PMC_ROLE_L1_HIT },
 	{ NHM_WSM, LOAD("HIT_LFB"), PMC_CODE(0xcb, 0x40), PMC_ROLE_FB_HIT },
@@ -193,94 +195,47 @@ static const struct pmc_builtin catalog[] = {
 	{}
 };
 
-#define LIKE_SKYLAKE (SKYLAKE | (ICELAKE & ~ICX))
-#define LIKE_INTEL (ICX | GOLDEN | LION | ADL_E | CRESTMONT_ON)
-#define WITH_LLC (HASWELL | BROADWELL | LIKE_SKYLAKE | LIKE_INTEL)
-
-/* What perf programs, from the cache tables in Linux 7.3's arch/x86/events/intel/core.c. */
-static const struct pmc_builtin generics[] = {
-	{ EVERY_CORE, "branches", PMC_CODE(0xc4, 0x00) },
-	{ EVERY_CORE, "branch-instructions", PMC_CODE(0xc4, 0x00) },
-	{ EVERY_CORE, "branch-misses", PMC_CODE(0xc5, 0x00) },
-	{ EVERY_CORE, "bus-cycles", PMC_CODE(0x3c, 0x01) },
-	{ EVERY_CORE, "cache-references", PMC_CODE(0x2e, 0x4f) },
-	{ EVERY_CORE, "cache-misses", PMC_CODE(0x2e, 0x41) },
-	{ ICELAKE | GOLDEN_ON, "slots", PMC_FIXED_CODE(3) },
-	{ NHM_WSM, "L1-dcache-loads", PMC_CODE(0x0b, 0x01) },
-	{ NHM_WSM, "L1-dcache-stores", PMC_CODE(0x0b, 0x02) },
-	{ SNB_TO_BDW | SKYLAKE_ON | GLM_TO_GRT | CRESTMONT_ON, "L1-dcache-loads",
-	  PMC_CODE(0xd0, 0x81) },
-	{ SNB_TO_BDW | SKYLAKE_ON | GLM_TO_GRT | CRESTMONT_ON, "L1-dcache-stores",
-	  PMC_CODE(0xd0, 0x82) },
-	{ P_CORES & ~GOLDEN_ON, "L1-dcache-load-misses", PMC_CODE(0x51, 0x01) },
-	{ GOLDEN_ON, "L1-dcache-load-misses", PMC_CODE(0x24, 0xe1) },
-	{ WITH_LLC, "LLC-loads", .offcore = 0x10001 },
-	{ WITH_LLC & ~SERVERS, "LLC-stores", .offcore = 0x10002 },
-	{ SERVERS, "LLC-stores", .offcore = 0x3f3ffc0002 },
-	{ JKT | IVT, "LLC-load-misses", .offcore = 0x3fffc00081 },
-	{ JKT | IVT, "LLC-store-misses", .offcore = 0x3fffc00102 },
-	{ HASWELL, "LLC-load-misses", .offcore = 0x3fb8400001 },
-	{ HASWELL, "LLC-store-misses", .offcore = 0x3fb8400002 },
-	{ BROADWELL, "LLC-load-misses", .offcore = 0x1fbc000001 },
-	{ BROADWELL, "LLC-store-misses", .offcore = 0x1fbc000002 },
-	{ LIKE_SKYLAKE, "LLC-load-misses", .offcore = 0x3ffc020001 },
-	{ LIKE_SKYLAKE, "LLC-store-misses", .offcore = 0x3ffc020002 },
-	{ LIKE_INTEL, "LLC-load-misses", .role = PMC_ROLE_READ_L3_MISS },
-	{ LIKE_INTEL, "LLC-store-misses", .role = PMC_ROLE_RFO_L3_MISS },
-	{}
-};
-
-static const struct pmc_builtin *first_from(const struct pmc_builtin *row, uint64_t core)
+const struct pmc_builtin *pmc_builtin_first(const struct pmc_builtin *row, uint64_t core)
 {
 	while (row->name && !(row->cores & core))
 		row++;
 	return row->name ? row : NULL;
 }
 
-static const struct pmc_builtin *by_name(const struct pmc_builtin *table, uint64_t core,
+const struct pmc_builtin *pmc_builtin_by_name(const struct pmc_builtin *table, uint64_t core,
 					 const char *name)
 {
-	const struct pmc_builtin *row = first_from(table, core);
+	const struct pmc_builtin *row = pmc_builtin_first(table, core);
 
 	while (row && !pmc_name_equal(name, row->name))
-		row = first_from(row + 1, core);
+		row = pmc_builtin_first(row + 1, core);
 	return row;
 }
 
 const struct pmc_builtin *pmc_catalog_next(uint64_t core, const struct pmc_builtin *previous)
 {
-	return first_from(previous ? previous + 1 : catalog, core);
+	return pmc_builtin_first(previous ? previous + 1 : catalog, core);
 }
 
 const struct pmc_builtin *pmc_catalog_by_name(uint64_t core, const char *name)
 {
-	return by_name(catalog, core, name);
+	return pmc_builtin_by_name(catalog, core, name);
 }
 
 const struct pmc_builtin *pmc_catalog_by_role(uint64_t core, enum pmc_role role)
 {
-	const struct pmc_builtin *row = first_from(catalog, core);
+	const struct pmc_builtin *row = pmc_builtin_first(catalog, core);
 
 	while (row && !(role && row->role == role))
-		row = first_from(row + 1, core);
+		row = pmc_builtin_first(row + 1, core);
 	return row;
 }
 
 const struct pmc_builtin *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore)
 {
-	const struct pmc_builtin *row = first_from(catalog, core);
+	const struct pmc_builtin *row = pmc_builtin_first(catalog, core);
 
 	while (row && !(row->config == config && row->offcore == offcore))
-		row = first_from(row + 1, core);
+		row = pmc_builtin_first(row + 1, core);
 	return row;
-}
-
-const struct pmc_builtin *pmc_generic_next(uint64_t core, const struct pmc_builtin *previous)
-{
-	return first_from(previous ? previous + 1 : generics, core);
-}
-
-const struct pmc_builtin *pmc_generic_by_name(uint64_t core, const char *name)
-{
-	return by_name(generics, core, name);
 }

@@ -21,8 +21,9 @@ const struct pmc_builtin *pmc_catalog_by_name(uint64_t core, const char *name);
 const struct pmc_builtin *pmc_catalog_by_role(uint64_t core, enum pmc_role role);
 const struct pmc_builtin *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore);
 
-/* The same for perf's generic names, where a row with a role stands for that role's event. */
-const struct pmc_builtin *pmc_generic_next(uint64_t core, const struct pmc_builtin *previous);
-const struct pmc_builtin *pmc_generic_by_name(uint64_t core, const char *name);
+/* For any list of such rows that ends in an empty one: the first from @row on that is of @core. */
+const struct pmc_builtin *pmc_builtin_first(const struct pmc_builtin *row, uint64_t core);
+const struct pmc_builtin *pmc_builtin_by_name(const struct pmc_builtin *table, uint64_t core,
+					      const char *name);
 
 #endif

@@ -7,6 +7,7 @@
 #include "lib/intel/constraint.h"
 
 #include "lib/intel/model.h"
+#include "lib/intel/offcore.h"
 #include "lib/intel/selector.h"
 #include "lib/common/text.h"
 
@@ -132,8 +133,8 @@ static const struct {
 	{ NVL_E, UMASK(0xd3, 0x22), 0x1 },
 };
 
+#define LATENCY_MSR 0x3f6
 #define LATENCY "needs PEBS sampling and the load-latency register (MSR 0x3f6)"
-#define FRONTEND "needs the front-end filter register (MSR 0x3f7)"
 #define SNOOP "needs the snoop-response filter registers"
 #define OFF_MODULE "needs the off-module response registers (MSRs 0x3e0 to 0x3e3)"
 #define SAMPLING "needs PEBS sampling"
@@ -148,9 +149,6 @@ static const struct {
 	{ SNB_TO_BDW | SKYLAKE_ON, EVENT(0xcd), SAMPLING },
 	{ ADL_E | CRESTMONT_ON | NVL_E, UMASK(0xd0, 0x05), LATENCY },
 	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x06), SAMPLING },
-	{ SKYLAKE_ON, EVENT(0xc6), FRONTEND },
-	{ GOLDEN_ON, UMASK(0xad, 0x40), FRONTEND },
-	{ GOLDEN_ON, UMASK(0xc2, 0x04), FRONTEND },
 	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x01), SNOOP },
 	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x02), SNOOP },
 	{ NVL_P, EVENT(0xd6), OFF_MODULE },
@@ -159,6 +157,15 @@ static const struct {
 	{ NVL_E, EVENT(0xb7), OFF_MODULE },
 	{ NVL_E, EVENT(0xd4), OFF_MODULE },
 	{ SANDY, UMASK(0xc0, 0x01), "needs every other counter to be idle" },
+};
+
+static const struct {
+	uint64_t cores;
+	struct codes codes;
+} front_end[] = {
+	{ SKYLAKE_ON, EVENT(0xc6) },
+	{ GOLDEN_ON, UMASK(0xad, 0x40) },
+	{ GOLDEN_ON, UMASK(0xc2, 0x04) },
 };
 
 /* In the order of the bits of CPUID 0xa EBX. */
@@ -218,6 +225,23 @@ const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t co
 		if (refusals[i].cores & pmc_core_bit(type) && matches(&refusals[i].codes, config))
 			return refusals[i].why;
 	return NULL;
+}
+
+const char *pmc_constraint_listed_refusal(const struct pmc_vendor_event *listed)
+{
+	if (listed->flags & PMC_EVENT_SAMPLED)
+		return SAMPLING;
+	if (!listed->msr || listed->msr == PMC_OFFCORE_MSR(0) || listed->msr == PMC_FRONTEND_MSR)
+		return NULL;
+	return listed->msr == LATENCY_MSR ? LATENCY : "needs an extra MSR";
+}
+
+bool pmc_constraint_frontend(const struct pmc_core_type *type, uint64_t config)
+{
+	for (size_t i = 0; i < PMC_COUNT_OF(front_end); i++)
+		if (front_end[i].cores & pmc_core_bit(type) && matches(&front_end[i].codes, config))
+			return true;
+	return false;
 }
 
 uint64_t pmc_constraint_general_code(const struct pmc_core_type *type, int fixed)

@@ -41,7 +41,6 @@ static const struct correction {
 	{ ADL_P, "CPU_CLK_UNHALTED.DISTRIBUTED", 0x02ec },
 	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE", 0x40ec },
 	{ ADL_P, "CPU_CLK_UNHALTED.PAUSE_INST", 0x010440ec },
-	{ ADL_P, "INST_RETIRED.PREC_DIST", 0x0100 },
 };
 
 bool pmc_correction_apply(uint64_t core, const char *typed, const char *full_name, uint64_t *config)

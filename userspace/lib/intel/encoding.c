@@ -17,6 +17,49 @@ void pmc_encoding_set(struct pmc_encoding *encoding, const struct pmc_core_type 
 	encoding->offcore = known->offcore;
 }
 
+void pmc_encoding_set_listed(struct pmc_encoding *encoding, const struct pmc_core_type *type,
+			     const struct pmc_vendor_event *listed)
+{
+	snprintf(encoding->name, sizeof(encoding->name), "%s", listed->name);
+	encoding->config = listed->config;
+	if (listed->msr == PMC_FRONTEND_MSR)
+		encoding->frontend = listed->msr_value;
+	if (listed->msr != PMC_OFFCORE_MSR(0))
+		return;
+	encoding->offcore = listed->msr_value;
+	encoding->first_slot = listed->flags & PMC_EVENT_ONE_MSR ||
+			       pmc_offcore_first_only(type, listed->msr_value);
+}
+
+int pmc_role_listed(const struct pmc_core_type *type, enum pmc_role role,
+		    const struct pmc_vendor_event **found, struct pmc_error *error)
+{
+	const struct pmc_vendor_event *events = NULL;
+	size_t count = 0;
+	int err = type->model || !role ? 0 : pmc_vendor_events(type, &events, &count, error);
+
+	*found = NULL;
+	for (size_t i = 0; i < count && !*found; i++)
+		if (!(events[i].flags & PMC_EVENT_DEPRECATED) &&
+		    pmc_role_from_synonym(events[i].name) == role &&
+		    !pmc_constraint_listed_refusal(&events[i]))
+			*found = &events[i];
+	return err;
+}
+
+static enum pmc_role listed_role(const struct pmc_encoding *encoding,
+				 const struct pmc_core_type *type,
+				 const struct pmc_vendor_event *listed)
+{
+	enum pmc_role role = type->model ? PMC_ROLE_NONE : pmc_role_from_synonym(listed->name);
+	const struct pmc_vendor_event *chosen;
+
+	if (pmc_role_listed(type, role, &chosen, NULL) || chosen != listed ||
+	    encoding->config != listed->config)
+		return PMC_ROLE_NONE;
+	return !encoding->offcore || encoding->offcore == listed->msr_value ? role : PMC_ROLE_NONE;
+}
+
 const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding,
 					    const struct pmc_core_type *type)
 {
@@ -26,18 +69,20 @@ const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding,
 }
 
 bool pmc_encoding_complete(struct pmc_encoding *encoding, const struct pmc_core_type *type,
-			   bool by_role, bool kernel)
+			   const struct pmc_vendor_event *listed, bool by_role, bool kernel)
 {
 	const struct pmc_builtin *known = pmc_encoding_find(encoding, type);
 	bool modified = encoding->config & PMC_SEL_MODIFIERS;
 	uint64_t general = encoding->config;
 
 	encoding->role = known && !modified ? known->role : PMC_ROLE_NONE;
+	if (!known && listed)
+		encoding->role = listed_role(encoding, type, listed);
 	encoding->fixed = -1;
 	if (!(encoding->config & PMC_SEL_EVENT)) {
 		int fixed = (int)((encoding->config & PMC_SEL_UMASK) >> 8) - 1;
 
-		if (known && !modified && type->fixed & 1U << fixed)
+		if ((known || listed) && !modified && type->fixed & 1U << fixed)
 			encoding->fixed = fixed;
 		general = by_role ? pmc_constraint_general_code(type, fixed) : 0;
 		if (general)
@@ -47,6 +92,9 @@ bool pmc_encoding_complete(struct pmc_encoding *encoding, const struct pmc_core_
 			encoding->config = general;
 	}
 	encoding->counters = pmc_constraint_counters(type, general, kernel);
+	/* A modifier can move an event to other counters, which is known only of known models. */
+	if (listed && listed->counters && (!type->model || listed->config == encoding->config))
+		encoding->counters &= listed->counters;
 	encoding->present = encoding->counters || encoding->fixed >= 0;
 	return encoding->present;
 }
@@ -55,11 +103,16 @@ bool pmc_role_encode(const struct pmc_core_type *type, enum pmc_role role,
 		     struct pmc_encoding *encoding)
 {
 	const struct pmc_builtin *known = pmc_catalog_by_role(pmc_core_bit(type), role);
+	const struct pmc_vendor_event *listed = NULL;
 
 	*encoding = (struct pmc_encoding){ .fixed = -1 };
-	if (!known)
+	if (known) {
+		pmc_encoding_set(encoding, type, known);
+		snprintf(encoding->name, sizeof(encoding->name), "%s", known->name);
+	} else if (!pmc_role_listed(type, role, &listed, NULL) && listed) {
+		pmc_encoding_set_listed(encoding, type, listed);
+	} else {
 		return false;
-	pmc_encoding_set(encoding, type, known);
-	snprintf(encoding->name, sizeof(encoding->name), "%s", known->name);
-	return pmc_encoding_complete(encoding, type, true, true);
+	}
+	return pmc_encoding_complete(encoding, type, listed, true, true);
 }

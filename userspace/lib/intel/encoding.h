@@ -9,8 +9,9 @@
 #define PMC_EVENT_NAME_MAX 128
 
 struct pmc_builtin;
+struct pmc_vendor_event;
 
-/* Nothing else is set unless @present is. */
+/* Nothing else but @absence is set unless @present is. */
 struct pmc_encoding {
 	bool present; /* false: this core lacks it, so it is "not measured" there */
 	char name[PMC_EVENT_NAME_MAX]; /* this core's name for the code; "" if it has none */
@@ -19,20 +20,31 @@ struct pmc_encoding {
 	uint32_t counters; /* the general counters that can count it, perhaps none */
 	int fixed; /* the fixed counter that can, or -1 */
 	uint64_t offcore; /* the response filter; 0 for other events */
+	bool first_slot; /* only MSR 0x1a6 can hold @offcore, and @config is its code */
+	uint64_t frontend; /* the front-end filter; 0 for other events */
+	const char *absence; /* why a generic name is not measured here, or NULL */
 };
 
 /* Sets the code and the filter, but not the name, to those of a built-in event. */
 void pmc_encoding_set(struct pmc_encoding *encoding, const struct pmc_core_type *type,
 		      const struct pmc_builtin *known);
+/* Sets the code, the filters and the name to those of an event of the vendor's table. */
+void pmc_encoding_set_listed(struct pmc_encoding *encoding, const struct pmc_core_type *type,
+			     const struct pmc_vendor_event *listed);
 /* The built-in event that has the code and the filter of @encoding, or NULL. */
 const struct pmc_builtin *pmc_encoding_find(const struct pmc_encoding *encoding,
 					    const struct pmc_core_type *type);
 /*
  * Gives the code in @encoding its role and its counters. With @by_role either kind of counter will
- * do; @kernel if ring 0 counts too. False if there is no counter for it.
+ * do; @kernel if ring 0 counts too. @listed is the vendor's row for the code, or NULL. False if
+ * there is no counter for it.
  */
 bool pmc_encoding_complete(struct pmc_encoding *encoding, const struct pmc_core_type *type,
-			   bool by_role, bool kernel);
+			   const struct pmc_vendor_event *listed, bool by_role, bool kernel);
+
+/* On a model that only the tables know, sets @found to the event whose name says @role, or NULL. */
+int pmc_role_listed(const struct pmc_core_type *type, enum pmc_role role,
+		    const struct pmc_vendor_event **found, struct pmc_error *error);
 
 /* Fills @encoding with one core type's event for @role, and returns whether there is one. */
 bool pmc_role_encode(const struct pmc_core_type *type, enum pmc_role role,

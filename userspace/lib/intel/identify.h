@@ -9,7 +9,8 @@
 int pmc_machine_detect(struct pmc_machine *machine, struct pmc_error *error);
 /*
  * A machine with SMT on, where it has any: by table ("haswell", "lunarlake_lioncove"), or a whole
- * hybrid by the first part of its tables' names ("meteorlake"). -EINVAL for any other name.
+ * hybrid by the first part of its tables' names ("meteorlake"), or by a name of named.h.
+ * -EINVAL for any other name.
  */
 int pmc_machine_by_name(struct pmc_machine *machine, const char *name, struct pmc_error *error);
 

@@ -2,14 +2,9 @@
 /* Which core a CPU has, and what that core's PMU looks like. */
 #include "lib/intel/model.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "lib/common/text.h"
-#include "lib/intel/identify.h"
 
 /*
  * Counters are from CPUID dumps (InstLatx64), prefetcher bits from the SDM's tables of MSR 0x1a4
@@ -197,64 +192,4 @@ void pmc_model_apply(struct pmc_core_type *type, const struct pmc_model *model)
 	type->prefetch_core_mask = type->prefetch_mask;
 	if (pmc_core_bit(type) & P_CORES)
 		type->prefetch_core_mask &= ~DOUBTFUL_PREFETCHERS;
-}
-
-static void add_named_type(struct pmc_machine *machine, const struct pmc_model *model)
-{
-	struct pmc_core_type *type = &machine->types[machine->type_count++];
-	bool second_umask = model->core & (LION | NVL_P | SKYMONT | DARKMONT | NVL_E);
-
-	pmc_model_apply(type, model);
-	type->version = model->version;
-	type->general = model->general;
-	type->fixed = model->fixed;
-	type->width = model->core == SLM ? 40 : 48;
-	type->fixed_width = type->width;
-	type->umask2 = second_umask;
-	type->equal = second_umask;
-	type->tsx = model->core & (HASWELL | BROADWELL | SKYLAKE | ICX | SPR | EMR | GNR);
-	machine->smt |= !!(model->core & P_CORES & ~(LION | NVL_P));
-
-	machine->family = type->signature.family;
-	machine->model = type->signature.model;
-	machine->stepping = type->signature.stepping;
-	if (machine->hybrid) {
-		type->id = first_identity(model)->id;
-		type->name = type->signature.core_type;
-	}
-}
-
-static int refuse_name(const char *name, struct pmc_error *error)
-{
-	const char *nearest = pmc_models[0].table;
-	unsigned int least = UINT_MAX;
-
-	for (size_t i = 0; i < pmc_model_count; i++) {
-		unsigned int distance = pmc_name_distance(name, pmc_models[i].table, least);
-
-		if (distance < least) {
-			least = distance;
-			nearest = pmc_models[i].table;
-		}
-	}
-	pmc_error_set(error, "unknown CPU model '%.100s'", name);
-	pmc_error_fix(error, "the nearest is %s; 'pmcctl list --models' shows them all", nearest);
-	return -EINVAL;
-}
-
-int pmc_machine_by_name(struct pmc_machine *machine, const char *name, struct pmc_error *error)
-{
-	size_t length = strlen(name);
-
-	*machine = (struct pmc_machine){ .vendor = "GenuineIntel" };
-	for (size_t i = 0; i < pmc_model_count; i++) {
-		const char *table = pmc_models[i].table;
-
-		if (strncasecmp(table, name, length) || (table[length] && table[length] != '_'))
-			continue;
-		machine->hybrid = table[length];
-		snprintf(machine->brand, sizeof(machine->brand), "%.*s", (int)length, table);
-		add_named_type(machine, &pmc_models[i]);
-	}
-	return machine->type_count ? 0 : refuse_name(name, error);
 }

@@ -70,6 +70,11 @@ int pmc_offcore_slot_of(const struct pmc_core_type *type, uint64_t config)
 	return -1;
 }
 
+bool pmc_offcore_first_only(const struct pmc_core_type *type, uint64_t filter)
+{
+	return filter & ~generation_of(type)->valid;
+}
+
 const char *pmc_offcore_refusal(const struct pmc_core_type *type, uint64_t filter)
 {
 	const struct generation *generation = generation_of(type);

@@ -16,6 +16,8 @@ int pmc_offcore_slot_of(const struct pmc_core_type *type, uint64_t config);
 /* The slot that a name with no filter of its own stands for, or -1. */
 int pmc_offcore_slot_named(const char *name);
 
+/* Whether only the first register can hold @filter. */
+bool pmc_offcore_first_only(const struct pmc_core_type *type, uint64_t filter);
 /* Why @filter cannot be used, or NULL. */
 const char *pmc_offcore_refusal(const struct pmc_core_type *type, uint64_t filter);
 /* Puts @filter into words. */

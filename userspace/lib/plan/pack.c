@@ -78,25 +78,29 @@ static size_t bound_for_counters(const struct pmc_problem *problem, size_t type,
 static size_t bound_for_type(const struct pmc_problem *problem, size_t type)
 {
 	const struct pmc_event *events = problem->list->events;
-	size_t bound = 0, filters = 0;
+	size_t bound = 0, filters = 0, frontends = 0;
 	uint64_t all = 0;
 
 	for (size_t i = 0; i < problem->list->count; i++) {
 		uint64_t choices = pmc_place_choices(problem, i, type);
 		bool new_choices = true, new_filter = events[i].on[type].offcore;
+		bool new_frontend = events[i].on[type].frontend;
 
-		for (size_t j = 0; j < i && (new_choices || new_filter); j++) {
+		for (size_t j = 0; j < i && (new_choices || new_filter || new_frontend); j++) {
 			new_choices &= pmc_place_choices(problem, j, type) != choices;
 			new_filter &= events[j].on[type].offcore != events[i].on[type].offcore;
+			new_frontend &= events[j].on[type].frontend != events[i].on[type].frontend;
 		}
 		if (new_choices)
 			bound = at_least(bound, bound_for_counters(problem, type, choices), 1);
 		filters += new_filter;
+		frontends += new_frontend;
 		all |= choices;
 	}
 	bound = at_least(bound, bound_for_counters(problem, type, all), 1);
 	bound = at_least(bound, bound_for_counters(problem, type, (uint32_t)all), 1);
-	return at_least(bound, filters, pmc_offcore_slots(&problem->machine->types[type]));
+	bound = at_least(bound, frontends, 1);
+	return at_least(bound, filters, pmc_offcore_slots(&problem->machine->types[type]) ?: 1);
 }
 
 static size_t lower_bound(const struct pmc_problem *problem)
@@ -114,6 +118,13 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
+static int compare_filters(const struct pmc_encoding *a, const struct pmc_encoding *b)
+{
+	int order = compare(a->offcore, b->offcore) ?: compare(a->frontend, b->frontend);
+
+	return order ?: compare(a->first_slot, b->first_slot);
+}
+
 /* Larger sets first, then events with fewer choices. 0 means that they need the same. */
 static int compare_needs(const struct pmc_problem *problem, const struct pmc_event_set *a,
 			 const struct pmc_event_set *b)
@@ -126,8 +137,8 @@ static int compare_needs(const struct pmc_problem *problem, const struct pmc_eve
 			uint64_t x = pmc_place_choices(problem, a->events[i], type);
 			uint64_t y = pmc_place_choices(problem, b->events[i], type);
 
-			order = compare(events[b->events[i]].on[type].offcore,
-					events[a->events[i]].on[type].offcore);
+			order = compare_filters(&events[b->events[i]].on[type],
+						&events[a->events[i]].on[type]);
 			if (!order)
 				order = __builtin_popcountll(x) - __builtin_popcountll(y);
 			if (!order)

@@ -17,6 +17,11 @@ struct matching {
 	uint64_t taken;
 };
 
+/* What the filter registers hold so far; 0 is free. */
+struct filters {
+	uint64_t offcore[2], frontend;
+};
+
 bool pmc_event_set_has(const struct pmc_event_set *set, size_t event)
 {
 	for (size_t i = 0; i < set->count; i++)
@@ -110,39 +115,52 @@ static bool match(struct matching *matching, size_t count, uint32_t waiting)
 	return true;
 }
 
+static bool claim(uint64_t *filter, uint64_t value)
+{
+	if (*filter && *filter != value)
+		return false;
+	*filter = value;
+	return true;
+}
+
 /* The slot that holds the filter of @encoding, by preference the one its code asks for; or -1. */
 static int claim_filter(uint64_t filters[2], const struct pmc_core_type *type,
 			const struct pmc_encoding *encoding)
 {
 	int slot = pmc_offcore_slot_of(type, encoding->config);
 
+	if (encoding->first_slot)
+		return claim(&filters[0], encoding->offcore) ? 0 : -1;
 	if (filters[!slot] == encoding->offcore)
 		return !slot;
 	if (filters[slot] && filters[slot] != encoding->offcore)
 		slot = !slot;
 	if ((unsigned int)slot >= pmc_offcore_slots(type) ||
-	    (filters[slot] && filters[slot] != encoding->offcore))
+	    !claim(&filters[slot], encoding->offcore))
 		return -1;
-	filters[slot] = encoding->offcore;
 	return slot;
 }
 
 static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
 		 const struct pmc_encoding *encoding, const struct pmc_core_type *type,
-		 uint64_t filters[2])
+		 struct filters *filters)
 {
 	uint64_t config = encoding->config;
 
+	placement->frontend = encoding->frontend;
+	if (encoding->frontend && !claim(&filters->frontend, encoding->frontend))
+		return false;
 	if (placement->fixed) {
 		config = 0;
 	} else if (encoding->offcore) {
-		int slot = claim_filter(filters, type, encoding);
+		int slot = claim_filter(filters->offcore, type, encoding);
 
 		if (slot < 0)
 			return false;
 		placement->offcore = encoding->offcore;
 		placement->offcore_slot = (unsigned int)slot;
-		config = (config & ~PMC_SEL_CODE) | pmc_offcore_code(type, placement->offcore_slot);
+		if (!encoding->first_slot)
+			config = (config & ~PMC_SEL_CODE) | pmc_offcore_code(type, placement->offcore_slot);
 	} else if (!(config & PMC_SEL_EVENT)) {
 		config = pmc_constraint_general_code(type, (int)(config >> 8) - 1);
 	}
@@ -157,12 +175,17 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_ev
 	const struct pmc_event *events = problem->list->events;
 	unsigned int limit = problem->options.per_pass;
 	struct matching matching = {};
-	uint64_t filters[2] = {};
+	struct filters filters = {};
 	uint32_t present = 0;
 
 	for (size_t i = 0; i < set->count; i++) {
+		const struct pmc_encoding *encoding = &events[set->events[i]].on[type];
+
 		matching.choices[i] = pmc_place_choices(problem, set->events[i], type);
-		present |= (uint32_t)events[set->events[i]].on[type].present << i;
+		present |= (uint32_t)encoding->present << i;
+		/* Before the filters that could do with either register. */
+		if (encoding->first_slot)
+			filters.offcore[0] = encoding->offcore;
 	}
 	if (!match(&matching, set->count, present))
 		return false;
@@ -178,7 +201,7 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_ev
 			.index = matching.counter_of[i] % FIRST_FIXED,
 		};
 		if (placements[i].used && !fill(&placements[i], event, &event->on[type],
-						&problem->machine->types[type], filters))
+						&problem->machine->types[type], &filters))
 			return false;
 	}
 	return true;

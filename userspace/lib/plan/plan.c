@@ -68,6 +68,22 @@ int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
 	return -EBUSY;
 }
 
+static bool has_two_frontends(const struct pmc_problem *problem, const struct pmc_event_set *set)
+{
+	for (size_t type = 0; type < problem->machine->type_count; type++) {
+		uint64_t seen = 0;
+
+		for (size_t i = 0; i < set->count; i++) {
+			uint64_t filter = problem->list->events[set->events[i]].on[type].frontend;
+
+			if (seen && filter && filter != seen)
+				return true;
+			seen |= filter;
+		}
+	}
+	return false;
+}
+
 static int refuse_set(const struct pmc_problem *problem, const struct pmc_event_set *set,
 		      size_t end, struct pmc_error *error)
 {
@@ -87,7 +103,8 @@ static int refuse_set(const struct pmc_problem *problem, const struct pmc_event_
 		pmc_error_fix(error, "split the group, or raise --per-pass");
 		return -E2BIG;
 	}
-	pmc_error_set(error, "the group %s does not fit one pass", events);
+	pmc_error_set(error, "the group %s does not fit one pass%s", events,
+		      has_two_frontends(problem, set) ? ", which has one front-end filter" : "");
 	explain_counters(problem, error);
 	pmc_error_fix(error, "split the group; 'pmcctl list EVENT' shows the counters it can use");
 	return -E2BIG;

@@ -15,6 +15,7 @@ struct pmc_placement {
 	uint64_t selector; /* with USR and OS, without EN; a fixed counter has only those two */
 	uint64_t offcore; /* the filter, or 0 */
 	unsigned int offcore_slot; /* 0 for MSR 0x1a6, 1 for 0x1a7; @selector has its code */
+	uint64_t frontend; /* the filter for MSR 0x3f7, or 0 */
 };
 
 /* Every CPU of a core type gets the same placement, so SMT siblings always agree. */

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* perf's generic names, and what Linux programs for them on each core. */
+#include "lib/intel/generic.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/common/text.h"
+#include "lib/intel/model.h"
+#include "lib/intel/selector.h"
+
+#define SNB_IVB (SANDY | IVY)
+#define HSW_BDW (HASWELL | BROADWELL)
+#define LIKE_SKYLAKE (SKYLAKE | (ICELAKE & ~ICX))
+#define LIKE_INTEL (ICX | GOLDEN | LION | ADL_E | CRESTMONT_ON)
+#define WITH_D0 ((P_CORES | E_CORES) & ~(NHM_WSM | SLM))
+#define PLAIN_LLC ((WITH_D0 | SLM) & ~(SNB_IVB | NVL_P | NVL_E))
+#define GLP_ON (E_CORES & ~(SLM | GLM))
+#define BEFORE_GOLDEN ((P_CORES & ~GOLDEN_ON) | E_CORES)
+
+#define STALLS(event, umask) (PMC_CODE(event, umask) | PMC_SEL_INVERT | 1 << 24)
+/* Reads and writes, which differ only in the requests of their filters. */
+#define LOADS_STORES(cores, cache, loads, stores, response, read, write) \
+	{ cores, cache loads, .offcore = (response) | (read) },          \
+	{ cores, cache stores, .offcore = (response) | (write) }
+#define ACCESSES(cores, cache, ...) LOADS_STORES(cores, cache, "-loads", "-stores", __VA_ARGS__)
+#define MISSES(cores, cache, ...) \
+	LOADS_STORES(cores, cache, "-load-misses", "-store-misses", __VA_ARGS__)
+
+/*
+ * From Linux 7.3's arch/x86/events/intel/core.c. In two places Linux sets further bits that change
+ * nothing: a snoop result beside "any response" on Skylake, and parts of all loads and all stores
+ * beside the whole on Sandy and Ivy Bridge.
+ */
+static const struct pmc_builtin generics[] = {
+	{ EVERY_CORE, "branches", PMC_CODE(0xc4, 0x00) },
+	{ EVERY_CORE, "branch-instructions", PMC_CODE(0xc4, 0x00) },
+	{ EVERY_CORE, "branch-misses", PMC_CODE(0xc5, 0x00) },
+	{ EVERY_CORE, "bus-cycles", PMC_CODE(0x3c, 0x01) },
+	{ EVERY_CORE, "cache-references", PMC_CODE(0x2e, 0x4f) },
+	{ EVERY_CORE, "cache-misses", PMC_CODE(0x2e, 0x41) },
+	{ ICELAKE | GOLDEN_ON, "slots", PMC_FIXED_CODE(3) },
+	{ NHM_WSM | SNB_IVB, "stalled-cycles-frontend", STALLS(0x0e, 0x01) },
+	{ NHM_WSM | SNB_IVB, "idle-cycles-frontend", STALLS(0x0e, 0x01) },
+	{ NHM_WSM, "stalled-cycles-backend", STALLS(0xb1, 0x3f) },
+	{ NHM_WSM, "idle-cycles-backend", STALLS(0xb1, 0x3f) },
+	{ SANDY, "stalled-cycles-backend", STALLS(0xb1, 0x01) },
+	{ SANDY, "idle-cycles-backend", STALLS(0xb1, 0x01) },
+
+	{ NHM_WSM, "L1-dcache-loads", PMC_CODE(0x0b, 0x01) },
+	{ WITH_D0, "L1-dcache-loads", PMC_CODE(0xd0, 0x81) },
+	{ NHM_WSM, "L1-dcache-stores", PMC_CODE(0x0b, 0x02) },
+	{ WITH_D0, "L1-dcache-stores", PMC_CODE(0xd0, 0x82) },
+	{ P_CORES & ~GOLDEN_ON, "L1-dcache-load-misses", PMC_CODE(0x51, 0x01) },
+	{ GOLDEN_ON, "L1-dcache-load-misses", PMC_CODE(0x24, 0xe1) },
+	{ SLM, "L1-dcache-load-misses", PMC_CODE(0x04, 0x01) },
+	{ NHM_WSM, "L1-dcache-store-misses", PMC_CODE(0x51, 0x02) },
+	{ SNB_IVB, "L1-dcache-store-misses", PMC_CODE(0x51, 0x08) },
+	{ NHM_WSM, "L1-dcache-prefetches", PMC_CODE(0x4e, 0x01) },
+	{ NHM_WSM | SNB_IVB, "L1-dcache-prefetch-misses", PMC_CODE(0x4e, 0x02) },
+
+	{ NHM_WSM | E_CORES, "L1-icache-loads", PMC_CODE(0x80, 0x03) },
+	{ NHM_WSM | SNB_TO_BDW | E_CORES, "L1-icache-load-misses", PMC_CODE(0x80, 0x02) },
+	{ SKYLAKE | ICELAKE, "L1-icache-load-misses", PMC_CODE(0x83, 0x02) },
+	{ GOLDEN_ON, "L1-icache-load-misses", PMC_CODE(0x24, 0xe4) },
+
+	ACCESSES(NHM_WSM, "LLC", 0xf700, 0x01, 0x0a),
+	ACCESSES(SNB_IVB, "LLC", 0x10000, 0x81, 0x102),
+	{ PLAIN_LLC, "LLC-loads", .offcore = 0x10001 },
+	{ PLAIN_LLC & ~SERVERS, "LLC-stores", .offcore = 0x10002 },
+	{ SERVERS, "LLC-stores", .offcore = 0x3f3ffc0002 },
+	MISSES(NHM_WSM, "LLC", 0xf000, 0x01, 0x0a),
+	MISSES(SNB_IVB, "LLC", 0x3fffc00000, 0x81, 0x102),
+	MISSES(HASWELL, "LLC", 0x3fb8400000, 1, 2),
+	MISSES(BROADWELL, "LLC", 0x1fbc000000, 1, 2),
+	MISSES(LIKE_SKYLAKE, "LLC", 0x3ffc020000, 1, 2),
+	MISSES(GOLDMONT, "LLC", 0x3600000000, 1, 2),
+	MISSES(TREMONT, "LLC", 0x3f04000000, 1, 2),
+	{ SLM, "LLC-store-misses", .offcore = 0x3680000002 },
+	{ LIKE_INTEL, "LLC-load-misses", .role = PMC_ROLE_READ_L3_MISS },
+	{ LIKE_INTEL, "LLC-store-misses", .role = PMC_ROLE_RFO_L3_MISS },
+	{ NHM_WSM, "LLC-prefetches", .offcore = 0xf730 },
+	{ SNB_IVB | SLM | GLM, "LLC-prefetches", .offcore = 0x10030 },
+	{ NHM_WSM, "LLC-prefetch-misses", .offcore = 0xf030 },
+	{ SNB_IVB, "LLC-prefetch-misses", .offcore = 0x3fffc00030 },
+	{ SLM, "LLC-prefetch-misses", .offcore = 0x3680000030 },
+	{ GLM, "LLC-prefetch-misses", .offcore = 0x3600000030 },
+
+	{ NEHALEM, "dTLB-loads", PMC_CODE(0x40, 0x0f) },
+	{ WESTMERE, "dTLB-loads", PMC_CODE(0x0b, 0x01) },
+	{ WITH_D0, "dTLB-loads", PMC_CODE(0xd0, 0x81) },
+	{ NEHALEM, "dTLB-stores", PMC_CODE(0x41, 0x0f) },
+	{ WESTMERE, "dTLB-stores", PMC_CODE(0x0b, 0x02) },
+	{ WITH_D0, "dTLB-stores", PMC_CODE(0xd0, 0x82) },
+	{ NHM_WSM | SANDY | HSW_BDW, "dTLB-load-misses", PMC_CODE(0x08, 0x01) },
+	{ IVY, "dTLB-load-misses", PMC_CODE(0x08, 0x81) },
+	{ SKYLAKE | ICELAKE | GLP_ON, "dTLB-load-misses", PMC_CODE(0x08, 0x0e) },
+	{ GOLDEN_ON, "dTLB-load-misses", PMC_CODE(0x12, 0x0e) },
+	{ SLM, "dTLB-load-misses", PMC_CODE(0x04, 0x08) },
+	{ NHM_WSM, "dTLB-store-misses", PMC_CODE(0x0c, 0x01) },
+	{ SNB_TO_BDW, "dTLB-store-misses", PMC_CODE(0x49, 0x01) },
+	{ SKYLAKE | ICELAKE | GLP_ON, "dTLB-store-misses", PMC_CODE(0x49, 0x0e) },
+	{ GOLDEN_ON, "dTLB-store-misses", PMC_CODE(0x13, 0x0e) },
+
+	{ NHM_WSM, "iTLB-loads", PMC_CODE(0xc0, 0x01) },
+	{ SNB_IVB, "iTLB-loads", PMC_CODE(0x85, 0x10) },
+	{ HSW_BDW, "iTLB-loads", PMC_CODE(0x85, 0x60) },
+	{ SKYLAKE, "iTLB-loads", PMC_CODE(0x85, 0x20) },
+	{ SLM | GOLDMONT, "iTLB-loads", PMC_CODE(0xc0, 0x00) },
+	{ NEHALEM, "iTLB-load-misses", PMC_CODE(0xc8, 0x20) },
+	{ WESTMERE | SNB_TO_BDW, "iTLB-load-misses", PMC_CODE(0x85, 0x01) },
+	{ SKYLAKE | ICELAKE, "iTLB-load-misses", PMC_CODE(0x85, 0x0e) },
+	{ GOLDEN_ON, "iTLB-load-misses", PMC_CODE(0x11, 0x0e) },
+	{ SLM, "iTLB-load-misses", PMC_CODE(0x05, 0x02) | PMC_SEL_EDGE },
+	{ E_CORES & ~SLM, "iTLB-load-misses", PMC_CODE(0x81, 0x04) },
+
+	{ BEFORE_GOLDEN, "branch-loads", PMC_CODE(0xc4, 0x00) },
+	{ GOLDEN_ON, "branch-loads", PMC_CODE(0xc4, 0x04) },
+	{ NHM_WSM, "branch-load-misses", PMC_CODE(0xe8, 0x03) },
+	{ BEFORE_GOLDEN & ~NHM_WSM, "branch-load-misses", PMC_CODE(0xc5, 0x00) },
+	{ GOLDEN_ON, "branch-load-misses", PMC_CODE(0xc5, 0x04) },
+
+	ACCESSES(NHM_WSM, "node", 0x7000, 0x01, 0x0a),
+	ACCESSES(SNB_IVB, "node", 0x1fffc00000, 0x81, 0x102),
+	ACCESSES(HASWELL, "node", 0x1f80400000, 1, 2),
+	ACCESSES(BROADWELL, "node", 0x1f84000000, 1, 2),
+	ACCESSES(LIKE_SKYLAKE, "node", 0x1fc4000000, 1, 2),
+	ACCESSES(ICX, "node", 0x104000000, 1, 2),
+	MISSES(NHM_WSM, "node", 0x2000, 0x01, 0x0a),
+	MISSES(SNB_IVB, "node", 0x1fff800000, 0x81, 0x102),
+	MISSES(HSW_BDW, "node", 0x1fb8000000, 1, 2),
+	MISSES(LIKE_SKYLAKE, "node", 0x1ff8000000, 1, 2),
+	MISSES(ICX, "node", 0x730000000, 1, 2),
+	{ SERVERS & ~ICX, "node-loads", .offcore = 0x104000001 },
+	{ SERVERS & ~ICX, "node-load-misses", .offcore = 0x730000001 },
+	{ NHM_WSM, "node-prefetches", .offcore = 0x7030 },
+	{ SNB_IVB, "node-prefetches", .offcore = 0x1fffc00030 },
+	{ NHM_WSM, "node-prefetch-misses", .offcore = 0x2030 },
+	{ SNB_IVB, "node-prefetch-misses", .offcore = 0x1fff800030 },
+	{}
+};
+
+/* perf's words for a cache name, the usual one first. Its "L2" means the last level: left out. */
+#define SYNONYMS 4
+static const char *const caches[][SYNONYMS] = {
+	{ "L1-dcache", "L1-data", "l1-d", "l1d" },
+	{ "LLC" },
+	{ "L1-icache", "L1-instruction", "l1-i", "l1i" },
+	{ "dTLB", "d-tlb", "Data-TLB" },
+	{ "iTLB", "i-tlb", "Instruction-TLB" },
+	{ "branch", "bpu", "btb", "bpc" },
+	{ "node" },
+};
+
+static const char *const operations[][SYNONYMS] = {
+	{ "loads", "load", "read" },
+	{ "stores", "store", "write" },
+	{ "prefetches", "prefetch", "speculative-read", "speculative-load" },
+};
+
+static const char *const results[][SYNONYMS] = {
+	{ "refs", "reference", "ops", "access" },
+	{ "misses", "miss" },
+};
+
+/* The row of the word that starts @text, which is moved past it and its hyphen; or -1. */
+static int take_word(const char **text, const char *const (*words)[SYNONYMS], size_t rows)
+{
+	for (size_t i = 0; i < rows * SYNONYMS; i++) {
+		const char *word = words[i / SYNONYMS][i % SYNONYMS];
+		const char *rest = word ? pmc_name_skip(*text, word) : NULL;
+
+		if (rest && (!*rest || (pmc_name_fold(*rest) == '_' && rest[1]))) {
+			*text = rest + !!*rest;
+			return (int)(i / SYNONYMS);
+		}
+	}
+	return -1;
+}
+
+static bool spell_cache(char name[static PMC_GENERIC_NAME_MAX], const char *text)
+{
+	const char *rest = text;
+	int cache = take_word(&rest, caches, PMC_COUNT_OF(caches));
+	int operation = take_word(&rest, operations, PMC_COUNT_OF(operations));
+	int result = take_word(&rest, results, PMC_COUNT_OF(results));
+	bool misses = result == 1;
+
+	if (*rest || cache < 0 || (operation < 0 && result < 0))
+		return false;
+	snprintf(name, PMC_GENERIC_NAME_MAX, "%s-%s%s", caches[cache][0],
+		 operations[operation < 0 ? 0 : operation][misses], misses ? "-misses" : "");
+	/* With '_', most are the first half of one of Intel's names, like DTLB_LOAD_MISSES. */
+	return !strpbrk(text, "_.:") || (cache < 2 && pmc_name_equal(text, name));
+}
+
+bool pmc_generic_spell(char name[static PMC_GENERIC_NAME_MAX], const char *text)
+{
+	for (const struct pmc_builtin *row = generics; !pmc_name_skip(row->name, caches[0][0]);
+	     row++) {
+		if (pmc_name_equal(text, row->name)) {
+			snprintf(name, PMC_GENERIC_NAME_MAX, "%s", row->name);
+			return true;
+		}
+	}
+	return spell_cache(name, text);
+}
+
+const struct pmc_builtin *pmc_generic_next(uint64_t core, const struct pmc_builtin *previous)
+{
+	return pmc_builtin_first(previous ? previous + 1 : generics, core);
+}
+
+const struct pmc_builtin *pmc_generic_by_name(uint64_t core, const char *name)
+{
+	return pmc_builtin_by_name(generics, core, name);
+}
+
+const char *pmc_generic_absence(uint64_t core, const char *name)
+{
+	if (core == UNKNOWN_CORE)
+		return "pmcctl knows no event for this name on this model";
+	if (core & (NVL_P | NVL_E) && pmc_name_skip(name, "LLC") && !strstr(name, "prefetch"))
+		return "it needs the off-module response registers, which pmcctl does not program";
+	return "this core has no event for this name, in perf either";
+}
