@@ -9,7 +9,7 @@ INSTALLER = VERSION='$(VERSION)' SOVERSION='$(SOVERSION)' BUILD='$(B)' DESTDIR='
 
 .PHONY: install dkms-install uninstall deb
 
-install: userspace
+install: userspace $(filter events,$(MAKECMDGOALS))
 	@$(INSTALLER) files
 
 dkms-install: install
@@ -18,5 +18,5 @@ dkms-install: install
 uninstall:
 	@$(INSTALLER) remove
 
-deb:
-	@scripts/build-debs $(VERSION) $(B)/deb
+deb: event-tables
+	@scripts/build-debs $(VERSION) $(B)/deb $(EVENT_TABLES)

@@ -13,6 +13,7 @@
 struct source {
 	const struct pmc_source_core *core;
 	const json_t *event;
+	bool wide_umasks; /* some UMask has the second in its high byte, as Linux writes it */
 };
 
 static const struct {
@@ -27,6 +28,29 @@ static const struct {
 
 /* Linux's files have no key for this, so the end of the name must tell. */
 static const char *const sampled[] = { ".STORE_SAMPLE", ".STORE_LATENCY", ".PRECISE_STORE" };
+
+/*
+ * Where the first umask is 0, Linux's files drop the second too, which leaves the code of another
+ * event. These values are from github.com/intel/perfmon.
+ */
+static const struct {
+	const char *name;
+	uint64_t umask;
+} lost_umasks[] = {
+	{ "BR_INST_RETIRED.COND_TAKEN_FWD", 0x100 },
+	{ "BR_INST_RETIRED.FAR_BRANCH", 0x100 },
+	{ "BR_MISP_RETIRED.ALL_BRANCHES_COST", 0x8000 },
+	{ "BR_MISP_RETIRED.ALL_BRANCHES_TPEBS", 0x8000 },
+	{ "BR_MISP_RETIRED.COND_TAKEN_FWD", 0x100 },
+	{ "MEM_LOAD_L3_MISS_RETIRED.MEMSIDE_CACHE", 0x100 },
+	{ "MEM_LOAD_RETIRED.L1_HIT_L1", 0x100 },
+	{ "MEM_LOAD_RETIRED.L2_MISS", 0x8000 },
+	{ "MEM_STORE_RETIRED.MEMSIDE_CACHE", 0x400 },
+	{ "UOPS_RETIRED.X87", 0x100 },
+};
+
+/* The ends of the names that really have no umask. Any other may have lost it, and is left out. */
+#define WITHOUT_UMASK "(\\.(ALL|ALL_BRANCHES|ANY|WRMSR)|_P)$"
 
 static G_GNUC_NORETURN void refuse(const struct source *source, const char *key)
 {
@@ -78,10 +102,25 @@ static uint32_t counters_of(const struct source *source)
 	return counters;
 }
 
+static bool may_have_lost_umask(const struct source *source)
+{
+	return source->wide_umasks && !json_object_get(source->event, "UMask") &&
+	       !g_regex_match_simple(WITHOUT_UMASK, pmc_source_text(source->event, "EventName"), 0, 0);
+}
+
+static uint64_t umask_of(const struct source *source)
+{
+	bool lost = may_have_lost_umask(source);
+
+	for (size_t i = 0; lost && i < G_N_ELEMENTS(lost_umasks); i++)
+		if (!strcmp(lost_umasks[i].name, pmc_source_text(source->event, "EventName")))
+			return lost_umasks[i].umask;
+	return number(source, "UMask", 0xffff);
+}
+
 static uint64_t config_of(const struct source *source)
 {
-	/* Linux has the second umask in the high byte of the first. */
-	uint64_t umask = number(source, "UMask", 0xffff);
+	uint64_t umask = umask_of(source);
 	uint64_t config = (umask & 0xff) << 8 | umask >> 8 << 40;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
@@ -126,13 +165,28 @@ static void add_cell(GString *rows, const char *text, char end)
 	g_string_append_printf(rows, "%s%c", g_strstrip(cell), end);
 }
 
+/* Linux's spelling of the offcore events that perfmon writes in ways of its own. */
+static char *name_of(const struct source *source)
+{
+	static GRegex *others;
+
+	others = others ?: g_regex_new("(?<=^OFFCORE_RESPONSE)_0\\.|:request=|:response=", 0, 0, NULL);
+	return g_regex_replace_literal(others, pmc_source_text(source->event, "EventName"), -1, 0,
+				       ".", 0, NULL);
+}
+
 static void add_event(GString *rows, const struct source *source)
 {
-	const char *name = pmc_source_text(source->event, "EventName");
+	g_autofree char *name = name_of(source);
 	const char *errata = pmc_source_text(source->event, "Errata");
 	uint64_t msr = number(source, "MSRIndex", UINT32_MAX);
 	uint32_t counters = counters_of(source);
 
+	if (may_have_lost_umask(source) && !umask_of(source)) {
+		warnx("%s: %s is left out, since these files may have lost its umask",
+		      source->core->name, name);
+		return;
+	}
 	/* Linux's files leave out CounterHTOff, so all of their counters stand for all there are. */
 	if (counters == source->core->general)
 		counters = UINT32_MAX;
@@ -152,6 +206,7 @@ GString *pmc_convert_events(struct pmc_source_core *core)
 	size_t i;
 
 	json_array_foreach(core->events, i, source.event) {
+		source.wide_umasks |= number(&source, "UMask", 0xffff) > 0xff;
 		core->general |= counters_of(&source);
 		if (is_fixed(&source))
 			core->fixed |= 1U << (((config_of(&source) & PMC_SEL_UMASK) >> 8) - 1);

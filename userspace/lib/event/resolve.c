@@ -141,6 +141,19 @@ static int look_up_libpfm(struct pmc_lookup *lookup)
 	return 0;
 }
 
+static int find_name(struct pmc_lookup *lookup, const char *name)
+{
+	const char *rest = pmc_name_skip(name, "OFFCORE_RESPONSE_0.");
+	char plain[PMC_EVENT_NAME_MAX];
+
+	/* Intel numbers these where there is only one filter register, and Linux does not. */
+	if (rest && pmc_offcore_slots(lookup->type) == 1) {
+		snprintf(plain, sizeof(plain), "OFFCORE_RESPONSE.%s", rest);
+		name = plain;
+	}
+	return pmc_vendor_event_find(lookup->type, name, &lookup->listed, lookup->error);
+}
+
 /* -ESRCH if the name means nothing. The table is read only for a name that is not built in. */
 static int look_up(struct pmc_lookup *lookup)
 {
@@ -160,7 +173,7 @@ static int look_up(struct pmc_lookup *lookup)
 		return look_up_role(lookup, role);
 	if (pmc_generic_spell(generic, name))
 		return look_up_generic(lookup, generic);
-	err = slot < 0 ? pmc_vendor_event_find(lookup->type, name, &lookup->listed, lookup->error) : 0;
+	err = slot < 0 ? find_name(lookup, name) : 0;
 	if (err || lookup->listed)
 		return err ?: take_listed(lookup);
 	role = pmc_role_from_synonym(name);
