@@ -2,15 +2,10 @@
 /* Applying the formulas to one group of counts, and judging how far the results can be trusted. */
 #include <math.h>
 
+#include "analysis/metrics/asked.h"
 #include "analysis/terms.h"
 
-/*
- * Residuals on real machines run from 0.02% in one pass, through 2% when multiplexed, to 13% and
- * more for heavy multiplexing or tiny counts. A real failure was 99.8%.
- */
 #define ENOUGH_COUNTS 10000
-#define HOLDS_WITHIN 0.01
-#define VIOLATED_OVER 0.05
 #define VIOLATED_OVER_IF_NOISY 0.5
 
 #define LOAD_ROLES ((PMC_TERM(ALL_LOADS) << 1) - PMC_TERM(L1_HIT))
@@ -18,12 +13,7 @@
 struct work {
 	struct pmc_terms terms;
 	struct pmc_analysis *result;
-	/* Sets of roles. */
-	uint32_t suspect; /* in a violated identity */
-	uint32_t blurred; /* too little of them is left to tell from the overhead */
-	uint32_t derived_from_loads;
-	/* By role: the most by which the overhead itself fails an identity. */
-	double misfit[PMC_ROLE_COUNT];
+	uint32_t derived_from_loads; /* a set of roles */
 };
 
 enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, double most,
@@ -31,19 +21,19 @@ enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, dou
 {
 	double gap = most - least;
 
-	if (gap <= HOLDS_WITHIN * most)
+	if (gap <= PMC_HOLDS_WITHIN * most)
 		return PMC_IDENTITY_HOLDS;
-	if (gap <= VIOLATED_OVER * most || most < ENOUGH_COUNTS)
+	if (gap <= PMC_VIOLATED_OVER * most || most < ENOUGH_COUNTS)
 		return PMC_IDENTITY_INCONCLUSIVE;
 	/* Rare misses vary between identical runs without moving any share of the loads. */
-	if (pmc_is_cache_role(role) && gap <= HOLDS_WITHIN * loads)
+	if (pmc_is_cache_role(role) && gap <= PMC_HOLDS_WITHIN * loads)
 		return PMC_IDENTITY_INCONCLUSIVE;
 	return PMC_IDENTITY_VIOLATED;
 }
 
 bool pmc_calls_differ(const struct pmc_analysis *analysis)
 {
-	return analysis->most_calls - analysis->least_calls > HOLDS_WITHIN * analysis->most_calls;
+	return analysis->most_calls - analysis->least_calls > PMC_HOLDS_WITHIN * analysis->most_calls;
 }
 
 static void compare_passes(struct work *work, bool small_counts)
@@ -53,7 +43,7 @@ static void compare_passes(struct work *work, bool small_counts)
 	double loads = (double)result->terms[PMC_ROLE_ALL_LOADS].count;
 
 	for (enum pmc_role id = PMC_ROLE_INSTRUCTIONS; id < PMC_ROLE_COUNT; id++) {
-		const struct pmc_role_values *role = &work->terms.roles[id];
+		const struct pmc_term_values *role = &work->terms.roles[id];
 		double least = (double)role->smallest.net, most = (double)role->largest.net;
 		enum pmc_identity_verdict verdict;
 		double spread;
@@ -80,11 +70,6 @@ static void compare_passes(struct work *work, bool small_counts)
 	}
 }
 
-static bool within_overhead(struct pmc_amount amount)
-{
-	return amount.net <= amount.doubt && amount.raw + amount.doubt > amount.net;
-}
-
 /* Marks @spoiled if the roles of @set, which measure the region's length, are mere overhead. */
 static void check_length(struct work *work, uint32_t set, uint32_t spoiled)
 {
@@ -95,8 +80,8 @@ static void check_length(struct work *work, uint32_t set, uint32_t spoiled)
 		return;
 	pmc_terms_select(&work->terms, set, &selection);
 	sum = pmc_terms_sum(&selection, set, 0);
-	if (within_overhead(sum) && sum.raw > 0)
-		work->blurred |= spoiled;
+	if (pmc_within_overhead(sum) && sum.raw > 0)
+		work->terms.blurred |= spoiled;
 }
 
 static uint32_t roles_of(const struct pmc_equation *equation)
@@ -122,26 +107,26 @@ static void check_overhead(struct work *work, const struct pmc_equation *equatio
 	pmc_terms_select(&work->terms, set, &selection);
 	left = selection.value[equation->left];
 	right = pmc_terms_sum(&selection, equation->right, 0);
-	if (selection.cross_pass || fabs(relative_to_larger(left.raw, right.raw)) > VIOLATED_OVER)
+	if (selection.cross_pass || fabs(relative_to_larger(left.raw, right.raw)) > PMC_VIOLATED_OVER)
 		return;
 	misfit = (double)fabsl((left.raw - left.net) - (right.raw - right.net));
-	if (equation->left == PMC_ROLE_ALL_LOADS && misfit > HOLDS_WITHIN * left.net)
-		work->blurred |= LOAD_ROLES;
+	if (equation->left == PMC_ROLE_ALL_LOADS && misfit > PMC_HOLDS_WITHIN * left.net)
+		work->terms.blurred |= LOAD_ROLES;
 	while (set) {
 		enum pmc_role role = pmc_take_role(&set);
 
-		work->misfit[role] = fmax(work->misfit[role], misfit);
+		work->terms.misfit[role] = fmax(work->terms.misfit[role], misfit);
 	}
 }
 
 static void check_subtraction(struct work *work)
 {
-	check_length(work, PMC_TERM(INSTRUCTIONS), UINT32_MAX);
+	check_length(work, PMC_TERM(INSTRUCTIONS), PMC_ALL_TERMS);
 	check_length(work, PMC_TERM(ALL_LOADS), LOAD_ROLES);
 	check_length(work, PMC_TERM(L1_HIT) | PMC_TERM(L1_MISS), LOAD_ROLES);
 	for (size_t id = 0; id < PMC_IDENTITIES; id++)
 		check_overhead(work, &pmc_equations[id]);
-	work->result->too_short = work->blurred;
+	work->result->too_short = work->terms.blurred;
 }
 
 static bool too_few(const struct work *work, long double left, long double right)
@@ -166,23 +151,23 @@ static void check_identity(struct work *work, enum pmc_identity_id id)
 	identity->residual = llroundl(fminl(fmaxl(left.net - right.net, INT64_MIN), INT64_MAX));
 	identity->relative = relative_to_larger(left.net, right.net);
 	identity->too_few = too_few(work, left.net, right.net);
-	identity->too_short = set & work->blurred;
+	identity->too_short = set & work->terms.blurred;
 	identity->scaled = set & work->terms.scaled;
 	identity->cross_pass = selection.cross_pass;
 
-	limit = identity->scaled || identity->cross_pass ? VIOLATED_OVER_IF_NOISY : VIOLATED_OVER;
+	limit = identity->scaled || identity->cross_pass ? VIOLATED_OVER_IF_NOISY : PMC_VIOLATED_OVER;
 	/* Passes that did different work say nothing against the counters. */
 	if (identity->cross_pass && work->result->same_work == PMC_IDENTITY_VIOLATED)
 		limit = INFINITY;
 	identity->verdict = PMC_IDENTITY_INCONCLUSIVE;
 	if (!identity->too_few && !identity->too_short &&
-	    fabs(identity->relative) <= HOLDS_WITHIN) {
+	    fabs(identity->relative) <= PMC_HOLDS_WITHIN) {
 		identity->verdict = PMC_IDENTITY_HOLDS;
 	} else if (!too_few(work, left.raw, right.raw) &&
 		   fabs(relative_to_larger(left.raw, right.raw)) > limit) {
 		/* Only what the counters themselves said can speak against them. */
 		identity->verdict = PMC_IDENTITY_VIOLATED;
-		work->suspect |= set;
+		work->terms.suspect |= set;
 	}
 }
 
@@ -192,7 +177,7 @@ static bool is_noise(const struct work *work, bool cross_pass, bool scaled, long
 {
 	if (cross_pass && work->result->same_work == PMC_IDENTITY_VIOLATED)
 		return true;
-	return (cross_pass || scaled) && difference < VIOLATED_OVER * whole;
+	return (cross_pass || scaled) && difference < PMC_VIOLATED_OVER * whole;
 }
 
 /* Supplies an identity's one missing term, if it is among @wanted and the rest were measured. */
@@ -206,7 +191,7 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 	enum pmc_role role;
 
 	if (__builtin_popcount(missing) != 1 || !(missing & wanted) ||
-	    (missing & (terms->derived | terms->invalid)) || (known & work->blurred))
+	    (missing & (terms->derived | terms->invalid)) || (known & work->terms.blurred))
 		return;
 	pmc_terms_select(terms, known, &selection);
 	if (missing == left) {
@@ -228,7 +213,7 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 	terms->scaled |= known & terms->scaled ? missing : 0;
 	terms->cross_pass |= selection.cross_pass ? missing : 0;
 	terms->unsubtracted |= known & terms->unsubtracted ? missing : 0;
-	work->suspect |= known & work->suspect ? missing : 0;
+	work->terms.suspect |= known & work->terms.suspect ? missing : 0;
 	work->derived_from_loads |= set & PMC_TERM(ALL_LOADS) ? missing : 0;
 	/* From here on it is a term of the pass that it was worked out in. */
 	terms->roles[role].first = value;
@@ -238,74 +223,9 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 	}
 }
 
-static bool overhead_spoils(const struct work *work, const struct pmc_formula *formula,
-			    struct pmc_amount top, struct pmc_amount bottom)
+static struct pmc_metric evaluate(struct work *work, const struct pmc_formula *formula)
 {
-	uint32_t set = formula->plus | formula->minus | formula->over;
-
-	if (set & work->blurred)
-		return true;
-	/* A long region may have nothing at some level, and so no rate there. */
-	if (within_overhead(bottom) || bottom.net == 0)
-		return false;
-	while (set)
-		if (work->misfit[pmc_take_role(&set)] > HOLDS_WITHIN * bottom.net)
-			return true;
-	return fabsl(top.net) < top.doubt && top.doubt > VIOLATED_OVER * bottom.net;
-}
-
-static double notable_overhead(struct pmc_amount amount)
-{
-	if (amount.raw <= 0 || amount.overhead <= PMC_NOTABLE_OVERHEAD * amount.raw)
-		return 0;
-	return (double)fminl(amount.overhead / amount.raw, 1);
-}
-
-static struct pmc_metric evaluate(const struct work *work, const struct pmc_formula *formula)
-{
-	const struct pmc_terms *terms = &work->terms;
-	const struct pmc_analysis *result = work->result;
-	uint32_t set = formula->plus | formula->minus | formula->over;
-	uint32_t missing = set & ~(terms->measured | terms->derived);
-	struct pmc_amount top, bottom = { result->scope.per_call ? result->calls : 1 };
-	struct pmc_metric metric = { .status = PMC_NOT_MEASURED };
-	struct pmc_selection selection;
-
-	if (missing) {
-		if (!(missing & ~terms->invalid))
-			metric.status = PMC_INVALID;
-		return metric;
-	}
-	pmc_terms_select(terms, set, &selection);
-	top = pmc_terms_sum(&selection, formula->plus, formula->minus);
-	if (formula->over)
-		bottom = pmc_terms_sum(&selection, formula->over, 0);
-	metric.numerator = (double)top.net;
-	metric.denominator = (double)bottom.net;
-	if (formula->over && overhead_spoils(work, formula, top, bottom))
-		metric.withheld = PMC_WITHHELD_TOO_SHORT;
-	if (metric.withheld || bottom.net <= bottom.doubt || (!formula->over && top.net < 0))
-		return metric;
-	metric.value = (formula->scale ?: 1) * metric.numerator / metric.denominator;
-	metric.cross_pass = selection.cross_pass;
-	metric.untrustworthy = (set & work->suspect) ||
-			       (metric.cross_pass && result->same_work == PMC_IDENTITY_VIOLATED) ||
-			       (set & terms->unsubtracted && set & ~terms->unsubtracted);
-	if (!formula->scale && metric.value > 1 + HOLDS_WITHIN) {
-		metric.withheld = PMC_WITHHELD_TOO_MANY;
-		return metric;
-	}
-	if (!formula->scale)
-		metric.value = fmin(metric.value, 1);
-	/* A difference can be small beside the overhead of its terms, and yet have none of its own. */
-	metric.overhead =
-		fmax(formula->minus ? 0 : notable_overhead(top), notable_overhead(bottom));
-	metric.scaled = (set & terms->scaled) ||
-			(pmc_calls_differ(result) && (metric.cross_pass || !formula->over));
-	metric.status = metric.scaled ? PMC_ESTIMATED : PMC_COUNTED;
-	if (set & terms->derived)
-		metric.status = PMC_DERIVED;
-	return metric;
+	return pmc_evaluate(&work->terms, formula, formula->program);
 }
 
 /*
@@ -313,20 +233,20 @@ static struct pmc_metric evaluate(const struct work *work, const struct pmc_form
  * pass has every class, L1 misses stand in for the deeper levels, whose own passes may add what
  * they lose. A term that was derived from all loads leaves none by construction.
  */
-static struct pmc_metric unclassified(const struct work *work)
+static struct pmc_metric unclassified(struct work *work)
 {
 	static const struct pmc_metric none = { .status = PMC_NOT_MEASURED };
-	struct pmc_formula formula = *pmc_formula(PMC_SERVED_UNCLASSIFIED);
-	struct pmc_metric whole = evaluate(work, &formula), metric;
+	const struct pmc_formula *formula = pmc_formula(PMC_SERVED_UNCLASSIFIED);
+	struct pmc_metric whole = evaluate(work, formula), metric;
 	uint32_t known = (work->terms.measured | work->terms.derived) & ~work->derived_from_loads;
 
-	if (work->derived_from_loads & formula.plus)
+	if (work->derived_from_loads & PMC_TERM(ALL_LOADS))
 		return none;
-	if (!(formula.minus & ~known) && !whole.cross_pass)
+	if (!(formula->roles & ~PMC_TERM(ALL_LOADS) & ~known) && !whole.cross_pass)
 		return whole;
-	formula.minus = pmc_equations[PMC_IDENTITY_LOADS].right;
-	metric = evaluate(work, &formula);
-	if (formula.minus & work->derived_from_loads || metric.cross_pass)
+	formula = pmc_unclassified_at_l1();
+	metric = evaluate(work, formula);
+	if (formula->roles & work->derived_from_loads || metric.cross_pass)
 		return none;
 	if (!pmc_usable(metric.status) || !whole.cross_pass ||
 	    work->result->same_work == PMC_IDENTITY_VIOLATED)
@@ -341,6 +261,28 @@ static struct pmc_metric unclassified(const struct work *work)
 	}
 	metric.value = fmin(metric.numerator / metric.denominator, 1);
 	return metric;
+}
+
+/* The user's own "ipc" takes the place of the standard one. */
+static void evaluate_asked(struct work *work, const struct pmc_asked *asked)
+{
+	const struct pmc_formula *formula = pmc_formula(asked->id);
+	struct pmc_metric *metrics = work->result->metrics, *metric = &metrics[asked->id];
+	int namesake = pmc_standard_metric(formula->key);
+
+	if (asked->id < PMC_STANDARD_METRICS)
+		return;
+	if (namesake >= 0)
+		metrics[namesake] = (struct pmc_metric){ .status = PMC_NOT_MEASURED };
+	if (!asked->program || !pmc_same_group(&asked->group, &work->result->scope.group))
+		return;
+	*metric = pmc_evaluate(&work->terms, formula, asked->program);
+	metric->value *= asked->scale;
+	if (!isfinite(metric->value))
+		*metric = (struct pmc_metric){ .status = PMC_NOT_MEASURED };
+	metric->scaled |= asked->approximate && pmc_usable(metric->status);
+	if (metric->scaled && metric->status == PMC_COUNTED)
+		metric->status = PMC_ESTIMATED;
 }
 
 struct pmc_analysis *pmc_analyse(const struct pmc_record *record, const struct pmc_scope *scope)
@@ -365,8 +307,13 @@ struct pmc_analysis *pmc_analyse(const struct pmc_record *record, const struct p
 	for (size_t id = 0; id < PMC_IDENTITIES; id++)
 		derive(&work, &pmc_equations[id], pmc_equations[id].right);
 	for (size_t id = 0; id < pmc_metric_count(); id++)
-		analysis->metrics[id] = evaluate(&work, pmc_formula(id));
+		analysis->metrics[id] = id < PMC_STANDARD_METRICS ?
+						evaluate(&work, pmc_formula(id)) :
+						(struct pmc_metric){ .status = PMC_NOT_MEASURED };
 	analysis->metrics[PMC_SERVED_UNCLASSIFIED] = unclassified(&work);
+	for (guint i = 0; record && i < record->asked->len; i++)
+		evaluate_asked(&work, record->asked->pdata[i]);
+	g_clear_pointer(&work.terms.others, g_hash_table_unref);
 	return analysis;
 }
 

@@ -95,7 +95,7 @@ bool pmc_change_is_sum(const struct pmc_change *change)
 {
 	if (!change->region || change->per || change->kind == PMC_CHANGE_CALLS)
 		return false;
-	return change->kind == PMC_CHANGE_COUNT || !pmc_formula(change->metric)->over;
+	return change->kind == PMC_CHANGE_COUNT || pmc_formula(change->metric)->is_count;
 }
 
 void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size)
@@ -311,7 +311,7 @@ static void add_metrics(struct builder *builder, const struct pmc_record_region 
 
 	for (size_t id = 0; id < pmc_metric_count(); id++)
 		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED &&
-		    !(per_call && pmc_formula(id)->over))
+		    (!per_call || pmc_formula(id)->is_count))
 			add_change(builder, (struct pmc_change){ PMC_CHANGE_METRIC, NULL, id,
 								 before, group, a[id], b[id],
 								 per_call ? PMC_PER_CALL :

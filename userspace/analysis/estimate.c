@@ -243,7 +243,7 @@ static void metrics_in(const struct pmc_record *record, const struct pmc_scope *
 		estimates[id] =
 			(struct pmc_estimate){ metric->value, metric->status, metric->untrustworthy,
 					       .overhead = metric->overhead };
-		if (!pmc_formula(id)->over)
+		if (pmc_formula(id)->is_count)
 			estimates[id].value /= scale_of(record);
 		take_runs(&estimates[id], &runs[id]);
 	}

@@ -3,70 +3,72 @@
  * The table of rates and identities. The identities and the store-miss estimates are those that
  * John McCalpin gives on Intel's performance-monitoring forum.
  */
-#include <glib.h>
+#include <string.h>
 
 #include "analysis/formulas.h"
 
 #define T PMC_TERM
 #define OWN_PLACE PMC_NOT_LISTED
+#define SHARE true, true
 #define LOAD_SOURCES (T(L1_HIT) | T(FB_HIT) | T(L2_HIT) | T(L3_HIT) | T(L3_MISS))
 
 /* clang-format off */
-static const struct pmc_formula built_in[] = {
+static struct pmc_formula standard[PMC_STANDARD_METRICS] = {
 	[PMC_L1_MISS_RATE] = { "l1_miss_rate", "L1 miss rate",
-		T(L1_MISS), 0, T(L1_HIT) | T(L1_MISS), 0,
-		"L1 misses / (L1 hits + misses)", OWN_PLACE },
+		"l1_miss / (l1_hit + l1_miss)", "cache",
+		"L1 misses / (L1 hits + misses)", OWN_PLACE, SHARE },
 	[PMC_L2_MISS_RATE] = { "l2_miss_rate", "L2 miss rate",
-		T(L2_MISS), 0, T(L2_HIT) | T(L2_MISS), 0,
-		"L2 misses / (L2 hits + misses)", OWN_PLACE },
+		"l2_miss / (l2_hit + l2_miss)", "cache",
+		"L2 misses / (L2 hits + misses)", OWN_PLACE, SHARE },
 	[PMC_L3_MISS_RATE] = { "l3_miss_rate", "L3 miss rate",
-		T(L3_MISS), 0, T(L3_HIT) | T(L3_MISS), 0,
-		"L3 misses / (L3 hits + misses)", OWN_PLACE },
+		"l3_miss / (l3_hit + l3_miss)", "cache",
+		"L3 misses / (L3 hits + misses)", OWN_PLACE, SHARE },
 	[PMC_L1_MISSES_PER_LOAD] = { "l1_misses_per_load", "L1 misses per load",
-		T(L1_MISS), 0, T(ALL_LOADS), 0, "L1 misses / all loads", OWN_PLACE },
+		"l1_miss / all_loads", "loads", "L1 misses / all loads", OWN_PLACE, SHARE },
 	[PMC_L1_MPKI] = { "l1_mpki", "L1 MPKI",
-		T(L1_MISS), 0, T(INSTRUCTIONS), 1000,
+		"1000 * l1_miss / instructions", "cache",
 		"L1 misses per 1,000 instructions", OWN_PLACE },
 	[PMC_L2_MPKI] = { "l2_mpki", "L2 MPKI",
-		T(L2_MISS), 0, T(INSTRUCTIONS), 1000,
+		"1000 * l2_miss / instructions", "cache",
 		"L2 misses per 1,000 instructions", OWN_PLACE },
 	[PMC_L3_MPKI] = { "l3_mpki", "L3 MPKI",
-		T(L3_MISS), 0, T(INSTRUCTIONS), 1000,
+		"1000 * l3_miss / instructions", "cache",
 		"L3 misses per 1,000 instructions", OWN_PLACE },
 	[PMC_SERVED_L1] = { "served_l1", "Served by L1",
-		T(L1_HIT), 0, T(ALL_LOADS), 0, "L1", OWN_PLACE },
+		"l1_hit / all_loads", "loads", "L1", OWN_PLACE, SHARE },
 	[PMC_SERVED_FB] = { "served_fill_buffer", "Served by a fill buffer",
-		T(FB_HIT), 0, T(ALL_LOADS), 0, "fill buffer", OWN_PLACE },
+		"fb_hit / all_loads", "loads", "fill buffer", OWN_PLACE, SHARE },
 	[PMC_SERVED_L2] = { "served_l2", "Served by L2",
-		T(L2_HIT), 0, T(ALL_LOADS), 0, "L2", OWN_PLACE },
+		"l2_hit / all_loads", "loads", "L2", OWN_PLACE, SHARE },
 	[PMC_SERVED_L3] = { "served_l3", "Served by L3",
-		T(L3_HIT), 0, T(ALL_LOADS), 0, "L3", OWN_PLACE },
+		"l3_hit / all_loads", "loads", "L3", OWN_PLACE, SHARE },
 	[PMC_SERVED_MEMORY] = { "served_memory", "Served by memory",
-		T(L3_MISS), 0, T(ALL_LOADS), 0, "memory", OWN_PLACE },
+		"l3_miss / all_loads", "loads", "memory", OWN_PLACE, SHARE },
 	[PMC_SERVED_UNCLASSIFIED] = { "served_unclassified", "Unclassified loads",
-		T(ALL_LOADS), LOAD_SOURCES, T(ALL_LOADS), 0, "unclassified", OWN_PLACE },
-	[PMC_IPC] = { "ipc", "IPC",
-		T(INSTRUCTIONS), 0, T(CYCLES), 1, "instructions / cycles" },
+		"(all_loads - (l1_hit + fb_hit + l2_hit + l3_hit + l3_miss)) / all_loads", "loads",
+		"unclassified", OWN_PLACE, SHARE },
+	[PMC_IPC] = { "ipc", "IPC", "instructions / cycles", "cache", "instructions / cycles" },
 	[PMC_FILLS_PER_L1_MISS] = { "fills_per_l1_miss", "Line fills per L1 miss",
-		T(L1_FILLS), 0, T(L1_MISS), 1, "L1 line fills / L1 misses" },
+		"l1_fills / l1_miss", "stores", "L1 line fills / L1 misses" },
 	[PMC_ACCESSES_PER_FILL] = { "accesses_per_fill", "Accesses per line fetched",
-		T(ALL_LOADS) | T(ALL_STORES), 0, T(L1_FILLS), 1,
+		"(all_loads + all_stores) / l1_fills", "stores",
 		"(loads + stores) / L1 line fills" },
 	[PMC_STORE_MISSES_BY_FILLS] = { "store_misses_by_fills", "L1 store misses, by fills",
-		T(L1_FILLS), T(L1_MISS), 0, 1, "estimate: fills - L1 misses, with prefetches" },
+		"NaN if l1_miss > l1_fills else l1_fills - l1_miss", "stores",
+		"estimate: fills - L1 misses, with prefetches" },
 	[PMC_STORE_MISSES_BY_RFO] = { "store_misses_by_rfo", "L1 store misses, by RFOs",
-		T(L2_ALL_RFO), 0, 0, 1, "estimate: L2_RQSTS.ALL_RFO" },
+		"l2_all_rfo", "stores", "estimate: L2_RQSTS.ALL_RFO" },
 	[PMC_STORE_MISSES_BY_TRANS] = { "store_misses_by_trans", "L1 store misses, by L2_TRANS",
-		T(L2_TRANS_RFO), 0, 0, 1, "estimate: L2_TRANS.RFO" },
+		"l2_trans_rfo", "stores", "estimate: L2_TRANS.RFO" },
 	[PMC_LLC_MISS_RATE] = { "llc_miss_rate", "LLC miss rate",
-		T(LLC_MISSES), 0, T(LLC_REFERENCES), 0,
-		"references, prefetches too", PMC_LISTED_WITH_TERMS },
+		"llc_misses / llc_references", "llc",
+		"references, prefetches too", PMC_LISTED_WITH_TERMS, SHARE },
 	[PMC_LLC_LOAD_MISS_RATE] = { "llc_load_miss_rate", "LLC load miss rate",
-		T(READ_L3_MISS), 0, T(READ_L3_HIT) | T(READ_L3_MISS), 0,
-		"demand reads", PMC_LISTED_WITH_TERMS },
+		"read_l3_miss / (read_l3_hit + read_l3_miss)", "llc",
+		"demand reads", PMC_LISTED_WITH_TERMS, SHARE },
 	[PMC_LLC_STORE_MISS_RATE] = { "llc_store_miss_rate", "LLC store miss rate",
-		T(RFO_L3_MISS), 0, T(RFO_L3_HIT) | T(RFO_L3_MISS), 0,
-		"demand RFOs", PMC_LISTED_WITH_TERMS },
+		"rfo_l3_miss / (rfo_l3_hit + rfo_l3_miss)", "llc",
+		"demand RFOs", PMC_LISTED_WITH_TERMS, SHARE },
 };
 
 const struct pmc_equation pmc_equations[PMC_IDENTITIES] = {
@@ -89,22 +91,97 @@ const struct pmc_level pmc_levels[PMC_LEVELS] = {
 	{ "L3", PMC_ROLE_L3_HIT, PMC_ROLE_L3_MISS, PMC_L3_MISS_RATE, PMC_L3_MPKI },
 };
 
+static int resolve_role(void *context, const struct pmc_source *within, const char *name,
+			struct pmc_meaning *meaning, struct pmc_error *error)
+{
+	*meaning = (struct pmc_meaning){ PMC_MEANS_EVENT,
+					 .event = pmc_role_id(pmc_role_from_id(name)) };
+	return 0;
+}
+
+static struct pmc_formula *link_standard(struct pmc_formula *formula)
+{
+	struct pmc_source source = { formula->key, formula->text, formula };
+	struct pmc_error error;
+	struct pmc_program *program = pmc_program_link(&source, resolve_role, NULL, &error);
+
+	formula->roles = 0;
+	for (guint i = 0; i < program->inputs->len; i++) {
+		struct pmc_input *input = pmc_input_at(program, i);
+
+		input->role = pmc_role_from_id(input->event);
+		formula->roles |= 1U << input->role;
+	}
+	formula->is_count = pmc_program_counts(program);
+	formula->program = program;
+	return formula;
+}
+
 static GPtrArray *formulas(void)
 {
 	static GPtrArray *list;
 
 	if (!list) {
 		list = g_ptr_array_new();
-		for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
-			g_ptr_array_add(list, (void *)&built_in[i]);
+		for (size_t i = 0; i < PMC_STANDARD_METRICS; i++)
+			g_ptr_array_add(list, link_standard(&standard[i]));
 	}
 	return list;
 }
 
-enum pmc_metric_id pmc_metric_add(const struct pmc_formula *formula)
+const struct pmc_formula *pmc_unclassified_at_l1(void)
 {
-	g_ptr_array_add(formulas(), (void *)formula);
-	return formulas()->len - 1;
+	static struct pmc_formula formula;
+
+	if (!formula.program) {
+		formula = *pmc_formula(PMC_SERVED_UNCLASSIFIED);
+		formula.text = "(all_loads - (l1_hit + l1_miss + fb_hit)) / all_loads";
+		link_standard(&formula);
+	}
+	return &formula;
+}
+
+int pmc_standard_metric(const char *key)
+{
+	for (int id = 0; id < PMC_STANDARD_METRICS; id++)
+		if (!strcmp(standard[id].key, key))
+			return id;
+	return -1;
+}
+
+bool pmc_is_metric_name(const char *name)
+{
+	size_t length = 0;
+
+	while (g_ascii_isalnum(name[length]) || (name[length] && strchr("_.-", name[length])))
+		length++;
+	return !name[length] && length <= PMC_MAX_METRIC_NAME &&
+	       (g_ascii_isalpha(*name) || *name == '_');
+}
+
+int pmc_metric_add(const struct pmc_formula *formula)
+{
+	GPtrArray *list = formulas();
+	struct pmc_formula *copy;
+
+	for (guint id = PMC_STANDARD_METRICS; id < list->len; id++) {
+		const struct pmc_formula *known = list->pdata[id];
+
+		if (!strcmp(known->key, formula->key) && !g_strcmp0(known->text, formula->text) &&
+		    !g_strcmp0(known->unit, formula->unit) && known->percent == formula->percent &&
+		    known->bounded == formula->bounded && known->is_count == formula->is_count)
+			return (int)id;
+	}
+	if (list->len == PMC_MAX_METRICS)
+		return -1;
+	copy = g_new(struct pmc_formula, 1);
+	*copy = *formula;
+	copy->title = copy->key = g_strdup(formula->key);
+	copy->text = g_strdup(formula->text);
+	copy->unit = g_strdup(formula->unit);
+	copy->listing = PMC_NOT_LISTED;
+	g_ptr_array_add(list, copy);
+	return (int)list->len - 1;
 }
 
 size_t pmc_metric_count(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The rates and identities, as sums over sets of event roles. */
+/* The list of metrics, the formulas of the standard ones, and the identities. */
 #ifndef PMC_ANALYSIS_FORMULAS_H
 #define PMC_ANALYSIS_FORMULAS_H
 
@@ -7,12 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/intel/role.h"
+#include "analysis/metrics/program.h"
 
 #define PMC_TERM(role) (1U << PMC_ROLE_##role)
 _Static_assert(PMC_ROLE_COUNT <= 32, "a set of roles is 32 bits");
 
-/* A metric is known by its place in the list of formulas. The code names the built-in ones. */
+/*
+ * A metric is known by its place in the list of formulas. The code names the standard ones, which
+ * every analysis has, and whose events are roles.
+ */
 enum pmc_metric_id {
 	PMC_L1_MISS_RATE,
 	PMC_L2_MISS_RATE,
@@ -36,7 +39,11 @@ enum pmc_metric_id {
 	PMC_LLC_MISS_RATE,
 	PMC_LLC_LOAD_MISS_RATE,
 	PMC_LLC_STORE_MISS_RATE,
+	PMC_STANDARD_METRICS
 };
+
+#define PMC_MAX_METRICS 4096
+#define PMC_MAX_METRIC_NAME 120
 
 /* Where a table shows a metric that has no place of its own in the cache report. */
 enum pmc_listing {
@@ -45,13 +52,19 @@ enum pmc_listing {
 	PMC_NOT_LISTED,
 };
 
-/* scale * (plus - minus) / over; with no @over, a count of events. */
 struct pmc_formula {
 	const char *key, *title; /* in JSON, and for people */
-	uint32_t plus, minus, over;
-	int scale; /* 0 for a fraction */
+	const char *text; /* in perf's language */
+	const char *groups; /* of -M */
 	const char *meaning; /* the formula in words */
 	enum pmc_listing listing;
+	bool percent; /* it is a fraction, and shown so */
+	bool bounded; /* above 1 it would be nonsense */
+	bool is_count; /* it grows with the work, as a ratio does not */
+	const char *unit; /* or NULL */
+	/* Of a standard one. The others have a program in each record. */
+	const struct pmc_program *program;
+	uint32_t roles;
 };
 
 enum pmc_identity_id {
@@ -78,14 +91,19 @@ struct pmc_level {
 	enum pmc_metric_id rate, mpki;
 };
 
-/* The list of formulas starts with the built-in ones. Add to it before analysing anything. */
-enum pmc_metric_id pmc_metric_add(const struct pmc_formula *formula);
+/* Finds the like of @formula, or adds a copy; -1 if the list is full. Not while an analysis exists. */
+int pmc_metric_add(const struct pmc_formula *formula);
+/* Or -1. */
+int pmc_standard_metric(const char *key);
+/* All loads less those that L1 served, missed or was fetching, as a share. */
+const struct pmc_formula *pmc_unclassified_at_l1(void);
+bool pmc_is_metric_name(const char *name);
 size_t pmc_metric_count(void);
 const struct pmc_formula *pmc_formula(enum pmc_metric_id id);
 
 static inline bool pmc_metric_is_fraction(enum pmc_metric_id id)
 {
-	return !pmc_formula(id)->scale;
+	return pmc_formula(id)->percent;
 }
 
 extern const struct pmc_equation pmc_equations[PMC_IDENTITIES];

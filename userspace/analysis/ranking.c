@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/metrics/asked.h"
 #include "analysis/ranking.h"
 
 #define NO_VALUE (-HUGE_VAL)
@@ -28,10 +29,14 @@ static const char *default_event(const struct pmc_record *record)
 }
 
 /* Goes by the events alone, so that it can be asked before anything is counted. */
-static bool allows_rate(const struct pmc_record *record, const struct pmc_formula *formula)
+static bool allows_rate(const struct pmc_record *record, enum pmc_metric_id metric)
 {
+	const struct pmc_formula *formula = pmc_formula(metric);
 	uint32_t counted = 0, known;
 
+	pmc_for_each(const struct pmc_asked, asked, record->asked)
+		if (asked->program && !strcmp(pmc_formula(asked->id)->key, formula->key))
+			return asked->id == metric;
 	pmc_for_each(const struct pmc_count, count, record->counts)
 		counted |= 1U << count->role;
 	known = counted;
@@ -41,7 +46,7 @@ static bool allows_rate(const struct pmc_record *record, const struct pmc_formul
 		if (__builtin_popcount(roles & ~counted) == 1)
 			known |= roles;
 	}
-	return formula->over && !((formula->plus | formula->minus | formula->over) & ~known);
+	return formula->program && !formula->is_count && !(formula->roles & ~known);
 }
 
 static const struct pmc_count *find_event(const struct pmc_record *record, const char *text)
@@ -70,7 +75,7 @@ bool pmc_sort_key_find(const struct pmc_record *record, const char *text, struct
 	if (!strcmp(text, "name"))
 		*key = (struct pmc_sort_key){ PMC_SORT_NAME, text, event };
 	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
-		if (!strcmp(pmc_formula(id)->key, text) && allows_rate(record, pmc_formula(id)))
+		if (!strcmp(pmc_formula(id)->key, text) && allows_rate(record, id))
 			*key = (struct pmc_sort_key){ PMC_SORT_RATE, text, event, id };
 	return key->kind != PMC_SORT_EVENT;
 }
@@ -84,7 +89,7 @@ char *pmc_sort_choices(const struct pmc_record *record)
 		if (g_hash_table_add(seen, (char *)count->event))
 			g_string_append_printf(choices, ", %s", count->event);
 	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
-		if (allows_rate(record, pmc_formula(id)))
+		if (allows_rate(record, id))
 			g_string_append_printf(choices, ", %s", pmc_formula(id)->key);
 	return g_string_free(choices, false);
 }

@@ -2,12 +2,21 @@
 /* Which counts may be combined, and their values in one part, run or region. */
 #include <math.h>
 
-#include "analysis/formulas.h"
-#include "analysis/scope.h"
+#include "analysis/metrics/asked.h"
 
 bool pmc_count_in_group(const struct pmc_count *count, const struct pmc_count_group *group)
 {
 	return count->mode == group->mode && !g_strcmp0(count->core_type, group->core_type);
+}
+
+static size_t add_group(struct pmc_count_group *groups, size_t n, struct pmc_count_group group)
+{
+	for (size_t i = 0; i < n; i++)
+		if (pmc_same_group(&groups[i], &group))
+			return n;
+	if (n < PMC_MAX_COUNT_GROUPS)
+		groups[n++] = group;
+	return n;
 }
 
 size_t pmc_record_groups(const struct pmc_record *record,
@@ -15,16 +24,12 @@ size_t pmc_record_groups(const struct pmc_record *record,
 {
 	size_t n = 0;
 
-	pmc_for_each(const struct pmc_count, count, record->counts) {
-		size_t known = 0;
-
-		if (count->role == PMC_ROLE_NONE)
-			continue;
-		while (known < n && !pmc_count_in_group(count, &groups[known]))
-			known++;
-		if (known == n && n < PMC_MAX_COUNT_GROUPS)
-			groups[n++] = (struct pmc_count_group){ count->core_type, count->mode };
-	}
+	pmc_for_each(const struct pmc_count, count, record->counts)
+		if (count->role != PMC_ROLE_NONE)
+			n = add_group(groups, n,
+				      (struct pmc_count_group){ count->core_type, count->mode });
+	pmc_for_each(const struct pmc_asked, asked, record->asked)
+		n = add_group(groups, n, asked->group);
 	return n;
 }
 
@@ -80,6 +85,8 @@ struct pmc_value pmc_scope_sum(const struct pmc_scope *scope, const struct pmc_c
 	const struct pmc_series *series = pmc_record_series(scope->region, count);
 	struct pmc_value sum = { .status = PMC_NOT_MEASURED, .absent = true };
 
+	if (scope->interval)
+		return scope->interval[count->index];
 	if (!scope->owners)
 		return pmc_series_sum(series, (struct pmc_where){ scope->run, pass, scope->part });
 	for (guint i = 0; i < scope->owners->len; i++) {

@@ -22,11 +22,17 @@ struct pmc_scope {
 	bool subtract_overhead;
 	bool per_call; /* of the metrics that are numbers of events */
 	const GArray *owners; /* of pmc_part, @part among them: the scope is their sum; or NULL */
+	const struct pmc_value *interval; /* by count: the values of one interval, as pass 0; or NULL */
 };
+
+static inline bool pmc_same_group(const struct pmc_count_group *a, const struct pmc_count_group *b)
+{
+	return a->mode == b->mode && !g_strcmp0(a->core_type, b->core_type);
+}
 
 #define PMC_SCOPE(of) ((struct pmc_scope){ .group = (of), .run = PMC_ALL })
 
-/* The groups that have an event with a role, in order of appearance. Returns how many. */
+/* The groups that have an event with a role or a metric, in order of appearance. Returns how many. */
 size_t pmc_record_groups(const struct pmc_record *record,
 			 struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS]);
 bool pmc_count_in_group(const struct pmc_count *count, const struct pmc_count_group *group);

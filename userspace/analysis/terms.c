@@ -26,22 +26,39 @@ static bool is_term(const struct pmc_scope *scope, const struct pmc_count *count
 	return count->role && pmc_count_in_group(count, &scope->group);
 }
 
+/* The @i-th pass of @series in @scope, or -1 after the last. */
+static int pass_at(const struct pmc_scope *scope, const struct pmc_series *series, guint i)
+{
+	if (scope->interval)
+		return i ? -1 : 0;
+	if (i == series->passes->len)
+		return -1;
+	return ((const struct pmc_pass_values *)series->passes->pdata[i])->pass;
+}
+
+/* A formula may take any event of its core type. */
+static bool may_be_needed(const struct pmc_record *record, const struct pmc_scope *scope,
+			  const struct pmc_count *count)
+{
+	return is_term(scope, count) ||
+	       (record->asked->len && !g_strcmp0(count->core_type, scope->group.core_type));
+}
+
 static void count_calls(struct pmc_terms *terms, const struct pmc_record *record)
 {
 	struct pmc_analysis *result = terms->result;
 	uint64_t counted = 0, entered = 0;
-	int first = INT_MAX;
+	int first = INT_MAX, pass;
 	double least = 0;
 
 	pmc_for_each(const struct pmc_count, count, record->counts) {
 		const struct pmc_series *series = pmc_record_series(result->scope.region, count);
 
-		if (!is_term(&result->scope, count))
+		if (!may_be_needed(record, &result->scope, count))
 			continue;
-		pmc_for_each(const struct pmc_pass_values, values, count->values.passes)
-			counted |= bit_of(values->pass);
-		pmc_for_each(const struct pmc_pass_values, values, series->passes) {
-			int pass = values->pass;
+		for (guint i = 0; (pass = pass_at(&result->scope, &count->values, i)) >= 0; i++)
+			counted |= bit_of(pass);
+		for (guint i = 0; (pass = pass_at(&result->scope, series, i)) >= 0; i++) {
 			struct pmc_value sum = pmc_scope_sum(&result->scope, count, pass);
 			double calls = (double)sum.calls / fmax(sum.runs, 1);
 
@@ -90,27 +107,45 @@ static struct pmc_amount amount_of(const struct pmc_analysis *result, const stru
 	};
 }
 
-static void add_pass(struct pmc_terms *terms, enum pmc_role id, int pass, struct pmc_amount amount)
+static void add_pass(struct pmc_term_values *term, int pass, struct pmc_amount amount)
 {
-	struct pmc_role_values *role = &terms->roles[id];
-
-	if (!role->n++)
-		role->first = role->smallest = role->largest = amount;
-	if (amount.net < role->smallest.net)
-		role->smallest = amount;
-	if (amount.net > role->largest.net)
-		role->largest = amount;
+	if (!term->n++)
+		term->first = term->smallest = term->largest = amount;
+	if (amount.net < term->smallest.net)
+		term->smallest = amount;
+	if (amount.net > term->largest.net)
+		term->largest = amount;
 	if (bit_of(pass))
-		terms->by_pass[id][pass] = amount;
-	role->passes |= bit_of(pass);
+		term->by_pass[pass] = amount;
+	term->passes |= bit_of(pass);
+}
+
+/* Returns whether some overhead that was to be subtracted is not known. */
+static bool add_passes(const struct pmc_analysis *result, const struct pmc_count *count,
+		       struct pmc_term_values *term)
+{
+	const struct pmc_series *series = pmc_record_series(result->scope.region, count);
+	bool unsubtracted = false;
+	int pass;
+
+	for (guint i = 0; (pass = pass_at(&result->scope, series, i)) >= 0; i++) {
+		struct pmc_value sum = pmc_scope_sum(&result->scope, count, pass);
+
+		/* A pass that never entered the region says nothing of the calls of others. */
+		if (!pmc_usable(sum.status) || sum.absent || (term->passes & bit_of(pass)) ||
+		    (!sum.calls && result->calls > 0))
+			continue;
+		add_pass(term, pass, amount_of(result, &sum));
+		unsubtracted |= result->scope.subtract_overhead && sum.overhead_unknown;
+	}
+	return unsubtracted;
 }
 
 static void gather_count(struct pmc_terms *terms, const struct pmc_count *count)
 {
 	struct pmc_analysis *result = terms->result;
-	const struct pmc_series *series = pmc_record_series(result->scope.region, count);
 	enum pmc_status status = pmc_scope_sum(&result->scope, count, PMC_ALL).status;
-	const struct pmc_role_values *role = &terms->roles[count->role];
+	struct pmc_term_values *role = &terms->roles[count->role];
 	uint32_t bit = 1U << count->role;
 
 	if (status == PMC_INVALID)
@@ -118,18 +153,8 @@ static void gather_count(struct pmc_terms *terms, const struct pmc_count *count)
 	if (!pmc_usable(status) || (terms->derived & bit) ||
 	    (status == PMC_DERIVED && (terms->measured & bit)))
 		return;
-	pmc_for_each(const struct pmc_pass_values, values, series->passes) {
-		int pass = values->pass;
-		struct pmc_value sum = pmc_scope_sum(&result->scope, count, pass);
-
-		/* A pass that never entered the region says nothing of the calls of others. */
-		if (!pmc_usable(sum.status) || sum.absent || (role->passes & bit_of(pass)) ||
-		    (!sum.calls && result->calls > 0))
-			continue;
-		add_pass(terms, count->role, pass, amount_of(result, &sum));
-		if (result->scope.subtract_overhead && sum.overhead_unknown)
-			terms->unsubtracted |= bit;
-	}
+	if (add_passes(result, count, role))
+		terms->unsubtracted |= bit;
 	if (!role->n)
 		return;
 	if (!(terms->measured & bit))
@@ -149,8 +174,10 @@ void pmc_terms_gather(struct pmc_terms *terms, const struct pmc_record *record)
 	struct pmc_analysis *result = terms->result;
 
 	terms->evidence = 1;
-	for (size_t role = 0; role < PMC_ROLE_COUNT; role++)
+	for (size_t role = 0; role < PMC_ROLE_COUNT; role++) {
 		result->terms[role].status = PMC_NOT_MEASURED;
+		terms->roles[role].by_pass = terms->by_pass[role];
+	}
 	if (!record)
 		return;
 	if (result->scope.region)
@@ -161,6 +188,55 @@ void pmc_terms_gather(struct pmc_terms *terms, const struct pmc_record *record)
 	terms->invalid &= ~(terms->measured | terms->derived);
 	for (uint32_t rest = terms->invalid; rest;)
 		result->terms[pmc_take_role(&rest)].status = PMC_INVALID;
+}
+
+struct other_term {
+	struct pmc_term_values values;
+	struct pmc_term_state state;
+	struct pmc_amount by_pass[PMC_SEARCHED_PASSES];
+};
+
+static struct other_term *gather_other(const struct pmc_analysis *result,
+				       const struct pmc_count *count)
+{
+	struct pmc_value sum = pmc_scope_sum(&result->scope, count, PMC_ALL);
+	struct other_term *term = g_new(struct other_term, 1);
+
+	term->values = (struct pmc_term_values){ term->by_pass };
+	term->state = (struct pmc_term_state){ sum.status, sum.status == PMC_ESTIMATED };
+	if (!pmc_usable(sum.status))
+		return term;
+	term->state.unsubtracted = add_passes(result, count, &term->values);
+	if (!term->values.n)
+		term->state.status = PMC_NOT_MEASURED;
+	/* The time of a hybrid's region is that of its calls on all core types. */
+	if (g_strcmp0(count->core_type, result->scope.group.core_type))
+		term->state.scaled |= (double)sum.calls / (sum.runs ?: 1) != result->calls;
+	return term;
+}
+
+const struct pmc_term_values *pmc_terms_input(struct pmc_terms *terms, const struct pmc_input *input,
+					      struct pmc_term_state *state)
+{
+	uint32_t bit = 1U << input->role;
+	struct other_term *other;
+
+	if (input->role) {
+		*state = (struct pmc_term_state){ terms->derived & bit	? PMC_DERIVED :
+						  terms->measured & bit ? PMC_COUNTED :
+						  terms->invalid & bit	? PMC_INVALID :
+									  PMC_NOT_MEASURED,
+						  terms->scaled & bit, terms->unsubtracted & bit };
+		return &terms->roles[input->role];
+	}
+	terms->others = terms->others ?: g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	other = g_hash_table_lookup(terms->others, input->count);
+	if (!other) {
+		other = gather_other(terms->result, input->count);
+		g_hash_table_insert(terms->others, (void *)input->count, other);
+	}
+	*state = other->state;
+	return &other->values;
 }
 
 void pmc_terms_select(const struct pmc_terms *terms, uint32_t set, struct pmc_selection *selection)

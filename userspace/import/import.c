@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Offering each line of a file to the formats, and naming the records that come of it. */
+#include "analysis/metrics/asked.h"
 #include "import/decode.h"
 #include "import/formats/formats.h"
 
@@ -176,6 +177,8 @@ int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 
 	if (!result)
 		result = read_text(&importer, text);
+	for (guint i = 0; !result && i < records->len; i++)
+		result = pmc_asked_link(records->pdata[i], &inner);
 	if (result) {
 		pmc_error_set(error, "%s: %s", name, inner.cause);
 		if (not_utf8 && result == -EINVAL)

@@ -32,6 +32,8 @@ void pmc_measurement_clear(struct pmc_measurement *m)
 	g_array_unref(m->found_probes);
 	g_ptr_array_unref(m->probes);
 	g_ptr_array_unref(m->event_texts);
+	pmc_request_clear(&m->metrics);
+	json_decref(m->formulas);
 }
 
 static int open_device(struct pmc_device *device, struct pmc_error *error)
@@ -106,6 +108,9 @@ void pmc_measurement_new_record(struct pmc_measurement *m)
 	if (m->parts.by == PMC_BY_CGROUP)
 		pmc_known_owners_list_cgroups(m->owners);
 	m->layouts = pmc_describe_counts(record, &m->pmu, &m->events, &m->plan);
+	record->formulas = json_incref(m->formulas);
+	/* Planning has tried these formulas. */
+	pmc_asked_link(record, &(struct pmc_error){ 0 });
 	m->n_passes = m->plan.count;
 	m->ended = g_new0(struct pmc_reading, m->n_passes);
 

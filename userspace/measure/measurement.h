@@ -13,6 +13,7 @@
 #ifndef PMC_MEASURE_MEASUREMENT_H
 #define PMC_MEASURE_MEASUREMENT_H
 
+#include "analysis/metrics/request.h"
 #include "measure/collect.h"
 #include "measure/targets.h"
 
@@ -20,6 +21,7 @@ struct pmc_measurement {
 	/* What is wanted. Zero asks for nothing special. */
 	const char *invocation; /* the command line, for the record */
 	GPtrArray *event_texts; /* with none, and no @cache, a default set is counted */
+	struct pmc_metric_request metrics;
 	bool with_last_level; /* add that level's hits and misses to the default set, if they fit */
 	bool cache; /* add the events of the cache report */
 	struct pmc_plan_options plan_options;
@@ -37,6 +39,7 @@ struct pmc_measurement {
 	/* Set by the steps, in this order. */
 	struct pmc_machine machine;
 	struct pmc_event_list events;
+	json_t *formulas; /* of @metrics, for every record; or NULL */
 	struct pmc_plan plan;
 	struct pmc_pmu pmu;
 	struct pmc_record *record;

@@ -49,6 +49,9 @@ static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 	events->takes_time = true;
 	for (size_t i = 0; !err && i < m->event_texts->len; i++)
 		err = pmc_events_parse(events, &m->machine, m->event_texts->pdata[i], error);
+	if (!err)
+		err = pmc_request_plan(&m->metrics, &m->machine, &m->plan_options, events,
+				       &m->formulas, error);
 	/* Regions are recorded only where some counter runs. */
 	if (!err && !events->count && !m->cache)
 		err = add_default_events(m, error);

@@ -64,6 +64,8 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 		pmc_json_texts(record->warnings->lines), "cores", cores, "prefetch_masks", masks,
 		"remarks", pmc_json_texts(record->remarks->lines), "hypervisor",
 		layout->hypervisor);
+	if (record->formulas)
+		json_object_set(description, "formulas", record->formulas);
 	if (calls)
 		pmc_json_set(description, "calls_file", describe_file(calls));
 	if (folded)
@@ -168,7 +170,8 @@ static bool read_description(struct pmc_record *record, struct pmc_layout *layou
 		    (core >= 0 && pmc_record_set_core(record, (int)i, (int)core)))
 			return false;
 	}
-	return true;
+	record->formulas = json_incref(json_object_get(description, "formulas"));
+	return !pmc_asked_link(record, &(struct pmc_error){ 0 });
 }
 
 static char *read_file(const json_t *description, const char *key)

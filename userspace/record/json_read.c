@@ -450,6 +450,8 @@ static void read_record(struct pmc_reader *reader, json_t *object)
 	if (!counts)
 		pmc_read_refuse(reader, "counts", "is missing");
 	read_warnings(reader, object);
+	reader->record->formulas =
+		json_incref(pmc_read_typed(reader, object, "formulas", JSON_ARRAY));
 	for (i = 0; i < json_array_size(counts) && !reader->err; i++) {
 		struct pmc_count *count;
 

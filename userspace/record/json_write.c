@@ -559,5 +559,9 @@ static json_t *saved_json(const struct pmc_record *record)
 
 json_t *pmc_record_json(const struct pmc_record *record)
 {
-	return record->saved ? saved_json(record) : measurements_json(record);
+	json_t *object = record->saved ? saved_json(record) : measurements_json(record);
+
+	if (record->formulas)
+		json_object_set(object, "formulas", record->formulas);
+	return object;
 }

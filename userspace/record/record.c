@@ -73,6 +73,7 @@ struct pmc_record *pmc_record_new(void)
 	record->single_calls = pmc_single_calls_new();
 	record->warnings = pmc_sentences_new();
 	record->remarks = pmc_sentences_new();
+	record->asked = g_ptr_array_new();
 	record->extra = json_object();
 	record->counts_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	record->regions_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -95,6 +96,8 @@ void pmc_record_free(struct pmc_record *record)
 	pmc_single_calls_free(record->single_calls);
 	pmc_sentences_free(record->warnings);
 	pmc_sentences_free(record->remarks);
+	g_ptr_array_unref(record->asked);
+	json_decref(record->formulas);
 	json_decref(record->extra);
 	json_decref(record->saved);
 	g_hash_table_unref(record->counts_by_name);

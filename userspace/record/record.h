@@ -119,6 +119,8 @@ struct pmc_record {
 	struct pmc_sentences *warnings;
 	struct pmc_sentences
 		*remarks; /* warnings that do not bear on these numbers: only in JSON */
+	json_t *formulas; /* of -M and --metric, as they are saved; or NULL */
+	GPtrArray *asked; /* what the analysis has made of those: see analysis/metrics/asked.h */
 	json_t *extra; /* an object, whose keys become top-level keys: "check", "bench" */
 	json_t *saved; /* what it was read from, so that unknown keys survive; or NULL */
 

@@ -378,10 +378,26 @@ int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *m
 		       (int)before.count;
 }
 
+int pmc_events_wish(struct pmc_event_list *list, const struct pmc_event_set *set)
+{
+	struct pmc_event_set *wishes = reallocarray(list->wishes, list->wish_count + 1, sizeof(*set));
+	size_t i = list->wish_count;
+
+	if (!wishes)
+		return -ENOMEM;
+	for (; i && wishes[i - 1].count < set->count; i--)
+		wishes[i] = wishes[i - 1];
+	wishes[i] = *set;
+	list->wishes = wishes;
+	list->wish_count++;
+	return 0;
+}
+
 void pmc_events_free(struct pmc_event_list *list)
 {
 	pmc_events_truncate(list, 0);
 	free(list->events);
+	free(list->wishes);
 	pmc_notes_free(&list->notes);
 	pmc_notes_free(&list->warnings);
 	*list = (struct pmc_event_list){};

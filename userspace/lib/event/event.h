@@ -7,6 +7,7 @@
 #include "lib/intel/encoding.h"
 
 #define PMC_MAX_LISTED_EVENTS 1024
+#define PMC_PASS_EVENTS 16
 #define PMC_DURATION_TIME "duration_time"
 
 struct pmc_event {
@@ -23,6 +24,12 @@ struct pmc_event {
 	struct pmc_encoding on[PMC_MAX_TYPES];
 };
 
+/* Events that are counted together, as ascending indexes into their list. */
+struct pmc_event_set {
+	size_t count;
+	size_t events[PMC_PASS_EVENTS];
+};
+
 /* Starts zeroed, and keeps the order in which events were given. */
 struct pmc_event_list {
 	struct pmc_event *events;
@@ -31,6 +38,8 @@ struct pmc_event_list {
 	/* PMC_DURATION_TIME needs no counter, so it is not among @events. */
 	bool takes_time;
 	size_t time_place; /* 1 + how many events came before it, or 0 */
+	struct pmc_event_set *wishes; /* each gets one pass, if it fits; the largest first */
+	size_t wish_count;
 	struct pmc_notes notes; /* how the text was read: worth showing, nothing to worry about */
 	struct pmc_notes warnings; /* belong in the record too */
 };
@@ -49,6 +58,8 @@ int pmc_events_parse(struct pmc_event_list *list, const struct pmc_machine *mach
  */
 int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *machine,
 			enum pmc_role role, const char *rings, struct pmc_error *error);
+/* Adds to the wishes. 0 or -ENOMEM. */
+int pmc_events_wish(struct pmc_event_list *list, const struct pmc_event_set *set);
 /* Keeps only the first @count events. */
 void pmc_events_truncate(struct pmc_event_list *list, size_t count);
 void pmc_events_free(struct pmc_event_list *list);

@@ -4,6 +4,7 @@
 
 #include "lib/intel/model.h"
 #include "lib/intel/selector.h"
+#include "lib/intel/topdown.h"
 #include "lib/common/text.h"
 
 #define LOAD(name) "MEM_LOAD_RETIRED." name
@@ -219,7 +220,8 @@ const struct pmc_builtin *pmc_catalog_next(uint64_t core, const struct pmc_built
 
 const struct pmc_builtin *pmc_catalog_by_name(uint64_t core, const char *name)
 {
-	return pmc_builtin_by_name(catalog, core, name);
+	return pmc_builtin_by_name(catalog, core, name) ?:
+		       pmc_builtin_by_name(pmc_topdown_events, core, name);
 }
 
 const struct pmc_builtin *pmc_catalog_by_role(uint64_t core, enum pmc_role role)

@@ -11,12 +11,6 @@ struct pmc_problem {
 	struct pmc_plan_options options;
 };
 
-/* Events that must be counted together, as ascending indexes into the list. */
-struct pmc_event_set {
-	size_t count;
-	size_t events[PMC_PASS_EVENTS];
-};
-
 /* Adds @event unless it is there. False if there is no room. */
 bool pmc_event_set_add(struct pmc_event_set *set, size_t event);
 bool pmc_event_set_has(const struct pmc_event_set *set, size_t event);
@@ -38,7 +32,7 @@ int pmc_pack(struct pmc_plan *plan, const struct pmc_problem *problem,
 /* Explains that @events need a held counter, and returns -EBUSY. */
 int pmc_plan_refuse_held(const struct pmc_problem *problem, const char *events,
 			 struct pmc_error *error);
-/* Appends a set for each group and each other event among the first @events of the list. */
+/* Appends a set for each wish that fits, and each other group or event of the first @events. */
 int pmc_plan_sets(const struct pmc_problem *problem, size_t events, struct pmc_event_set *sets,
 		  size_t *count, struct pmc_error *error);
 /* Adds each erratum that touches the passes of @plan to its warnings, notes or background. */

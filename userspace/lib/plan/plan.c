@@ -110,9 +110,29 @@ static int refuse_set(const struct pmc_problem *problem, const struct pmc_event_
 	return -E2BIG;
 }
 
+static bool is_covered(const struct pmc_event_set *set, const struct pmc_event_set *sets,
+		       size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct pmc_event_set both = sets[i];
+
+		if (pmc_event_set_merge(&both, set) && both.count == sets[i].count)
+			return true;
+	}
+	return false;
+}
+
 int pmc_plan_sets(const struct pmc_problem *problem, size_t events, struct pmc_event_set *sets,
 		  size_t *count, struct pmc_error *error)
 {
+	const struct pmc_event_set *wishes = problem->list->wishes;
+	size_t first = *count, granted;
+
+	for (size_t i = 0; i < problem->list->wish_count; i++)
+		if (!is_covered(&wishes[i], sets + first, *count - first) &&
+		    pmc_place(problem, &wishes[i], NULL))
+			sets[(*count)++] = wishes[i];
+	granted = *count - first;
 	for (size_t i = 0; i < events;) {
 		unsigned int group = problem->list->events[i].group;
 		struct pmc_event_set *set = &sets[(*count)++];
@@ -124,6 +144,7 @@ int pmc_plan_sets(const struct pmc_problem *problem, size_t events, struct pmc_e
 		} while (group && i < events && problem->list->events[i].group == group);
 		if (!room || !pmc_place(problem, set, NULL))
 			return refuse_set(problem, set, i, error);
+		*count -= is_covered(set, sets + first, granted);
 	}
 	return 0;
 }
@@ -206,7 +227,7 @@ int pmc_plan_make(struct pmc_plan *plan, const struct pmc_machine *machine,
 		problem.options = *options;
 	if (!list->count)
 		return pmc_fail(error, -EINVAL, "there are no events to count");
-	sets = calloc(list->count, sizeof(*sets));
+	sets = calloc(list->count + list->wish_count, sizeof(*sets));
 	if (!sets)
 		return pmc_fail(error, -ENOMEM, "out of memory");
 	err = pmc_plan_sets(&problem, list->count, sets, &count, error);

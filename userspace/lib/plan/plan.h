@@ -5,8 +5,6 @@
 
 #include "lib/event/event.h"
 
-#define PMC_PASS_EVENTS 16
-
 /* Where one event of a pass is counted on one core type. */
 struct pmc_placement {
 	bool used; /* false where the core type lacks the event */
