@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Physically indexed LRU caches, fill buffers and a prefetcher. There are no locks, which would
- * cost more than the model does: a way is never moved, so a race between CPUs at worst loses one
- * line or holds it twice.
+ * Physically indexed LRU caches, fill buffers, a prefetcher and a TLB. There are no locks, which
+ * would cost more than the model does: a way is never moved, so a race between CPUs at worst loses
+ * one line or holds it twice.
  */
 #include <glib.h>
 
@@ -26,25 +26,29 @@ enum source {
 /* L0 8 KiB, L1 32 KiB, L2 256 KiB, and an L3 of only 2 MiB so that tests overflow it quickly. */
 const struct geometry pmc_levels[4] = { { 64, 2 }, { 64, 8 }, { 512, 8 }, { 2048, 16 } };
 
+/* One level, for data, of pages of 4 KiB. */
+static const struct geometry tlb_shape = { 16, 4 };
+
 /* How long a line stays in a fill buffer, in instructions. */
 static const unsigned int latency[] = { [L2] = 12, [L3] = 40, [MEMORY] = 200 };
 
-static struct cache *new_cache(unsigned int level)
+static struct cache *new_cache(struct geometry shape)
 {
 	/* The padding keeps two CPUs' clocks out of one line of the host's cache. */
 	struct cache *cache = g_malloc0(sizeof(*cache) + 64);
 
-	cache->shape = pmc_levels[level];
+	cache->shape = shape;
 	cache->ways = g_new0(struct way, (size_t)cache->shape.sets * cache->shape.ways);
 	return cache;
 }
 
 void pmc_cache_init(struct cpu *cpu, struct cpu *first_of_socket)
 {
-	cpu->l0 = cpu == cpu->first ? new_cache(0) : cpu->first->l0;
-	cpu->l1 = cpu == cpu->first ? new_cache(1) : cpu->first->l1;
-	cpu->l2 = cpu == cpu->first ? new_cache(2) : cpu->first->l2;
-	cpu->l3 = cpu == first_of_socket ? new_cache(3) : first_of_socket->l3;
+	cpu->l0 = cpu == cpu->first ? new_cache(pmc_levels[0]) : cpu->first->l0;
+	cpu->l1 = cpu == cpu->first ? new_cache(pmc_levels[1]) : cpu->first->l1;
+	cpu->l2 = cpu == cpu->first ? new_cache(pmc_levels[2]) : cpu->first->l2;
+	cpu->l3 = cpu == first_of_socket ? new_cache(pmc_levels[3]) : first_of_socket->l3;
+	cpu->tlb = new_cache(tlb_shape);
 }
 
 static struct way *set_of(struct cache *cache, uint64_t line)
@@ -170,6 +174,9 @@ void pmc_cache_access(struct cpu *cpu, const struct access *access)
 	bool first_use = !way || way->prefetched;
 	enum signal class = L1_HIT;
 
+	if (__atomic_load_n(&pmc_machine.walking, __ATOMIC_RELAXED) &&
+	    !hit_or_fill(cpu->tlb, access->virtual_line / LINES_PER_PAGE))
+		signals[LOAD_WALK + access->store]++;
 	if (cpu->type->has_l0) {
 		if (hit_or_fill(cpu->l0, access->line))
 			class = L0_HIT;
@@ -183,6 +190,7 @@ void pmc_cache_access(struct cpu *cpu, const struct access *access)
 		way = fill_l1(cpu, signals, access->line, false);
 		start_fill(cpu, access->line, access->now + latency[source]);
 		class = L2_HIT + source;
+		signals[STALLED] += access->first && !access->store && !access->by_branch;
 	} else if (being_filled(cpu, access->line, access->now)) {
 		class = FB_HIT;
 	}

@@ -122,6 +122,8 @@ static void transfer_registers(void *unused)
 		perror(state_path);
 		_Exit(EXIT_FAILURE);
 	}
+	for (unsigned int n = 0; n < pmc_machine.nr_cpus; n++)
+		pmc_pmu_update(&pmc_machine.cpus[n]);
 }
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info, int argc,

@@ -14,6 +14,7 @@
 #define FROM_L3 (BIT(READ_L3) | BIT(RFO_L3) | BIT(PREFETCH_L3))
 #define FROM_MEMORY (BIT(READ_MEMORY) | BIT(RFO_MEMORY) | BIT(PREFETCH_MEMORY))
 #define LOW_FOUR 0xf
+#define EDGE_OR_INVERT (BIT(18) | BIT(23))
 
 #define OFFCORE_ANY BIT(16)
 #define OFFCORE_L3_HIT 0x3c0000
@@ -26,8 +27,8 @@
 static const struct event architectural[] = {
 	{ 0x3c, 0x00, BIT(INSTRUCTION) },
 	{ 0xc0, 0x00, BIT(INSTRUCTION) },
-	{ 0xc4, 0x00, BIT(BRANCH) },
-	{ 0xa4, 0x01, BIT(SLOT) },
+	{ 0xc4, 0x00, BRANCHES },
+	{ 0xc5, 0x00, BIT(INDIRECT) },
 	{ 0x2e, 0x41, FROM_MEMORY },
 	{ 0x2e, 0x4f, FROM_L3 },
 	{}
@@ -114,7 +115,89 @@ static const struct event l2_is_last_level[] = {
 	{}
 };
 
+/* Nothing is ever flushed but after a branch, and no uop is dropped or comes from microcode. */
+static const struct exact_event four_wide[] = {
+	{ 0x9c, 0x01, 0, FRONT_END },
+	{ 0x9c, 0x01, 4, BIT(CONDITIONAL) },
+	{ 0x0e, 0x01, 0, RETIRING | BAD_SPECULATION },
+	{ 0xc2, 0x02, 0, RETIRING },
+	{ 0xa3, 0x04, 4, BIT(STALLED) },
+	{ 0x08, 0x01, 0, BIT(LOAD_WALK) },
+	{ 0x08, 0x0e, 0, BIT(LOAD_WALK) },
+	{ 0x49, 0x01, 0, BIT(STORE_WALK) },
+	{ 0x49, 0x0e, 0, BIT(STORE_WALK) },
+	{}
+};
+
+static const struct exact_event haswell_pipeline[] = {
+	{ 0xa3, 0x06, 6, BIT(STALLED) },
+	{ 0xb1, 0x02, 1, BIT(FLOWING) },
+	{}
+};
+
+static const struct exact_event skylake_pipeline[] = {
+	{ 0xc2, 0x04, 0, BIT(CONDITIONAL) },
+	{ 0xa3, 0x14, 20, BIT(STALLED) },
+	{ 0xa6, 0x02, 0, BIT(FLOWING) },
+	{}
+};
+
+static const struct exact_event with_slots[] = {
+	{ 0xa4, 0x01, 0, ALL_SLOTS(BIT(INSTRUCTION)) },
+	{ 0x9c, 0x01, 0, FRONT_END },
+	{ 0xa4, 0x02, 0, BACK_END },
+	{ 0xa4, 0x04, 0, BAD_SPECULATION, BIT(0) },
+	{ 0xa4, 0x08, 0, BAD_SPECULATION, BIT(0) },
+	{ 0xc2, 0x02, 0, RETIRING },
+	{ 0x12, 0x0e, 0, BIT(LOAD_WALK) },
+	{ 0x13, 0x0e, 0, BIT(STORE_WALK) },
+	{}
+};
+
+static const struct exact_event golden_cove_pipeline[] = {
+	{ 0x9c, 0x01, 6, BIT(CONDITIONAL) },
+	{ 0xa4, 0x10, 0, MEMORY_BOUND },
+	{}
+};
+
+static const struct exact_event lion_cove_pipeline[] = {
+	{ 0x9c, 0x04, 0, BIT(CONDITIONAL) },
+	{ 0xa4, 0x10, 0, MEMORY_BOUND, BIT(3) },
+	{}
+};
+
+static const struct exact_event e_core_pipeline[] = {
+	{ 0x71, 0x00, 0, FRONT_END },
+	{ 0x71, 0x72, 0, FETCH_LATENCY },
+	{ 0x71, 0x8d, 0, FETCH_BANDWIDTH },
+	{ 0x73, 0x00, 0, BAD_SPECULATION },
+	{ 0x73, 0x04, 0, BAD_SPECULATION },
+	{ 0x74, 0x00, 0, BACK_END },
+	{ 0x74, 0x01, 0, OTHER_SLOTS(BIT(FLOWING)) },
+	{ 0x08, 0x0e, 0, BIT(LOAD_WALK) },
+	{ 0x49, 0x0e, 0, BIT(STORE_WALK) },
+	{}
+};
+
+static const struct exact_event gracemont_pipeline[] = {
+	{ 0xc2, 0x00, 0, RETIRING },
+	{}
+};
+
+static const struct exact_event crestmont_pipeline[] = {
+	{ 0x72, 0x00, 0, RETIRING },
+	{}
+};
+
+static const struct exact_event skymont_pipeline[] = {
+	{ 0x9c, 0x01, 0, FRONT_END },
+	{ 0xa4, 0x02, 0, BACK_END },
+	{ 0xc2, 0x02, 0, RETIRING },
+	{}
+};
+
 static const struct core_type haswell = {
+	.pipeline = { four_wide, haswell_pipeline }, .width = 4,
 	.events = { architectural, p_core, haswell_to_redwood_cove, haswell_only },
 	.general = 0xf, .fixed = 0x7, .prefetch_valid = 0xf,
 	.offcore = { 0x01b7, 0x01bb }, .offcore_counters = LOW_FOUR, .offcore_needs_snoop = true,
@@ -122,6 +205,7 @@ static const struct core_type haswell = {
 };
 
 static const struct core_type skylake = {
+	.pipeline = { four_wide, skylake_pipeline }, .width = 4,
 	.events = { architectural, p_core, haswell_to_redwood_cove },
 	.general = 0xf, .fixed = 0x7, .prefetch_valid = 0xf,
 	.offcore = { 0x01b7, 0x01bb }, .offcore_counters = LOW_FOUR, .offcore_needs_snoop = true,
@@ -130,7 +214,8 @@ static const struct core_type skylake = {
 
 #define GOLDEN_COVE \
 	.events = { architectural, p_core, haswell_to_redwood_cove }, \
-	.general = 0xff, .fixed = 0xf, .width = 6, \
+	.pipeline = { with_slots, golden_cove_pipeline }, .width = 6, \
+	.general = 0xff, .fixed = 0xf, \
 	.offcore = { 0x012a, 0x012b }, .offcore_counters = LOW_FOUR, \
 	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26)
 
@@ -152,28 +237,33 @@ static const struct core_type redwood_cove = {
 	.offcore_valid = 0x3fffffffff, .offcore_memory = BIT(26)
 
 static const struct core_type gracemont = {
+	.pipeline = { e_core_pipeline, gracemont_pipeline }, .width = 5,
 	E_CORE, .events = { architectural, gracemont_only },
 	.general = 0x3f, .prefetch_at_boot = 0x04, .hybrid_id = 0x20000001,
 };
 
 static const struct core_type crestmont = {
+	.pipeline = { e_core_pipeline, crestmont_pipeline }, .width = 6,
 	E_CORE, .events = { architectural, e_core },
 	.general = 0xff, .hybrid_id = 0x20000002,
 };
 
 static const struct core_type crestmont_low_power = {
+	.pipeline = { e_core_pipeline, crestmont_pipeline }, .width = 6,
 	E_CORE, .events = { architectural, e_core, l2_is_last_level }, .lacks_l3 = true,
 	.general = 0xff, .hybrid_id = 0x20000002,
 };
 
 static const struct core_type lion_cove = {
-	.events = { architectural, p_core, lion_cove_only }, .has_l0 = true, .width = 8,
+	.pipeline = { with_slots, lion_cove_pipeline }, .width = 8,
+	.events = { architectural, p_core, lion_cove_only }, .has_l0 = true,
 	.general = 0x3ff, .fixed = 0xf, .prefetch_valid = 0xef, .hybrid_id = 0x40000003,
 	.offcore = { 0x012a, 0x012b }, .offcore_counters = 0x3ff,
 	.offcore_valid = 0xfffffffffff, .offcore_memory = BIT(27) | BIT(38), .frontend = 0x03c6,
 };
 
 static const struct core_type skymont = {
+	.pipeline = { e_core_pipeline, skymont_pipeline }, .width = 8,
 	.events = { architectural, e_core, l2_is_last_level }, .lacks_l3 = true,
 	.general = 0xff, .fixed = 0x77, .hybrid_id = 0x20000003,
 	.prefetch_valid = 0x1ff, .prefetch_at_boot = 0x80,
@@ -237,12 +327,12 @@ static uint32_t frontend_signals(uint64_t filter)
 }
 
 /* The signals that a general counter adds up, as it is now programmed. */
-uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
+uint64_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 {
 	const struct core_type *type = cpu->type;
 	uint64_t select = cpu->pmu.select[counter];
 	uint16_t umask = (select >> 8 & 0xff) | (select >> 32 & 0xff00);
-	uint32_t signals = 0;
+	uint64_t signals = 0;
 
 	for (int slot = 0; slot < 2; slot++)
 		if ((uint16_t)select == type->offcore[slot] &&
@@ -251,6 +341,12 @@ uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 	if (type->frontend && (uint16_t)select == type->frontend)
 		return frontend_signals(cpu->pmu.frontend);
 
+	for (size_t i = 0; i < ARRAY_SIZE(type->pipeline); i++)
+		for (const struct exact_event *e = type->pipeline[i]; e->code; e++)
+			if (e->code == (uint8_t)select && e->umask == umask &&
+			    e->cmask == (uint8_t)(select >> 24) && !(select & EDGE_OR_INVERT) &&
+			    (!e->counters || e->counters & BIT(counter)))
+				return e->signals;
 	for (size_t i = 0; i < ARRAY_SIZE(type->events); i++)
 		for (const struct event *e = type->events[i]; e && e->code; e++)
 			if (e->code == (uint8_t)select && (umask & e->umask) == e->umask &&

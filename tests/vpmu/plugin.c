@@ -10,6 +10,7 @@
 #define CR4_PCE BIT(8)
 #define MSR_APIC_BASE 0x1b
 #define MSR_X2APIC_RESERVED 0x800
+#define BY_BRANCH 2 /* beside the ring, in the argument of on_memory() */
 #define PAGE_MASK 0xfffULL
 
 /* The general registers come first, numbered as instructions encode them. */
@@ -40,8 +41,8 @@ static struct vcpu {
 } __attribute__((aligned(64))) vcpus[MAX_CPUS];
 
 struct score {
-	uint64_t instructions[RINGS], branches[RINGS];
-	char keep_cpus_apart[96];
+	uint64_t instructions[RINGS], branches[RINGS][BRANCH_KINDS];
+	char keep_cpus_apart[64];
 };
 
 static struct qemu_plugin_scoreboard *scores;
@@ -63,7 +64,7 @@ uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring)
 	return score->instructions[ring];
 }
 
-uint64_t pmc_branches(const struct cpu *cpu, enum ring ring)
+const uint64_t *pmc_branches(const struct cpu *cpu, enum ring ring)
 {
 	struct score *score = qemu_plugin_scoreboard_find(scores, cpu - pmc_machine.cpus);
 
@@ -201,13 +202,13 @@ static void touch(unsigned int n, qemu_plugin_meminfo_t info, uint64_t address,
 }
 
 /* Vector and string instructions call this many times, and still are one load or one store. */
-static void on_memory(unsigned int n, qemu_plugin_meminfo_t info, uint64_t address, void *ring)
+static void on_memory(unsigned int n, qemu_plugin_meminfo_t info, uint64_t address, void *kind)
 {
 	struct score *score = qemu_plugin_scoreboard_find(scores, n);
 	struct vcpu *vcpu = &vcpus[n];
 	struct access access = {
 		.now = score->instructions[KERNEL] + score->instructions[USER],
-		.ring = GPOINTER_TO_INT(ring),
+		.ring = GPOINTER_TO_INT(kind) & USER,
 		.store = qemu_plugin_mem_is_store(info),
 	};
 	uint64_t end;
@@ -218,6 +219,7 @@ static void on_memory(unsigned int n, qemu_plugin_meminfo_t info, uint64_t addre
 	if (!__atomic_load_n(&pmc_machine.watching, __ATOMIC_RELAXED))
 		return;
 
+	access.by_branch = GPOINTER_TO_INT(kind) & BY_BRANCH;
 	if (access.first || vcpu->last_line[access.store] != address >> LINE_SHIFT)
 		touch(n, info, address, &access);
 	end = address + BIT(qemu_plugin_mem_size_shift(info)) - 1;
@@ -260,16 +262,18 @@ static bool decode_clflush(const uint8_t *code, uint64_t end, union operand *ope
 }
 
 /* Jumps, calls and returns, near or far, taken or not. */
-static bool is_branch(const uint8_t *code)
+static enum signal kind_of(const uint8_t *code)
 {
 	while (*code && (strchr("\x2e\x3e\x66\x67\xf2\xf3", *code) || *code >> 4 == 4))
 		code++;
+	if (code[0] >> 4 == 7 || code[0] >> 2 == 0xe0 >> 2 || (code[0] == 0x0f && code[1] >> 4 == 8))
+		return CONDITIONAL;
+	if (code[0] == 0xff && (code[1] >> 3 & 7) >= 2 && (code[1] >> 3 & 7) <= 5)
+		return INDIRECT;
 	if (code[0] == 0x0f)
-		return code[1] >> 4 == 8 || code[1] == 0x05 || code[1] == 0x07;
-	if (code[0] == 0xff)
-		return (code[1] >> 3 & 7) >= 2 && (code[1] >> 3 & 7) <= 5;
-	return code[0] >> 4 == 7 ||
-	       (code[0] && strchr("\xc2\xc3\xca\xcb\xcf\xe0\xe1\xe2\xe3\xe8\xe9\xeb", code[0]));
+		return code[1] == 0x05 || code[1] == 0x07 ? OTHER_BRANCH : NO_BRANCH;
+	return code[0] && strchr("\xc2\xc3\xca\xcb\xcf\xe8\xe9\xeb", code[0]) ? OTHER_BRANCH :
+										  NO_BRANCH;
 }
 
 static void count_inline(struct qemu_plugin_insn *insn, size_t offset)
@@ -304,11 +308,12 @@ static void instrument(struct qemu_plugin_insn *insn)
 	union operand operand;
 	uint8_t code[32] = {};
 	size_t size = qemu_plugin_insn_data(insn, code, qemu_plugin_insn_size(insn));
+	enum signal kind = kind_of(code);
 
 	if (pmc_machine.up)
 		count_inline(insn, offsetof(struct score, instructions[ring]));
-	if (pmc_machine.up && is_branch(code))
-		count_inline(insn, offsetof(struct score, branches[ring]));
+	if (pmc_machine.up && kind != NO_BRANCH)
+		count_inline(insn, offsetof(struct score, branches[ring][kind - CONDITIONAL]));
 	emulation = emulation_of(code, ring);
 	if (emulation)
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, emulation, QEMU_PLUGIN_CB_RW_REGS_PC,
@@ -318,7 +323,8 @@ static void instrument(struct qemu_plugin_insn *insn)
 						       operand.packed);
 	else if (pmc_machine.up && !pmc_machine.no_memory)
 		qemu_plugin_register_vcpu_mem_cb(insn, on_memory, QEMU_PLUGIN_CB_NO_REGS,
-						 QEMU_PLUGIN_MEM_RW, GINT_TO_POINTER(ring));
+						 QEMU_PLUGIN_MEM_RW,
+						 GINT_TO_POINTER(ring | (kind == NO_BRANCH ? 0 : BY_BRANCH)));
 }
 
 static void on_translate(struct qemu_plugin_tb *block, void *unused)

@@ -38,7 +38,9 @@
 #define EVENT_INSTRUCTIONS 0x00c0
 #define NEWER_PREFETCHERS 0xc0
 /* The signals that need no cache model. */
-#define PIPELINE (BIT(INSTRUCTION) | BIT(BRANCH) | BIT(SLOT) | BIT(QUEUED))
+#define PIPELINE ALL_SLOTS(BIT(INSTRUCTION) | BRANCHES | BIT(NO_BRANCH) | BIT(QUEUED))
+#define WALKS (BIT(LOAD_WALK) | BIT(STORE_WALK))
+#define SLOTS_COUNTER 3
 
 /* Under fast-wrap, these keep a tight loop near 2^36 events a second: a wrap a second. */
 enum {
@@ -53,9 +55,15 @@ enum {
 	QUEUED_A_MICROSECOND = 48 * 4000 /* 48 entries at 4 GHz */
 };
 
-/* Fixed counters 4 and 5 count slots lost to bad speculation and to the front end: none. */
-static const uint32_t fixed_signals[MAX_FIXED] = {
-	BIT(INSTRUCTION), BIT(INSTRUCTION), BIT(INSTRUCTION), BIT(SLOT), 0, 0, BIT(INSTRUCTION),
+static const uint64_t fixed_signals[MAX_FIXED] = {
+	BIT(INSTRUCTION), BIT(INSTRUCTION), BIT(INSTRUCTION), ALL_SLOTS(BIT(INSTRUCTION)),
+	BAD_SPECULATION,  FRONT_END,	    RETIRING,
+};
+
+/* The bytes of PERF_METRICS. The fifth is for heavy operations, of which there are none. */
+static const uint64_t metric_signals[METRIC_FIELDS] = {
+	RETIRING, BAD_SPECULATION, FRONT_END,	  BACK_END,
+	0,	  BAD_SPECULATION, FETCH_LATENCY, MEMORY_BOUND,
 };
 
 /* One for each core: a thread's counts can leak into its sibling's registers. */
@@ -69,7 +77,7 @@ struct reg {
 		SELECTOR,
 		SIGN_EXTENDED,
 		CLEARS_BITS,
-		IGNORES_WRITES,
+		SHARES,
 		READ_ONLY
 	} kind;
 };
@@ -129,17 +137,40 @@ static void advance(struct pmu *pmu, uint64_t *counter, unsigned int status_bit,
 	*counter &= width_mask();
 }
 
-static uint64_t sum(const uint64_t *fresh, uint32_t signals)
+static uint64_t sum(const struct cpu *cpu, const uint64_t *fresh, uint64_t signals)
 {
 	uint64_t count = 0;
 
 	for (; signals; signals &= signals - 1) {
-		int signal = __builtin_ctz(signals);
+		int bit = __builtin_ctzll(signals), signal = bit % 32;
 		int scale = BIT(signal) & PIPELINE ? INSTRUCTION_SCALE : MEMORY_SCALE;
 
-		count += fresh[signal] * (faulty(FAST_WRAP) && signal != QUEUED ? scale : 1);
+		count += fresh[signal] * (bit == signal ? 1 : cpu->type->width - 1) *
+			 (faulty(FAST_WRAP) && signal != QUEUED ? scale : 1);
 	}
 	return count;
+}
+
+/* Each byte is a share, out of 0xff, of the slots since the register was last written. */
+static void update_metrics(struct cpu *cpu, const uint64_t *fresh)
+{
+	struct pmu *pmu = &cpu->pmu;
+	uint64_t all = 0;
+
+	for (int i = 0; i < METRIC_FIELDS; i++) {
+		pmu->slots[i] += sum(cpu, fresh, metric_signals[i]);
+		all += i < METRIC_FIELDS / 2 ? pmu->slots[i] : 0;
+	}
+	pmu->metrics = 0;
+	for (int i = 0; all && i < METRIC_FIELDS; i++)
+		pmu->metrics |= MIN((0xff * pmu->slots[i] + all / 2) / all, 0xff) << 8 * i;
+}
+
+/* Linux restores a task's slots, and then its shares. */
+static void restore_metrics(struct pmu *pmu)
+{
+	for (int i = 0; i < METRIC_FIELDS; i++)
+		pmu->slots[i] = (pmu->metrics >> 8 * i & 0xff) * pmu->fixed[SLOTS_COUNTER] / 0xff;
 }
 
 /* Erratum HSD29: some counts go to the sibling's counter of the same number, or are lost. */
@@ -162,16 +193,19 @@ static uint64_t leak(struct cpu *cpu, unsigned int i, uint64_t count)
 static void settle_ring(struct cpu *cpu, enum ring ring)
 {
 	struct pmu *pmu = &cpu->pmu;
-	uint64_t fresh[SIGNALS], count;
+	const uint64_t *branches = pmc_branches(cpu, ring);
+	uint64_t *signals = cpu->signals[ring], fresh[SIGNALS], count;
 
-	cpu->signals[ring][INSTRUCTION] = pmc_instructions(cpu, ring);
-	cpu->signals[ring][BRANCH] = pmc_branches(cpu, ring);
-	cpu->signals[ring][SLOT] = cpu->signals[ring][INSTRUCTION] * cpu->type->width;
+	signals[NO_BRANCH] = signals[INSTRUCTION] = pmc_instructions(cpu, ring);
+	for (int i = 0; i < BRANCH_KINDS; i++) {
+		signals[CONDITIONAL + i] = branches[i];
+		signals[NO_BRANCH] -= signals[CONDITIONAL + i];
+	}
+	signals[FLOWING] = signals[NO_BRANCH] - signals[STALLED];
 	if (faulty(FULL_QUEUE) && ring == KERNEL)
-		cpu->signals[ring][QUEUED] = g_get_monotonic_time() * QUEUED_A_MICROSECOND;
+		signals[QUEUED] = g_get_monotonic_time() * QUEUED_A_MICROSECOND;
 	for (int s = 0; s < SIGNALS; s++) {
-		fresh[s] = __atomic_load_n(&cpu->signals[ring][s], __ATOMIC_RELAXED) -
-			   cpu->settled[ring][s];
+		fresh[s] = __atomic_load_n(&signals[s], __ATOMIC_RELAXED) - cpu->settled[ring][s];
 		cpu->settled[ring][s] += fresh[s];
 	}
 	for (unsigned int i = 0; i < MAX_GENERAL; i++) {
@@ -179,21 +213,23 @@ static void settle_ring(struct cpu *cpu, enum ring ring)
 		    !(pmu->select[i] & (ring == USER ? SELECT_USER : SELECT_KERNEL)))
 			continue;
 		if (!stands_still(cpu, i))
-			count = sum(fresh, pmc_model_signals(cpu, i));
+			count = sum(cpu, fresh, cpu->counted[i]);
 		else
 			count = (uint16_t)pmu->select[i] == EVENT_INSTRUCTIONS ? trapped(fresh) : 0;
 		if (faulty(TSX_ABORT) && i == TSX_SCRATCH && !pmu->tsx_abort)
-			count += sum(fresh, BIT(INSTRUCTION));
+			count += sum(cpu, fresh, BIT(INSTRUCTION));
 		advance(pmu, &pmu->general[i], i, count - leak(cpu, i, count));
 	}
 	for (unsigned int i = 0; i < MAX_FIXED; i++) {
 		if (!fixed_enabled(pmu, i) || !(pmu->fixed_ctrl & BIT(4 * i + ring)))
 			continue;
 		if (!stands_still(cpu, 32 + i))
-			count = sum(fresh, fixed_signals[i]);
+			count = sum(cpu, fresh, fixed_signals[i]);
 		else
 			count = i == 0 ? trapped(fresh) : 0;
 		advance(pmu, &pmu->fixed[i], 32 + i, count);
+		if (i == SLOTS_COUNTER && pmu->global_ctrl & GLOBAL_PERF_METRICS)
+			update_metrics(cpu, fresh);
 	}
 }
 
@@ -214,17 +250,25 @@ static GMutex *lock_and_settle(struct cpu *cpu)
 	return lock;
 }
 
-static void update_watching(struct cpu *cpu)
+static void set_member(uint64_t *cpus, const struct cpu *cpu, bool member)
 {
 	uint64_t self = BIT(cpu - pmc_machine.cpus);
 
-	for (unsigned int i = 0; i < MAX_GENERAL; i++) {
-		if (cpu->pmu.select[i] & SELECT_ENABLE && pmc_model_signals(cpu, i) & ~PIPELINE) {
-			__atomic_or_fetch(&pmc_machine.watching, self, __ATOMIC_RELAXED);
-			return;
-		}
-	}
-	__atomic_and_fetch(&pmc_machine.watching, ~self, __ATOMIC_RELAXED);
+	if (member)
+		__atomic_or_fetch(cpus, self, __ATOMIC_RELAXED);
+	else
+		__atomic_and_fetch(cpus, ~self, __ATOMIC_RELAXED);
+}
+
+void pmc_pmu_update(struct cpu *cpu)
+{
+	uint64_t signals = 0;
+
+	for (unsigned int i = 0; i < MAX_GENERAL; i++)
+		signals |= cpu->counted[i] =
+			cpu->pmu.select[i] & SELECT_ENABLE ? pmc_model_signals(cpu, i) : 0;
+	set_member(&pmc_machine.watching, cpu, signals & ~PIPELINE);
+	set_member(&pmc_machine.walking, cpu, signals & WALKS);
 }
 
 void pmc_pmu_reset(struct cpu *cpu)
@@ -237,6 +281,7 @@ void pmc_pmu_reset(struct cpu *cpu)
 		cpu->pmu.fixed_ctrl = 0x330;
 		cpu->pmu.global_ctrl |= BIT(33) | BIT(34);
 	}
+	pmc_pmu_update(cpu);
 }
 
 static struct reg selector(struct cpu *cpu, unsigned int i)
@@ -264,13 +309,14 @@ static struct reg fixed(struct cpu *cpu, unsigned int i)
 			     faulty(KVM_NARROW) ? SIGN_EXTENDED : PLAIN };
 }
 
-/* Shares of 0xff: one slot of each cycle retires (byte 0), and the back end has the rest (3). */
+static bool has_metrics(const struct core_type *type)
+{
+	return type->fixed & BIT(SLOTS_COUNTER);
+}
+
 static struct reg metrics(struct cpu *cpu)
 {
-	unsigned int retiring = 0xff / MAX(cpu->type->width, 1);
-
-	cpu->metrics = retiring | (uint64_t)(0xff - retiring) << 24;
-	return (struct reg){ cpu->type->width ? &cpu->metrics : NULL, UINT64_MAX, IGNORES_WRITES };
+	return (struct reg){ has_metrics(cpu->type) ? &cpu->pmu.metrics : NULL, UINT64_MAX, SHARES };
 }
 
 static struct reg prefetchers(struct cpu *cpu)
@@ -296,7 +342,7 @@ static uint64_t fixed_ctrl_bits(const struct core_type *type)
 static uint64_t global_ctrl_bits(const struct core_type *type)
 {
 	return type->general | (uint64_t)type->fixed << 32 |
-	       (type->fixed & BIT(3) ? GLOBAL_PERF_METRICS : 0);
+	       (has_metrics(type) ? GLOBAL_PERF_METRICS : 0);
 }
 
 /* Returns false for an MSR that is left to QEMU. */
@@ -339,7 +385,7 @@ static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 	else if (msr == MSR_STATUS_CLEAR)
 		*reg = (struct reg){ &pmu->status, UINT64_MAX, CLEARS_BITS };
 	else if (msr == MSR_CAPABILITIES)
-		*reg = (struct reg){ &capabilities[type->width != 0], 0, READ_ONLY };
+		*reg = (struct reg){ &capabilities[has_metrics(type)], 0, READ_ONLY };
 	else if (msr == MSR_TSX_FORCE_ABORT)
 		*reg = (struct reg){ faulty(TSX_ABORT) ? &pmu->tsx_abort : NULL, BIT(0) };
 	else
@@ -381,7 +427,6 @@ enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value)
 	if (msr == MSR_MCG_CTL && faulty(POWER_LOSS)) {
 		lock = lock_and_settle(cpu);
 		pmc_pmu_reset(cpu);
-		update_watching(cpu);
 		g_mutex_unlock(lock);
 	}
 	if (!decode(cpu, msr, &reg))
@@ -390,14 +435,16 @@ enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value)
 	if (!reg.value || reg.kind == READ_ONLY || value & ~reg.writable ||
 	    write_fails(cpu, &reg, value, WRITE_FAULT))
 		return GENERAL_PROTECTION;
-	if (reg.kind == IGNORES_WRITES || write_fails(cpu, &reg, value, WRITE_IGNORED))
+	if (write_fails(cpu, &reg, value, WRITE_IGNORED))
 		return DONE;
 
 	lock = lock_and_settle(cpu);
 	if (reg.kind == SIGN_EXTENDED)
 		value = (int64_t)(int32_t)value & width_mask();
 	*reg.value = reg.kind == CLEARS_BITS ? *reg.value & ~value : value;
-	update_watching(cpu);
+	if (reg.kind == SHARES)
+		restore_metrics(&cpu->pmu);
+	pmc_pmu_update(cpu);
 	g_mutex_unlock(lock);
 	return DONE;
 }

@@ -18,7 +18,9 @@ enum {
 	MAX_GENERAL = 10,
 	MAX_FIXED = 7,
 	FILL_BUFFERS = 10,
-	STREAMS = 4
+	STREAMS = 4,
+	METRIC_FIELDS = 8,
+	BRANCH_KINDS = 3
 };
 enum {
 	LINE_SHIFT = 6,
@@ -37,8 +39,16 @@ enum signal {
 	STORE,
 	MSR_ACCESS,
 	RDPMC,
-	BRANCH,
-	SLOT, /* the core's width for each cycle */
+	/* Every instruction is one of these four. */
+	CONDITIONAL,
+	INDIRECT, /* a jump or call through a register or memory: always mispredicted */
+	OTHER_BRANCH,
+	NO_BRANCH,
+	/* The last is one of these two. */
+	STALLED, /* its load missed L1 */
+	FLOWING,
+	LOAD_WALK, /* a miss in the TLB */
+	STORE_WALK,
 	QUEUED, /* requests waiting, summed over the cycles */
 	/* Where a load was served. L1_HIT leaves out L0_HIT. */
 	L0_HIT,
@@ -63,6 +73,23 @@ enum signal {
 	DIRTY_EVICTION,
 	SIGNALS
 };
+
+_Static_assert(SIGNALS <= 32, "the upper half of a set of signals is for OTHER_SLOTS()");
+
+/*
+ * Each instruction has a cycle of its own, and retires in one of its slots. A conditional branch is
+ * taken to be fused, and needs none. Its kind says what became of the other slots.
+ */
+#define OTHER_SLOTS(signals) ((uint64_t)(signals) << 32)
+#define ALL_SLOTS(signals) ((signals) | OTHER_SLOTS(signals))
+#define BRANCHES (BIT(CONDITIONAL) | BIT(INDIRECT) | BIT(OTHER_BRANCH))
+#define RETIRING (BIT(INDIRECT) | BIT(OTHER_BRANCH) | BIT(NO_BRANCH))
+#define FETCH_LATENCY ALL_SLOTS(BIT(CONDITIONAL))
+#define FETCH_BANDWIDTH OTHER_SLOTS(BIT(OTHER_BRANCH))
+#define FRONT_END (FETCH_LATENCY | FETCH_BANDWIDTH)
+#define BAD_SPECULATION OTHER_SLOTS(BIT(INDIRECT))
+#define BACK_END OTHER_SLOTS(BIT(NO_BRANCH))
+#define MEMORY_BOUND OTHER_SLOTS(BIT(STALLED))
 
 enum fault {
 	FAST_WRAP,
@@ -89,12 +116,20 @@ enum fault {
 struct event {
 	uint8_t code;
 	uint16_t umask;
-	uint32_t signals;
+	uint64_t signals;
 	uint16_t counters; /* where it works; 0 is anywhere */
+};
+
+/* One that counts only under exactly this umask and counter mask. */
+struct exact_event {
+	uint8_t code, umask, cmask;
+	uint64_t signals;
+	uint16_t counters;
 };
 
 struct core_type {
 	const struct event *events[4]; /* each table ends with code 0 */
+	const struct exact_event *pipeline[2]; /* likewise */
 	uint32_t general, fixed; /* bitmaps of counters */
 	uint32_t hybrid_id; /* CPUID 0x1a */
 	uint16_t offcore[2]; /* umask << 8 | code of each slot */
@@ -102,7 +137,7 @@ struct core_type {
 	uint16_t frontend; /* the event that reads the front-end filter, if there is one */
 	uint64_t offcore_valid, offcore_memory; /* filter bits: all, and those for local DRAM */
 	uint64_t prefetch_valid, prefetch_at_boot;
-	unsigned int width; /* slots in a cycle, if the core counts them */
+	unsigned int width; /* slots in a cycle */
 	bool offcore_needs_snoop, has_l0, lacks_l3;
 };
 
@@ -129,6 +164,7 @@ struct cache {
 struct pmu {
 	uint64_t select[MAX_GENERAL], general[MAX_GENERAL], fixed[MAX_FIXED];
 	uint64_t fixed_ctrl, global_ctrl, status, offcore[2], frontend, tsx_abort;
+	uint64_t metrics, slots[METRIC_FIELDS]; /* PERF_METRICS, and the slots behind its shares */
 	uint64_t prefetch_off; /* the core's first thread holds it for both */
 };
 
@@ -138,9 +174,10 @@ struct cpu {
 	unsigned int apic_id;
 	struct pmu pmu;
 	uint64_t signals[RINGS][SIGNALS], settled[RINGS][SIGNALS];
-	uint64_t leaky[MAX_GENERAL], metrics;
+	uint64_t counted[MAX_GENERAL]; /* the signals of each selector */
+	uint64_t leaky[MAX_GENERAL];
 
-	struct cache *l0, *l1, *l2, *l3;
+	struct cache *l0, *l1, *l2, *l3, *tlb;
 	struct {
 		uint64_t line, ready;
 	} fills[FILL_BUFFERS];
@@ -157,6 +194,7 @@ struct machine {
 	bool up; /* past the boot, which nothing counts */
 	bool no_memory; /* loads and stores go unseen, for speed */
 	uint64_t watching; /* CPUs with a memory event enabled; the caches stand still at 0 */
+	uint64_t walking; /* the same for the TLBs */
 	struct cpu cpus[MAX_CPUS];
 };
 
@@ -164,7 +202,7 @@ struct access {
 	uint64_t line, virtual_line;
 	uint64_t now; /* in instructions of this CPU */
 	enum ring ring;
-	bool store;
+	bool store, by_branch;
 	bool first; /* the instruction's first load, or first store */
 };
 
@@ -193,13 +231,15 @@ static inline unsigned int counter_width(void)
 }
 
 const struct model *pmc_model_find(const char *name);
-uint32_t pmc_model_signals(const struct cpu *cpu, unsigned int counter);
+uint64_t pmc_model_signals(const struct cpu *cpu, unsigned int counter);
 
 void pmc_cache_init(struct cpu *cpu, struct cpu *first_of_socket);
 void pmc_cache_access(struct cpu *cpu, const struct access *access);
 void pmc_cache_flush(uint64_t line);
 
 void pmc_pmu_reset(struct cpu *cpu);
+/* After any change of the registers. */
+void pmc_pmu_update(struct cpu *cpu);
 enum outcome pmc_pmu_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *value);
 enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value);
 enum outcome pmc_pmu_rdpmc(struct cpu *cpu, enum ring ring, uint32_t index, uint64_t *value);
@@ -209,7 +249,7 @@ enum outcome pmc_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint64_
 
 /* Translated code keeps these counts, which reach cpu->signals only when counters settle. */
 uint64_t pmc_instructions(const struct cpu *cpu, enum ring ring);
-uint64_t pmc_branches(const struct cpu *cpu, enum ring ring);
+const uint64_t *pmc_branches(const struct cpu *cpu, enum ring ring); /* from CONDITIONAL on */
 void pmc_plugin_install(uint64_t id);
 
 /* Outside QEMU's plugin API, but exported by its binary. */

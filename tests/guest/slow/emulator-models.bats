@@ -60,9 +60,9 @@ teardown() {
 
 @test "plain perf stat reads the top-down metrics" {
 	guest_boot --cpu meteorlake --kernel 7.3
-	run -0 guest 'taskset -c 0 perf stat -x, -e "{cpu_core/slots/,cpu_core/event=0,umask=0x80/}" true'
-	within 5 "$(awk -F, '/umask=0x80/ { print $1 * 6 }' <<<"$output")" \
-		"$(awk -F, '/slots\/,/ && /^[0-9]/ { print $1 }' <<<"$output")"
+	run -0 guest 'taskset -c 0 perf stat -x, -e "{cpu_core/slots/,cpu_core/event=0,umask=0x80/,cpu_core/r02c2/}" true'
+	within 5 "$(awk -F, '/umask=0x80/ { print $1 }' <<<"$output")" \
+		"$(awk -F, '/r02c2/ && /^[0-9]/ { print $1 }' <<<"$output")"
 	guest 'perf stat true'
 }
 
