@@ -4,7 +4,7 @@
 #define PMC_CLI_WORKLOAD_OPTIONS_H
 
 #include "cli/options.h"
-#include "measure/repeats.h"
+#include "measure/run/repeats.h"
 
 enum {
 	PMC_KEY_DURATION = PMC_KEYS_WORKLOAD,

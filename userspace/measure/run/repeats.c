@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "analysis/analysis.h"
-#include "measure/repeats.h"
-#include "measure/stdin_replay.h"
-#include "measure/timing.h"
+#include "measure/run/repeats.h"
+#include "measure/run/stdin_replay.h"
+#include "measure/run/timing.h"
 #include "output/message.h"
 #include "output/words.h"
 

@@ -3,7 +3,7 @@
 #ifndef PMC_MEASURE_REPEATS_H
 #define PMC_MEASURE_REPEATS_H
 
-#include "measure/command.h"
+#include "measure/run/command.h"
 #include "measure/measurement.h"
 
 struct pmc_workload {

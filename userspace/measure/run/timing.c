@@ -2,7 +2,7 @@
 /* Telling a pass that overran from the ordinary lateness of a busy machine. */
 #include <sys/param.h>
 
-#include "measure/timing.h"
+#include "measure/run/timing.h"
 
 /* 5%, by which the analysis too lets passes differ. */
 #define TOLERATED_PART 20

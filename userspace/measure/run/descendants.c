@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "measure/descendants.h"
+#include "measure/run/descendants.h"
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {

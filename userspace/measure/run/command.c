@@ -13,8 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "measure/command.h"
-#include "measure/descendants.h"
+#include "measure/run/command.h"
+#include "measure/run/descendants.h"
 #include "lib/device/handle.h"
 
 #define SECOND 1000000000LL

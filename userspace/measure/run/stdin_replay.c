@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "measure/stdin_replay.h"
+#include "measure/run/stdin_replay.h"
 
 static int state_of(int fd)
 {
