@@ -120,11 +120,11 @@ struct pmc_record *pmc_test_full_record(void)
 		PMC_YES,
 		PMC_NO,
 		PMC_YES,
-		record->machine.cores,
+		record->machine.holders[PMC_PART_CORE],
 		.prefetch_values = record->machine.prefetch_values,
 	};
-	pmc_record_set_core(record, 0, 0);
-	pmc_record_set_core(record, 2, 0);
+	pmc_record_set_holder(record, PMC_PART_CORE, 0, 0);
+	pmc_record_set_holder(record, PMC_PART_CORE, 2, 0);
 	record->version = "0.1.0";
 	record->command = "./work";
 	record->invocation = "pmcctl cache -r 2 -I 500 -- ./work";

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Where patterns run: the CPUs that this process may use, and how far apart they are. */
 #include <errno.h>
-#include <glob.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,10 +8,8 @@
 
 #include "bench/geometry.h"
 #include "bench/topology.h"
+#include "measure/places.h"
 #include "output/memory.h"
-#include "lib/common/sysfs.h"
-
-#define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%u/"
 
 int pmc_allowed_cpus(struct pmc_cpu_list *allowed, const struct pmc_machine *machine,
 		     struct pmc_error *error)
@@ -72,31 +69,9 @@ int pmc_choose_cpu(const struct pmc_machine *machine, const struct pmc_cpu_list 
 	return last;
 }
 
-static int node_of(unsigned int cpu)
-{
-	char pattern[64];
-	int length = snprintf(pattern, sizeof(pattern), CPU_DIRECTORY "node", cpu), node;
-	glob_t found;
-
-	snprintf(pattern + length, sizeof(pattern) - length, "[0-9]*");
-	if (glob(pattern, 0, NULL, &found))
-		return -1;
-	node = (int)strtol(found.gl_pathv[0] + length, NULL, 10);
-	globfree(&found);
-	return node;
-}
-
-static int package_of(unsigned int cpu)
-{
-	char path[96], text[16];
-
-	snprintf(path, sizeof(path), CPU_DIRECTORY "topology/physical_package_id", cpu);
-	return pmc_read_line(path, text, sizeof(text)) ? (int)strtol(text, NULL, 10) : -1;
-}
-
 struct pmc_place pmc_place_of(unsigned int cpu)
 {
-	return (struct pmc_place){ cpu, pmc_cpu_core(cpu), node_of(cpu), package_of(cpu) };
+	return (struct pmc_place){ cpu, pmc_cpu_core(cpu), pmc_cpu_node(cpu), pmc_cpu_socket(cpu) };
 }
 
 static int distance(const struct pmc_place *a, const struct pmc_place *b)

@@ -7,25 +7,32 @@
 #include <string.h>
 
 #include "cli/options.h"
+#include "cli/perf_options.h"
 
-#define MAX_OPTIONS 64
+#define MAX_OPTIONS 96
 
 static const struct pmc_option help_option = { "help", 'h', NULL, "show this text" };
 
-/* Every command has --help after its own options. */
+/* NULL after the last. Every command has --help after its own options. */
 static const struct pmc_option *option_at(const struct pmc_command *command, size_t index)
 {
-	const struct pmc_option *option = command->options;
+	static const struct pmc_option *list[MAX_OPTIONS + 1];
+	static const struct pmc_command *listed;
+	size_t n = 0;
 
-	while (option) {
-		if (!option->name)
-			option = option->more;
-		else if (index--)
-			option++;
+	if (listed == command)
+		return list[index];
+	for (const struct pmc_option *option = command->options; option;) {
+		assert(n < MAX_OPTIONS - 1);
+		if (option->name)
+			list[n++] = option++;
 		else
-			return option;
+			option = option->more;
 	}
-	return index ? NULL : &help_option;
+	list[n++] = &help_option;
+	list[n] = NULL;
+	listed = command;
+	return list[index];
 }
 
 static bool has_letter(const struct pmc_option *option)
@@ -78,6 +85,8 @@ static _Noreturn void refuse_long_option(const char *word)
 			nearest = option;
 		}
 	}
+	if (pmc_command->runs_command)
+		pmc_refuse_perf_option(name, 0);
 	if (nearest)
 		pmc_usage_error("unknown option '--%s'; did you mean --%s?", name, nearest->name);
 	pmc_usage_error("unknown option '--%s'", name);
@@ -98,7 +107,6 @@ int pmc_next_option(int argc, char **argv)
 	int key, found = -1, before = optind;
 
 	for (size_t i = 0; (option = option_at(pmc_command, i)); i++) {
-		assert(i < MAX_OPTIONS);
 		longs[i] = (struct option){ option->name, !!option->argument, NULL, option->key };
 		if (!has_letter(option))
 			continue;
@@ -111,6 +119,8 @@ int pmc_next_option(int argc, char **argv)
 		pmc_usage_error("%s needs a value", argv[optind - 1]);
 	if (key == '?' && optind > before && !strncmp(argv[optind - 1], "--", 2))
 		refuse_long_option(argv[optind - 1]);
+	if (key == '?' && pmc_command->runs_command)
+		pmc_refuse_perf_option(NULL, optopt);
 	if (key == '?')
 		pmc_usage_error("unknown option '-%c'", optopt);
 	/* An abbreviation that works today would break when an option is added. */

@@ -26,7 +26,7 @@ struct pmc_command {
 	const char *details; /* whole lines of at most 80 columns, or NULL */
 	const char *example; /* one or more command lines, without a final newline */
 	const struct pmc_option *options; /* or NULL */
-	bool runs_command; /* options end at the first operand */
+	bool runs_command; /* as perf stat does: options end at the first operand */
 	int (*run)(int argc, char **argv); /* argv[0] is @name; returns the exit status */
 };
 

@@ -6,13 +6,25 @@
 
 #include "analysis/ranking.h"
 #include "cli/output_options.h"
+#include "measure/places.h"
 #include "output/gnuplot.h"
 
 static void set_format(struct pmc_render_options *render, enum pmc_format format)
 {
 	if (render->format != PMC_FORMAT_TABLE && render->format != format)
-		pmc_usage_error("give only one of --json, --csv and -x");
+		pmc_usage_error("give only one of --json, --csv and -x%s",
+				MAX(format, render->format) == PMC_FORMAT_JSON_LINES ? ", or -j" :
+										       "");
 	render->format = format;
+}
+
+static void set_parts(struct pmc_render_options *render, enum pmc_part_kind by)
+{
+	if (render->by && render->by != by)
+		pmc_usage_error("give only one of --per-%s and --per-%s",
+				pmc_parts[MIN(by, render->by)].key,
+				pmc_parts[MAX(by, render->by)].key);
+	render->by = by;
 }
 
 static const char *file_name(const char *option)
@@ -39,6 +51,12 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 		set_format(render, PMC_FORMAT_SEPARATED);
 		render->separator = strcmp(optarg, "\\t") ? optarg : "\t";
 		break;
+	case 'j':
+		set_format(render, PMC_FORMAT_JSON_LINES);
+		break;
+	case PMC_KEY_APPEND:
+		options->append = true;
+		break;
 	case 'o':
 		options->path = file_name("-o");
 		break;
@@ -48,12 +66,18 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 	case PMC_KEY_FOLDED:
 		options->folded = file_name("--folded");
 		break;
+	case 'A':
 	case PMC_KEY_PER_CPU:
+		set_parts(render, PMC_PART_CPU);
+		break;
 	case PMC_KEY_PER_CORE:
-		if (render->by &&
-		    render->by != (key == PMC_KEY_PER_CPU ? PMC_PART_CPU : PMC_PART_CORE))
-			pmc_usage_error("give only one of --per-cpu and --per-core");
-		render->by = key == PMC_KEY_PER_CPU ? PMC_PART_CPU : PMC_PART_CORE;
+		set_parts(render, PMC_PART_CORE);
+		break;
+	case PMC_KEY_PER_SOCKET:
+		set_parts(render, PMC_PART_SOCKET);
+		break;
+	case PMC_KEY_PER_NODE:
+		set_parts(render, PMC_PART_NODE);
 		break;
 	case PMC_KEY_SUBTRACT_OVERHEAD:
 		render->subtract_overhead = true;
@@ -93,6 +117,22 @@ void pmc_output_options_settle(const struct pmc_output_options *options)
 			if (!g_strcmp0(paths[i], paths[j]))
 				pmc_usage_error("'%s' is named for two outputs", paths[i]);
 	}
+}
+
+int pmc_open_report(struct pmc_output *output, const struct pmc_output_options *options,
+		    FILE *fallback, struct pmc_error *error)
+{
+	if (options->append)
+		return pmc_output_open_end(output, options->path, fallback, error);
+	return pmc_output_open(output, options->path, fallback, error);
+}
+
+void pmc_add_wanted_places(struct pmc_record *record, const struct pmc_output_options *options)
+{
+	const struct pmc_render_options *render = &options->render;
+
+	if (render->format == PMC_FORMAT_JSON || render->by > PMC_PART_CORE)
+		pmc_describe_places(record);
 }
 
 int pmc_refuse_sort(const struct pmc_output_options *options, struct pmc_record *const *records,

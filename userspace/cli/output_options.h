@@ -13,6 +13,9 @@ enum {
 	PMC_KEY_CSV,
 	PMC_KEY_PER_CPU,
 	PMC_KEY_PER_CORE,
+	PMC_KEY_PER_SOCKET,
+	PMC_KEY_PER_NODE,
+	PMC_KEY_APPEND,
 	PMC_KEY_SUBTRACT_OVERHEAD,
 	PMC_KEY_PLOT,
 	PMC_KEY_CALLS,
@@ -26,8 +29,6 @@ enum {
 #define PMC_OPTION_CSV { "csv", PMC_KEY_CSV, NULL, "write CSV" }
 #define PMC_OPTION_OUTPUT { "output", 'o', "FILE", "write to FILE; %h is the host name" }
 #define PMC_OPTION_SEPARATOR { "field-separator", 'x', "SEP", "write the columns of perf stat -x" }
-#define PMC_OPTION_PER_CPU { "per-cpu", PMC_KEY_PER_CPU, NULL, "show each CPU" }
-#define PMC_OPTION_PER_CORE { "per-core", PMC_KEY_PER_CORE, NULL, "show sums of SMT siblings" }
 #define PMC_OPTION_SUBTRACT_OVERHEAD \
 	{ "subtract-overhead", PMC_KEY_SUBTRACT_OVERHEAD, NULL, "take the overhead off regions" }
 #define PMC_OPTION_CALLS { "calls", PMC_KEY_CALLS, "FILE", "write each call of a region, as CSV" }
@@ -40,9 +41,16 @@ enum {
 	{ { "sort", PMC_KEY_SORT, "KEY", "order regions and parts by an event, a rate, calls or name" }, \
 	  { "top", PMC_KEY_TOP, "N", "show only the first N regions and parts" }, \
 	  { "verbose", 'v', NULL, "show each region in full" }, \
-	  PMC_OPTION_PER_CPU, PMC_OPTION_PER_CORE, PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, \
-	  PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, PMC_OPTION_OUTPUT, PMC_OPTION_CALLS, \
-	  PMC_OPTION_FOLDED, PMC_OPTION_PLOT, __VA_ARGS__ }
+	  { "per-cpu", PMC_KEY_PER_CPU, NULL, "show each CPU" }, \
+	  { "no-aggr", 'A', NULL, "the same as --per-cpu" }, \
+	  { "per-core", PMC_KEY_PER_CORE, NULL, "show sums of SMT siblings" }, \
+	  { "per-socket", PMC_KEY_PER_SOCKET, NULL, "show each socket" }, \
+	  { "per-node", PMC_KEY_PER_NODE, NULL, "show each NUMA node" }, \
+	  PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, \
+	  { "json-output", 'j', NULL, "write the lines of perf stat -j" }, \
+	  PMC_OPTION_OUTPUT, \
+	  { "append", PMC_KEY_APPEND, NULL, "add to the file of -o" }, \
+	  PMC_OPTION_CALLS, PMC_OPTION_FOLDED, PMC_OPTION_PLOT, __VA_ARGS__ }
 /* clang-format on */
 
 /* Starts zeroed: a table, on the command's usual stream. */
@@ -50,12 +58,18 @@ struct pmc_output_options {
 	struct pmc_render_options render;
 	const char *path, *plot, *calls, *folded;
 	enum pmc_figure_kind figure;
+	bool append;
 };
 
 /* Takes any option above, and returns whether @key was one. Exits on a conflict. */
 bool pmc_output_option(struct pmc_output_options *options, int key);
 /* After the last option: exits if some do not go together. */
 void pmc_output_options_settle(const struct pmc_output_options *options);
+/* Opens the file of -o, or takes @fallback. */
+int pmc_open_report(struct pmc_output *output, const struct pmc_output_options *options,
+		    FILE *fallback, struct pmc_error *error);
+/* Adds this machine's sockets and nodes to @record, if it is to show them or to be saved. */
+void pmc_add_wanted_places(struct pmc_record *record, const struct pmc_output_options *options);
 /* Refuses a --sort that none of the @n @records has a key for. Returns an exit status. */
 int pmc_refuse_sort(const struct pmc_output_options *options, struct pmc_record *const *records,
 		    size_t n);

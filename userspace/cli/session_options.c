@@ -268,6 +268,7 @@ int pmc_open_session(struct pmc_measurement *m, const char *cpus,
 	}
 	pmc_print_plan_notes(m);
 	pmc_measurement_new_record(m);
+	pmc_add_wanted_places(m->record, output);
 	return PMC_EXIT_OK;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/perf_options.h"
 #include "cli/workload_options.h"
 
 #define MILLISECOND 1000000
@@ -27,6 +28,19 @@ static int64_t parse_duration(const char *text)
 	}
 	pmc_usage_error("--duration needs a time from 1ms to a year, such as 2 or 200ms, not '%s'",
 			text);
+}
+
+static int64_t parse_milliseconds(const char *option, unsigned long least)
+{
+	return (int64_t)pmc_parse_number(option, optarg, least, INT_MAX) * MILLISECOND;
+}
+
+static void set_end(struct pmc_workload *workload, const char *option, int64_t duration)
+{
+	if (workload->duration_option && strcmp(workload->duration_option, option) != 0)
+		pmc_usage_error("give only one of %s and %s", workload->duration_option, option);
+	workload->duration_option = option;
+	workload->duration = duration;
 }
 
 static void set_kind(struct pmc_targets *targets, enum pmc_target kind)
@@ -83,11 +97,29 @@ bool pmc_workload_option(struct pmc_workload *workload, struct pmc_targets *targ
 		workload->all_cpus = true;
 		break;
 	case PMC_KEY_DURATION:
-		workload->duration = parse_duration(optarg);
+		set_end(workload, "--duration", parse_duration(optarg));
+		break;
+	case PMC_KEY_TIMEOUT:
+		set_end(workload, "--timeout", parse_milliseconds("--timeout", 0));
+		break;
+	case PMC_KEY_INTERVAL_COUNT:
+		set_end(workload, "--interval-count", 0);
+		workload->interval_count =
+			(int)pmc_parse_number("--interval-count", optarg, 0, INT_MAX);
+		break;
+	case 'D':
+		if (!strcmp(optarg, "-1"))
+			pmc_refuse_perf_option("control", 0);
+		workload->delay = parse_milliseconds("-D", 0);
+		break;
+	case PMC_KEY_PRE:
+		workload->pre = optarg;
+		break;
+	case PMC_KEY_POST:
+		workload->post = optarg;
 		break;
 	case 'I':
-		workload->interval =
-			(int64_t)pmc_parse_number("-I", optarg, 1, INT_MAX) * MILLISECOND;
+		workload->interval = parse_milliseconds("-I", 1);
 		break;
 	case 'r':
 		workload->runs = (int)pmc_parse_number("-r", optarg, 1, PMC_RECORD_MAX_RUNS);
@@ -105,6 +137,12 @@ bool pmc_workload_option(struct pmc_workload *workload, struct pmc_targets *targ
 void pmc_workload_settle(struct pmc_workload *workload, const struct pmc_targets *targets,
 			 bool dry_run)
 {
+	if (workload->interval_count && !workload->interval)
+		pmc_usage_error("--interval-count needs -I");
+	if ((double)workload->interval * workload->interval_count > YEAR)
+		pmc_usage_error("the intervals of --interval-count would take over a year");
+	if (workload->interval_count)
+		workload->duration = workload->interval * workload->interval_count;
 	if (pmc_targets_can_end(targets) && workload->all_cpus)
 		pmc_usage_error("%s and -a or -C counts CPUs; give only one",
 				targets->kind == PMC_TARGET_PROCESS ? "-p counts a process" :

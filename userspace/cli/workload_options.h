@@ -9,6 +9,10 @@
 enum {
 	PMC_KEY_DURATION = PMC_KEYS_WORKLOAD,
 	PMC_KEY_WARMUP,
+	PMC_KEY_TIMEOUT,
+	PMC_KEY_INTERVAL_COUNT,
+	PMC_KEY_PRE,
+	PMC_KEY_POST,
 };
 
 /* clang-format off */
@@ -18,7 +22,7 @@ enum {
 	{ "cgroup", 'G', "CGROUP", "count what runs in a cgroup, or below it" }
 /* clang-format on */
 
-/* Takes those, -a, --duration, -I, -r or --warmup, and returns whether @key was one. */
+/* Takes those, -a, -D, -I, -r or one with a key above, and returns whether @key was one. */
 bool pmc_workload_option(struct pmc_workload *workload, struct pmc_targets *targets, int key);
 /* Exits unless there is one thing to count. Only a @dry_run needs none. */
 void pmc_workload_settle(struct pmc_workload *workload, const struct pmc_targets *targets,

@@ -49,8 +49,8 @@ void pmc_describe_machine(struct pmc_record *record, const struct pmc_machine *m
 	for (size_t i = 0; i < cpus->count; i++) {
 		unsigned int cpu = cpus->cpus[i];
 
-		pmc_record_set_core(record, (int)cpu,
-				    (int)(machine->smt ? pmc_cpu_core(cpu) : cpu));
+		pmc_record_set_holder(record, PMC_PART_CORE, (int)cpu,
+				      (int)(machine->smt ? pmc_cpu_core(cpu) : cpu));
 	}
 }
 
@@ -83,6 +83,18 @@ static struct pmc_count *add_count(struct pmc_record *record, const struct pmc_e
 	return count;
 }
 
+/* Whoever then counts it with pmc_software_new() replaces the note. */
+static void add_software_count(struct pmc_record *record, const struct pmc_software_event *event)
+{
+	struct pmc_count *count = pmc_record_add_count(record, event->text, NULL);
+
+	if (event->user != event->kernel)
+		count->mode = event->user ? PMC_MODE_USER : PMC_MODE_KERNEL;
+	count->note = event->kind->config == PMC_BY_MODULE ?
+			      "nanoseconds" :
+			      "only stat and cache count software events";
+}
+
 struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct pmc_pmu *pmu,
 				       const struct pmc_event_list *events,
 				       const struct pmc_plan *plan)
@@ -91,8 +103,9 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 	struct pmc_layout *layouts = g_new0(struct pmc_layout, plan->count);
 
 	for (size_t i = 0; i <= events->count; i++) {
-		if (events->time_place == i + 1)
-			pmc_record_add_count(record, PMC_DURATION_TIME, NULL)->note = "nanoseconds";
+		for (size_t j = 0; j < events->n_software; j++)
+			if (events->software[j].place == i)
+				add_software_count(record, &events->software[j]);
 		for (size_t type = 0; i < events->count && type < PMC_MAX_TYPES; type++) {
 			if (pmu->in_use[type])
 				counts[i][type] =

@@ -126,6 +126,7 @@ struct pmc_record *pmc_measurement_take_record(struct pmc_measurement *m)
 {
 	while (m->n_passes)
 		pmc_reading_free(&m->ended[--m->n_passes]);
+	g_clear_pointer(&m->software, pmc_software_free);
 	g_clear_pointer(&m->ended, g_free);
 	g_clear_pointer(&m->layouts, g_free);
 	g_clear_pointer(&m->owners, pmc_known_owners_free);
@@ -150,20 +151,36 @@ static void set_target(struct pmc_measurement *m, pid_t child, struct pmc_pass_r
 int pmc_pass_begin(struct pmc_measurement *m, size_t pass, pid_t child, struct pmc_error *error)
 {
 	struct pmc_pass_request request = m->limits;
+	int err;
 
 	set_target(m, child, &request);
 	m->pass = pass;
 	m->pmu.details = m->details;
-	if (m->events.time_place)
+	if (m->events.timed)
 		m->pmu.details.flags |= PMC_DETAIL_TIME;
 	pmc_interval_start_clear(&m->before);
-	return pmc_pmu_begin(&m->pmu, &m->plan.passes[pass], m->no_prefetch, request, error);
+	pmc_software_open(m->software, child);
+	err = pmc_pmu_begin(&m->pmu, &m->plan.passes[pass], m->no_prefetch, request, error);
+	pmc_software_reset(m->software);
+	return err;
+}
+
+int pmc_pass_reset(struct pmc_measurement *m, struct pmc_error *error)
+{
+	m->reading.without_details = true;
+	pmc_software_reset(m->software);
+	return pmc_device_read(&m->pmu.device, m->pmu.session.id, true, &m->reading, error);
 }
 
 int pmc_pass_read(struct pmc_measurement *m, bool final, struct pmc_error *error)
 {
+	int err;
+
 	m->reading.without_details = !final;
-	return pmc_device_read(&m->pmu.device, m->pmu.session.id, false, &m->reading, error);
+	pmc_software_read(m->software);
+	err = pmc_device_read(&m->pmu.device, m->pmu.session.id, false, &m->reading, error);
+	pmc_software_settle(m->software, &m->reading, final);
+	return err;
 }
 
 static struct pmc_collection collection_of(const struct pmc_measurement *m,
@@ -186,7 +203,10 @@ int pmc_pass_add_interval(struct pmc_measurement *m, int run, bool per_cpu, stru
 {
 	struct pmc_collection collection = collection_of(m, &m->reading, run, m->pass);
 
-	return pmc_collect_interval(&collection, &m->before, per_cpu, error);
+	return pmc_collect_interval(&collection, &m->before, per_cpu, error) ?:
+		       pmc_software_add_interval(m->software, run, (int)m->pass,
+						 (double)m->reading.head.elapsed_ns / 1e9, per_cpu,
+						 error);
 }
 
 int pmc_pass_take(struct pmc_measurement *m, struct pmc_error *error)
@@ -207,6 +227,7 @@ void pmc_pass_end(struct pmc_measurement *m)
 
 	m->ended[m->pass] = m->reading;
 	m->reading = spare;
+	pmc_software_end_pass(m->software, m->pass);
 }
 
 static int collect_ended(const struct pmc_measurement *m, int run, struct pmc_error *error)
@@ -224,7 +245,7 @@ static int collect_ended(const struct pmc_measurement *m, int run, struct pmc_er
 
 int pmc_measurement_add_run(struct pmc_measurement *m, int run, struct pmc_error *error)
 {
-	int err = collect_ended(m, run, error);
+	int err = collect_ended(m, run, error) ?: pmc_software_add_run(m->software, run, error);
 
 	for (size_t pass = 0; pass < m->n_passes; pass++)
 		m->ended[pass].head.cpus.length = 0;

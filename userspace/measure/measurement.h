@@ -14,13 +14,14 @@
 #define PMC_MEASURE_MEASUREMENT_H
 
 #include "measure/collect.h"
-#include "measure/targets.h"
+#include "measure/software.h"
 
 struct pmc_measurement {
 	/* What is wanted. Zero asks for nothing special. */
 	const char *invocation; /* the command line, for the record */
 	GPtrArray *event_texts; /* with none, and no @cache, a default set is counted */
 	bool with_last_level; /* add that level's hits and misses to the default set, if they fit */
+	unsigned int detailed; /* add the events of so many of perf's -d */
 	bool cache; /* add the events of the cache report */
 	struct pmc_plan_options plan_options;
 	struct pmc_cpu_list cpus; /* empty: every CPU */
@@ -46,6 +47,7 @@ struct pmc_measurement {
 	struct pmc_sentences *warnings; /* for every record */
 	GArray *found_probes; /* of struct pmc_probe_spec */
 	struct pmc_known_owners *owners; /* of the record */
+	struct pmc_software *software; /* or NULL */
 	struct pmc_interval_start before;
 	struct pmc_layout *layouts; /* by pass */
 	struct pmc_reading *ended; /* by pass; without CPUs until the pass has ended */
@@ -90,6 +92,8 @@ int pmc_measure_function(struct pmc_measurement *m, int run,
 
 /* The steps of one pass. It counts @m->targets, or else @child from its exec, or with 0 the CPUs. */
 int pmc_pass_begin(struct pmc_measurement *m, size_t pass, pid_t child, struct pmc_error *error);
+/* Forgets what the pass has counted so far. */
+int pmc_pass_reset(struct pmc_measurement *m, struct pmc_error *error);
 /* Reads the counters into @m->reading. Only a @final one has the details of calls. */
 int pmc_pass_read(struct pmc_measurement *m, bool final, struct pmc_error *error);
 /* Adds what was counted since the previous interval of this pass to the time series. */

@@ -6,6 +6,13 @@
 #include "measure/measurement.h"
 #include "measure/probes.h"
 
+/* What each -d adds in perf stat. */
+static const char *const detailed_events[] = {
+	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
+	"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses",
+	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
+
 static int add_default_events(struct pmc_measurement *m, struct pmc_error *error)
 {
 	static const enum pmc_role roles[] = { PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES,
@@ -27,18 +34,32 @@ static int add_default_events(struct pmc_measurement *m, struct pmc_error *error
 	return 0;
 }
 
+static int narrow(const char *text, bool *user, bool *kernel, char ring, struct pmc_error *error)
+{
+	*user = *user && ring == 'u';
+	*kernel = *kernel && ring == 'k';
+	if (*user || *kernel)
+		return 0;
+	return pmc_fail(error, -EINVAL, "'%s' would count nothing with %s", text,
+			ring == 'u' ? "--all-user" : "--all-kernel");
+}
+
 static int narrow_rings(struct pmc_event_list *list, const char *rings, struct pmc_error *error)
 {
-	for (size_t i = 0; rings && i < list->count; i++) {
+	int err = 0;
+
+	for (size_t i = 0; !err && rings && i < list->count; i++) {
 		struct pmc_event *event = &list->events[i];
 
-		event->user = event->user && *rings == 'u';
-		event->kernel = event->kernel && *rings == 'k';
-		if (!event->user && !event->kernel)
-			return pmc_fail(error, -EINVAL, "'%s' would count nothing with %s",
-					event->text, *rings == 'u' ? "--all-user" : "--all-kernel");
+		err = narrow(event->text, &event->user, &event->kernel, *rings, error);
 	}
-	return 0;
+	for (size_t i = 0; !err && rings && i < list->n_software; i++) {
+		struct pmc_software_event *event = &list->software[i];
+
+		if (event->kind->has_rings)
+			err = narrow(event->text, &event->user, &event->kernel, *rings, error);
+	}
+	return err;
 }
 
 static int read_events(struct pmc_measurement *m, struct pmc_error *error)
@@ -46,12 +67,15 @@ static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 	struct pmc_event_list *events = &m->events;
 	int err = 0;
 
-	events->takes_time = true;
+	events->takes_software = true;
 	for (size_t i = 0; !err && i < m->event_texts->len; i++)
 		err = pmc_events_parse(events, &m->machine, m->event_texts->pdata[i], error);
 	/* Regions are recorded only where some counter runs. */
-	if (!err && !events->count && !m->cache)
+	if (!err && !events->count && !m->cache &&
+	    (events->n_software == events->timed || m->probes->len))
 		err = add_default_events(m, error);
+	for (size_t i = 0; !err && i < MIN(m->detailed, G_N_ELEMENTS(detailed_events)); i++)
+		err = pmc_events_parse(events, &m->machine, detailed_events[i], error);
 	return err ?: narrow_rings(events, m->plan_options.rings, error);
 }
 

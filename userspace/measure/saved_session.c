@@ -51,8 +51,9 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 							pmc_json_text(count->note),
 							pmc_role_id(count->role), count->mode,
 							counter_of(layout, count)));
-	for (size_t i = 0; i < machine->cores->len; i++)
-		json_array_append_new(cores, json_integer(g_array_index(machine->cores, int, i)));
+	for (int cpu = 0; (guint)cpu < machine->holders[PMC_PART_CORE]->len; cpu++)
+		json_array_append_new(cores,
+				      json_integer(pmc_record_holder(record, PMC_PART_CORE, cpu)));
 	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
 		json_array_append_new(masks, json_integer(layout->prefetch_masks[i]));
 	description = json_pack(
@@ -165,7 +166,7 @@ static bool read_description(struct pmc_record *record, struct pmc_layout *layou
 		json_int_t core = json_integer_value(item);
 
 		if (i >= PMC_RECORD_MAX_CPUS || core >= PMC_RECORD_MAX_CPUS ||
-		    (core >= 0 && pmc_record_set_core(record, (int)i, (int)core)))
+		    (core >= 0 && pmc_record_set_holder(record, PMC_PART_CORE, (int)i, (int)core)))
 			return false;
 	}
 	return true;

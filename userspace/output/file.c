@@ -77,6 +77,7 @@ static int follow_links(struct pmc_output *output)
 		next = beside(output->path, target);
 		g_free(output->path);
 		output->path = next;
+		output->through_link = true;
 	}
 	return -ELOOP;
 }
@@ -142,6 +143,17 @@ static int open_temporary(struct pmc_output *output)
 	return name_temporary(output, -1);
 }
 
+/* For a file that we have just made. Whoever made a link could choose any place for it. */
+static void give_to_sudo_user(const struct pmc_output *output, int fd)
+{
+	guint64 uid, gid;
+
+	if (fd >= 0 && !output->through_link && !geteuid() &&
+	    g_ascii_string_to_unsigned(getenv("SUDO_UID") ?: "", 10, 1, G_MAXUINT32, &uid, NULL) &&
+	    g_ascii_string_to_unsigned(getenv("SUDO_GID") ?: "", 10, 0, G_MAXUINT32, &gid, NULL))
+		(void)!fchown(fd, (uid_t)uid, (gid_t)gid); /* not every file system has owners */
+}
+
 static int open_replacement(struct pmc_output *output, const struct stat *old)
 {
 	mode_t mode;
@@ -150,6 +162,8 @@ static int open_replacement(struct pmc_output *output, const struct stat *old)
 	if (old && faccessat(AT_FDCWD, output->path, W_OK, AT_EACCESS))
 		return -1;
 	fd = open_temporary(output);
+	if (!old)
+		give_to_sudo_user(output, fd);
 	if (fd < 0 || !old)
 		return fd;
 	mode = old->st_mode & 0777;
@@ -160,7 +174,18 @@ static int open_replacement(struct pmc_output *output, const struct stat *old)
 	return fd;
 }
 
-static int open_path(struct pmc_output *output)
+static int open_memory(struct pmc_output *output, bool exists)
+{
+	g_autofree char *directory = beside(output->path, ".");
+
+	if (faccessat(AT_FDCWD, exists ? output->path : directory, W_OK, AT_EACCESS))
+		return -errno;
+	output->file = open_memstream(&output->text, &output->size);
+	output->appends = true;
+	return output->file ? 0 : -errno;
+}
+
+static int open_path(struct pmc_output *output, bool at_end)
 {
 	struct stat old;
 	bool exists = !stat(output->path, &old);
@@ -175,6 +200,8 @@ static int open_path(struct pmc_output *output)
 		return -ENOENT;
 	if (exists && (in_proc || !S_ISREG(old.st_mode)))
 		fd = open_stream(output->path, &old);
+	else if (at_end)
+		return open_memory(output, exists);
 	else
 		fd = open_replacement(output, exists ? &old : NULL);
 	if (fd < 0)
@@ -189,8 +216,8 @@ static int open_path(struct pmc_output *output)
 	return 0;
 }
 
-int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
-		    struct pmc_error *error)
+static int open_output(struct pmc_output *output, const char *path, bool at_end, FILE *fallback,
+		       struct pmc_error *error)
 {
 	int err;
 
@@ -201,7 +228,7 @@ int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
 		return 0;
 	}
 	output->path = expand(path);
-	err = open_path(output);
+	err = open_path(output, at_end);
 	if (!err)
 		return 0;
 	pmc_error_set(error, "cannot write '%s': %s", output->path, strerror(-err));
@@ -210,6 +237,46 @@ int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
 	else if (err == -EACCES)
 		pmc_error_fix(error, "both the file and its directory must be writable");
 	pmc_output_discard(output);
+	return err;
+}
+
+int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
+		    struct pmc_error *error)
+{
+	return open_output(output, path, false, fallback, error);
+}
+
+int pmc_output_open_end(struct pmc_output *output, const char *path, FILE *fallback,
+			struct pmc_error *error)
+{
+	return open_output(output, path, true, fallback, error);
+}
+
+/* A report that does not fit is taken off again. The lock keeps another pmcctl's out of that. */
+static int append_text(const struct pmc_output *output)
+{
+	int flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC, err = 0;
+	int fd = open(output->path, flags | O_CREAT | O_EXCL, 0666);
+	off_t before;
+
+	give_to_sudo_user(output, fd);
+	if (fd < 0 && errno == EEXIST)
+		fd = open(output->path, flags);
+	if (fd < 0)
+		return -errno;
+	(void)!lockf(fd, F_LOCK, 0);
+	before = lseek(fd, 0, SEEK_END);
+	for (size_t done = 0; !err && done < output->size;) {
+		ssize_t written = write(fd, output->text + done, output->size - done);
+
+		err = written < 0 ? -errno : 0;
+		done += written;
+	}
+	if (!err && fsync(fd) && errno != EINVAL)
+		err = -errno;
+	if (err)
+		(void)!ftruncate(fd, before);
+	close(fd);
 	return err;
 }
 
@@ -222,6 +289,8 @@ static int finish_file(struct pmc_output *output)
 		return errno ? -errno : -EIO;
 	if (output->borrowed)
 		return 0;
+	if (output->appends)
+		return append_text(output);
 	/* Some file systems report a full disk only here. */
 	if ((output->unnamed || output->temporary) && fsync(fd) && errno != EINVAL)
 		return -errno;
@@ -258,6 +327,7 @@ void pmc_output_discard(struct pmc_output *output)
 		fclose(output->file);
 	if (output->temporary)
 		unlink(output->temporary);
+	free(output->text);
 	g_free(output->temporary);
 	g_free(output->path);
 	*output = (struct pmc_output){ 0 };

@@ -13,16 +13,21 @@ struct pmc_output {
 
 	/* Private. */
 	char *path, *temporary;
-	bool borrowed, unnamed;
+	char *text; /* to be appended */
+	size_t size;
+	bool borrowed, unnamed, appends, through_link;
 };
 
 /*
  * Call it before measuring, so that a bad path fails early. In @path, %h is the host name and %% a
  * percent sign. A NULL @path gives @fallback, and "-" standard output. Pipes and devices are
- * written directly.
+ * written directly. Under sudo, a new file belongs to whoever ran it.
  */
 int pmc_output_open(struct pmc_output *output, const char *path, FILE *fallback,
 		    struct pmc_error *error);
+/* The same, but the commit adds to the file's end, in one piece. @output must stay where it is. */
+int pmc_output_open_end(struct pmc_output *output, const char *path, FILE *fallback,
+			struct pmc_error *error);
 /* Puts the file in place and closes it. On failure an earlier file is still there. */
 int pmc_output_commit(struct pmc_output *output, struct pmc_error *error);
 /* Drops what was written. Harmless after a commit, a failed open, or on a zeroed @output. */

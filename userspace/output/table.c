@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The one table, as text through libsmartcols, as CSV, as the lines of -x, or as JSON. */
+/* The one table, as text through libsmartcols, as CSV, as the lines of -x or -j, or as JSON. */
 #include <inttypes.h>
 #include <libsmartcols.h>
 #include <locale.h>
@@ -97,6 +97,22 @@ static size_t width_of(const struct column *column)
 	       MAX(g_utf8_strlen(column->title + 1, -1), g_utf8_strlen(column->cell->str, -1));
 }
 
+/* With perf's spaces, which scripts match. */
+static void write_object(struct pmc_table *table)
+{
+	const char *gap = "";
+
+	fputc('{', table->out);
+	pmc_for_each(struct column, column, table->columns) {
+		if (!column->cell->len)
+			continue;
+		fprintf(table->out, "%s\"%s\" : %s", gap, column->key, column->cell->str);
+		gap = ", ";
+		g_string_truncate(column->cell, 0);
+	}
+	fputs("}\n", table->out);
+}
+
 /* Before the first row, that is the heading. */
 static void finish_row(struct pmc_table *table)
 {
@@ -105,6 +121,10 @@ static void finish_row(struct pmc_table *table)
 
 	if (table->rows || (!table->n_rows && (!csv || table->style.continued)))
 		return;
+	if (table->style.format == PMC_FORMAT_JSON_LINES) {
+		write_object(table);
+		return;
+	}
 	pmc_for_each(struct column, column, table->columns) {
 		if (table->style.format == PMC_FORMAT_TABLE) {
 			if (column->title && column->cell->len)
@@ -155,6 +175,14 @@ void pmc_table_append(struct pmc_table *table, const char *key, const char *text
 	g_string_append(find_column(table, key)->cell, text);
 }
 
+static void append_quoted(GString *to, const char *text)
+{
+	g_autoptr(json_t) string = pmc_json_text(text);
+	g_autofree char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+
+	g_string_append(to, quoted);
+}
+
 void pmc_table_text(struct pmc_table *table, const char *key, const char *text)
 {
 	if (!text)
@@ -163,6 +191,8 @@ void pmc_table_text(struct pmc_table *table, const char *key, const char *text)
 		pmc_table_value(table, key, pmc_json_text(text));
 	else if (table->style.format == PMC_FORMAT_CSV)
 		pmc_append_csv(empty_cell(table, key), text);
+	else if (table->style.format == PMC_FORMAT_JSON_LINES)
+		append_quoted(empty_cell(table, key), text);
 	else
 		pmc_append_escaped(empty_cell(table, key), text, table->style.separator);
 }

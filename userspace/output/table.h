@@ -11,6 +11,7 @@ enum pmc_format {
 	PMC_FORMAT_JSON, /* an array of objects */
 	PMC_FORMAT_CSV,
 	PMC_FORMAT_SEPARATED, /* perf stat -x: no heading, and no quotes */
+	PMC_FORMAT_JSON_LINES, /* perf stat -j: an object on each line, without its empty cells */
 };
 
 struct pmc_table_column {
@@ -28,7 +29,7 @@ struct pmc_table_style {
 
 struct pmc_table;
 
-/* @style may be NULL. CSV and -x are written as they are filled, and the others at the end. */
+/* @style may be NULL. CSV, -x and -j are written as they are filled, and the others at the end. */
 struct pmc_table *pmc_table_open(FILE *out, const struct pmc_table_column *columns,
 				 const struct pmc_table_style *style);
 /* Appends a column, before the first row, unless @key is there. */

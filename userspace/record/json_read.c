@@ -137,11 +137,22 @@ static void read_prefetchers(struct pmc_reader *reader, const json_t *object)
 	}
 }
 
+static void read_holders(struct pmc_reader *reader, const json_t *object, enum pmc_part_kind kind)
+{
+	const char *name = pmc_parts[kind].plural, *key;
+	json_t *holders = pmc_read_typed(reader, object, name, JSON_OBJECT), *holder;
+
+	json_object_foreach(holders, key, holder) {
+		int id = (int)pmc_read_whole(reader, holder, name, pmc_parts[kind].limit - 1);
+		int cpu = pmc_read_part(reader, PMC_PART_CPU, key, name).id;
+
+		pmc_read_check(reader, name, pmc_record_set_holder(reader->record, kind, cpu, id));
+	}
+}
+
 static void read_machine(struct pmc_reader *reader, const json_t *object)
 {
 	struct pmc_record_machine *machine = &reader->record->machine;
-	json_t *cores, *core;
-	const char *key;
 
 	snprintf(reader->place, sizeof(reader->place), "machine.");
 	machine->host = read_text(reader, object, "host");
@@ -151,13 +162,8 @@ static void read_machine(struct pmc_reader *reader, const json_t *object)
 	machine->kernel = read_text(reader, object, "kernel");
 	machine->smt = read_tristate(reader, object, "smt");
 	read_prefetchers(reader, object);
-	cores = pmc_read_typed(reader, object, "cores", JSON_OBJECT);
-	json_object_foreach(cores, key, core) {
-		int first = (int)pmc_read_whole(reader, core, "cores", PMC_RECORD_MAX_CPUS - 1);
-		int cpu = pmc_read_part(reader, PMC_PART_CPU, key, "cores").id;
-
-		pmc_read_check(reader, "cores", pmc_record_set_core(reader->record, cpu, first));
-	}
+	pmc_for_each_summed_kind(kind)
+		read_holders(reader, object, kind);
 	reader->place[0] = '\0';
 }
 

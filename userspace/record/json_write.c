@@ -378,15 +378,22 @@ static json_t *path_json(const struct pmc_record *record, const struct pmc_path 
 			   &path->region);
 }
 
+static json_t *holders_json(const GArray *holders)
+{
+	json_t *object = json_object();
+
+	for (int cpu = 0; (guint)cpu < holders->len; cpu++)
+		if (g_array_index(holders, int, cpu) >= 0)
+			pmc_json_set_by_id(object, cpu,
+					   json_integer(g_array_index(holders, int, cpu)));
+	return object;
+}
+
 static json_t *machine_json(const struct pmc_record_machine *machine)
 {
-	json_t *cores = json_object(), *values = json_array();
+	json_t *values = json_array(), *object;
 	bool known = machine->prefetchers_partly || machine->prefetchers != PMC_UNKNOWN;
 
-	for (int cpu = 0; (guint)cpu < machine->cores->len; cpu++)
-		if (g_array_index(machine->cores, int, cpu) >= 0)
-			pmc_json_set_by_id(cores, cpu,
-					   json_integer(g_array_index(machine->cores, int, cpu)));
 	for (guint i = 0; i < machine->prefetch_values->len; i++) {
 		struct pmc_prefetch_value one =
 			g_array_index(machine->prefetch_values, struct pmc_prefetch_value, i);
@@ -395,14 +402,19 @@ static json_t *machine_json(const struct pmc_record_machine *machine)
 							pmc_json_text(one.core_type), "value",
 							(json_int_t)one.value));
 	}
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "host",
-			 pmc_json_text(machine->host), "cpu", pmc_json_text(machine->cpu), "model",
-			 pmc_json_text(machine->model), "microcode",
-			 pmc_json_text(machine->microcode), "kernel",
-			 pmc_json_text(machine->kernel), "smt", tristate(machine->smt),
-			 "prefetchers", tristate(machine->prefetchers), "prefetchers_partly",
-			 known ? json_boolean(machine->prefetchers_partly) : json_null(),
-			 "prefetch_values", values, "cores", cores);
+	object = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "host",
+			   pmc_json_text(machine->host), "cpu", pmc_json_text(machine->cpu),
+			   "model", pmc_json_text(machine->model), "microcode",
+			   pmc_json_text(machine->microcode), "kernel",
+			   pmc_json_text(machine->kernel), "smt", tristate(machine->smt),
+			   "prefetchers", tristate(machine->prefetchers), "prefetchers_partly",
+			   known ? json_boolean(machine->prefetchers_partly) : json_null(),
+			   "prefetch_values", values);
+	pmc_for_each_summed_kind(kind)
+		if (kind == PMC_PART_CORE || machine->holders[kind]->len)
+			pmc_json_set(object, pmc_parts[kind].plural,
+				     holders_json(machine->holders[kind]));
+	return object;
 }
 
 static json_t *time_json(time_t seconds)

@@ -14,6 +14,8 @@ enum pmc_part_kind {
 	PMC_PART_CPU,
 	PMC_PART_OWNER, /* see owner.h */
 	PMC_PART_CORE, /* from here on they are not stored */
+	PMC_PART_SOCKET,
+	PMC_PART_NODE,
 	PMC_PART_KINDS
 };
 
@@ -33,7 +35,7 @@ struct pmc_part_traits {
 	const char *means_key, *totals_key, *intervals_key; /* in a saved record */
 	/* A kind that is not stored, but summed from another. */
 	enum pmc_part_kind made_of;
-	int (*holder)(const struct pmc_record *record, int id);
+	bool may_be_alone; /* a CPU that the record does not place is one by itself */
 };
 
 extern const struct pmc_part_traits pmc_parts[PMC_PART_KINDS];
@@ -41,6 +43,9 @@ extern const struct pmc_part_traits pmc_parts[PMC_PART_KINDS];
 /* The stored kinds that a saved record keeps inside each count, by number. Owners have a list. */
 #define pmc_for_each_stored_kind(kind) \
 	for (enum pmc_part_kind kind = PMC_WHOLE + 1; pmc_parts[kind].means_key; kind++)
+
+#define pmc_for_each_summed_kind(kind) \
+	for (enum pmc_part_kind kind = PMC_PART_CORE; kind < PMC_PART_KINDS; kind++)
 
 /* The kind whose values a record needs in order to show @kind. */
 static inline enum pmc_part_kind pmc_part_stored_as(enum pmc_part_kind kind)

@@ -64,7 +64,8 @@ struct pmc_record *pmc_record_new(void)
 {
 	struct pmc_record *record = g_new0(struct pmc_record, 1);
 
-	record->machine.cores = g_array_new(false, false, sizeof(int));
+	pmc_for_each_summed_kind(kind)
+		record->machine.holders[kind] = g_array_new(false, false, sizeof(int));
 	record->machine.prefetch_values =
 		g_array_new(false, false, sizeof(struct pmc_prefetch_value));
 	record->counts = g_ptr_array_new_with_free_func(free_count);
@@ -87,7 +88,8 @@ void pmc_record_free(struct pmc_record *record)
 {
 	if (!record)
 		return;
-	g_array_unref(record->machine.cores);
+	pmc_for_each_summed_kind(kind)
+		g_array_unref(record->machine.holders[kind]);
 	g_array_unref(record->machine.prefetch_values);
 	g_ptr_array_unref(record->counts);
 	g_ptr_array_unref(record->regions);
@@ -148,20 +150,6 @@ int pmc_record_add_prefetch_value(struct pmc_record *record, const char *core_ty
 		return -ERANGE;
 	added.core_type = pmc_record_text(record, core_type);
 	g_array_insert_val(values, i, added);
-	return 0;
-}
-
-int pmc_record_set_core(struct pmc_record *record, int cpu, int first_sibling)
-{
-	static const int unknown = -1;
-	GArray *cores = record->machine.cores;
-
-	if (cpu < 0 || cpu >= PMC_RECORD_MAX_CPUS || first_sibling < 0 ||
-	    first_sibling >= PMC_RECORD_MAX_CPUS)
-		return -ERANGE;
-	while (cores->len <= (guint)cpu)
-		g_array_append_val(cores, unknown);
-	g_array_index(cores, int, cpu) = first_sibling;
 	return 0;
 }
 

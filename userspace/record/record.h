@@ -89,7 +89,7 @@ struct pmc_record_machine {
 	const char *microcode;
 	const char *kernel;
 	enum pmc_tristate smt, prefetchers, emulated;
-	GArray *cores; /* of int, by CPU: its lowest-numbered sibling, or -1 */
+	GArray *holders[PMC_PART_KINDS]; /* see pmc_record_holder(); NULL for a stored kind */
 	bool prefetchers_partly; /* some were on and some off; @prefetchers is then PMC_UNKNOWN */
 	GArray *prefetch_values; /* of pmc_prefetch_value: by core type, then ascending */
 };
@@ -142,7 +142,9 @@ const char *pmc_record_text(struct pmc_record *record, const char *text);
 const char *pmc_record_textf(struct pmc_record *record, const char *format, ...) PMC_PRINTF(2, 3);
 #define pmc_record_warn(record, ...) pmc_say((record)->warnings, __VA_ARGS__)
 #define pmc_record_remark(record, ...) pmc_say((record)->remarks, __VA_ARGS__)
-int pmc_record_set_core(struct pmc_record *record, int cpu, int first_sibling);
+/* The core, socket or node of @cpu, or -1. A core has the number of its first CPU. */
+int pmc_record_holder(const struct pmc_record *record, enum pmc_part_kind kind, int cpu);
+int pmc_record_set_holder(struct pmc_record *record, enum pmc_part_kind kind, int cpu, int id);
 /* A value that @core_type already has is not repeated. -ERANGE beyond the limit, or INT64_MAX. */
 int pmc_record_add_prefetch_value(struct pmc_record *record, const char *core_type, uint64_t value);
 

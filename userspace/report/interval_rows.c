@@ -13,6 +13,7 @@ struct interval_count {
 	const struct pmc_count *count;
 	size_t scope; /* 0 for the totals, or the region's position from 1 */
 	const struct pmc_value *in_region;
+	double seconds;
 };
 
 static struct interval_count *entry_at(const GArray *entries, size_t i)
@@ -38,6 +39,16 @@ static int by_place_and_count(const void *left, const void *right)
 	return by_place(a, b) ?: COMPARE(a->count->index, b->count->index);
 }
 
+/* Another tool's series may have been cut out of a longer one. */
+static double length_of(const struct pmc_record *record, const struct pmc_count *count, size_t row)
+{
+	const struct pmc_interval *own = pmc_count_interval(count, row);
+
+	if (row && own[-1].run == own->run && own[-1].pass == own->pass)
+		return own->time - own[-1].time;
+	return record->tool ? 0 : own->time;
+}
+
 static void collect(struct pmc_page *page, const struct pmc_count *count, size_t next,
 		    GArray *entries)
 {
@@ -45,7 +56,8 @@ static void collect(struct pmc_page *page, const struct pmc_count *count, size_t
 
 	while (next < count->intervals->len) {
 		size_t first = next;
-		struct interval_count entry = { pmc_count_next_interval(count, &next), count };
+		struct interval_count entry = { pmc_count_next_interval(count, &next), count,
+						.seconds = length_of(page->record, count, first) };
 
 		if (!kind || !pmc_count_interval(count, first)->part.kind) {
 			g_array_append_val(entries, entry);
@@ -201,6 +213,7 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 			.count = entry->count,
 			.value = { entry->interval.count, entry->interval.status },
 			.interval = &entry->interval,
+			.seconds = entry->seconds,
 		};
 
 		if (entry->in_region) {

@@ -20,6 +20,7 @@ struct pmc_renderer {
 	void (*head)(struct pmc_page *page, bool first_record);
 	void (*intervals)(struct pmc_page *page);
 	void (*body)(struct pmc_page *page);
+	void (*warnings)(struct pmc_page *page); /* NULL if the body has them */
 };
 
 extern const struct pmc_renderer pmc_table_renderer, pmc_csv_renderer, pmc_separated_renderer;
@@ -32,6 +33,7 @@ struct pmc_row {
 	struct pmc_stats stats; /* n is 0 unless there are several runs */
 	const struct pmc_level *level; /* set when @count is a miss event and @rate is usable */
 	struct pmc_metric rate;
+	double seconds; /* how long @interval lasted; 0 if that is not known */
 };
 
 typedef void pmc_row_writer(struct pmc_page *page, const struct pmc_row *row,

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "output/file.h"
+#include "output/message.h"
 #include "report/page.h"
 
 /* Indentation doubles the size of a part, and a record must stay small enough to be read. */
@@ -12,17 +13,35 @@ static const struct pmc_renderer *const renderers[] = {
 	[PMC_FORMAT_TABLE] = &pmc_table_renderer,
 	[PMC_FORMAT_CSV] = &pmc_csv_renderer,
 	[PMC_FORMAT_SEPARATED] = &pmc_separated_renderer,
+	[PMC_FORMAT_JSON_LINES] = &pmc_separated_renderer,
 };
 
 static int check_options(const struct pmc_record *record, const struct pmc_render_options *options,
 			 struct pmc_error *error)
 {
-	if (options->by != PMC_PART_CORE || record->machine.cores->len)
+	if (!pmc_parts[options->by].made_of || record->machine.holders[options->by]->len)
 		return 0;
-	pmc_error_set(error, "%s does not say which CPUs share a core",
-		      record->label ?: "the record");
+	pmc_error_set(error, "%s does not say which CPUs share a %s", record->label ?: "the record",
+		      pmc_parts[options->by].word);
 	pmc_error_fix(error, "use --per-cpu");
 	return -EINVAL;
+}
+
+/* One that was offline when the others were placed. */
+static void warn_of_unplaced_cpus(struct pmc_page *page)
+{
+	enum pmc_part_kind kind = page->options->by;
+	g_autoptr(GArray) cpus = pmc_scope_parts(
+		page->record, &(struct pmc_scope){ .run = PMC_ALL }, pmc_parts[kind].made_of);
+
+	for (guint i = 0; i < cpus->len; i++) {
+		struct pmc_part cpu = g_array_index(cpus, struct pmc_part, i);
+
+		if (!pmc_part_holding(page->record, cpu, kind).kind)
+			pmc_say(page->warnings,
+				"the %s of CPU %d is not known, so the %s lack its counts",
+				pmc_parts[kind].word, cpu.id, pmc_parts[kind].plural);
+	}
 }
 
 static size_t count_parts(const json_t *record)
@@ -46,11 +65,21 @@ static void write_record(struct pmc_page *page, const struct pmc_record *record,
 		record, (options->subtract_overhead ? PMC_WARN_NET : 0) |
 				(options->format == PMC_FORMAT_JSON ? PMC_WARN_RAW_TOO : 0) |
 				(options->view == PMC_VIEW_CACHE ? PMC_WARN_ALREADY_WARM : 0));
+	if (pmc_parts[options->by].made_of)
+		warn_of_unplaced_cpus(page);
 	if (renderer) {
+		bool summary = !page->streamed || !options->no_summary;
+
 		if (!page->streamed)
 			renderer->head(page, first);
 		renderer->intervals(page);
-		renderer->body(page);
+		if (summary)
+			renderer->body(page);
+		if (renderer->warnings)
+			renderer->warnings(page);
+		for (guint i = 0; !summary && !renderer->warnings && i < page->warnings->lines->len;
+		     i++)
+			pmc_warn("%s", (const char *)page->warnings->lines->pdata[i]);
 	} else {
 		g_autoptr(json_t) json = pmc_page_json(page);
 

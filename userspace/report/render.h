@@ -18,6 +18,7 @@ struct pmc_render_options {
 	const char *separator; /* for PMC_FORMAT_SEPARATED */
 	enum pmc_part_kind by; /* the parts to show */
 	bool subtract_overhead;
+	bool no_summary; /* streamed intervals are followed by the warnings alone */
 
 	/* For -I, whose columns depend on it: there will be owners, of this kind or the target. */
 	bool streams_owners;

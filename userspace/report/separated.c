@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * -x: the columns of perf-stat(1), "CSV FORMAT". What they have no place for (emulated, invalid,
- * a region's calls) goes in the last one, the metric's unit, which is free text in perf too.
+ * -x and -j: the columns of perf-stat(1), "CSV FORMAT" and "JSON FORMAT". What they have no place
+ * for (emulated, invalid, a region's calls) goes in the last one. In -x that is the metric's unit,
+ * which is free text in perf too.
  */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "lib/event/software.h"
 #include "report/calls.h"
 #include "report/cells.h"
 #include "report/page.h"
@@ -65,24 +67,47 @@ static const char *separator_of(const struct pmc_page *page)
 	return separator && *separator ? separator : ",";
 }
 
+static bool is_json(const struct pmc_page *page)
+{
+	return page->options->format == PMC_FORMAT_JSON_LINES;
+}
+
+static const char *first_key(const struct pmc_page *page, struct pmc_part part)
+{
+	if (is_json(page) && part.kind == PMC_PART_OWNER)
+		return "thread";
+	return by_part(page) ? pmc_parts[page->options->by].key : "thread";
+}
+
+/* The rows of --per-core have never had it. */
+static bool has_counters_column(const struct pmc_page *page)
+{
+	enum pmc_part_kind by = page->options->by;
+
+	return by_part(page) && pmc_parts[by].made_of && (is_json(page) || by != PMC_PART_CORE);
+}
+
 static struct pmc_table *open_table(struct pmc_page *page)
 {
-	struct pmc_table_style style = { PMC_FORMAT_SEPARATED, .separator = separator_of(page) };
+	struct pmc_table_style style = { page->options->format, .separator = separator_of(page) };
 	struct pmc_table *table = pmc_table_open(page->out, NULL, &style);
 	const struct {
 		const char *key;
 		bool absent;
 	} columns[] = {
-		{ "time", !(page->columns & TIME_COLUMN) },
-		{ "part", !has_first_column(page) },
-		{ "count" },
+		{ "interval", !(page->columns & TIME_COLUMN) },
+		{ first_key(page, (struct pmc_part){ 0 }), !has_first_column(page) },
+		{ "thread", !is_json(page) },
+		{ "counters", !has_counters_column(page) },
+		{ "counter-value" },
 		{ "unit" },
 		{ "event" },
 		{ "cgroup", !(page->columns & CGROUP_COLUMN) },
-		{ "spread", !(page->columns & SPREAD_COLUMN) },
-		{ "run time" },
-		{ "share" },
-		{ "metric" },
+		{ "variance", !(page->columns & SPREAD_COLUMN) },
+		{ "event-runtime" },
+		{ "pcnt-running" },
+		{ "metric-value" },
+		{ "metric-unit", !is_json(page) },
 		{ "remarks" },
 	};
 
@@ -92,9 +117,9 @@ static struct pmc_table *open_table(struct pmc_page *page)
 	return table;
 }
 
-/* perf's own words and signs, which it does not escape. */
-static void PMC_PRINTF(3, 4)
-	put_fixed(struct pmc_table *table, const char *key, const char *format, ...)
+/* perf's own words and signs, which it does not escape. In -j they are strings. */
+static void PMC_PRINTF(4, 5) put_fixed(const struct pmc_page *page, struct pmc_table *table,
+				       const char *key, const char *format, ...)
 {
 	char text[64];
 	va_list args;
@@ -102,41 +127,85 @@ static void PMC_PRINTF(3, 4)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	pmc_table_verbatim(table, key, text);
+	(is_json(page) ? pmc_table_text : pmc_table_verbatim)(table, key, text);
 }
 
-static void put_event(struct pmc_table *table, const struct pmc_row *row, const char *separator)
+/* The event under its core type's PMU, as in cpu_core/cycles/u. To g_free(). */
+static char *name_of(const struct pmc_count *count)
+{
+	const char *event = count->event, *type = count->core_type;
+	const char *colon = strrchr(event, ':');
+	bool rings = colon && colon[1] && !colon[1 + strspn(colon + 1, "ukp")];
+
+	if (type && g_str_has_prefix(event, "cpu/"))
+		return g_strconcat("cpu_", type, event + strlen("cpu"), NULL);
+	if (!type || strchr(event, '/'))
+		return g_strdup(event);
+	return g_strdup_printf("cpu_%s/%.*s/%s", type, rings ? (int)(colon - event) : INT_MAX,
+			       event, rings ? colon + 1 : "");
+}
+
+/* Scripts look for "cycles:u" after -x: too, and readers know where perf's own spellings end. */
+static bool may_keep_separator(const char *name, const char *separator)
+{
+	if (!strstr(name, separator))
+		return false;
+	if (!strcmp(separator, ":"))
+		return g_regex_match_simple("^[a-zA-Z][\\w.-]*:[ukp]+\\z", name, G_REGEX_RAW, 0);
+	return !strcmp(separator, ",") &&
+	       g_regex_match_simple("^cpu\\w*/[\\w.=]+(,[a-z][\\w.=]*)+/[ukp]*\\z", name,
+				    G_REGEX_RAW, 0);
+}
+
+static void put_event(const struct pmc_page *page, struct pmc_table *table,
+		      const struct pmc_row *row)
 {
 	const struct pmc_record_region *region = row->scope->region;
-	const char *event = row->count->event;
-	/* An imported event may already be written as PMU/NAME/. */
-	const char *core_type = strchr(event, '/') ? NULL : row->count->core_type;
-	const char *const folders[] = { region ? region->source : NULL,
-					region ? region->name : NULL, core_type };
-	g_autoptr(GString) text = g_string_new(region ? "region/" : "");
+	const char *separator = separator_of(page);
+	g_autofree char *name = name_of(row->count);
+	g_autofree char *whole =
+		region ? g_strjoin("/", "region", region->source, region->name, name, NULL) : NULL;
+	g_autoptr(GString) text = NULL;
 
-	if (!region && (pmc_looks_like_formula(core_type ?: event) || event[0] == '"'))
-		g_string_append_c(text, '\'');
-	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		if (!folders[i])
-			continue;
-		pmc_append_escaped(text, folders[i], separator);
-		g_string_append_c(text, '/');
+	if (is_json(page)) {
+		pmc_table_text(table, "event", whole ?: name);
+		return;
 	}
-	pmc_append_escaped(text, event, separator);
-	g_string_append(text, core_type ? "/" : "");
+	text = g_string_new(!region && (pmc_looks_like_formula(name) || *name == '"') ? "'" : "");
+	pmc_append_escaped(text, whole ?: name,
+			   !region && may_keep_separator(name, separator) ? NULL : separator);
 	pmc_table_verbatim(table, "event", text->str);
 }
 
-static void put_remarks(struct pmc_table *table, const struct pmc_record *record,
+static void put_count(const struct pmc_page *page, struct pmc_table *table,
+		      const struct pmc_row *row)
+{
+	struct pmc_software_event event;
+	bool software = !page->record->tool && pmc_software_parse(&event, row->count->event);
+	const char *unit = software && event.kind->unit ? event.kind->unit : "";
+	uint64_t count = row->value.count;
+
+	put_fixed(page, table, "unit", "%s", unit);
+	if (!pmc_usable(row->value.status))
+		put_fixed(page, table, "counter-value", "<not counted>");
+	else if (!strcmp(unit, "msec"))
+		put_fixed(page, table, "counter-value", "%.*f", is_json(page) ? 6 : 2,
+			  (double)count / 1e6);
+	else
+		put_fixed(page, table, "counter-value", "%" PRIu64 "%s", count,
+			  is_json(page) ? ".000000" : "");
+}
+
+static void put_remarks(const struct pmc_page *page, struct pmc_table *table,
 			const struct pmc_row *row)
 {
+	const struct pmc_record *record = page->record;
 	const char *status = pmc_status_name(row->value.status);
 	g_autoptr(GString) text = g_string_new(NULL);
 	bool owned = row->scope->part.kind == PMC_PART_OWNER;
 	char remarks[PMC_REMARKS_SIZE] = "";
 
-	if (row->level)
+	if (row->level && !is_json(page))
 		g_string_append_printf(text, "%s ", pmc_formula(row->level->rate)->key);
 	if (row->level && *pmc_metric_remarks(remarks, &row->rate))
 		g_string_append_printf(text, "%s ", remarks);
@@ -158,20 +227,23 @@ static void put_remarks(struct pmc_table *table, const struct pmc_record *record
 		g_string_append(text, "overhead_subtracted ");
 	if (record->machine.emulated == PMC_YES)
 		g_string_append(text, "emulated");
-	pmc_table_text(table, "remarks", g_strchomp(text->str));
+	pmc_table_text(table, "remarks", text->len ? g_strchomp(text->str) : NULL);
 }
 
 /* As in perf: the standard error of the mean, relative to it. */
-static void put_spread(struct pmc_table *table, const struct pmc_record *record,
+static void put_spread(const struct pmc_page *page, struct pmc_table *table,
 		       const struct pmc_row *row)
 {
 	const struct pmc_stats *stats = &row->stats;
+	double spread = row->count->spread;
+	char text[64];
 
 	if (stats->n > 1 && stats->mean > 0)
-		put_fixed(table, "spread", "%.2f%%",
-			  100 * stats->deviation / sqrt((double)stats->n) / stats->mean);
-	else if (stats->n > 1 || (record->repeats > 1 && !row->interval))
-		put_fixed(table, "spread", "%.2f%%", 100 * row->count->spread);
+		spread = stats->deviation / sqrt((double)stats->n) / stats->mean;
+	else if (stats->n <= 1 && (page->record->repeats <= 1 || row->interval))
+		return;
+	snprintf(text, sizeof(text), "%.2f%s", 100 * spread, is_json(page) ? "" : "%");
+	pmc_table_verbatim(table, "variance", text);
 }
 
 /* As in perf stat --per-thread, or --for-each-cgroup. What has no number gets 0. */
@@ -184,39 +256,70 @@ static void put_owner(const struct pmc_page *page, struct pmc_table *table, stru
 	    pmc_record_split_by(page->record) == PMC_OWNER_IS_CGROUP)
 		pmc_table_text(table, "cgroup", name);
 	else
-		pmc_table_textf(table, "part", "%s-%" PRIu64, name, owner->id);
+		pmc_table_textf(table, first_key(page, part), "%s-%" PRIu64, name, owner->id);
+}
+
+static void put_part(const struct pmc_page *page, struct pmc_table *table, struct pmc_part part)
+{
+	const struct pmc_record *record = page->record;
+	bool bare = is_json(page) && part.kind == PMC_PART_CPU;
+	uint64_t cpus = 0;
+
+	put_fixed(page, table, first_key(page, part), "%s%d", bare ? "" : pmc_parts[part.kind].tag,
+		  part.id);
+	if (!has_counters_column(page))
+		return;
+	for (int cpu = 0; (guint)cpu < record->machine.holders[part.kind]->len; cpu++)
+		cpus += pmc_record_holder(record, part.kind, cpu) == part.id;
+	pmc_table_count(table, "counters", cpus);
+}
+
+/* An event that was limited to one core type is also in the record for the others. */
+static bool is_left_out(const struct pmc_record *record, const struct pmc_row *row)
+{
+	const char *event = row->count->event;
+	g_autofree char *type = NULL;
+	const struct pmc_count *chosen;
+
+	if (row->value.status != PMC_NOT_MEASURED || !g_str_has_prefix(event, "cpu_"))
+		return false;
+	type = g_strndup(event + strlen("cpu_"), strcspn(event + strlen("cpu_"), "/"));
+	chosen = pmc_record_find_count(record, event, type);
+	return chosen && g_strcmp0(type, row->count->core_type) != 0;
 }
 
 static void write_row(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
 {
-	double seconds = pmc_record_pass_seconds(page->record);
+	double seconds = row->interval ? row->seconds : pmc_record_pass_seconds(page->record);
 	double share = row->count->share > 0 ? row->count->share : 1;
 	struct pmc_part part = row->scope->part;
 
+	if (is_left_out(page->record, row))
+		return;
 	pmc_table_row(table);
 	if (row->interval)
-		pmc_table_real(table, "time", "%.9f", row->interval->time);
-	else if (page->columns & TIME_COLUMN)
-		put_fixed(table, "time", "summary");
-	if (has_first_column(page))
-		put_fixed(table, "part", "all");
+		pmc_table_real(table, "interval", "%.9f", row->interval->time);
+	else if (page->columns & TIME_COLUMN && !is_json(page))
+		put_fixed(page, table, "interval", "summary");
+	if (has_first_column(page) && !is_json(page))
+		put_fixed(page, table, first_key(page, part), "all");
 	if (part.kind == PMC_PART_OWNER)
 		put_owner(page, table, part);
 	else if (by_part(page) && part.kind)
-		put_fixed(table, "part", "%s%d", pmc_parts[part.kind].tag, part.id);
-	if (pmc_usable(row->value.status))
-		pmc_table_count(table, "count", row->value.count);
-	else
-		put_fixed(table, "count", "<not counted>");
-	put_event(table, row, separator_of(page));
+		put_part(page, table, part);
+	put_count(page, table, row);
+	put_event(page, table, row);
 	if (page->columns & SPREAD_COLUMN)
-		put_spread(table, page->record, row);
-	if (seconds > 0 && !row->interval && !row->scope->region)
-		pmc_table_real(table, "run time", "%.0f", 1e9 * share * seconds);
-	pmc_table_real(table, "share", "%.2f", pmc_usable(row->value.status) ? 100 * share : 0);
+		put_spread(page, table, row);
+	if (seconds > 0 && !row->scope->region)
+		pmc_table_real(table, "event-runtime", "%.0f", 1e9 * share * seconds);
+	pmc_table_real(table, "pcnt-running", "%.2f",
+		       pmc_usable(row->value.status) ? 100 * share : 0);
 	if (row->level)
-		pmc_table_real(table, "metric", "%.6g", row->rate.value);
-	put_remarks(table, page->record, row);
+		put_fixed(page, table, "metric-value", "%.6g", row->rate.value);
+	if (row->level && is_json(page))
+		pmc_table_text(table, "metric-unit", pmc_formula(row->level->rate)->key);
+	put_remarks(page, table, row);
 }
 
 static void put_comment(FILE *out, const char *lead, const char *text, const char *separator)
@@ -227,9 +330,22 @@ static void put_comment(FILE *out, const char *lead, const char *text, const cha
 	fprintf(out, "%s\n", line->str);
 }
 
+static void put_object(const struct pmc_page *page, const char *key, const char *text)
+{
+	struct pmc_table *table =
+		pmc_table_open(page->out, (struct pmc_table_column[]){ { key }, {} },
+			       &(struct pmc_table_style){ PMC_FORMAT_JSON_LINES });
+
+	pmc_table_row(table);
+	pmc_table_text(table, key, text);
+	pmc_table_close(table);
+}
+
 static void write_head(struct pmc_page *page, bool first_record)
 {
-	if (!first_record)
+	if (!first_record && is_json(page))
+		put_object(page, "record", page->record->label ?: "next record");
+	else if (!first_record)
 		put_comment(page->out, "\n# ", page->record->label ?: "next record",
 			    separator_of(page));
 }
@@ -278,10 +394,19 @@ static void write_body(struct pmc_page *page)
 		pmc_each_row(page, &scope, write_total, table);
 	}
 	pmc_table_close(table);
-	/* Only a separator before a formula would do harm here. */
-	pmc_for_each(const char, warning, page->warnings->lines)
-		put_comment(page->out, "# warning: ", warning,
-			    strpbrk(warning, "=+@") ? separator_of(page) : NULL);
 }
 
-const struct pmc_renderer pmc_separated_renderer = { write_head, write_intervals, write_body };
+static void write_warnings(struct pmc_page *page)
+{
+	pmc_for_each(const char, warning, page->warnings->lines) {
+		/* Only a separator before a formula would do harm in a comment. */
+		if (is_json(page))
+			put_object(page, "warning", warning);
+		else
+			put_comment(page->out, "# warning: ", warning,
+				    strpbrk(warning, "=+@") ? separator_of(page) : NULL);
+	}
+}
+
+const struct pmc_renderer pmc_separated_renderer = { write_head, write_intervals, write_body,
+						     write_warnings };

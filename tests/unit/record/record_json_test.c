@@ -128,7 +128,7 @@ static void assert_same_copy(const struct pmc_record *record, enum pmc_part_kind
 static void assert_round_trip(struct pmc_record *record)
 {
 	assert_same_copy(record, PMC_PART_CPU);
-	if (record->machine.cores->len)
+	if (record->machine.holders[PMC_PART_CORE]->len)
 		assert_same_copy(record, PMC_PART_CORE);
 	pmc_record_free(record);
 }
@@ -259,7 +259,7 @@ static void format_1_opens_whole(void **state)
 
 	assert_string_equal(record->machine.microcode, "0x28");
 	assert_int_equal(record->machine.prefetchers, PMC_NO);
-	assert_int_equal(g_array_index(record->machine.cores, int, 2), 0);
+	assert_int_equal(g_array_index(record->machine.holders[PMC_PART_CORE], int, 2), 0);
 	assert_int_equal(record->started, 1700000000);
 	assert_int_equal(record->n_passes, 3);
 	assert_int_equal(misses->role, PMC_ROLE_L1_MISS);

@@ -43,8 +43,8 @@ static void means_come_from_exact_totals(void **state)
 {
 	struct pmc_record *record = pmc_test_record("all_loads=1r0 all_loads=1r1 all_loads=1r2");
 
-	pmc_record_set_core(record, 0, 0);
-	pmc_record_set_core(record, 1, 0);
+	pmc_record_set_holder(record, PMC_PART_CORE, 0, 0);
+	pmc_record_set_holder(record, PMC_PART_CORE, 1, 0);
 	add_calls(record, pmc_at(0, 0, 0), 1, 3003);
 	add_calls(record, pmc_at(1, 0, 0), 1, 3003);
 	add_calls(record, pmc_at(2, 0, 0), 2, 3003);
@@ -166,7 +166,7 @@ static void measure(FILE *out, struct pmc_render_options options, int runs, bool
 	struct pmc_stream stream = { 0 };
 
 	record->n_planned_runs = runs;
-	pmc_record_set_core(record, 1, 0);
+	pmc_record_set_holder(record, PMC_PART_CORE, 1, 0);
 	for (int run = 0; run < runs; run++) {
 		for (int i = 0; i < 2 && intervals; i++) {
 			pmc_record_add_interval(pmc_record_count(record, i), pmc_at(run, 0, cpu), 1,

@@ -170,7 +170,7 @@ static void cpus_cores_and_overhead_are_on_request(void **state)
 	assert_has(pmc_test_render(record, all), "\ncpu,,2,,instructions,1600000,counted,");
 	assert_has(pmc_test_render(record, all),
 		   "\nregion,rx_poll,,,instructions,1985000,counted,");
-	g_array_set_size(record->machine.cores, 0);
+	g_array_set_size(record->machine.holders[PMC_PART_CORE], 0);
 	all.by = PMC_PART_CORE;
 	assert_int_equal(pmc_render(stdout, record, &all, NULL), -EINVAL);
 	pmc_record_free(record);

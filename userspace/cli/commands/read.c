@@ -50,6 +50,7 @@ static int report(struct reader *reader, const struct pmc_session_info *session,
 
 	if (err)
 		return err;
+	pmc_add_wanted_places(reader->record, &reader->options);
 	err = pmc_render(reader->output.file, reader->record, render, error) ?:
 		      pmc_output_commit(&reader->output, error);
 	reader->file_failed |=
@@ -178,7 +179,7 @@ static int run_reader(struct reader *reader, int argc, char **argv)
 	if (err == -ENOENT)
 		refuse_no_session(&reader->device, &error);
 	if (!err)
-		err = pmc_output_open(&reader->output, reader->options.path, stdout, &error);
+		err = pmc_open_report(&reader->output, &reader->options, stdout, &error);
 	if (err)
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	else

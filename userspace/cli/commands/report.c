@@ -108,7 +108,7 @@ static int run(int argc, char **argv)
 	status = pmc_refuse_plot(options);
 	if (status)
 		return status;
-	if (pmc_output_open(&output, options->path, stdout, &error))
+	if (pmc_open_report(&output, options, stdout, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	status = pmc_side_files_open(&files, options);
 	status = status ?: import_files(records, argv + optind, &import);

@@ -23,6 +23,8 @@ static int announce(const struct pmc_record *record, const struct pmc_render_opt
 		if (!strcmp(count->event, PMC_DURATION_TIME))
 			meaning = count->note;
 		fprintf(stderr, "  %-20s %s", event, meaning ?: "not measured");
+		if (!meaning && count->note)
+			fprintf(stderr, ": %s", count->note);
 		if (count->core_type)
 			fprintf(stderr, " (%s)", count->core_type);
 		fputc('\n', stderr);

@@ -13,9 +13,11 @@ struct stat_command {
 	struct pmc_measurement measurement;
 	struct pmc_workload workload;
 	struct pmc_output_options options;
-	const char *cpus;
+	const char *cpus, *user_name;
+	enum pmc_tristate summary;
 	bool dry_run;
 
+	struct pmc_user user;
 	struct pmc_output output;
 	struct pmc_side_files files;
 	struct pmc_stream stream;
@@ -24,6 +26,18 @@ struct stat_command {
 	struct pmc_watch watch;
 	struct pmc_ending ending;
 };
+
+/* Our other formats have always had the totals after the intervals. */
+static void settle_summary(struct stat_command *stat)
+{
+	struct pmc_render_options *render = &stat->options.render;
+
+	if (stat->summary == PMC_NO && render->format == PMC_FORMAT_JSON)
+		pmc_usage_error(
+			"the record of --json always has its totals; -j has intervals alone");
+	render->no_summary = stat->summary == PMC_NO ||
+			     (!stat->summary && render->format == PMC_FORMAT_JSON_LINES);
+}
 
 static void parse(struct stat_command *stat, int argc, char **argv)
 {
@@ -38,23 +52,33 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 			stat->dry_run = true;
 		else if (key == PMC_KEY_STORES)
 			m->plan_options.stores = true;
+		else if (key == PMC_KEY_USER)
+			stat->user_name = optarg;
+		else if (key == PMC_KEY_SUMMARY || key == PMC_KEY_NO_SUMMARY)
+			stat->summary = key == PMC_KEY_SUMMARY ? PMC_YES : PMC_NO;
+		else if (key == 'd')
+			m->detailed++;
 		else if (!pmc_workload_option(&stat->workload, &m->targets, key) &&
 			 !pmc_session_option(m, &stat->cpus, key))
 			pmc_output_option(&stat->options, key);
 	}
 	pmc_output_options_settle(&stat->options);
+	settle_summary(stat);
 	/* The paths that --folded needs do not take the figure from --histogram. */
 	if (stat->options.folded && m->details.flags & PMC_DETAIL_HISTOGRAM &&
 	    !(m->details.flags & PMC_DETAIL_TREE))
 		stat->options.figure = PMC_FIGURE_HISTOGRAM;
 	if (optind < argc)
 		stat->workload.command = argv + optind;
+	else if (stat->user_name && !stat->dry_run)
+		pmc_usage_error("--user needs a command to run");
 	if (stat->cpus)
 		stat->workload.all_cpus = true;
 	stat->workload.intervals_per_cpu = stat->options.render.by;
 	/* The cache report alone would not show the events that were added to it. */
 	if (m->cache)
-		stat->options.render.view = m->event_texts->len ? PMC_VIEW_FULL : PMC_VIEW_CACHE;
+		stat->options.render.view =
+			m->event_texts->len || m->detailed ? PMC_VIEW_FULL : PMC_VIEW_CACHE;
 	pmc_workload_settle(&stat->workload, &m->targets, stat->dry_run);
 	m->invites_all = stat->workload.all_cpus;
 }
@@ -163,6 +187,16 @@ static int measure_and_report(struct stat_command *stat)
 	return stat->ending.command_status ?: status;
 }
 
+static int find_user(struct stat_command *stat)
+{
+	struct pmc_error error;
+	int err = stat->user_name ? pmc_user_find(&stat->user, stat->user_name, &error) : 0;
+
+	stat->workload.user = stat->user_name ? &stat->user : NULL;
+	return err ? pmc_print_error(&error, err == -ENOENT ? PMC_EXIT_USAGE : PMC_EXIT_FAILED) :
+		     PMC_EXIT_OK;
+}
+
 static int plan_and_measure(struct stat_command *stat)
 {
 	enum pmc_format format = stat->options.render.format;
@@ -175,8 +209,8 @@ static int plan_and_measure(struct stat_command *stat)
 	status = status ?: refuse_passes(stat);
 	if (status)
 		return status;
-	if (pmc_output_open(&stat->output, stat->options.path,
-			    stat->workload.command ? stderr : stdout, &error))
+	if (pmc_open_report(&stat->output, &stat->options, stat->workload.command ? stderr : stdout,
+			    &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	pmc_quiet = stat->output.file == stderr && format != PMC_FORMAT_TABLE;
 	return pmc_side_files_open(&stat->files, &stat->options) ?: measure_and_report(stat);
@@ -193,7 +227,8 @@ int pmc_run_stat(int argc, char **argv, bool cache)
 	stat.measurement.cache = cache;
 	stat.measurement.plan_options.instructions_everywhere = true;
 	parse(&stat, argc, argv);
-	status = plan_and_measure(&stat);
+	status = find_user(&stat) ?: plan_and_measure(&stat);
+	pmc_user_clear(&stat.user);
 	pmc_side_files_discard(&stat.files);
 	pmc_output_discard(&stat.output);
 	pmc_measurement_clear(&stat.measurement);
@@ -213,9 +248,19 @@ const struct pmc_option pmc_stat_options[] = {
 	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },
 	PMC_OPTION_CPUS,
 	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" },
+	{ "timeout", PMC_KEY_TIMEOUT, "MS", "the same, in milliseconds" },
+	{ "delay", 'D', "MS", "start counting after MS milliseconds" },
 	{ "interval-print", 'I', "MS", "also report every MS milliseconds" },
+	{ "interval-count", PMC_KEY_INTERVAL_COUNT, "N", "stop counting after N intervals" },
+	{ "summary", PMC_KEY_SUMMARY, NULL, "follow the intervals with totals, in -j too" },
+	{ "no-summary", PMC_KEY_NO_SUMMARY, NULL, "do not" },
 	{ "repeat", 'r', "N", "measure N times: mean, median and 95% interval" },
 	{ "warmup", PMC_KEY_WARMUP, "N", "first run the command N times, uncounted" },
+	{ "pre", PMC_KEY_PRE, "COMMAND", "run this in a shell before each pass" },
+	{ "post", PMC_KEY_POST, "COMMAND", "and this after it" },
+	{ "user", PMC_KEY_USER, "NAME", "run the command as this user" },
+	{ "detailed", 'd', NULL, "add perf's cache events; more with -dd, -ddd" },
+	{ "big-num", 'B', NULL, "group the digits in tables, as is done anyway" },
 	{ "per-pass", PMC_KEY_PER_PASS, "N", "use at most N general counters in a pass" },
 	{ "dry-run", PMC_KEY_DRY_RUN, NULL, "show the passes, and count nothing" },
 	{ .more = report_options },

@@ -9,6 +9,9 @@ enum {
 	PMC_KEY_STORES = PMC_KEYS_OWN,
 	PMC_KEY_PER_PASS,
 	PMC_KEY_DRY_RUN,
+	PMC_KEY_USER,
+	PMC_KEY_SUMMARY,
+	PMC_KEY_NO_SUMMARY,
 };
 
 extern const struct pmc_option pmc_stat_options[];

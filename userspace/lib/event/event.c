@@ -72,9 +72,11 @@ static int resolve_types(struct parser *parser, const struct pmc_spec *spec,
 		if (!is_chosen(spec, &machine->types[i]))
 			continue;
 		chosen = true;
-		err = pmc_resolve(&event->on[i], spec, machine, &machine->types[i], parser->list, &why);
+		err = pmc_resolve(&event->on[i], spec, machine, &machine->types[i], parser->list,
+				  &why);
 		accepted |= !err || event->on[i].absence;
-		if (parser->error && (err == -EINVAL || err == -EBADMSG || (err == -ENOENT && !explained)))
+		if (parser->error &&
+		    (err == -EINVAL || err == -EBADMSG || (err == -ENOENT && !explained)))
 			*parser->error = why;
 		explained |= err == -ENOENT;
 		if (err && err != -ENOENT && err != -ESRCH)
@@ -104,14 +106,20 @@ static int append(struct pmc_event_list *list, struct pmc_event *event, const ch
 	return event->text && (event->label || !*label) ? 0 : -ENOMEM;
 }
 
-/* perf prints it with the modifiers of the other events, which mean nothing to a clock. */
-static bool is_time(const char *text)
+static int add_software(struct parser *parser, struct pmc_software_event *event)
 {
-	size_t length = strlen(PMC_DURATION_TIME);
-	const char *rest = text + length;
+	struct pmc_event_list *list = parser->list;
 
-	return !strncmp(text, PMC_DURATION_TIME, length) &&
-	       (!*rest || (*rest == ':' && !rest[1 + strspn(rest + 1, "uk")]));
+	for (size_t i = 0; i < list->n_software; i++)
+		if (!strcmp(list->software[i].text, event->text))
+			return 0;
+	if (list->n_software == PMC_MAX_SOFTWARE_EVENTS)
+		return pmc_fail(parser->error, -EINVAL, "there are more than %d software events",
+				PMC_MAX_SOFTWARE_EVENTS);
+	event->place = list->count;
+	list->software[list->n_software++] = *event;
+	list->timed |= event->kind->config == PMC_BY_MODULE;
+	return 0;
 }
 
 /* -ENOENT if the text is well formed, but no core type has the event. */
@@ -119,13 +127,12 @@ static int add_event(struct parser *parser, const char *text, const char *label,
 {
 	struct pmc_event_list *list = parser->list;
 	struct pmc_event event = { .group = group };
+	struct pmc_software_event software;
 	struct pmc_spec spec;
 	int err;
 
-	if (list->takes_time && is_time(text)) {
-		list->time_place = list->time_place ?: list->count + 1;
-		return 0;
-	}
+	if (list->takes_software && pmc_software_parse(&software, text))
+		return add_software(parser, &software);
 	if (list->count == PMC_MAX_LISTED_EVENTS)
 		return pmc_fail(parser->error, -EINVAL, "there are more than %d events",
 				PMC_MAX_LISTED_EVENTS);
@@ -284,7 +291,7 @@ static int parse_line(struct parser *parser, char *line)
 
 static int parse_lines(struct parser *parser, const char *path, char *rest)
 {
-	size_t count = parser->list->count;
+	size_t count = parser->list->count + parser->list->n_software;
 	char *line;
 
 	if (!strncmp(rest, "\xef\xbb\xbf", 3))
@@ -301,7 +308,7 @@ static int parse_lines(struct parser *parser, const char *path, char *rest)
 		if (err)
 			return err == -ENOENT ? -EINVAL : err;
 	}
-	if (parser->list->count == count)
+	if (parser->list->count + parser->list->n_software == count)
 		return pmc_fail(parser->error, -EINVAL, "%s lists no events", path);
 	return 0;
 }
@@ -347,7 +354,8 @@ static int undo_on_failure(struct parser *parser, const struct pmc_event_list *b
 		pmc_notes_truncate(&parser->list->notes, before->notes.count);
 		pmc_notes_truncate(&parser->list->warnings, before->warnings.count);
 		parser->list->groups = before->groups;
-		parser->list->time_place = before->time_place;
+		parser->list->n_software = before->n_software;
+		parser->list->timed = before->timed;
 	}
 	return err;
 }

@@ -4,10 +4,10 @@
 #define PMC_LIB_EVENT_EVENT_H
 
 #include "lib/common/notes.h"
+#include "lib/event/software.h"
 #include "lib/intel/encoding.h"
 
 #define PMC_MAX_LISTED_EVENTS 1024
-#define PMC_DURATION_TIME "duration_time"
 
 struct pmc_event {
 	char *text; /* as it was typed, without its group's braces */
@@ -28,9 +28,11 @@ struct pmc_event_list {
 	struct pmc_event *events;
 	size_t count;
 	unsigned int groups; /* the highest group number in use */
-	/* PMC_DURATION_TIME needs no counter, so it is not among @events. */
-	bool takes_time;
-	size_t time_place; /* 1 + how many events came before it, or 0 */
+	/* These need no counter, so they are not among @events. Each text is here once. */
+	bool takes_software;
+	struct pmc_software_event software[PMC_MAX_SOFTWARE_EVENTS];
+	size_t n_software;
+	bool timed; /* PMC_DURATION_TIME is one of them */
 	struct pmc_notes notes; /* how the text was read: worth showing, nothing to worry about */
 	struct pmc_notes warnings; /* belong in the record too */
 };

@@ -18,12 +18,6 @@ struct nearest {
 	char name[PMC_EVENT_NAME_MAX];
 };
 
-static const char *const software_events[] = {
-	"task-clock",	  "cpu-clock",	  "context-switches", "cs",
-	"cpu-migrations", "migrations",	  "page-faults",      "faults",
-	"minor-faults",	  "major-faults", "duration_time",
-};
-
 static int consider(const char *name, void *data)
 {
 	struct nearest *nearest = data;
@@ -74,14 +68,6 @@ static void search_other_cores(struct nearest *nearest, const struct pmc_core_ty
 	}
 }
 
-static bool is_software(const char *name)
-{
-	for (size_t i = 0; i < PMC_COUNT_OF(software_events); i++)
-		if (pmc_name_equal(name, software_events[i]))
-			return true;
-	return false;
-}
-
 /* Ends the fix with how to get more names. */
 static void advise_tables(struct pmc_error *error)
 {
@@ -106,10 +92,10 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 	const char *name = spec->name;
 	bool tables = pmc_vendor_knows(type);
 
-	if (is_software(name)) {
+	if (pmc_software_parse(&(struct pmc_software_event){ 0 }, name)) {
 		pmc_spec_refuse(spec, error,
 				"that is one of perf's software events, not a counter");
-		pmc_error_fix(error, "leave it out; perf can count it during a session");
+		pmc_error_fix(error, "'pmcctl stat' counts it, with no modifier but :u or :k");
 		return;
 	}
 	if (!type->model && !tables) {

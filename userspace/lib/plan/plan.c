@@ -204,6 +204,11 @@ int pmc_plan_make(struct pmc_plan *plan, const struct pmc_machine *machine,
 	*plan = (struct pmc_plan){};
 	if (options)
 		problem.options = *options;
+	if (!list->count && list->n_software) {
+		plan->passes = calloc(1, sizeof(*plan->passes));
+		plan->count = plan->passes != NULL;
+		return plan->count ? 0 : pmc_fail(error, -ENOMEM, "out of memory");
+	}
 	if (!list->count)
 		return pmc_fail(error, -EINVAL, "there are no events to count");
 	sets = calloc(list->count, sizeof(*sets));

@@ -219,7 +219,8 @@ static int pass_handle(int handle)
 }
 
 /* Every file of ours but the handle is closed on exec, so the command keeps no session alive. */
-static _Noreturn void be_child(const struct pmc_watch *watch, char **command, int handle, int gate)
+static _Noreturn void be_child(const struct pmc_watch *watch, char **command, int handle,
+			       const struct pmc_user *user, int gate)
 {
 	int reason;
 	char go;
@@ -228,14 +229,15 @@ static _Noreturn void be_child(const struct pmc_watch *watch, char **command, in
 		_exit(EXIT_FAILURE);
 	sigaction(SIGCHLD, &watch->on_child, NULL);
 	sigprocmask(SIG_SETMASK, &watch->mask, NULL);
-	if (!pass_handle(handle))
+	if (!pass_handle(handle) && !(user && pmc_user_become(user)))
 		execvp(command[0], command);
 	reason = errno;
 	send(gate, &reason, sizeof(reason), MSG_NOSIGNAL);
 	_exit(EXIT_FAILURE);
 }
 
-int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct pmc_error *error)
+int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, const struct pmc_user *user,
+		   struct pmc_error *error)
 {
 	int ends[2], reason;
 	pid_t child;
@@ -249,7 +251,7 @@ int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct p
 	child = fork();
 	if (!child) {
 		close(ends[0]);
-		be_child(watch, command, handle, ends[1]);
+		be_child(watch, command, handle, user, ends[1]);
 	}
 	reason = errno;
 	close(ends[1]);
@@ -307,4 +309,28 @@ int pmc_child_finish(struct pmc_watch *watch)
 		wait_for(watch, false, PMC_NEVER);
 	}
 	return reason;
+}
+
+/* What a hook leaves running is not adopted, or it could be ended with the next command. */
+int pmc_run_hook(struct pmc_watch *watch, const char *option, char *text, struct pmc_error *error)
+{
+	int of_command = watch->status, status = 0, err;
+
+	if (!text)
+		return 0;
+	prctl(PR_SET_CHILD_SUBREAPER, 0UL);
+	err = pmc_child_fork(watch, (char *[]){ "/bin/sh", "-c", text, NULL }, -1, NULL, error);
+	if (!err) {
+		pmc_child_release(watch);
+		wait_for(watch, false, PMC_NEVER);
+		pmc_child_finish(watch);
+		status = watch->status;
+	}
+	prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)watch->adopts);
+	watch->status = of_command;
+	if (!status)
+		return err;
+	return pmc_fail(error, -ECHILD, "the command of %s %s %d", option,
+			WIFSIGNALED(status) ? "got signal" : "exited with status",
+			WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
 }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "measure/run/user.h"
 #include "measure/targets.h"
 
 #define PMC_NEVER INT64_MAX
@@ -45,12 +46,19 @@ void pmc_watch_close(struct pmc_watch *watch);
 int64_t pmc_now(void);
 enum pmc_wake pmc_watch_wait(struct pmc_watch *watch, int64_t deadline);
 
-/* Forks a child that waits for its release. It inherits @handle for its regions, unless -1. */
-int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, struct pmc_error *error);
+/*
+ * Forks a child that waits for its release. It inherits @handle for its regions, unless -1, and
+ * becomes @user, unless NULL.
+ */
+int pmc_child_fork(struct pmc_watch *watch, char **command, int handle, const struct pmc_user *user,
+		   struct pmc_error *error);
 void pmc_child_release(struct pmc_watch *watch);
 /* Ends the living child and its descendants, and waits. Returns false if some may be left. */
 bool pmc_child_end_descendants(struct pmc_watch *watch);
 /* Ends the child, if it lives, and waits for that. Returns the errno of a failed exec, or 0. */
 int pmc_child_finish(struct pmc_watch *watch);
+
+/* Runs the shell text of @option, unless it is NULL, to its end. Fails unless its status is 0. */
+int pmc_run_hook(struct pmc_watch *watch, const char *option, char *text, struct pmc_error *error);
 
 #endif

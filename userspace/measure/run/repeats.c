@@ -38,10 +38,28 @@ struct runner {
 	int first_status; /* the command's in the first pass, from waitpid() */
 };
 
-static int fork_command(struct runner *runner, int handle)
+static int start_work(struct runner *runner, int handle)
 {
+	const struct pmc_workload *workload = runner->workload;
+	int err = pmc_run_hook(runner->watch, "--pre", workload->pre, runner->error);
+
+	if (err || !workload->command)
+		return err;
 	pmc_stdin_replay_rewind(&runner->input);
-	return pmc_child_fork(runner->watch, runner->workload->command, handle, runner->error);
+	return pmc_child_fork(runner->watch, workload->command, handle, workload->user,
+			      runner->error);
+}
+
+/* The counts are sound, whatever this does. */
+static void run_post(struct runner *runner)
+{
+	struct pmc_error error;
+
+	if (runner->watch->interrupt ||
+	    !pmc_run_hook(runner->watch, "--post", runner->workload->post, &error))
+		return;
+	pmc_record_warn(runner->record, "%s", error.cause);
+	runner->ending->incomplete = true;
 }
 
 /* A command that is killed has not done its work; one that fails may have, as grep does. */
@@ -68,11 +86,14 @@ static int finish_command(struct runner *runner, enum pmc_wake wake)
 	const struct pmc_workload *workload = runner->workload;
 	int reason;
 
+	if (wake == PMC_WAKE_TIME && workload->interval_count && workload->command)
+		wake = pmc_watch_wait(runner->watch, PMC_NEVER);
 	/* What lived on would be counted in the later passes, or compete with them. */
 	if (wake == PMC_WAKE_TIME && runner->watch->child &&
 	    !pmc_child_end_descendants(runner->watch))
 		pmc_record_warn(runner->record,
-				"processes that the command started may have outlived --duration");
+				"processes that the command started may have outlived %s",
+				workload->duration_option);
 	reason = pmc_child_finish(runner->watch);
 	if (reason) {
 		runner->ending->command_status =
@@ -83,26 +104,31 @@ static int finish_command(struct runner *runner, enum pmc_wake wake)
 	if (wake == PMC_WAKE_CHILD)
 		judge_exit(runner);
 	else if (wake == PMC_WAKE_TIME && runner->timing.command_alone)
-		pmc_record_warn(runner->record,
-				"the command was ended after --duration, unfinished");
+		pmc_record_warn(runner->record, "the command was ended after %s, unfinished",
+				workload->duration_option);
 	return 0;
 }
 
 static int64_t end_of_pass(const struct pmc_workload *workload, int64_t start)
 {
-	return workload->duration ? start + workload->duration : PMC_NEVER;
+	return workload->duration && !workload->interval_count ? start + workload->duration :
+								 PMC_NEVER;
 }
 
 static int warm_up(struct runner *runner)
 {
 	const struct pmc_workload *workload = runner->workload;
-	int err = fork_command(runner, -1);
+	int err = start_work(runner, -1);
 
 	if (err)
 		return err;
 	pmc_child_release(runner->watch);
-	return finish_command(runner,
-			      pmc_watch_wait(runner->watch, end_of_pass(workload, pmc_now())));
+	err = finish_command(
+		runner,
+		pmc_watch_wait(runner->watch, end_of_pass(workload, pmc_now() + workload->delay)));
+	if (!err)
+		run_post(runner);
+	return err;
 }
 
 static int report_interval(struct runner *runner)
@@ -147,12 +173,12 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 		workload->interval ?: (workload->command || workload->duration ? 0 : LOOK_NS);
 	int err;
 
-	for (;;) {
+	for (int ticks = 1;; ticks++) {
 		/* Ticks that a slow report made us miss are skipped, so that the rest keep time. */
 		int64_t tick = step ? start + ((pmc_now() - start) / step + 1) * step : PMC_NEVER;
 
 		*wake = pmc_watch_wait(runner->watch, MIN(tick, end));
-		if (*wake != PMC_WAKE_TIME || tick >= end)
+		if (*wake != PMC_WAKE_TIME || tick >= end || ticks == workload->interval_count)
 			break;
 		err = pmc_pass_read(runner->m, false, runner->error);
 		if (err)
@@ -179,16 +205,30 @@ static int wait_and_read(struct runner *runner, enum pmc_wake *wake)
 	return pmc_pass_read(runner->m, true, runner->error);
 }
 
+/* The counters run from the start, to follow the command's children, and are reset. */
+static int wait_out_delay(struct runner *runner)
+{
+	enum pmc_wake wake = pmc_watch_wait(runner->watch, pmc_now() + runner->workload->delay);
+
+	if (wake == PMC_WAKE_TIME)
+		return pmc_pass_reset(runner->m, runner->error);
+	return finish_command(runner, wake) ?:
+		       pmc_fail(runner->error, -ETIME, "%s before the delay of -D was over",
+				runner->watch->interrupt ? "the measurement was interrupted" :
+				wake == PMC_WAKE_CHILD	 ? "the command ended" :
+							   "the target ended");
+}
+
 static int begin_pass(struct runner *runner)
 {
 	const struct pmc_workload *workload = runner->workload;
-	int err = workload->command ? fork_command(runner, runner->handle) : 0;
+	int err = start_work(runner, runner->handle);
 	pid_t child = workload->all_cpus ? 0 : runner->watch->child;
 
 	err = err ?: pmc_pass_begin(runner->m, runner->pass, child, runner->error);
 	if (!err && workload->command)
 		pmc_child_release(runner->watch);
-	return err;
+	return err || !workload->delay ? err : wait_out_delay(runner);
 }
 
 static void judge_end(struct runner *runner, enum pmc_wake wake)
@@ -229,6 +269,11 @@ static int run_pass(struct runner *runner)
 	time->suspended = runner->m->reading.head.suspends;
 	time->paused = workload->command && was_paused();
 	reported = runner->cut;
+	/* The last of --interval-count does not wait for the command to end. */
+	if (!err && time->timed && workload->interval_count) {
+		err = report_interval(runner);
+		reported = true;
+	}
 	if (!err)
 		err = finish_command(runner, wake);
 	if (!err && workload->interval && !reported)
@@ -236,6 +281,8 @@ static int run_pass(struct runner *runner)
 	if (!err)
 		judge_end(runner, wake);
 	pmc_child_finish(runner->watch);
+	if (!err)
+		run_post(runner);
 	return err;
 }
 
@@ -447,6 +494,9 @@ static void describe_workload(struct pmc_measurement *m, const struct pmc_worklo
 	else if (workload->command)
 		record->target = pmc_record_textf(record, "%s, while '%s' ran", record->target,
 						  record->command);
+	if (workload->delay)
+		record->target = pmc_record_textf(record, "%s, from %g s on", record->target,
+						  (double)workload->delay / 1e9);
 	record->n_warmups = workload->warmups;
 	record->n_planned_runs = workload->runs;
 }
@@ -470,6 +520,8 @@ int pmc_measure_workload(struct pmc_measurement *m, const struct pmc_workload *w
 	int err;
 
 	describe_workload(m, workload);
+	m->software = pmc_software_new(m->record, &m->events, &m->targets,
+				       m->cpus.count ? &m->cpus : &m->machine.online);
 	if (workload->command) {
 		runner.handle = pmc_measurement_handle(m, error);
 		if (runner.handle < 0)

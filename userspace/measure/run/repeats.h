@@ -9,7 +9,11 @@
 struct pmc_workload {
 	char **command; /* or NULL */
 	bool all_cpus; /* unless the measurement has targets */
-	int64_t duration, interval; /* in nanoseconds, or 0 */
+	const struct pmc_user *user; /* of the command; or NULL */
+	char *pre, *post; /* shell text to run around each pass and warm-up; or NULL */
+	int64_t delay, duration, interval; /* in nanoseconds, or 0 */
+	const char *duration_option; /* that set @duration, for messages */
+	int interval_count; /* or 0. So many make up @duration, and the command then runs on. */
 	int runs, warmups;
 	bool intervals_per_cpu;
 	/* Called when an interval has been added. False if it could not be written. */

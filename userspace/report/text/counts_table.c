@@ -390,6 +390,10 @@ static void write_body(struct pmc_page *page)
 	pmc_write_owners(page, &(struct pmc_scope){ .run = PMC_ALL });
 	if (page->record->regions->len || page->record->paths->len)
 		write_regions(page);
+}
+
+static void write_warnings(struct pmc_page *page)
+{
 	fputs(page->warnings->lines->len ? "\n" : "", page->out);
 	pmc_for_each(const char, warning, page->warnings->lines) {
 		/* Each stays on one line, so that it can be found in a log. */
@@ -399,4 +403,5 @@ static void write_body(struct pmc_page *page)
 	}
 }
 
-const struct pmc_renderer pmc_table_renderer = { write_head, write_intervals, write_body };
+const struct pmc_renderer pmc_table_renderer = { write_head, write_intervals, write_body,
+						 write_warnings };
