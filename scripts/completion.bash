@@ -27,9 +27,9 @@ _pmcctl_events() {
 	local before=${cur%"${cur##*[,\{]}"}
 	local cur=${cur#"$before"}
 
-	# Short names are the last column. Intel's names are offered in the case that was typed.
-	_pmcctl_offer "$before" < <(echo duration_time && "$tool" list 2>/dev/null |
-		awk 'NR > 1 { print $1; print tolower($1) } NR > 1 && $NF != "-" { print $NF }')
+	# Intel's names are offered in the case that was typed. Short names are the eighth column.
+	_pmcctl_offer "$before" < <(echo duration_time && "$tool" list --csv 2>/dev/null |
+		awk -F, 'NR > 1 { gsub(/"[^"]*"/, ""); print $1; print tolower($1); if ($8) print $8 }')
 }
 
 _pmcctl_value() {
@@ -40,7 +40,8 @@ _pmcctl_value() {
 		_pmcctl_events
 		_pmcctl_offer < <(printf '%s\n' calls name ipc {l1,l2,l3,llc}_miss_rate l{1,2,3}_mpki)
 		;;
-	MODEL) _pmcctl_offer < <("$tool" list --models 2>/dev/null | awk 'NR > 1 { print $1 }') ;;
+	MODEL) _pmcctl_offer < <("$tool" list --models 2>/dev/null |
+		awk 'NR > 1 { print $1; if (gsub(/,/, "\n", $4) || $4 != "-") print $4 }') ;;
 	PID) _pids ;;
 	FUNC) [[ -z $cur ]] || _pmcctl_offer < <(awk -v "start=$cur" \
 		'$2 ~ /[tT]/ && index($3, start) == 1 { print $3 }' /proc/kallsyms 2>/dev/null) ;;

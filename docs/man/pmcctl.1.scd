@@ -53,7 +53,8 @@ or emulated says so in every format.
 	Regions are compared by the call.
 
 *list* [_pattern_ | _event_]...
-	Show events with their encodings, counters and errata.
+	Show events with their encodings, counters, errata and descriptions, and the
+	vendor's metrics. A pattern is sought in names and descriptions.
 
 *info*
 	Describe the machine and the session, and give a fix for each thing that is
@@ -75,7 +76,11 @@ or emulated says so in every format.
 An event is a short name (*l1_miss*, *instructions*), Intel's name
 (*mem_load_retired.l1_miss*), or an event code and a unit mask (*0xd1:0x08*). It
 counts in user and kernel mode, unless it ends in *:u* or *:k*.
-*pmcctl list* _event_ shows how any spelling is understood.
+*pmcctl list* _event_ shows how any spelling is understood. One of perf's generic
+names (*dTLB-load-misses*) that the core lacks is not measured.
+
+Most of Intel's names come from the tables in _PREFIX/share/pmcctl/events_.
+*PMCCTL_EVENTS* names another directory or, if it is empty, none.
 
 *duration_time* is each call's wall time in a region, in nanoseconds, sleep
 included.
@@ -217,6 +222,9 @@ output is left alone. Otherwise it goes to standard output.
 
 *--cpu* _model_, *--models*
 	For *list*: answer for another core; list the cores that are known.
+
+*--metrics*
+	For *list*: only metrics. A pattern may also be the name of a group.
 
 *--max-size* _MiB_
 	For *bench sweep*: the largest working set.

@@ -48,6 +48,16 @@ write_program() {
 	run -1 grep -r "$STAGE" "$P/lib/pkgconfig"
 }
 
+@test "the event tables are installed with their licence, where the tool finds them" {
+	stage event-tables
+	stage install
+	grep GPL-2.0 "$P/share/pmcctl/events/LICENSE"
+	"$P/bin/pmcctl" list --cpu meteorlake uops_issued.any
+	rm "$P/share/pmcctl/events/meteorlake_atom.events"
+	run -1 "$P/bin/pmcctl" list --cpu meteorlake uops_issued.any
+	[[ $output == *"$P/share/pmcctl/events/meteorlake_atom.events"* ]]
+}
+
 @test "the udev rule is installed, but not where udev would read it" {
 	stage install
 	[ "$(find "$STAGE" -name '*.rules')" = "$P/share/pmcctl/60-pmcctl.rules" ]

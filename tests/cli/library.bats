@@ -30,7 +30,7 @@ setup() {
 	cc "${flags[@]}" -o shared
 	cc "${flags[@]}" -static -o static
 	for program in shared static; do
-		run -0 env LIBPFM_FORCE_PMU=skl "./$program"
+		run -0 env PMCCTL_EVENTS= LIBPFM_FORCE_PMU=skl "./$program"
 		# Intel's codes for ICACHE.MISSES and for UOPS_ISSUED.STALL_CYCLES.
 		[ "$output" = '0x280 0x180010e' ]
 	done
@@ -38,11 +38,11 @@ setup() {
 
 @test "without libpfm4, built-in names work and others are refused with the reason" {
 	touch libpfm.so.4
-	run -0 env LD_LIBRARY_PATH=. "$TOP/build/bin/pmcctl" list --cpu haswell
+	run -0 env PMCCTL_EVENTS= LD_LIBRARY_PATH=. "$TOP/build/bin/pmcctl" list --cpu haswell
 	[[ $output == *MEM_LOAD_UOPS_RETIRED.L1_HIT* && $output != *ICACHE.MISSES* ]]
 	cc -D_GNU_SOURCE -I"$TOP/userspace" "$TOP/tests/cli/data/beside-libpfm.c" \
 		"$TOP/build/lib/libpmcctl.a" -l:libpfm.a -ldl -pthread -o program
-	run -1 env LD_LIBRARY_PATH=. ./program
+	run -1 env PMCCTL_EVENTS= LD_LIBRARY_PATH=. ./program
 	[[ $output == *'need libpfm4: ./libpfm.so.4: file too short'* ]]
 }
 

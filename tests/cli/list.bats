@@ -40,7 +40,7 @@ pmcctl() {
 
 @test "no event is listed that would be refused" {
 	run -0 pmcctl list --cpu skylake --json
-	json 'length > 200 and all(.name | startswith("FRONTEND_RETIRED") | not)'
+	json 'length > 200 and all(.name | test("LOAD_LATENCY|THREAD_ANY") | not)'
 }
 
 @test "refused text, an event that the core lacks and an unknown model are wrong usage" {

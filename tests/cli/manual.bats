@@ -65,6 +65,7 @@ completions() {
 	[ "$(completions stop --sort nam)" = name ]
 	[ "$(completions start --calls res)" = result.json ]
 	[ "$(completions list --cpu sapphirer)" = sapphirerapids ]
+	[ "$(completions list --cpu coffee)" = coffeelake ]
 	[ "$(completions bench swe)" = sweep ]
 	[ "$(completions report res)" = result.json ]
 	[ "$(completions stop -o res)" = result.json ]

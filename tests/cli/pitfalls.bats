@@ -32,14 +32,15 @@ with_commas() {
 	env -u LC_ALL LANG=C LOCPATH="$PWD" LC_NUMERIC=comma "$@"
 }
 
-@test "a front-end event is refused, by name and by code, on each core that needs its filter" {
+@test "a front-end event has its filter or is refused, on each core that needs one" {
 	# The umasks are those of Intel's tables.
 	for core in skylake:1 cascadelakex:1 icelake:1 sapphirerapids:1 alderlake_goldencove:1 \
 		graniterapids:3 meteorlake_redwoodcove:3 lunarlake_lioncove:3; do
 		echo "$core"
 		run -2 --separate-stderr pmcctl list --cpu "${core%:*}" "0xc6:0x0${core#*:}"
 		[[ -z $output && $stderr == *0x3f7* ]]
-		run -2 --separate-stderr pmcctl list --cpu "${core%:*}" frontend_retired.dsb_miss:u
+		pmcctl list --cpu "${core%:*}" --json frontend_retired.dsb_miss:u | grep '"frontend": "0x11"'
+		PMCCTL_EVENTS='' run -2 --separate-stderr pmcctl list --cpu "${core%:*}" frontend_retired.dsb_miss:u
 		[ -z "$output" ]
 	done
 }

@@ -40,8 +40,9 @@ static void write_table(const struct converter *converter, const char *name, con
 {
 	g_autofree char *file = g_strconcat(name, suffix, NULL);
 	g_autofree char *path = g_build_filename(converter->to, file, NULL);
-	g_autofree char *text = g_strdup_printf(PMC_TABLES_HEADING "%s", file,
-						pmc_tables_checksum(rows->str, rows->len), rows->str);
+	g_autofree char *text =
+		g_strdup_printf(PMC_TABLES_HEADING "%s", file,
+				pmc_tables_checksum(rows->str, rows->len), rows->str);
 	GError *error = NULL;
 
 	if (!g_file_set_contents(path, text, -1, &error))
@@ -227,7 +228,8 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		errx(2, "give the folder of mapfile.csv, and one for the tables");
 	converter = (struct converter){ argv[1], argv[2], g_string_new(NULL),
-					g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
+					g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      g_free) };
 	map = g_build_filename(converter.from, "mapfile.csv", NULL);
 	if (!g_file_get_contents(map, &text, NULL, &error))
 		errx(1, "%s", error->message);

@@ -20,9 +20,9 @@ static const struct {
 	const char *key;
 	uint64_t bits;
 } fields[] = {
-	{ "EventCode", PMC_SEL_EVENT }, { "UMaskExt", PMC_SEL_UMASK2 },
+	{ "EventCode", PMC_SEL_EVENT },	  { "UMaskExt", PMC_SEL_UMASK2 },
 	{ "CounterMask", PMC_SEL_CMASK }, { "Invert", PMC_SEL_INVERT },
-	{ "EdgeDetect", PMC_SEL_EDGE }, { "AnyThread", PMC_SEL_ANY_THREAD },
+	{ "EdgeDetect", PMC_SEL_EDGE },	  { "AnyThread", PMC_SEL_ANY_THREAD },
 	{ "Equal", PMC_SEL_EQUAL },
 };
 
@@ -64,7 +64,8 @@ static uint64_t next_number(const struct source *source, const char *key, const 
 {
 	const char *start = *text + strspn(*text, " ");
 	char *end;
-	uint64_t number = g_ascii_strtoull(start, &end, g_ascii_strncasecmp(start, "0x", 2) ? 10 : 16);
+	uint64_t number =
+		g_ascii_strtoull(start, &end, g_ascii_strncasecmp(start, "0x", 2) ? 10 : 16);
 
 	end += strspn(end, " ");
 	if (!g_ascii_isdigit(*start) || (*end && *end != ',') || number > most)
@@ -89,8 +90,8 @@ static bool is_fixed(const struct source *source)
 /* With SMT on, the core itself says that it has fewer. */
 static uint32_t counters_of(const struct source *source)
 {
-	const char *key = json_object_get(source->event, "CounterHTOff") ? "CounterHTOff" :
-									   "Counter";
+	const char *key =
+		json_object_get(source->event, "CounterHTOff") ? "CounterHTOff" : "Counter";
 	const char *text = pmc_source_text(source->event, key);
 	uint32_t counters = 0;
 
@@ -105,7 +106,8 @@ static uint32_t counters_of(const struct source *source)
 static bool may_have_lost_umask(const struct source *source)
 {
 	return source->wide_umasks && !json_object_get(source->event, "UMask") &&
-	       !g_regex_match_simple(WITHOUT_UMASK, pmc_source_text(source->event, "EventName"), 0, 0);
+	       !g_regex_match_simple(WITHOUT_UMASK, pmc_source_text(source->event, "EventName"), 0,
+				     0);
 }
 
 static uint64_t umask_of(const struct source *source)
@@ -170,7 +172,9 @@ static char *name_of(const struct source *source)
 {
 	static GRegex *others;
 
-	others = others ?: g_regex_new("(?<=^OFFCORE_RESPONSE)_0\\.|:request=|:response=", 0, 0, NULL);
+	others =
+		others ?:
+			 g_regex_new("(?<=^OFFCORE_RESPONSE)_0\\.|:request=|:response=", 0, 0, NULL);
 	return g_regex_replace_literal(others, pmc_source_text(source->event, "EventName"), -1, 0,
 				       ".", 0, NULL);
 }
@@ -182,6 +186,9 @@ static void add_event(GString *rows, const struct source *source)
 	uint64_t msr = number(source, "MSRIndex", UINT32_MAX);
 	uint32_t counters = counters_of(source);
 
+	/* Without a filter these count nothing. */
+	if (!strcmp(name, "OFFCORE_RESPONSE") || !strcmp(name, "OCR"))
+		return;
 	if (may_have_lost_umask(source) && !umask_of(source)) {
 		warnx("%s: %s is left out, since these files may have lost its umask",
 		      source->core->name, name);

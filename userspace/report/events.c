@@ -116,14 +116,10 @@ static void add_metric(struct pmc_table *table, const struct pmc_listed_metric *
 void pmc_write_metrics(FILE *out, const GArray *metrics, enum pmc_format format)
 {
 	static const struct pmc_table_column columns[] = {
-		{ "metric", "<METRIC" },
-		{ "core_type", "<CORE" },
-		{ "unit", "<UNIT" },
-		{ "scale" },
-		{ "groups", "<GROUPS" },
-		{ "description", "<DESCRIPTION" },
-		{ "formula" },
-		{},
+		{ "metric", "<METRIC" }, { "core_type", "<CORE" },
+		{ "unit", "<UNIT" },	 { "scale" },
+		{ "groups", "<GROUPS" }, { "description", "<DESCRIPTION" },
+		{ "formula" },		 {},
 	};
 	struct pmc_table *table =
 		pmc_table_open(out, columns, &(struct pmc_table_style){ format, .alone = true });
@@ -141,7 +137,8 @@ static json_t *aliases_of(const char *model)
 	for (const struct pmc_model_alias *row = pmc_model_aliases; row->table; row++) {
 		const char *rest = pmc_name_skip(model, row->table);
 
-		for (size_t i = 0; rest && (!*rest || *rest == '_') && i < G_N_ELEMENTS(row->names); i++)
+		for (size_t i = 0; rest && (!*rest || *rest == '_') && i < G_N_ELEMENTS(row->names);
+		     i++)
 			if (row->names[i])
 				json_array_append_new(names, json_string(row->names[i]));
 	}

@@ -246,7 +246,9 @@ static void assume_counters(struct pmc_machine *machine, const struct pmc_error 
 	}
 	pmc_note("%s", why->cause);
 	pmc_note("these are %s events; --cpu MODEL shows another core's",
-		 machine->types[0].table || pmc_vendor_knows(&machine->types[0]) ? "its model's" : "Intel's architectural");
+		 machine->types[0].table || pmc_vendor_knows(&machine->types[0]) ?
+			 "its model's" :
+			 "Intel's architectural");
 }
 
 static int list_events(const char *model, char **operands, bool only_metrics,

@@ -208,7 +208,8 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 			continue;
 		make_program(&programs[type], pass->on[type], pass->count);
 		if (programs[type].frontend && pmu->device.abi_revision < 2)
-			return pmc_explain_refusal(&pmu->device, -EOPNOTSUPP, &unknown, NULL, error);
+			return pmc_explain_refusal(&pmu->device, -EOPNOTSUPP, &unknown, NULL,
+						   error);
 		if (no_prefetch)
 			programs[type].prefetch_disable = pmu->machine->types[type].prefetch_mask;
 	}

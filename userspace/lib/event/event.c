@@ -72,9 +72,11 @@ static int resolve_types(struct parser *parser, const struct pmc_spec *spec,
 		if (!is_chosen(spec, &machine->types[i]))
 			continue;
 		chosen = true;
-		err = pmc_resolve(&event->on[i], spec, machine, &machine->types[i], parser->list, &why);
+		err = pmc_resolve(&event->on[i], spec, machine, &machine->types[i], parser->list,
+				  &why);
 		accepted |= !err || event->on[i].absence;
-		if (parser->error && (err == -EINVAL || err == -EBADMSG || (err == -ENOENT && !explained)))
+		if (parser->error &&
+		    (err == -EINVAL || err == -EBADMSG || (err == -ENOENT && !explained)))
 			*parser->error = why;
 		explained |= err == -ENOENT;
 		if (err && err != -ENOENT && err != -ESRCH)

@@ -32,14 +32,16 @@ static int check_offcore(struct pmc_lookup *lookup)
 		if (!filtered)
 			return 0;
 		if (!code)
-			return pmc_lookup_lacks(lookup, "pmcctl knows no offcore filter on %s", lookup->label);
+			return pmc_lookup_lacks(lookup, "pmcctl knows no offcore filter on %s",
+						lookup->label);
 		return pmc_lookup_lacks(lookup, "on %s offcore_rsp belongs to event 0x%02x:0x01",
-			     lookup->label, (unsigned int)(code & PMC_SEL_EVENT));
+					lookup->label, (unsigned int)(code & PMC_SEL_EVENT));
 	}
 	if (!filtered) {
-		pmc_lookup_refuse(lookup,
-		       "on %s this is an offcore-response event, which counts nothing without a filter",
-		       lookup->label);
+		pmc_lookup_refuse(
+			lookup,
+			"on %s this is an offcore-response event, which counts nothing without a filter",
+			lookup->label);
 		return pmc_spec_advise(
 			lookup->error,
 			"add one, like :offcore_rsp=0x10001, or use a name like read_l3_miss");
@@ -47,8 +49,8 @@ static int check_offcore(struct pmc_lookup *lookup)
 	pmc_offcore_describe(lookup->type, encoding->offcore, words, sizeof(words));
 	why = pmc_offcore_refusal(lookup->type, encoding->offcore);
 	if (why) {
-		pmc_lookup_refuse(lookup, "the filter %#" PRIx64 " is of no use on %s: %s", encoding->offcore,
-		       lookup->label, why);
+		pmc_lookup_refuse(lookup, "the filter %#" PRIx64 " is of no use on %s: %s",
+				  encoding->offcore, lookup->label, why);
 		return pmc_spec_advise(
 			lookup->error,
 			"look for a lost digit; 'pmcctl list demand' shows filters that work");
@@ -66,18 +68,19 @@ static int check_frontend(struct pmc_lookup *lookup)
 		      listed_with(lookup, PMC_FRONTEND_MSR);
 
 	if (filter & ~PMC_FRONTEND_BITS)
-		return pmc_lookup_refuse(lookup, "the front-end filter %#" PRIx64 " has reserved bits",
-					 filter);
+		return pmc_lookup_refuse(
+			lookup, "the front-end filter %#" PRIx64 " has reserved bits", filter);
 	if (needed == !!filter || (lookup->vouched && !lookup->spec->frontend))
 		return 0;
 	if (filter)
 		return pmc_lookup_lacks(lookup, "on %s this event has no front-end filter",
 					lookup->label);
-	pmc_lookup_refuse(lookup, "on %s it counts what the front-end filter selects, and has none",
+	pmc_lookup_refuse(lookup, "on %s it counts nothing without a front-end filter (MSR 0x3f7)",
 			  lookup->label);
 	if (pmc_vendor_knows(lookup->type))
-		return pmc_spec_advise(lookup->error,
-				       "add one, like :frontend=0x11, or use a name from 'pmcctl list'");
+		return pmc_spec_advise(
+			lookup->error,
+			"add one, like :frontend=0x11, or use a name from 'pmcctl list'");
 	return pmc_spec_advise(lookup->error, "add one, like :frontend=0x11, or " PMC_GET_TABLES);
 }
 

@@ -129,7 +129,8 @@ static int look_up_libpfm(struct pmc_lookup *lookup)
 	if (pmc_constraint_frontend(lookup->type, event.config)) {
 		if (pmc_vendor_knows(lookup->type))
 			return -ESRCH;
-		pmc_lookup_refuse(lookup, "only Intel's tables have its front-end filter");
+		pmc_lookup_refuse(lookup,
+				  "only Intel's tables have its front-end filter (MSR 0x3f7)");
 		return pmc_spec_advise(lookup->error, PMC_GET_TABLES);
 	}
 	encoding->config = event.config;
@@ -183,7 +184,7 @@ static int look_up(struct pmc_lookup *lookup)
 		return look_up_libpfm(lookup);
 	if ((unsigned int)slot >= pmc_offcore_slots(lookup->type))
 		return pmc_lookup_lacks(lookup, "pmcctl knows no such offcore-response event on %s",
-			     lookup->label);
+					lookup->label);
 	lookup->encoding->config = pmc_offcore_code(lookup->type, (unsigned int)slot);
 	return 0;
 }
@@ -198,7 +199,7 @@ static int add_modifiers(struct pmc_lookup *lookup)
 
 		if (own && own != (spec->config & bits))
 			return pmc_lookup_refuse(lookup, "%s has a %s of its own", encoding->name,
-				      modifiers[i].name);
+						 modifiers[i].name);
 	}
 	if (encoding->name[0])
 		name_modifiers(encoding, spec->config & ~encoding->config);
@@ -259,25 +260,28 @@ static int check_bits(struct pmc_lookup *lookup)
 	if (!why && lookup->listed && (lookup->vouched || !lookup->type->model))
 		why = pmc_constraint_listed_refusal(lookup->listed);
 	if (config & PMC_SEL_ANY_THREAD) {
-		pmc_lookup_refuse(lookup,
-		       "AnyThread is not supported: it counts a core twice when CPUs are added");
+		pmc_lookup_refuse(
+			lookup,
+			"AnyThread is not supported: it counts a core twice when CPUs are added");
 		return pmc_spec_advise(lookup->error,
 				       "count without it, and add the siblings' counts");
 	}
 	if (config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS))
 		return pmc_lookup_refuse(lookup, "selector bits %#llx are not supported",
-			      config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS));
+					 config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS));
 	if (config & PMC_SEL_UMASK2 && !lookup->type->umask2)
-		return pmc_lookup_lacks(lookup,
-			     "the umask is too wide: %s has no second umask, so the most is 0xff",
-			     lookup->label);
+		return pmc_lookup_lacks(
+			lookup,
+			"the umask is too wide: %s has no second umask, so the most is 0xff",
+			lookup->label);
 	if (config & PMC_SEL_EQUAL && !lookup->type->equal)
 		return pmc_lookup_lacks(lookup, "%s has no eq bit", lookup->label);
 	if (config & (PMC_SEL_IN_TX | PMC_SEL_IN_TX_CP) && !lookup->type->tsx)
-		return pmc_lookup_lacks(lookup, "in_tx and in_tx_cp need TSX, which %s lacks", lookup->label);
+		return pmc_lookup_lacks(lookup, "in_tx and in_tx_cp need TSX, which %s lacks",
+					lookup->label);
 	if (why || lookup->needs_msr) {
-		pmc_lookup_refuse(lookup, "on %s it %s, which pmcctl does not support", lookup->label,
-		       why ?: "needs an extra MSR");
+		pmc_lookup_refuse(lookup, "on %s it %s, which pmcctl does not support",
+				  lookup->label, why ?: "needs an extra MSR");
 		return pmc_spec_advise(lookup->error, "use perf for this event");
 	}
 	return 0;
@@ -360,7 +364,8 @@ static int finish(struct pmc_lookup *lookup)
 		return named || lookup->spec->name[0] ? warn_listed_errata(lookup) :
 							warn_unlisted(lookup);
 	if (fixed_only && encoding->config & PMC_SEL_MODIFIERS)
-		return pmc_lookup_refuse(lookup, "a fixed counter takes no modifiers but :u and :k");
+		return pmc_lookup_refuse(lookup,
+					 "a fixed counter takes no modifiers but :u and :k");
 	encoding->absence = "this machine has no counter that can count it";
 	return pmc_lookup_lacks(lookup, "%s has no counter that can count it", lookup->label);
 }
@@ -377,7 +382,8 @@ int pmc_resolve(struct pmc_encoding *encoding, const struct pmc_spec *spec,
 	lookup.label = pmc_core_label(type);
 	*encoding = (struct pmc_encoding){};
 	if (spec->pfm[0] && (!pfm || strcasecmp(spec->pfm, pfm)))
-		err = pmc_lookup_lacks(&lookup, "%s is not libpfm4's name for %s", spec->pfm, lookup.label);
+		err = pmc_lookup_lacks(&lookup, "%s is not libpfm4's name for %s", spec->pfm,
+				       lookup.label);
 	else if (spec->name[0] || !(spec->given & PMC_SEL_EVENT))
 		err = look_up(&lookup);
 	if (!err)

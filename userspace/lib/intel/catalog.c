@@ -203,7 +203,7 @@ const struct pmc_builtin *pmc_builtin_first(const struct pmc_builtin *row, uint6
 }
 
 const struct pmc_builtin *pmc_builtin_by_name(const struct pmc_builtin *table, uint64_t core,
-					 const char *name)
+					      const char *name)
 {
 	const struct pmc_builtin *row = pmc_builtin_first(table, core);
 

@@ -22,7 +22,9 @@
 /* Reads and writes, which differ only in the requests of their filters. */
 #define LOADS_STORES(cores, cache, loads, stores, response, read, write) \
 	{ cores, cache loads, .offcore = (response) | (read) },          \
-	{ cores, cache stores, .offcore = (response) | (write) }
+	{                                                                \
+		cores, cache stores, .offcore = (response) | (write)     \
+	}
 #define ACCESSES(cores, cache, ...) LOADS_STORES(cores, cache, "-loads", "-stores", __VA_ARGS__)
 #define MISSES(cores, cache, ...) \
 	LOADS_STORES(cores, cache, "-load-misses", "-store-misses", __VA_ARGS__)

@@ -99,10 +99,9 @@ void pmc_cpuid_core_type(struct pmc_core_type *type, const struct pmc_machine *m
 	}
 	pmc_model_apply(type, pmc_model_find(machine, id));
 	if (!type->model)
-		type->signature = (struct pmc_signature){
-			machine->family, machine->model, machine->stepping,
-			id ? pmc_model_type_name(machine, id) : NULL
-		};
+		type->signature =
+			(struct pmc_signature){ machine->family, machine->model, machine->stepping,
+						id ? pmc_model_type_name(machine, id) : NULL };
 	if (machine->hybrid && !extended)
 		add_unlisted_counters(type);
 }

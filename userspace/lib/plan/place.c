@@ -160,7 +160,8 @@ static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
 		placement->offcore = encoding->offcore;
 		placement->offcore_slot = (unsigned int)slot;
 		if (!encoding->first_slot)
-			config = (config & ~PMC_SEL_CODE) | pmc_offcore_code(type, placement->offcore_slot);
+			config = (config & ~PMC_SEL_CODE) |
+				 pmc_offcore_code(type, placement->offcore_slot);
 	} else if (!(config & PMC_SEL_EVENT)) {
 		config = pmc_constraint_general_code(type, (int)(config >> 8) - 1);
 	}

@@ -87,7 +87,6 @@ static void what_needs_more_than_a_counter_is_refused_for_that(void **state)
 	static const struct {
 		const char *table, *text, *cause;
 	} cases[] = {
-		{ "skylake", "FRONTEND_RETIRED.DSB_MISS", "0x3f7" },
 		{ "skylake", "r01c6", "0x3f7" },
 		{ "graniterapids", "r03c6", "0x3f7" },
 		{ "haswell", "r01cd", "0x3f6" },

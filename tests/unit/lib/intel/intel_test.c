@@ -14,6 +14,7 @@
 #include "lib/intel/errata.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"
+#include "lib/tables/tables.h"
 
 enum column {
 	TABLE,
@@ -79,6 +80,11 @@ static uint64_t filter_of(char *const *row)
 	return number(row[MSR]) == 0x1a6 ? number(row[MSR_VALUE]) : 0;
 }
 
+static uint64_t frontend_of(char *const *row)
+{
+	return number(row[MSR]) == 0x3f7 ? number(row[MSR_VALUE]) : 0;
+}
+
 static uint32_t counters_of(char *text)
 {
 	uint32_t counters = 0;
@@ -103,12 +109,11 @@ static void check_errata(const struct pmc_machine *machine, const struct pmc_enc
 	pmc_notes_free(&ids);
 }
 
-/* The extract has no column for PEBS, nor for the filters that only the first register takes. */
+/* The extract has no column for PEBS. Like Linux, pmcctl counts front-end events beside others. */
 static bool needs_more_than_a_counter(char *const *row)
 {
-	return (number(row[MSR]) && !filter_of(row)) || number(row[ALONE]) ||
-	       strstr(row[NAME], ".STORE_SAMPLE") ||
-	       (filter_of(row) && strstr(row[NAME], ".OUTSTANDING"));
+	return !frontend_of(row) && ((number(row[MSR]) && !filter_of(row)) || number(row[ALONE]) ||
+				     strstr(row[NAME], ".STORE_SAMPLE"));
 }
 
 /* Asks libpfm4 itself. */
@@ -134,13 +139,10 @@ static bool may_refuse_name(const struct pmc_core_type *type, char *const *row,
 	/* The extract has no column for AnyThread either, but these events say so in their names. */
 	if (strstr(error->cause, "AnyThread"))
 		return strstr(name, "_ANY") || strstr(name, "CORE") || strstr(name, "ALL_THREADS");
-	/* libpfm4 takes its code, 0xb7, for the offcore event of earlier cores. */
-	if (!strcmp(name, "EXE.AMX_BUSY"))
-		return true;
-	if (pmc_catalog_by_name(type->model->core, name))
+	if (pmc_catalog_by_name(type->model->core, name) || pmc_vendor_knows(type))
 		return false;
 	/* Event 0 stands for a fixed counter, and those have only their built-in names. */
-	return !number(row[EVENT]) || !libpfm_has(type, name);
+	return !number(row[EVENT]) || frontend_of(row) || !libpfm_has(type, name);
 }
 
 /* Returns whether @text is accepted; if so, it must be all that Intel's @row says. */
@@ -157,7 +159,8 @@ static bool check_row(const struct pmc_machine *machine, const char *text, char 
 	}
 	ours = &list.events[0].on[0];
 	/* The oldest tables give no code for the fixed counters. */
-	if ((config_of(row) && ours->config != config_of(row)) || ours->offcore != filter_of(row))
+	if ((config_of(row) && ours->config != config_of(row)) || ours->offcore != filter_of(row) ||
+	    ours->frontend != frontend_of(row))
 		fail_msg("%s on %s is %#" PRIx64, text, row[TABLE], ours->config);
 	if (ours->counters & ~counters_of(counters) || (ours->fixed >= 0) != fixed)
 		fail_msg("%s on %s may go on counters %#x", text, row[TABLE], ours->counters);
@@ -192,8 +195,12 @@ static void test_every_event_by_name_and_by_code(void **state)
 		if (filter_of(row))
 			pmc_text_append(code, sizeof(code), ":offcore_rsp=%#" PRIx64,
 					filter_of(row));
+		if (frontend_of(row))
+			pmc_text_append(code, sizeof(code), ":frontend=%#" PRIx64,
+					frontend_of(row));
+		/* A filter that only the first register takes must come from a name. */
 		if (!check_row(&machine, code, row, counters, &error) && countable &&
-		    config_of(row))
+		    config_of(row) && !(filter_of(row) && strstr(row[NAME], ".OUTSTANDING")))
 			fail_msg("%s on %s: %s", row[NAME], row[TABLE], error.cause);
 	}
 	assert_true(rows);

@@ -48,6 +48,62 @@ static void test_llc_names(void **state)
 	}
 }
 
+/* The tables named *_hw_cache_event_ids, and what intel_pmu_init() changes in them. */
+static void test_generic_names(void **state)
+{
+	static const struct {
+		const char *cpu, *name;
+		uint64_t config, offcore; /* 0 where Linux has 0 or -1 */
+	} cases[] = {
+		{ "nehalemep", "dTLB-loads", 0x0f40 },
+		{ "nehalemep", "branch-load-misses", 0x03e8 },
+		{ "westmereex", "LLC-prefetch-misses", 0x01b7, 0xf030 },
+		{ "sandybridge", "stalled-cycles-backend", 0x18001b1 },
+		{ "ivybridge", "idle-cycles-frontend", 0x180010e },
+		{ "ivybridge", "stalled-cycles-backend" },
+		{ "ivybridge", "dTLB-load-misses", 0x8108 },
+		{ "ivytown", "L1-dcache-store-misses", 0x0851 },
+		{ "haswell", "iTLB-loads", 0x6085 },
+		{ "broadwellx", "node-loads", 0x01b7, 0x1f84000001 },
+		{ "skylake", "L1-icache-load-misses", 0x0283 },
+		{ "skylake", "dTLB-store-misses", 0x0e49 },
+		{ "skylake", "dTLB-misses", 0x0e08 },
+		{ "skylake", "l1d-read-miss", 0x0151 },
+		{ "skylake", "dTLB-prefetch-misses" },
+		{ "skylake", "L1-icache-loads" },
+		{ "icelake", "iTLB-loads" },
+		{ "icelakex", "node-store-misses", 0x01b7, 0x730000002 },
+		{ "sapphirerapids", "branch-loads", 0x04c4 },
+		{ "sapphirerapids", "node-load-misses", 0x012a, 0x730000001 },
+		{ "sapphirerapids", "node-stores" },
+		{ "alderlake_goldencove", "node-loads" },
+		{ "lunarlake_lioncove", "iTLB-load-misses", 0x0e11 },
+		{ "silvermont", "iTLB-load-misses", 0x40205 },
+		{ "goldmont", "dTLB-load-misses" },
+		{ "elkhartlake", "LLC-load-misses", 0x01b7, 0x3f04000001 },
+		{ "sierraforest", "L1-icache-loads", 0x0380 },
+		{ "sierraforest", "L1-dcache-load-misses" },
+	};
+
+	for (size_t i = 0; i < PMC_COUNT_OF(cases); i++) {
+		struct pmc_machine machine = machine_named(cases[i].cpu);
+		struct pmc_encoding ours = encode(&machine, cases[i].name);
+
+		if (ours.config != cases[i].config || ours.offcore != cases[i].offcore ||
+		    ours.present != !!cases[i].config || ours.present == !!ours.absence)
+			fail_msg("%s on %s is %#" PRIx64, cases[i].name, cases[i].cpu, ours.config);
+	}
+}
+
+static void test_llc_names_in_kvm(void **state)
+{
+	struct pmc_machine machine = machine_named("skylakex");
+
+	snprintf(machine.hypervisor_name, sizeof(machine.hypervisor_name), "KVMKVMKVM");
+	assert_non_null(strstr(encode(&machine, "LLC-loads").absence, "KVM"));
+	assert_true(encode(&machine, "dTLB-loads").present);
+}
+
 /* Bit 7 of Linux's filter for these cores adds the prefetches into L3. */
 static void test_llc_misses_that_include_prefetches(void **state)
 {
@@ -142,7 +198,7 @@ static void test_diamond_rapids(void **state)
 	machine.model = 1;
 	pmc_model_apply(&machine.types[0], pmc_model_find(&machine, 0));
 	assert_refused(&machine, "l1_miss", "guesses no names");
-	assert_refused(&machine, "LLC-load-misses", "no event");
+	assert_false(encode(&machine, "LLC-load-misses").present);
 	assert_refused(&machine, "0x2a:0x01:offcore_rsp=0x10001", "no offcore filter");
 	assert_int_equal(pmc_plan_cache(&plan, &machine, &list, NULL, NULL), -ENOENT);
 	assert_int_equal(machine.types[0].prefetch_mask, 0);
@@ -158,6 +214,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_llc_names),
+		cmocka_unit_test(test_generic_names),
+		cmocka_unit_test(test_llc_names_in_kvm),
 		cmocka_unit_test(test_llc_misses_that_include_prefetches),
 		cmocka_unit_test(test_constraints),
 		cmocka_unit_test(test_extra_registers),
