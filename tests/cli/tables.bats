@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The event tables: making them, what they hold, and doing without them.
-# shellcheck disable=SC2016,SC2154 # jq expands its text, and run sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # jq expands its text; each test has its own variables
 
 bats_require_minimum_version 1.5.0
 load ../json

@@ -3,6 +3,7 @@
 #include "lib/intel/encoding.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/intel/catalog.h"
 #include "lib/intel/constraint.h"
@@ -54,8 +55,8 @@ static enum pmc_role listed_role(const struct pmc_encoding *encoding,
 	enum pmc_role role = type->model ? PMC_ROLE_NONE : pmc_role_from_synonym(listed->name);
 	const struct pmc_vendor_event *chosen;
 
-	if (pmc_role_listed(type, role, &chosen, NULL) || chosen != listed ||
-	    encoding->config != listed->config)
+	if (pmc_role_listed(type, role, &chosen, NULL) || !chosen ||
+	    strcmp(chosen->name, listed->name) || encoding->config != listed->config)
 		return PMC_ROLE_NONE;
 	return !encoding->offcore || encoding->offcore == listed->msr_value ? role : PMC_ROLE_NONE;
 }

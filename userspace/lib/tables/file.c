@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -27,8 +28,8 @@ struct file {
 	char path[];
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct file *files;
+/* It only grows, at its head. Threads that race to read a file each add it. */
+static _Atomic(struct file *) files;
 static char installed[PATH_MAX];
 
 static bool try_prefix(const char *prefix)
@@ -42,10 +43,12 @@ static bool try_prefix(const char *prefix)
 /* PREFIX, if this code is in PREFIX/lib/libpmcctl.so or in a program PREFIX/bin/NAME. */
 static bool find_own_prefix(char prefix[static PATH_MAX])
 {
-	Dl_info own = {};
-	bool shared = dladdr(installed, &own) && strstr(own.dli_fname ?: "", "libpmcctl.so");
+	const char *path = "/proc/self/exe";
+	Dl_info own;
 
-	if (getauxval(AT_SECURE) || !realpath(shared ? own.dli_fname : "/proc/self/exe", prefix))
+	if (dladdr(installed, &own) && own.dli_fname && strstr(own.dli_fname, "libpmcctl.so"))
+		path = own.dli_fname;
+	if (getauxval(AT_SECURE) || !realpath(path, prefix))
 		return false;
 	for (int i = 0; i < 2; i++)
 		*(strrchr(prefix, '/') ?: prefix) = '\0';
@@ -136,7 +139,7 @@ static int parse_text(struct file *file, size_t size, const struct pmc_row_kind 
 	return 0;
 }
 
-static int add_file(const char *path, const struct pmc_row_kind *kind)
+static int add_file(struct pmc_rows *rows, const char *path, const struct pmc_row_kind *kind)
 {
 	struct file *file = calloc(1, sizeof(*file) + strlen(path) + 1);
 	ssize_t size;
@@ -153,27 +156,21 @@ static int add_file(const char *path, const struct pmc_row_kind *kind)
 		free(file);
 		return err;
 	}
-	file->next = files;
-	files = file;
+	*rows = (struct pmc_rows){ file->rows, file->count };
+	while (!atomic_compare_exchange_weak(&files, &file->next, file))
+		;
 	return 0;
 }
 
 static int read_once(struct pmc_rows *rows, const char *path, const struct pmc_row_kind *kind)
 {
-	struct file *file;
-	int err = 0;
-
-	pthread_mutex_lock(&lock);
-	for (file = files; file && strcmp(file->path, path);)
-		file = file->next;
-	if (!file) {
-		err = add_file(path, kind);
-		file = files;
+	for (const struct file *file = atomic_load(&files); file; file = file->next) {
+		if (!strcmp(file->path, path)) {
+			*rows = (struct pmc_rows){ file->rows, file->count };
+			return 0;
+		}
 	}
-	if (!err)
-		*rows = (struct pmc_rows){ file->rows, file->count };
-	pthread_mutex_unlock(&lock);
-	return err;
+	return add_file(rows, path, kind);
 }
 
 int pmc_rows_read(struct pmc_rows *rows, const char *name, const struct pmc_row_kind *kind,

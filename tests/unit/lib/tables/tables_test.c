@@ -88,8 +88,7 @@ static void cpuid_finds_the_table_of_an_unknown_model(void **state)
 
 	pmc_cpuid_core_type(&machine.types[0], &machine, two_counters);
 	assert_null(machine.types[0].model);
-	plan = plan_of(&machine, "offcore_response.demand_data_rd.any_response,"
-				 "offcore_response.demand_rfo.any_response");
+	plan = plan_of(&machine, "offcore_response.any_rfo.any_response,r1b7:offcore_rsp=0x10002");
 	assert_int_equal(plan.count, 2);
 	assert_int_equal(plan.passes[1].on[0][0].selector & PMC_SEL_CODE, 0x01b7);
 	assert_int_equal(plan.passes[1].on[0][0].offcore, 0x10002);
