@@ -19,15 +19,6 @@
 #define BEFORE_GOLDEN ((P_CORES & ~GOLDEN_ON) | E_CORES)
 
 #define STALLS(event, umask) (PMC_CODE(event, umask) | PMC_SEL_INVERT | 1 << 24)
-/* Reads and writes, which differ only in the requests of their filters. */
-#define LOADS_STORES(cores, cache, loads, stores, response, read, write) \
-	{ cores, cache loads, .offcore = (response) | (read) },          \
-	{                                                                \
-		cores, cache stores, .offcore = (response) | (write)     \
-	}
-#define ACCESSES(cores, cache, ...) LOADS_STORES(cores, cache, "-loads", "-stores", __VA_ARGS__)
-#define MISSES(cores, cache, ...) \
-	LOADS_STORES(cores, cache, "-load-misses", "-store-misses", __VA_ARGS__)
 
 /*
  * From Linux 7.3's arch/x86/events/intel/core.c. In two places Linux sets further bits that change
@@ -66,18 +57,27 @@ static const struct pmc_builtin generics[] = {
 	{ SKYLAKE | ICELAKE, "L1-icache-load-misses", PMC_CODE(0x83, 0x02) },
 	{ GOLDEN_ON, "L1-icache-load-misses", PMC_CODE(0x24, 0xe4) },
 
-	ACCESSES(NHM_WSM, "LLC", 0xf700, 0x01, 0x0a),
-	ACCESSES(SNB_IVB, "LLC", 0x10000, 0x81, 0x102),
+	{ NHM_WSM, "LLC-loads", .offcore = 0xf701 },
+	{ NHM_WSM, "LLC-stores", .offcore = 0xf70a },
+	{ SNB_IVB, "LLC-loads", .offcore = 0x10081 },
+	{ SNB_IVB, "LLC-stores", .offcore = 0x10102 },
 	{ PLAIN_LLC, "LLC-loads", .offcore = 0x10001 },
 	{ PLAIN_LLC & ~SERVERS, "LLC-stores", .offcore = 0x10002 },
 	{ SERVERS, "LLC-stores", .offcore = 0x3f3ffc0002 },
-	MISSES(NHM_WSM, "LLC", 0xf000, 0x01, 0x0a),
-	MISSES(SNB_IVB, "LLC", 0x3fffc00000, 0x81, 0x102),
-	MISSES(HASWELL, "LLC", 0x3fb8400000, 1, 2),
-	MISSES(BROADWELL, "LLC", 0x1fbc000000, 1, 2),
-	MISSES(LIKE_SKYLAKE, "LLC", 0x3ffc020000, 1, 2),
-	MISSES(GOLDMONT, "LLC", 0x3600000000, 1, 2),
-	MISSES(TREMONT, "LLC", 0x3f04000000, 1, 2),
+	{ NHM_WSM, "LLC-load-misses", .offcore = 0xf001 },
+	{ NHM_WSM, "LLC-store-misses", .offcore = 0xf00a },
+	{ SNB_IVB, "LLC-load-misses", .offcore = 0x3fffc00081 },
+	{ SNB_IVB, "LLC-store-misses", .offcore = 0x3fffc00102 },
+	{ HASWELL, "LLC-load-misses", .offcore = 0x3fb8400001 },
+	{ HASWELL, "LLC-store-misses", .offcore = 0x3fb8400002 },
+	{ BROADWELL, "LLC-load-misses", .offcore = 0x1fbc000001 },
+	{ BROADWELL, "LLC-store-misses", .offcore = 0x1fbc000002 },
+	{ LIKE_SKYLAKE, "LLC-load-misses", .offcore = 0x3ffc020001 },
+	{ LIKE_SKYLAKE, "LLC-store-misses", .offcore = 0x3ffc020002 },
+	{ GOLDMONT, "LLC-load-misses", .offcore = 0x3600000001 },
+	{ GOLDMONT, "LLC-store-misses", .offcore = 0x3600000002 },
+	{ TREMONT, "LLC-load-misses", .offcore = 0x3f04000001 },
+	{ TREMONT, "LLC-store-misses", .offcore = 0x3f04000002 },
 	{ SLM, "LLC-store-misses", .offcore = 0x3680000002 },
 	{ LIKE_INTEL, "LLC-load-misses", .role = PMC_ROLE_READ_L3_MISS },
 	{ LIKE_INTEL, "LLC-store-misses", .role = PMC_ROLE_RFO_L3_MISS },
@@ -122,17 +122,28 @@ static const struct pmc_builtin generics[] = {
 	{ BEFORE_GOLDEN & ~NHM_WSM, "branch-load-misses", PMC_CODE(0xc5, 0x00) },
 	{ GOLDEN_ON, "branch-load-misses", PMC_CODE(0xc5, 0x04) },
 
-	ACCESSES(NHM_WSM, "node", 0x7000, 0x01, 0x0a),
-	ACCESSES(SNB_IVB, "node", 0x1fffc00000, 0x81, 0x102),
-	ACCESSES(HASWELL, "node", 0x1f80400000, 1, 2),
-	ACCESSES(BROADWELL, "node", 0x1f84000000, 1, 2),
-	ACCESSES(LIKE_SKYLAKE, "node", 0x1fc4000000, 1, 2),
-	ACCESSES(ICX, "node", 0x104000000, 1, 2),
-	MISSES(NHM_WSM, "node", 0x2000, 0x01, 0x0a),
-	MISSES(SNB_IVB, "node", 0x1fff800000, 0x81, 0x102),
-	MISSES(HSW_BDW, "node", 0x1fb8000000, 1, 2),
-	MISSES(LIKE_SKYLAKE, "node", 0x1ff8000000, 1, 2),
-	MISSES(ICX, "node", 0x730000000, 1, 2),
+	{ NHM_WSM, "node-loads", .offcore = 0x7001 },
+	{ NHM_WSM, "node-stores", .offcore = 0x700a },
+	{ SNB_IVB, "node-loads", .offcore = 0x1fffc00081 },
+	{ SNB_IVB, "node-stores", .offcore = 0x1fffc00102 },
+	{ HASWELL, "node-loads", .offcore = 0x1f80400001 },
+	{ HASWELL, "node-stores", .offcore = 0x1f80400002 },
+	{ BROADWELL, "node-loads", .offcore = 0x1f84000001 },
+	{ BROADWELL, "node-stores", .offcore = 0x1f84000002 },
+	{ LIKE_SKYLAKE, "node-loads", .offcore = 0x1fc4000001 },
+	{ LIKE_SKYLAKE, "node-stores", .offcore = 0x1fc4000002 },
+	{ ICX, "node-loads", .offcore = 0x104000001 },
+	{ ICX, "node-stores", .offcore = 0x104000002 },
+	{ NHM_WSM, "node-load-misses", .offcore = 0x2001 },
+	{ NHM_WSM, "node-store-misses", .offcore = 0x200a },
+	{ SNB_IVB, "node-load-misses", .offcore = 0x1fff800081 },
+	{ SNB_IVB, "node-store-misses", .offcore = 0x1fff800102 },
+	{ HSW_BDW, "node-load-misses", .offcore = 0x1fb8000001 },
+	{ HSW_BDW, "node-store-misses", .offcore = 0x1fb8000002 },
+	{ LIKE_SKYLAKE, "node-load-misses", .offcore = 0x1ff8000001 },
+	{ LIKE_SKYLAKE, "node-store-misses", .offcore = 0x1ff8000002 },
+	{ ICX, "node-load-misses", .offcore = 0x730000001 },
+	{ ICX, "node-store-misses", .offcore = 0x730000002 },
 	{ SERVERS & ~ICX, "node-loads", .offcore = 0x104000001 },
 	{ SERVERS & ~ICX, "node-load-misses", .offcore = 0x730000001 },
 	{ NHM_WSM, "node-prefetches", .offcore = 0x7030 },

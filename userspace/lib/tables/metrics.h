@@ -13,8 +13,7 @@
 /* No text is NULL. */
 struct pmc_vendor_metric {
 	const char *name;
-	const char *
-		formula; /* in perf's language, as the vendor wrote it; it may name other metrics */
+	const char *formula; /* in perf's language; it may name other metrics */
 	const char *groups; /* with ';' between them */
 	const char *description;
 	double scale; /* the formula's value times this is in @unit: 100 and "%", or 1 and "" */
