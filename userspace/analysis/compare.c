@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/compare.h"
+#include "analysis/metrics/asked.h"
 #include "analysis/explain.h"
 #include "analysis/namesakes.h"
 #include "analysis/pooled.h"
@@ -80,10 +81,12 @@ static void judge(struct pmc_change *change)
 	}
 	change->low = change->difference - margin;
 	change->high = change->difference + margin;
-	/* Only unclassified loads can be fewer than none. */
-	if (change->kind != PMC_CHANGE_METRIC || change->metric != PMC_SERVED_UNCLASSIFIED)
+	/* Only unclassified loads, and the formulas of others, can give less than nothing. */
+	if (change->kind != PMC_CHANGE_METRIC ||
+	    (change->metric != PMC_SERVED_UNCLASSIFIED &&
+	     (change->metric < PMC_STANDARD_METRICS || pmc_formula(change->metric)->bounded)))
 		change->low = fmax(change->low, 0 - a->value);
-	if (pmc_change_is_fraction(change))
+	if (change->kind == PMC_CHANGE_METRIC && pmc_formula(change->metric)->bounded)
 		change->high = fmin(change->high, 1 - a->value);
 	if (fabs(change->difference) <= margin)
 		change->verdict = PMC_CHANGE_UNCLEAR;
@@ -479,6 +482,16 @@ static void add_regions(struct builder *builder)
 			warn(builder, "region %s was measured only after", b->name);
 }
 
+static void check_asked(struct builder *builder, const struct pmc_record *own,
+			const struct pmc_record *other, const char *side)
+{
+	pmc_for_each(const struct pmc_asked, asked, own->asked)
+		if (asked->program && asked->id >= PMC_STANDARD_METRICS &&
+		    !pmc_asked_find(other, asked->id, NULL))
+			warn(builder, "%s was worked out by this formula only %s",
+			     pmc_formula(asked->id)->key, side);
+}
+
 static bool too_large(const struct pmc_record *record)
 {
 	return record->counts->len > MOST_COMPARED || record->regions->len > MOST_COMPARED;
@@ -503,6 +516,8 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 	builder.pairs = pairs;
 	check_sample(&builder, &before, "before");
 	check_sample(&builder, &after, "after");
+	check_asked(&builder, builder.before, builder.after, "before");
+	check_asked(&builder, builder.after, builder.before, "after");
 	pair_counts(&builder);
 	for (size_t i = 0; i < builder.n_pairs; i++) {
 		if (!pairs[i].before || !pairs[i].after)

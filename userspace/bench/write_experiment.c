@@ -194,7 +194,7 @@ static json_t *row_json(const struct pmc_bench *bench, const struct pmc_bench_ro
 			pmc_json_set(status, pmc_role_id(role),
 				     json_string(pmc_status_name(state)));
 	}
-	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
+	for (enum pmc_metric_id id = 0; id < PMC_STANDARD_METRICS; id++)
 		pmc_json_set(metrics, pmc_formula(id)->key, pmc_json_real(pmc_row_metric(row, id)));
 	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++) {
 		const struct pmc_bench_column residual = { PMC_COLUMN_RESIDUAL, id };

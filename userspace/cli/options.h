@@ -26,7 +26,7 @@ struct pmc_command {
 	const char *details; /* whole lines of at most 80 columns, or NULL */
 	const char *example; /* one or more command lines, without a final newline */
 	const struct pmc_option *options; /* or NULL */
-	bool runs_command; /* options end at the first operand */
+	bool runs_command; /* as perf stat does: options end at the first operand */
 	int (*run)(int argc, char **argv); /* argv[0] is @name; returns the exit status */
 };
 
@@ -45,7 +45,8 @@ enum {
 	PMC_KEYS_IMPORT = 0x200,
 	PMC_KEYS_SESSION = 0x300,
 	PMC_KEYS_WORKLOAD = 0x400,
-	PMC_KEYS_OWN = 0x500, /* those of one command */
+	PMC_KEYS_METRIC = 0x500,
+	PMC_KEYS_OWN = 0x600, /* those of one command */
 };
 
 /*

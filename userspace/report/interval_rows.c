@@ -13,6 +13,7 @@ struct interval_count {
 	const struct pmc_count *count;
 	size_t scope; /* 0 for the totals, or the region's position from 1 */
 	const struct pmc_value *in_region;
+	double seconds;
 };
 
 static struct interval_count *entry_at(const GArray *entries, size_t i)
@@ -38,6 +39,16 @@ static int by_place_and_count(const void *left, const void *right)
 	return by_place(a, b) ?: COMPARE(a->count->index, b->count->index);
 }
 
+/* Another tool's series may have been cut out of a longer one. */
+static double length_of(const struct pmc_record *record, const struct pmc_count *count, size_t row)
+{
+	const struct pmc_interval *own = pmc_count_interval(count, row);
+
+	if (row && own[-1].run == own->run && own[-1].pass == own->pass)
+		return own->time - own[-1].time;
+	return record->tool ? 0 : own->time;
+}
+
 static void collect(struct pmc_page *page, const struct pmc_count *count, size_t next,
 		    GArray *entries)
 {
@@ -45,7 +56,8 @@ static void collect(struct pmc_page *page, const struct pmc_count *count, size_t
 
 	while (next < count->intervals->len) {
 		size_t first = next;
-		struct interval_count entry = { pmc_count_next_interval(count, &next), count };
+		struct interval_count entry = { pmc_count_next_interval(count, &next), count,
+						.seconds = length_of(page->record, count, first) };
 
 		if (!kind || !pmc_count_interval(count, first)->part.kind) {
 			g_array_append_val(entries, entry);
@@ -180,6 +192,35 @@ static void write_region_row(struct pmc_page *page, const struct interval_count 
 	write(page, &row, table);
 }
 
+/* Of the entries from @first up to @end, which are those of one place. */
+static void write_metrics(struct pmc_page *page, const GArray *entries, size_t first, size_t end,
+			  pmc_row_writer *write, struct pmc_table *table)
+{
+	const struct pmc_record *record = page->record;
+	const struct interval_count *place = entry_at(entries, first);
+	g_autofree struct pmc_value *values = g_new(struct pmc_value, record->counts->len);
+	struct pmc_scope scope = {
+		.region = place->scope ? pmc_record_region(record, place->scope - 1) : NULL,
+		.part = place->interval.part,
+		.run = place->interval.run,
+		.subtract_overhead = place->scope && page->options->subtract_overhead,
+		.interval = values,
+	};
+
+	for (guint i = 0; i < record->counts->len; i++)
+		values[i] = (struct pmc_value){ .status = PMC_NOT_MEASURED };
+	for (size_t i = first; i < end; i++) {
+		const struct interval_count *entry = entry_at(entries, i);
+		struct pmc_value *value = &values[entry->count->index];
+
+		*value = entry->in_region ?
+				 *entry->in_region :
+				 (struct pmc_value){ entry->interval.count, entry->interval.status };
+		value->range_unknown = true;
+	}
+	pmc_each_metric_row(page, &scope, &place->interval, write, table);
+}
+
 void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table)
 {
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct interval_count));
@@ -192,7 +233,7 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 	}
 	g_array_sort(entries, by_place_and_count);
 	merge(entries);
-	for (size_t i = 0; i < entries->len; i++) {
+	for (size_t i = 0, first = 0; i < entries->len; i++) {
 		const struct interval_count *entry = entry_at(entries, i);
 		struct pmc_scope scope = { .part = entry->interval.part,
 					   .run = entry->interval.run };
@@ -201,13 +242,19 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 			.count = entry->count,
 			.value = { entry->interval.count, entry->interval.status },
 			.interval = &entry->interval,
+			.seconds = entry->seconds,
 		};
 
 		if (entry->in_region) {
 			write_region_row(page, entry, write, table);
-			continue;
+		} else {
+			add_rate(entries, i, &row);
+			write(page, &row, table);
 		}
-		add_rate(entries, i, &row);
-		write(page, &row, table);
+		if (i + 1 < entries->len && !by_place(entry, entry_at(entries, i + 1)))
+			continue;
+		if (page->record->asked->len)
+			write_metrics(page, entries, first, i + 1, write, table);
+		first = i + 1;
 	}
 }

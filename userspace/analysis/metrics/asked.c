@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/metrics/asked.h"
-#include "lib/event/event.h"
+#include "lib/event/software.h"
 
 struct linking {
 	struct pmc_record *record;
@@ -76,6 +76,13 @@ static int resolve(void *context, const struct pmc_source *within, const char *n
 	return err;
 }
 
+bool pmc_count_has_rings(const struct pmc_count *count)
+{
+	struct pmc_software_event event;
+
+	return !pmc_software_parse(&event, count->event) || event.kind->has_rings;
+}
+
 static bool stands_for_role(const struct pmc_record *record, const struct pmc_count *wanted,
 			    const struct pmc_count_group *group)
 {
@@ -98,7 +105,7 @@ static const char *find_counts(const struct pmc_record *record, struct pmc_asked
 				       pmc_record_find_count(record, input->event, NULL);
 		if (!input->count)
 			return input->event;
-		if (!g_str_has_prefix(input->event, PMC_DURATION_TIME))
+		if (pmc_count_has_rings(input->count))
 			modes |= 1U << input->count->mode;
 	}
 	if (__builtin_popcount(modes) == 1)

@@ -28,6 +28,9 @@ int pmc_asked_link(struct pmc_record *record, struct pmc_error *error);
 const struct pmc_asked *pmc_asked_find(const struct pmc_record *record, enum pmc_metric_id id,
 				       const struct pmc_count_group *group);
 
+/* A clock has none. */
+bool pmc_count_has_rings(const struct pmc_count *count);
+
 /* For request.c. The rows of @formulas are those of docs/record.md. */
 /* The rows by core type and name. */
 GHashTable *pmc_formulas_index(const json_t *formulas);

@@ -12,6 +12,7 @@ struct planner {
 	const struct pmc_plan_options *options;
 	struct pmc_event_list *events;
 	GPtrArray *candidates; /* of pmc_event: what formulas name, counted or not */
+	size_t n_types; /* in use */
 };
 
 static void free_candidate(void *event)
@@ -52,14 +53,15 @@ static int find(const struct pmc_binding *binding, const char *text, bool own, c
 	size_t type = binding->type - planner->machine->types;
 	g_autofree char *typed =
 		own && binding->core_type ? confine(text, binding->core_type) : g_strdup(text);
-	struct pmc_event_list list = { .takes_time = true };
+	struct pmc_event_list list = { .takes_software = true };
 	int err = pmc_events_parse(&list, planner->machine, typed, error);
 
-	if (!err && list.count > 1)
+	/* The kernel does not say on which core type its own events were. */
+	if (!err && list.count + list.n_software > 1)
 		err = pmc_fail(error, -EINVAL, "'%s' is more than one event", text);
-	else if (!err && !list.count)
+	else if (!err && !list.count && (list.timed || planner->n_types == 1))
 		*event = g_intern_string(text);
-	else if (!err && list.events->on[type].present)
+	else if (!err && list.count && list.events->on[type].present)
 		*event = choose(planner, list.events, type);
 	pmc_events_free(&list);
 	return err;
@@ -77,9 +79,15 @@ static size_t index_of(const struct pmc_event_list *list, const char *text)
 
 static int add_event(struct planner *planner, const char *text, struct pmc_error *error)
 {
-	if (index_of(planner->events, text) < planner->events->count)
-		return 0;
-	return pmc_events_parse(planner->events, planner->machine, text, error);
+	struct pmc_event_list *list = planner->events;
+	size_t before = list->count;
+	int err = index_of(list, text) < before ?
+			  0 :
+			  pmc_events_parse(list, planner->machine, text, error);
+
+	if (list->count > before)
+		list->events[before].for_metric = true;
+	return err;
 }
 
 static void wish(struct pmc_event_list *list, const struct pmc_program *program, unsigned int step)
@@ -118,7 +126,8 @@ static int adopt(const struct pmc_binding *binding, const struct pmc_program *pr
 		 bool optional, struct pmc_error *error)
 {
 	struct planner *planner = binding->context;
-	size_t before = planner->events->count;
+	size_t before = planner->events->count, software = planner->events->n_software;
+	bool timed = planner->events->timed;
 
 	for (guint i = 0; i < program->inputs->len; i++) {
 		int err = add_event(planner, pmc_input_at(program, i)->event, error);
@@ -128,7 +137,8 @@ static int adopt(const struct pmc_binding *binding, const struct pmc_program *pr
 	}
 	if (optional && planner->options->single_pass && !fits_one_pass(planner)) {
 		pmc_events_truncate(planner->events, before);
-		planner->events->time_place = MIN(planner->events->time_place, before + 1);
+		planner->events->n_software = software;
+		planner->events->timed = timed;
 		return -E2BIG;
 	}
 	for (guint i = 0; i < program->steps->len; i++)
@@ -158,7 +168,6 @@ int pmc_request_plan(const struct pmc_metric_request *request, const struct pmc_
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(free_candidate);
 	struct planner planner = { machine, options, events, candidates };
 	struct pmc_binding bindings[PMC_MAX_TYPES];
-	size_t n = 0;
 	int err;
 
 	json_decref(*formulas);
@@ -170,13 +179,13 @@ int pmc_request_plan(const struct pmc_metric_request *request, const struct pmc_
 		bool smt = machine->smt && !(pmc_core_bit(type) & E_CORES);
 
 		if (!options->idle[i])
-			bindings[n++] = (struct pmc_binding){
+			bindings[planner.n_types++] = (struct pmc_binding){
 				type->name, type, smt ? PMC_YES : PMC_NO, machine,
 				"pmcctl cannot count on this core", find, adopt, &planner
 			};
 	}
 	*formulas = json_array();
 	err = add_instructions(&planner, error) ?:
-		      pmc_request_bind(request, bindings, n, *formulas, error);
+		      pmc_request_bind(request, bindings, planner.n_types, *formulas, error);
 	return err == -ENODATA ? -EINVAL : err;
 }

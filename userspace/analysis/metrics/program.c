@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analysis/metrics/program.h"
-#include "lib/event/event.h"
+#include "lib/event/software.h"
 
 #define IN_PROGRESS (-1)
 #define MAX_BYTES (8UL * PMC_MAX_FORMULA)

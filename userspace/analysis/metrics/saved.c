@@ -74,8 +74,8 @@ static int find(const struct pmc_binding *binding, const char *text, bool own, c
 		return 0;
 	for (int by_code = 0; by_code <= !!binding->type; by_code++) {
 		pmc_for_each(const struct pmc_count, count, finder->record->counts) {
-			if ((count->mode == mode || is_time) &&
-			    (!count->core_type || !g_strcmp0(count->core_type, binding->core_type)) &&
+			if ((count->mode == mode || !pmc_count_has_rings(count)) &&
+			    (is_time || !g_strcmp0(count->core_type, binding->core_type)) &&
 			    pmc_count_total(count).status != PMC_NOT_MEASURED &&
 			    matches(binding, count, name, by_code)) {
 				*event = count->event;
@@ -92,7 +92,7 @@ static enum pmc_mode usual_mode(const struct pmc_record *record)
 	unsigned int modes = 0;
 
 	pmc_for_each(const struct pmc_count, count, record->counts)
-		if (!g_str_has_prefix(count->event, PMC_DURATION_TIME))
+		if (pmc_count_has_rings(count))
 			modes |= 1U << count->mode;
 	return __builtin_popcount(modes) == 1 ? __builtin_ctz(modes) : PMC_MODE_ALL;
 }

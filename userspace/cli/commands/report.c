@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl report: the analysis of saved records and of other tools' output. */
 #include "cli/import_options.h"
+#include "cli/metric_options.h"
 #include "cli/side_files.h"
 #include "record/histogram.h"
 #include "report/calls.h"
@@ -8,10 +9,13 @@
 enum {
 	KEY_HISTOGRAM = PMC_KEYS_OWN,
 	KEY_TREE,
+	KEY_CPU,
 };
 
 struct wanted {
 	struct pmc_output_options options;
+	struct pmc_metric_request metrics;
+	const char *cpu;
 	bool histogram, tree;
 };
 
@@ -71,11 +75,16 @@ static void parse(struct wanted *wanted, struct pmc_import_options *import, int 
 			wanted->histogram = true;
 		else if (key == KEY_TREE)
 			wanted->tree = true;
-		else if (!pmc_import_option(import, key))
+		else if (key == KEY_CPU)
+			wanted->cpu = optarg;
+		else if (!pmc_import_option(import, key) &&
+			 !pmc_metric_option(&wanted->metrics, key))
 			pmc_output_option(&wanted->options, key);
 	}
 	if (optind == argc)
 		pmc_usage_error("report needs a FILE, or - for standard input");
+	if (wanted->cpu && pmc_request_is_empty(&wanted->metrics))
+		pmc_usage_error("--cpu is for the formulas of -M, --metric and --topdown");
 	pmc_output_options_settle(&wanted->options);
 	if (wanted->tree || wanted->histogram)
 		wanted->options.figure = wanted->tree ? PMC_FIGURE_FLAME : PMC_FIGURE_HISTOGRAM;
@@ -108,15 +117,17 @@ static int run(int argc, char **argv)
 	status = pmc_refuse_plot(options);
 	if (status)
 		return status;
-	if (pmc_output_open(&output, options->path, stdout, &error))
+	if (pmc_open_report(&output, options, stdout, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	status = pmc_side_files_open(&files, options);
 	status = status ?: import_files(records, argv + optind, &import);
+	status = status ?: pmc_apply_metrics(&wanted.metrics, records, wanted.cpu);
 	status = status ?: check_records(&wanted, records);
 	status = status ?: write_report(&output, &files, options, records);
 	for (size_t i = 0; i < records->len && !status; i++)
 		if (pmc_record_has_invalid(records->pdata[i]))
 			status = PMC_EXIT_INVALID;
+	pmc_request_clear(&wanted.metrics);
 	pmc_side_files_discard(&files);
 	pmc_output_discard(&output);
 	return status;
@@ -125,6 +136,7 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
 	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
 	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
+	PMC_METRIC_OPTIONS, { "cpu", KEY_CPU, "MODEL", "take their formulas for this CPU" },
 	PMC_OPTION_DECIMAL_MARK, {});
 
 const struct pmc_command pmc_command_report = {

@@ -23,6 +23,8 @@ static int announce(const struct pmc_record *record, const struct pmc_render_opt
 		if (!strcmp(count->event, PMC_DURATION_TIME))
 			meaning = count->note;
 		fprintf(stderr, "  %-20s %s", event, meaning ?: "not measured");
+		if (!meaning && count->note)
+			fprintf(stderr, ": %s", count->note);
 		if (count->core_type)
 			fprintf(stderr, " (%s)", count->core_type);
 		fputc('\n', stderr);
@@ -58,7 +60,7 @@ static int run(int argc, char **argv)
 	}
 	for (int i = optind; i < argc; i++)
 		g_ptr_array_add(m.event_texts, argv[i]);
-	if (!m.event_texts->len)
+	if (!m.event_texts->len && pmc_request_is_empty(&m.metrics))
 		pmc_usage_error("name the events to count; 'pmcctl list' shows them");
 	pmc_output_options_settle(&output);
 	status = refuse_files(&output) ?: pmc_plan_session(&m, cpus, &output);
