@@ -225,7 +225,7 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 
 static struct pmc_metric evaluate(struct work *work, const struct pmc_formula *formula)
 {
-	return pmc_evaluate(&work->terms, formula, formula->program);
+	return pmc_evaluate(&work->terms, formula, formula->recipe);
 }
 
 /*
@@ -274,9 +274,9 @@ static void evaluate_asked(struct work *work, const struct pmc_asked *asked)
 		return;
 	if (namesake >= 0)
 		metrics[namesake] = (struct pmc_metric){ .status = PMC_NOT_MEASURED };
-	if (!asked->program || !pmc_same_group(&asked->group, &work->result->scope.group))
+	if (!asked->recipe || !pmc_same_group(&asked->group, &work->result->scope.group))
 		return;
-	*metric = pmc_evaluate(&work->terms, formula, asked->program);
+	*metric = pmc_evaluate(&work->terms, formula, asked->recipe);
 	metric->value *= asked->scale;
 	if (!isfinite(metric->value))
 		*metric = (struct pmc_metric){ .status = PMC_NOT_MEASURED };

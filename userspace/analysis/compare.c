@@ -486,7 +486,7 @@ static void check_asked(struct builder *builder, const struct pmc_record *own,
 			const struct pmc_record *other, const char *side)
 {
 	pmc_for_each(const struct pmc_asked, asked, own->asked)
-		if (asked->program && asked->id >= PMC_STANDARD_METRICS &&
+		if (asked->recipe && asked->id >= PMC_STANDARD_METRICS &&
 		    !pmc_asked_find(other, asked->id, NULL))
 			warn(builder, "%s was worked out by this formula only %s",
 			     pmc_formula(asked->id)->key, side);

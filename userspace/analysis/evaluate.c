@@ -7,7 +7,7 @@
 #define ANY_PASS (-1)
 #define NOT_DONE (-2)
 
-/* A step of the program, as last worked out. */
+/* A step of the recipe, as last worked out. */
 struct outcome {
 	struct pmc_amount amount; /* its net value is NAN if it has none */
 	uint64_t passes; /* that have all of its events */
@@ -19,7 +19,7 @@ struct outcome {
 
 struct run {
 	struct pmc_terms *terms;
-	const struct pmc_program *program;
+	const struct pmc_recipe *recipe;
 	const struct pmc_term_values **inputs;
 	struct outcome *outcomes;
 	double numerator, denominator; /* of the last quotient */
@@ -52,7 +52,7 @@ static bool overhead_spoils(const struct pmc_terms *terms, uint32_t roles, struc
 
 static void divide(struct run *run, const struct pmc_step *step, struct outcome *result)
 {
-	const struct pmc_step *dividend = pmc_step_at(run->program, step->operands[0]);
+	const struct pmc_step *dividend = pmc_step_at(run->recipe, step->operands[0]);
 	const struct outcome *top = &run->outcomes[step->operands[0]];
 	const struct outcome *bottom = &run->outcomes[step->operands[1]];
 	long double size = fabsl(bottom->amount.net);
@@ -60,13 +60,13 @@ static void divide(struct run *run, const struct pmc_step *step, struct outcome 
 
 	/* In "1000 * a / b", what is judged is a beside b. */
 	if (dividend->op == '*' &&
-	    pmc_step_at(run->program, dividend->operands[0])->op == PMC_OP_NUMBER) {
-		factor = pmc_step_at(run->program, dividend->operands[0])->number;
+	    pmc_step_at(run->recipe, dividend->operands[0])->op == PMC_OP_NUMBER) {
+		factor = pmc_step_at(run->recipe, dividend->operands[0])->number;
 		top = &run->outcomes[dividend->operands[1]];
 	}
 	run->numerator = (double)top->amount.net;
 	run->denominator = (double)bottom->amount.net;
-	if (pmc_step_at(run->program, step->operands[1])->op != PMC_OP_NUMBER) {
+	if (pmc_step_at(run->recipe, step->operands[1])->op != PMC_OP_NUMBER) {
 		result->too_short |=
 			overhead_spoils(run->terms, result->roles, top->amount, bottom->amount);
 		result->overhead =
@@ -132,12 +132,12 @@ static void operate(struct run *run, const struct pmc_step *step, struct outcome
 /* The whole takes its events from one pass if any has them all. Otherwise each quotient does. */
 static const struct outcome *work_out(struct run *run, unsigned int index, int pass)
 {
-	const struct pmc_step *step = pmc_step_at(run->program, index);
+	const struct pmc_step *step = pmc_step_at(run->recipe, index);
 	struct outcome *result = &run->outcomes[index];
 	const struct pmc_term_values *values;
 	struct pmc_amount amount;
 
-	if (pass == ANY_PASS && (pmc_step_divides(step) || index + 1 == run->program->steps->len))
+	if (pass == ANY_PASS && (pmc_step_divides(step) || index + 1 == run->recipe->steps->len))
 		pass = __builtin_ffsll((long long)result->passes) - 1;
 	if (result->pass == pass)
 		return result;
@@ -151,20 +151,20 @@ static const struct outcome *work_out(struct run *run, unsigned int index, int p
 			(struct pmc_amount){ amount.net * step->number, amount.raw * step->number,
 					     amount.overhead * step->number,
 					     amount.doubt * step->number };
-		result->roles = (1U << pmc_input_at(run->program, step->input)->role) & ~1U;
+		result->roles = (1U << pmc_input_at(run->recipe, step->input)->role) & ~1U;
 	} else {
 		operate(run, step, result);
 	}
 	return result;
 }
 
-static struct outcome run_program(struct run *run)
+static struct outcome run_recipe(struct run *run)
 {
-	const struct pmc_program *program = run->program;
-	g_autofree struct outcome *outcomes = g_new0(struct outcome, program->steps->len);
+	const struct pmc_recipe *recipe = run->recipe;
+	g_autofree struct outcome *outcomes = g_new0(struct outcome, recipe->steps->len);
 
-	for (guint i = 0; i < program->steps->len; i++) {
-		const struct pmc_step *step = pmc_step_at(program, i);
+	for (guint i = 0; i < recipe->steps->len; i++) {
+		const struct pmc_step *step = pmc_step_at(recipe, i);
 
 		outcomes[i].pass = NOT_DONE;
 		outcomes[i].passes =
@@ -173,7 +173,7 @@ static struct outcome run_program(struct run *run)
 			outcomes[i].passes &= outcomes[step->operands[k]].passes;
 	}
 	run->outcomes = outcomes;
-	return *work_out(run, program->steps->len - 1, ANY_PASS);
+	return *work_out(run, recipe->steps->len - 1, ANY_PASS);
 }
 
 /* What is known of the inputs together. */
@@ -187,8 +187,8 @@ static struct grounds gather_inputs(struct run *run)
 	struct pmc_terms *terms = run->terms;
 	struct grounds grounds = { 0 };
 
-	for (guint i = 0; i < run->program->inputs->len; i++) {
-		const struct pmc_input *input = pmc_input_at(run->program, i);
+	for (guint i = 0; i < run->recipe->inputs->len; i++) {
+		const struct pmc_input *input = pmc_input_at(run->recipe, i);
 		struct pmc_term_state state;
 
 		run->inputs[i] = pmc_terms_input(terms, input, &state);
@@ -204,11 +204,11 @@ static struct grounds gather_inputs(struct run *run)
 }
 
 struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula *formula,
-			       const struct pmc_program *program)
+			       const struct pmc_recipe *recipe)
 {
 	const struct pmc_analysis *analysis = terms->result;
 	const struct pmc_term_values *inputs[PMC_MAX_STEPS];
-	struct run run = { terms, program, inputs };
+	struct run run = { terms, recipe, inputs };
 	struct grounds grounds = gather_inputs(&run);
 	struct pmc_metric metric = { .status = grounds.invalid && !grounds.absent ?
 						       PMC_INVALID :
@@ -217,7 +217,7 @@ struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula
 
 	if (grounds.absent || grounds.invalid)
 		return metric;
-	outcome = run_program(&run);
+	outcome = run_recipe(&run);
 	metric.numerator = formula->is_count ? (double)outcome.amount.net : run.numerator;
 	metric.denominator = !formula->is_count	       ? run.denominator :
 			     analysis->scope.per_call ? analysis->calls :
@@ -230,7 +230,7 @@ struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula
 		return metric;
 	}
 	metric.cross_pass =
-		(!outcome.passes && program->inputs->len > 1) || grounds.roles & terms->cross_pass;
+		(!outcome.passes && recipe->inputs->len > 1) || grounds.roles & terms->cross_pass;
 	metric.untrustworthy = grounds.roles & terms->suspect ||
 			       (metric.cross_pass && analysis->same_work == PMC_IDENTITY_VIOLATED) ||
 			       (grounds.subtracted && grounds.unsubtracted);

@@ -103,17 +103,17 @@ static struct pmc_formula *link_standard(struct pmc_formula *formula)
 {
 	struct pmc_source source = { formula->key, formula->text, formula };
 	struct pmc_error error;
-	struct pmc_program *program = pmc_program_link(&source, resolve_role, NULL, &error);
+	struct pmc_recipe *recipe = pmc_recipe_link(&source, resolve_role, NULL, &error);
 
 	formula->roles = 0;
-	for (guint i = 0; i < program->inputs->len; i++) {
-		struct pmc_input *input = pmc_input_at(program, i);
+	for (guint i = 0; i < recipe->inputs->len; i++) {
+		struct pmc_input *input = pmc_input_at(recipe, i);
 
 		input->role = pmc_role_from_id(input->event);
 		formula->roles |= 1U << input->role;
 	}
-	formula->is_count = pmc_program_counts(program);
-	formula->program = program;
+	formula->is_count = pmc_recipe_counts(recipe);
+	formula->recipe = recipe;
 	return formula;
 }
 
@@ -133,7 +133,7 @@ const struct pmc_formula *pmc_unclassified_at_l1(void)
 {
 	static struct pmc_formula formula;
 
-	if (!formula.program) {
+	if (!formula.recipe) {
 		formula = *pmc_formula(PMC_SERVED_UNCLASSIFIED);
 		formula.text = "(all_loads - (l1_hit + l1_miss + fb_hit)) / all_loads";
 		link_standard(&formula);

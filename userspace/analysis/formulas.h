@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "analysis/metrics/program.h"
+#include "analysis/metrics/recipe.h"
 
 #define PMC_TERM(role) (1U << PMC_ROLE_##role)
 _Static_assert(PMC_ROLE_COUNT <= 32, "a set of roles is 32 bits");
@@ -62,8 +62,8 @@ struct pmc_formula {
 	bool bounded; /* above 1 it would be nonsense */
 	bool is_count; /* it grows with the work, as a ratio does not */
 	const char *unit; /* or NULL */
-	/* Of a standard one. The others have a program in each record. */
-	const struct pmc_program *program;
+	/* Of a standard one. The others have a recipe in each record. */
+	const struct pmc_recipe *recipe;
 	uint32_t roles;
 };
 

@@ -35,7 +35,7 @@ static bool allows_rate(const struct pmc_record *record, enum pmc_metric_id metr
 	uint32_t counted = 0, known;
 
 	pmc_for_each(const struct pmc_asked, asked, record->asked)
-		if (asked->program && !strcmp(pmc_formula(asked->id)->key, formula->key))
+		if (asked->recipe && !strcmp(pmc_formula(asked->id)->key, formula->key))
 			return asked->id == metric;
 	pmc_for_each(const struct pmc_count, count, record->counts)
 		counted |= 1U << count->role;
@@ -46,7 +46,7 @@ static bool allows_rate(const struct pmc_record *record, enum pmc_metric_id metr
 		if (__builtin_popcount(roles & ~counted) == 1)
 			known |= roles;
 	}
-	return formula->program && !formula->is_count && !(formula->roles & ~known);
+	return formula->recipe && !formula->is_count && !(formula->roles & ~known);
 }
 
 static const struct pmc_count *find_event(const struct pmc_record *record, const char *text)

@@ -87,6 +87,6 @@ struct pmc_amount pmc_terms_sum(const struct pmc_selection *selection, uint32_t 
 
 /* evaluate.c */
 struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula *formula,
-			       const struct pmc_program *program);
+			       const struct pmc_recipe *recipe);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* One table in each format, and a metric that is added while the program runs. */
+/* One table in each format. */
 #include <stdlib.h>
 
 #include "records.h"
@@ -48,36 +48,10 @@ static void one_table_is_written_in_every_format(void **state)
 		"[{\"name\": \"=a,\\\"b\\\"\\n\", \"count\": 1234, \"share\": -0.25, \"none\": null}, {\"name\": [1, 2], \"count\": null, \"share\": null, \"none\": null}]");
 }
 
-static void a_formula_is_one_more_row(void **state)
-{
-	static const struct pmc_formula cpi = {
-		"cpi", "CPI", PMC_TERM(CYCLES), 0, PMC_TERM(INSTRUCTIONS), 1, "cycles for each",
-	};
-	struct pmc_record *before = pmc_test_record("cycles=300 instructions=100");
-	const struct pmc_record *sides[] = { before, before };
-	enum pmc_metric_id id = pmc_metric_add(&cpi);
-	g_autoptr(json_t) json = pmc_test_json(before);
-	struct pmc_comparison comparison;
-	const struct pmc_change *last;
-
-	assert_near(json_real_value(pmc_test_at(json, "metrics.cpi")), 3, 0);
-	assert_has(pmc_test_render(before, (struct pmc_render_options){}),
-		   "CPI  3.00  cycles for each");
-	assert_int_equal(pmc_compare(&comparison, (struct pmc_sample){ sides, 1 },
-				     (struct pmc_sample){ sides + 1, 1 }, NULL),
-			 0);
-	last = comparison.changes->pdata[comparison.changes->len - 1];
-	assert_int_equal(last->metric, id);
-	assert_near(last->after.value, 3, 0);
-	pmc_comparison_free(&comparison);
-	pmc_record_free(before);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_table_is_written_in_every_format),
-		cmocka_unit_test(a_formula_is_one_more_row),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The metrics that were asked for: from the formulas that a record keeps to programs over its counts. */
+/* The metrics that were asked for: from the formulas that a record keeps to recipes over its counts. */
 #include <errno.h>
 #include <string.h>
 
@@ -95,11 +95,11 @@ static bool stands_for_role(const struct pmc_record *record, const struct pmc_co
 /* Returns the event that the record lacks, or NULL. Events of unlike rings give the usual group. */
 static const char *find_counts(const struct pmc_record *record, struct pmc_asked *asked)
 {
-	const struct pmc_program *program = asked->program;
+	const struct pmc_recipe *recipe = asked->recipe;
 	unsigned int modes = 0;
 
-	for (guint i = 0; i < program->inputs->len; i++) {
-		struct pmc_input *input = pmc_input_at(program, i);
+	for (guint i = 0; i < recipe->inputs->len; i++) {
+		struct pmc_input *input = pmc_input_at(recipe, i);
 
 		input->count = pmc_record_find_count(record, input->event, asked->group.core_type) ?:
 				       pmc_record_find_count(record, input->event, NULL);
@@ -110,27 +110,27 @@ static const char *find_counts(const struct pmc_record *record, struct pmc_asked
 	}
 	if (__builtin_popcount(modes) == 1)
 		asked->group.mode = __builtin_ctz(modes);
-	for (guint i = 0; i < program->inputs->len; i++) {
-		struct pmc_input *input = pmc_input_at(program, i);
+	for (guint i = 0; i < recipe->inputs->len; i++) {
+		struct pmc_input *input = pmc_input_at(recipe, i);
 
 		if (stands_for_role(record, input->count, &asked->group))
 			input->role = input->count->role;
 	}
-	return program->lacks;
+	return recipe->lacks;
 }
 
 static int describe(struct pmc_asked *asked, const json_t *row, struct pmc_error *error)
 {
 	const char *source = pmc_row_text(row, "source"), *unit = pmc_row_text(row, "unit");
 	const json_t *scale = json_object_get(row, "scale");
-	const struct pmc_program *program = asked->program;
+	const struct pmc_recipe *recipe = asked->recipe;
 	bool built_in = !g_strcmp0(source, "built-in");
 	struct pmc_formula formula = {
 		.key = pmc_row_text(row, "name"),
 		/* Another formula under the user's name is another metric. */
 		.text = g_strcmp0(source, "user") ? NULL : pmc_row_text(row, "formula"),
 		.percent = !g_strcmp0(unit, "%") && json_number_value(scale) == 100,
-		.is_count = program && pmc_program_counts(program),
+		.is_count = recipe && pmc_recipe_counts(recipe),
 	};
 	int id;
 
@@ -157,8 +157,8 @@ static int add_asked(struct linking *linking, json_t *row, struct pmc_error *err
 	g_ptr_array_add(record->asked, asked);
 	asked->group.core_type = pmc_row_text(row, "core_type");
 	linking->approximate = false;
-	asked->program = pmc_program_link(&source, resolve, linking, error);
-	if (!asked->program)
+	asked->recipe = pmc_recipe_link(&source, resolve, linking, error);
+	if (!asked->recipe)
 		return -EINVAL;
 	asked->approximate = linking->approximate;
 	asked->note = pmc_row_text(row, "note");
@@ -166,7 +166,7 @@ static int add_asked(struct linking *linking, json_t *row, struct pmc_error *err
 	if (lacks && !asked->note)
 		asked->note = pmc_record_textf(record, "it needs %s, which was not counted", lacks);
 	if (asked->note) {
-		g_clear_pointer(&asked->program, pmc_program_free);
+		g_clear_pointer(&asked->recipe, pmc_recipe_free);
 		/* It has no value in any, and so needs no group of its own. */
 		pmc_for_each(const struct pmc_count, count, record->counts) {
 			if (!g_strcmp0(count->core_type, asked->group.core_type)) {
@@ -200,7 +200,7 @@ static int check_rows(const json_t *formulas, GHashTable *index, struct pmc_erro
 
 static void free_asked(void *asked)
 {
-	pmc_program_free(((struct pmc_asked *)asked)->program);
+	pmc_recipe_free(((struct pmc_asked *)asked)->recipe);
 	g_free(asked);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The metrics that were asked for: from the formulas that a record keeps to programs over its counts. */
+/* The metrics that were asked for: from the formulas that a record keeps to recipes over its counts. */
 #ifndef PMC_ANALYSIS_METRICS_ASKED_H
 #define PMC_ANALYSIS_METRICS_ASKED_H
 
@@ -12,7 +12,7 @@
 struct pmc_asked {
 	enum pmc_metric_id id; /* a standard metric is worked out as it always is */
 	struct pmc_count_group group; /* in whose analysis it has its value */
-	struct pmc_program *program; /* NULL if it cannot be worked out */
+	struct pmc_recipe *recipe; /* NULL if it cannot be worked out */
 	const char *note; /* why not */
 	const char *meaning;
 	double scale; /* of the formula's value */

@@ -90,19 +90,19 @@ static int add_event(struct planner *planner, const char *text, struct pmc_error
 	return err;
 }
 
-static void wish(struct pmc_event_list *list, const struct pmc_program *program, unsigned int step)
+static void wish(struct pmc_event_list *list, const struct pmc_recipe *recipe, unsigned int step)
 {
 	g_autofree bool *needed = g_new0(bool, step + 1);
 	struct pmc_event_set set = { 0 };
 
-	pmc_program_reach(program, step, needed);
+	pmc_recipe_reach(recipe, step, needed);
 	for (unsigned int i = 0; i <= step; i++) {
-		const struct pmc_step *one = pmc_step_at(program, i);
+		const struct pmc_step *one = pmc_step_at(recipe, i);
 		size_t event;
 
 		if (!needed[i] || one->op != PMC_OP_NAME)
 			continue;
-		event = index_of(list, pmc_input_at(program, one->input)->event);
+		event = index_of(list, pmc_input_at(recipe, one->input)->event);
 		if (event < list->count && !pmc_event_set_add(&set, event))
 			return;
 	}
@@ -122,15 +122,15 @@ static bool fits_one_pass(const struct planner *planner)
 }
 
 /* Where a whole formula fits no pass, each of its quotients may. */
-static int adopt(const struct pmc_binding *binding, const struct pmc_program *program,
+static int adopt(const struct pmc_binding *binding, const struct pmc_recipe *recipe,
 		 bool optional, struct pmc_error *error)
 {
 	struct planner *planner = binding->context;
 	size_t before = planner->events->count, software = planner->events->n_software;
 	bool timed = planner->events->timed;
 
-	for (guint i = 0; i < program->inputs->len; i++) {
-		int err = add_event(planner, pmc_input_at(program, i)->event, error);
+	for (guint i = 0; i < recipe->inputs->len; i++) {
+		int err = add_event(planner, pmc_input_at(recipe, i)->event, error);
 
 		if (err)
 			return err;
@@ -141,9 +141,9 @@ static int adopt(const struct pmc_binding *binding, const struct pmc_program *pr
 		planner->events->timed = timed;
 		return -E2BIG;
 	}
-	for (guint i = 0; i < program->steps->len; i++)
-		if (i + 1 == program->steps->len || pmc_step_divides(pmc_step_at(program, i)))
-			wish(planner->events, program, i);
+	for (guint i = 0; i < recipe->steps->len; i++)
+		if (i + 1 == recipe->steps->len || pmc_step_divides(pmc_step_at(recipe, i)))
+			wish(planner->events, recipe, i);
 	return 0;
 }
 

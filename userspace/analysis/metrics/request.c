@@ -286,7 +286,7 @@ static int show(struct binder *binder, json_t *row, const char *description, boo
 {
 	const struct pmc_binding *binding = binder->binding;
 	g_autofree char *note = NULL;
-	struct pmc_program *program;
+	struct pmc_recipe *recipe;
 	struct pmc_source source;
 	int err = 0;
 
@@ -295,16 +295,16 @@ static int show(struct binder *binder, json_t *row, const char *description, boo
 	if (g_ptr_array_find(binder->shown, row, NULL))
 		return 0;
 	source = pmc_formulas_source(row);
-	program = pmc_program_link(&source, resolve, binder, error);
-	if (!program)
+	recipe = pmc_recipe_link(&source, resolve, binder, error);
+	if (!recipe)
 		return -EINVAL;
-	if (program->lacks)
-		note = g_strdup_printf("it needs %s, which %s%s", program->lacks,
-				       *program->lacks == '#' ? "is not known" : binding->lack,
+	if (recipe->lacks)
+		note = g_strdup_printf("it needs %s, which %s%s", recipe->lacks,
+				       *recipe->lacks == '#' ? "is not known" : binding->lack,
 				       has_bare_hyphen(source.text) ? " ('-' in a name is '\\-')" : "");
 	else if (binding->adopt)
-		err = binding->adopt(binding, program, optional, error);
-	pmc_program_free(program);
+		err = binding->adopt(binding, recipe, optional, error);
+	pmc_recipe_free(recipe);
 	if (err == -E2BIG)
 		note = g_strdup("its events do not fit in the one pass; 'pmcctl stat' takes several");
 	else if (err)

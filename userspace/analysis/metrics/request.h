@@ -52,7 +52,7 @@ struct pmc_binding {
 	int (*find)(const struct pmc_binding *binding, const char *text, bool own,
 		    const char **event, struct pmc_error *error);
 	/* Has its events counted, or is NULL. -E2BIG if it is @optional, and there is no room. */
-	int (*adopt)(const struct pmc_binding *binding, const struct pmc_program *program,
+	int (*adopt)(const struct pmc_binding *binding, const struct pmc_recipe *recipe,
 		     bool optional, struct pmc_error *error);
 	void *context;
 };

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "analysis/metrics/builtin.h"
 #include "cli/output_options.h"
 #include "lib/common/text.h"
 #include "lib/event/names.h"
@@ -115,20 +116,30 @@ static int add_events(struct listing *listing, const char *pattern)
 	return err;
 }
 
+static void add_metric(struct listing *listing, struct pmc_listed_metric row, const char *pattern)
+{
+	if (matches(pattern, row.metric->name) || pmc_vendor_metric_in_group(row.metric, pattern) ||
+	    holds_words(pattern, row.metric->description))
+		g_array_append_val(listing->metrics, row);
+}
+
 static int add_metrics(struct listing *listing, const char *pattern)
 {
 	int err = 0;
 
 	for (size_t type = 0; !err && type < listing->machine->type_count; type++) {
 		struct pmc_listed_metric row = { &listing->machine->types[type] };
+		const GArray *built_in = pmc_builtin_metrics(row.type);
 		size_t count;
 
+		for (guint i = 0; i < built_in->len; i++) {
+			row.metric = &g_array_index(built_in, struct pmc_vendor_metric, i);
+			if (*row.metric->groups)
+				add_metric(listing, row, pattern);
+		}
 		err = pmc_vendor_metrics(row.type, &row.metric, &count, &listing->error);
 		for (; count; count--, row.metric++)
-			if (matches(pattern, row.metric->name) ||
-			    pmc_vendor_metric_in_group(row.metric, pattern) ||
-			    holds_words(pattern, row.metric->description))
-				g_array_append_val(listing->metrics, row);
+			add_metric(listing, row, pattern);
 	}
 	return err;
 }
@@ -184,10 +195,7 @@ static int add_metric_operand(struct listing *listing, const char *operand)
 
 	if (err != -ENOENT)
 		return err;
-	if (*operand)
-		pmc_error_set(&listing->error, "no metric matches '%s'", operand);
-	else
-		pmc_error_set(&listing->error, "the event tables have no metrics for this CPU");
+	pmc_error_set(&listing->error, "no metric matches '%s'", operand);
 	if (!pmc_tables_directory())
 		pmc_error_fix(&listing->error, PMC_GET_TABLES);
 	return err;
@@ -312,7 +320,7 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = {
 	{ "cpu", KEY_CPU, "MODEL", "answer for this core, not for this machine" },
 	{ "models", KEY_MODELS, NULL, "list the names that --cpu takes" },
-	{ "metrics", KEY_METRICS, NULL, "list only the vendor's metrics" },
+	{ "metrics", KEY_METRICS, NULL, "list only metrics" },
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
 	{}

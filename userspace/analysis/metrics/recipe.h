@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* A formula made ready to run: the metrics that it names are in it, and its constants worked out. */
-#ifndef PMC_ANALYSIS_METRICS_PROGRAM_H
-#define PMC_ANALYSIS_METRICS_PROGRAM_H
+#ifndef PMC_ANALYSIS_METRICS_RECIPE_H
+#define PMC_ANALYSIS_METRICS_RECIPE_H
 
 #include "analysis/metrics/syntax.h"
 #include "record/record.h"
 
 #define PMC_MAX_STEPS 4096
-#define PMC_MAX_DEPTH 400 /* of operators within operators, through all the metrics named */
+#define PMC_MAX_STEP_DEPTH 400 /* of operators within operators, through all the metrics named */
 
 /* Who wrote a formula. Its names are looked up there. */
 struct pmc_source {
@@ -15,7 +15,7 @@ struct pmc_source {
 	void *scope; /* the resolver's own, and different for each formula */
 };
 
-/* What a name in a formula stands for. Its strings must outlive the program. */
+/* What a name in a formula stands for. Its strings must outlive the recipe. */
 struct pmc_meaning {
 	enum {
 		PMC_MEANS_NOTHING, /* it is well formed, but cannot be had */
@@ -48,19 +48,19 @@ struct pmc_input {
 	enum pmc_role role;
 };
 
-struct pmc_program {
+struct pmc_recipe {
 	GArray *steps; /* of pmc_step, each after its operands, the result last; all are needed */
 	GArray *inputs; /* of pmc_input */
 	char *lacks; /* the first name that cannot be had; it then has no steps. Or NULL. */
 };
 
-#define pmc_step_at(program, i) (&g_array_index((program)->steps, struct pmc_step, i))
-#define pmc_input_at(program, i) (&g_array_index((program)->inputs, struct pmc_input, i))
+#define pmc_step_at(recipe, i) (&g_array_index((recipe)->steps, struct pmc_step, i))
+#define pmc_input_at(recipe, i) (&g_array_index((recipe)->inputs, struct pmc_input, i))
 
 /* NULL for bad syntax, a cycle or too great a size, or if @resolve fails. */
-struct pmc_program *pmc_program_link(const struct pmc_source *source, pmc_resolver *resolve,
+struct pmc_recipe *pmc_recipe_link(const struct pmc_source *source, pmc_resolver *resolve,
 				     void *context, struct pmc_error *error);
-void pmc_program_free(struct pmc_program *program);
+void pmc_recipe_free(struct pmc_recipe *recipe);
 
 static inline bool pmc_step_divides(const struct pmc_step *step)
 {
@@ -68,13 +68,13 @@ static inline bool pmc_step_divides(const struct pmc_step *step)
 }
 
 /* Whether its value is a number of events. */
-static inline bool pmc_program_counts(const struct pmc_program *program)
+static inline bool pmc_recipe_counts(const struct pmc_recipe *recipe)
 {
-	return pmc_step_at(program, program->steps->len - 1)->degree == 1;
+	return pmc_step_at(recipe, recipe->steps->len - 1)->degree == 1;
 }
 
 /* Sets the element of @needed, which starts false, for @step and each step that it rests on. */
-void pmc_program_reach(const struct pmc_program *program, unsigned int step, bool *needed);
+void pmc_recipe_reach(const struct pmc_recipe *recipe, unsigned int step, bool *needed);
 /* Any operator but PMC_OP_IF. NAN if it has no value. */
 long double pmc_operate(int op, long double left, long double right);
 

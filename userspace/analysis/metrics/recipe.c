@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/metrics/program.h"
+#include "analysis/metrics/recipe.h"
 #include "lib/event/software.h"
 
 #define IN_PROGRESS (-1)
@@ -13,7 +13,7 @@
 
 /* The functions below return the index of a step, or a negative errno. */
 struct linker {
-	struct pmc_program *program;
+	struct pmc_recipe *recipe;
 	pmc_resolver *resolve;
 	void *context;
 	struct pmc_error *error;
@@ -63,14 +63,14 @@ static int refuse_depth(struct linker *linker)
 {
 	return pmc_fail(linker->error, -EINVAL,
 			"with the metrics that it names, it is more than %d operators deep",
-			PMC_MAX_DEPTH);
+			PMC_MAX_STEP_DEPTH);
 }
 
 static int add(struct linker *linker, struct pmc_step step)
 {
-	GArray *steps = linker->program->steps;
+	GArray *steps = linker->recipe->steps;
 
-	if (step.depth > PMC_MAX_DEPTH)
+	if (step.depth > PMC_MAX_STEP_DEPTH)
 		return refuse_depth(linker);
 	if (steps->len == PMC_MAX_STEPS)
 		return pmc_fail(linker->error, -EINVAL,
@@ -89,30 +89,30 @@ static int add_input(struct linker *linker, const char *event, double factor)
 {
 	struct pmc_input input = { event };
 
-	g_array_append_val(linker->program->inputs, input);
+	g_array_append_val(linker->recipe->inputs, input);
 	return add(linker, (struct pmc_step){ PMC_OP_NAME, .number = factor,
-					      .input = linker->program->inputs->len - 1,
+					      .input = linker->recipe->inputs->len - 1,
 					      .degree = 1 });
 }
 
 static int degree_of(int op, int left, int right)
 {
 	if (op == '*' || op == '/' || op == PMC_OP_RATIO)
-		return CLAMP(op == '*' ? left + right : left - right, -PMC_MAX_DEPTH, PMC_MAX_DEPTH);
+		return CLAMP(op == '*' ? left + right : left - right, -PMC_MAX_STEP_DEPTH, PMC_MAX_STEP_DEPTH);
 	return strchr("<>&|^", op) ? 0 : left ?: right;
 }
 
 static int add_operation(struct linker *linker, struct pmc_step step)
 {
-	const struct pmc_program *program = linker->program;
-	const struct pmc_step *left = pmc_step_at(program, step.operands[step.op == PMC_OP_IF]);
-	const struct pmc_step *right = pmc_step_at(program, step.operands[step.n_operands - 1]);
+	const struct pmc_recipe *recipe = linker->recipe;
+	const struct pmc_step *left = pmc_step_at(recipe, step.operands[step.op == PMC_OP_IF]);
+	const struct pmc_step *right = pmc_step_at(recipe, step.operands[step.n_operands - 1]);
 
 	if (step.op != PMC_OP_IF && left->op == PMC_OP_NUMBER && right->op == PMC_OP_NUMBER)
 		return add_number(linker, (double)pmc_operate(step.op, left->number, right->number));
 	step.degree = degree_of(step.op, left->degree, right->degree);
 	for (unsigned int i = 0; i < step.n_operands; i++)
-		step.depth = MAX(step.depth, pmc_step_at(program, step.operands[i])->depth + 1);
+		step.depth = MAX(step.depth, pmc_step_at(recipe, step.operands[i])->depth + 1);
 	return add(linker, step);
 }
 
@@ -140,8 +140,8 @@ static int link_name(struct linker *linker, const struct pmc_source *within,
 	}
 	if (meaning.kind == PMC_MEANS_NUMBER)
 		return add_number(linker, meaning.number);
-	if (meaning.kind == PMC_MEANS_NOTHING && !linker->program->lacks)
-		linker->program->lacks = g_strdup(node->name);
+	if (meaning.kind == PMC_MEANS_NOTHING && !linker->recipe->lacks)
+		linker->recipe->lacks = g_strdup(node->name);
 	/* As in perf, it is counted in nanoseconds, and is seconds in a formula. */
 	return add_input(linker, meaning.event,
 			 g_str_has_prefix(node->name, PMC_DURATION_TIME) ? SECONDS_IN_A_NANOSECOND :
@@ -158,7 +158,7 @@ static int link_node(struct linker *linker, const struct pmc_source *within, con
 
 	if (node->op == PMC_OP_NUMBER)
 		return add_number(linker, node->number);
-	if (++linker->depth > PMC_MAX_DEPTH)
+	if (++linker->depth > PMC_MAX_STEP_DEPTH)
 		return refuse_depth(linker);
 	if (node->op == PMC_OP_NAME)
 		result = link_name(linker, within, node);
@@ -169,7 +169,7 @@ static int link_node(struct linker *linker, const struct pmc_source *within, con
 		if (result < 0)
 			break;
 		step.operands[i] = result;
-		operand = pmc_step_at(linker->program, result);
+		operand = pmc_step_at(linker->recipe, result);
 		if (!i && node->op == PMC_OP_IF && operand->op == PMC_OP_NUMBER) {
 			if (!isnan(operand->number))
 				result = link_node(linker, within, nodes,
@@ -205,27 +205,27 @@ static int link_formula(struct linker *linker, const struct pmc_source *source)
 	return result;
 }
 
-void pmc_program_reach(const struct pmc_program *program, unsigned int step, bool *needed)
+void pmc_recipe_reach(const struct pmc_recipe *recipe, unsigned int step, bool *needed)
 {
 	needed[step] = true;
 	for (unsigned int i = step + 1; i--;)
-		for (unsigned int k = 0; needed[i] && k < pmc_step_at(program, i)->n_operands; k++)
-			needed[pmc_step_at(program, i)->operands[k]] = true;
+		for (unsigned int k = 0; needed[i] && k < pmc_step_at(recipe, i)->n_operands; k++)
+			needed[pmc_step_at(recipe, i)->operands[k]] = true;
 }
 
 /* Keeps only the steps that lead to @root, and each of their inputs once. */
-static void prune(struct pmc_program *program, unsigned int root)
+static void prune(struct pmc_recipe *recipe, unsigned int root)
 {
 	g_autoptr(GHashTable) inputs = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autofree unsigned int *moved = g_new0(unsigned int, root + 1);
 	g_autofree bool *needed = g_new0(bool, root + 1);
-	g_autoptr(GArray) all = program->inputs;
+	g_autoptr(GArray) all = recipe->inputs;
 	unsigned int n = 0;
 
-	program->inputs = g_array_new(false, false, sizeof(struct pmc_input));
-	pmc_program_reach(program, root, needed);
-	for (unsigned int i = 0; i <= root && !program->lacks; i++) {
-		struct pmc_step step = *pmc_step_at(program, i);
+	recipe->inputs = g_array_new(false, false, sizeof(struct pmc_input));
+	pmc_recipe_reach(recipe, root, needed);
+	for (unsigned int i = 0; i <= root && !recipe->lacks; i++) {
+		struct pmc_step step = *pmc_step_at(recipe, i);
 
 		if (!needed[i])
 			continue;
@@ -236,42 +236,42 @@ static void prune(struct pmc_program *program, unsigned int root)
 
 			if (!g_hash_table_contains(inputs, input.event)) {
 				g_hash_table_insert(inputs, (char *)input.event,
-						    GUINT_TO_POINTER(program->inputs->len));
-				g_array_append_val(program->inputs, input);
+						    GUINT_TO_POINTER(recipe->inputs->len));
+				g_array_append_val(recipe->inputs, input);
 			}
 			step.input = GPOINTER_TO_UINT(g_hash_table_lookup(inputs, input.event));
 		}
 		moved[i] = n;
-		*pmc_step_at(program, n++) = step;
+		*pmc_step_at(recipe, n++) = step;
 	}
-	g_array_set_size(program->steps, n);
+	g_array_set_size(recipe->steps, n);
 }
 
-struct pmc_program *pmc_program_link(const struct pmc_source *source, pmc_resolver *resolve,
+struct pmc_recipe *pmc_recipe_link(const struct pmc_source *source, pmc_resolver *resolve,
 				     void *context, struct pmc_error *error)
 {
 	g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
-	struct pmc_program *program = g_new0(struct pmc_program, 1);
-	struct linker linker = { program, resolve, context, error, linked };
+	struct pmc_recipe *recipe = g_new0(struct pmc_recipe, 1);
+	struct linker linker = { recipe, resolve, context, error, linked };
 	int root;
 
-	program->steps = g_array_new(false, false, sizeof(struct pmc_step));
-	program->inputs = g_array_new(false, false, sizeof(struct pmc_input));
+	recipe->steps = g_array_new(false, false, sizeof(struct pmc_step));
+	recipe->inputs = g_array_new(false, false, sizeof(struct pmc_input));
 	root = link_formula(&linker, source);
 	if (root < 0) {
-		pmc_program_free(program);
+		pmc_recipe_free(recipe);
 		return NULL;
 	}
-	prune(program, root);
-	return program;
+	prune(recipe, root);
+	return recipe;
 }
 
-void pmc_program_free(struct pmc_program *program)
+void pmc_recipe_free(struct pmc_recipe *recipe)
 {
-	if (!program)
+	if (!recipe)
 		return;
-	g_array_unref(program->steps);
-	g_array_unref(program->inputs);
-	g_free(program->lacks);
-	g_free(program);
+	g_array_unref(recipe->steps);
+	g_array_unref(recipe->inputs);
+	g_free(recipe->lacks);
+	g_free(recipe);
 }
