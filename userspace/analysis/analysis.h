@@ -23,6 +23,7 @@ struct pmc_metric {
 	bool scaled; /* another tool estimated a term, or a term was scaled to other calls */
 	bool untrustworthy; /* it rests on a violated identity */
 	bool cross_pass; /* its terms come from different passes */
+	bool unsubtracted; /* the overhead of a term was to be subtracted, but is not known */
 	enum pmc_withheld withheld; /* the status is then PMC_NOT_MEASURED */
 };
 

@@ -229,6 +229,7 @@ struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula
 		metric.value = 0;
 		return metric;
 	}
+	metric.unsubtracted = grounds.unsubtracted;
 	metric.cross_pass =
 		(!outcome.passes && recipe->inputs->len > 1) || grounds.roles & terms->cross_pass;
 	metric.untrustworthy = grounds.roles & terms->suspect ||

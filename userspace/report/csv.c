@@ -186,7 +186,7 @@ static void put_metric(struct pmc_table *table, const struct pmc_row *row)
 		pmc_table_text(table, "name", scope->region->name);
 		pmc_table_text(table, "source", scope->region->source);
 		pmc_table_value(table, "overhead_subtracted",
-				json_boolean(scope->subtract_overhead));
+				json_boolean(scope->subtract_overhead && !metric.unsubtracted));
 	}
 	if (!pmc_usable(metric.status))
 		return;

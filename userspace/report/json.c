@@ -411,7 +411,7 @@ static void add_interval_metric(struct pmc_page *page, const struct pmc_row *row
 	pmc_table_value(table, "untrustworthy", json_boolean(row->rate.untrustworthy));
 	if (region)
 		pmc_table_value(table, "overhead_subtracted",
-				json_boolean(row->scope->subtract_overhead));
+				json_boolean(row->scope->subtract_overhead && !row->rate.unsubtracted));
 }
 
 static void set_interval_metrics(struct pmc_page *page, json_t *object)

@@ -49,6 +49,7 @@ void pmc_each_metric_row(struct pmc_page *page, const struct pmc_scope *scope,
 				       .rate = analysed->analysis->metrics[asked->id] };
 
 		row.value.status = row.rate.status;
+		row.value.overhead_unknown = row.rate.unsubtracted;
 		row.value.calls = (uint64_t)analysed->analysis->calls;
 		if (analysed->stats && pmc_usable(row.rate.status))
 			row.stats = analysed->stats[asked->id];
@@ -62,7 +63,7 @@ void pmc_each_metric_row(struct pmc_page *page, const struct pmc_scope *scope,
 		else if (!total)
 			continue;
 		else if (!named.note)
-			named.note = "it divides by zero, or one of its events was not measured";
+			named.note = "it divides by zero or lacks a count";
 		write(page, &row, table);
 	}
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/metrics/asked.h"
 #include "lib/event/software.h"
+#include "output/escape.h"
 
 struct linking {
 	struct pmc_record *record;
@@ -135,7 +136,7 @@ static int describe(struct pmc_asked *asked, const json_t *row, struct pmc_error
 	int id;
 
 	formula.bounded = formula.percent && built_in;
-	formula.unit = formula.percent ? NULL : unit;
+	formula.unit = formula.percent || !unit || pmc_looks_like_formula(unit) ? NULL : unit;
 	asked->scale = json_is_number(scale) && !formula.percent ? json_number_value(scale) : 1;
 	asked->meaning = pmc_row_text(row, "description") ?: pmc_row_text(row, "formula");
 	id = built_in ? pmc_standard_metric(formula.key) : -1;

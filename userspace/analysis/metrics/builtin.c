@@ -4,6 +4,8 @@
  * counters in github.com/intel/perfmon (TMA_Metrics-full.csv, E-core_TMA_Metrics.csv and
  * Atom_TMA.csv). PERF_METRICS is not used: a difference of two of its readings is too coarse.
  */
+#include <string.h>
+
 #include "analysis/formulas.h"
 #include "analysis/metrics/builtin.h"
 #include "lib/intel/model.h"
@@ -179,10 +181,11 @@ static GArray *collect(uint64_t cores)
 
 	for (enum pmc_metric_id id = 0; id < PMC_STANDARD_METRICS; id++) {
 		const struct pmc_formula *formula = pmc_formula(id);
+		bool is_label = formula->percent && !strchr(formula->meaning, '/');
 		struct pmc_vendor_metric metric = { formula->key,
 						    formula->text,
 						    formula->groups,
-						    formula->title,
+						    is_label ? formula->title : formula->meaning,
 						    formula->percent ? 100 : 1,
 						    formula->percent ? "%" : "" };
 

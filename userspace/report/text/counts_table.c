@@ -82,6 +82,7 @@ static void finish_metric_interval(FILE *out, const struct pmc_row *row)
 	const char *unit = pmc_formula(row->asked->id)->unit;
 	const char *const words[] = { row->count->event, row->count->core_type, unit,
 				      row->count->note, pmc_metric_row_remarks(remarks, row) };
+	bool net = row->scope->subtract_overhead && !row->rate.unsubtracted;
 	enum pmc_status status = row->rate.status;
 
 	fprintf(out, "  %15s",
@@ -91,7 +92,7 @@ static void finish_metric_interval(FILE *out, const struct pmc_row *row)
 	if (region) {
 		g_autofree char *place =
 			g_strdup_printf("  region %s (%s)%s:", region->name, region->source,
-					row->scope->subtract_overhead ? ", overhead subtracted" : "");
+					net ? ", overhead subtracted" : "");
 
 		pmc_put_text(out, place);
 	}
