@@ -62,6 +62,12 @@ static int narrow_rings(struct pmc_event_list *list, const char *rings, struct p
 	return err;
 }
 
+static bool wants_software_alone(const struct pmc_measurement *m)
+{
+	return m->events.n_software > m->events.timed && !m->probes->len && !m->parts.by &&
+	       !m->plan_options.single_pass;
+}
+
 static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 {
 	struct pmc_event_list *events = &m->events;
@@ -71,8 +77,7 @@ static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 	for (size_t i = 0; !err && i < m->event_texts->len; i++)
 		err = pmc_events_parse(events, &m->machine, m->event_texts->pdata[i], error);
 	/* Regions are recorded only where some counter runs. */
-	if (!err && !events->count && !m->cache &&
-	    (events->n_software == events->timed || m->probes->len))
+	if (!err && !events->count && !m->cache && !wants_software_alone(m))
 		err = add_default_events(m, error);
 	for (size_t i = 0; !err && i < MIN(m->detailed, G_N_ELEMENTS(detailed_events)); i++)
 		err = pmc_events_parse(events, &m->machine, detailed_events[i], error);
