@@ -28,13 +28,15 @@ _pmcctl_events() {
 	local cur=${cur#"$before"}
 
 	# Intel's names are offered in the case that was typed. Short names are the eighth column.
-	_pmcctl_offer "$before" < <(echo duration_time && "$tool" list --csv 2>/dev/null |
+	_pmcctl_offer "$before" < <(printf '%s\n' duration_time {task,cpu}-clock {page,minor,major}-faults \
+		context-switches cpu-migrations && "$tool" list --csv 2>/dev/null |
 		awk -F, 'NR > 1 { gsub(/"[^"]*"/, ""); print $1; print tolower($1); if ($8) print $8 }')
 }
 
 _pmcctl_value() {
 	case $1 in
 	FILE) _filedir ;;
+	USER) _pmcctl_offer < <(compgen -u) ;;
 	EVENTS) _pmcctl_events ;;
 	KEY)
 		_pmcctl_events

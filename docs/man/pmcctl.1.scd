@@ -83,9 +83,14 @@ Most of Intel's names come from the tables in _PREFIX/share/pmcctl/events_.
 *PMCCTL_EVENTS* names another directory or, if it is empty, none.
 
 *duration_time* is each call's wall time in a region, in nanoseconds, sleep
-included.
+included. *stat* and *cache* also count the kernel's *task-clock*, *cpu-clock*,
+*page-faults*, *minor-faults*, *major-faults*, *context-switches* and
+*cpu-migrations*, for totals and intervals. *kernel.perf_event_paranoid* governs
+those.
 
 # OPTIONS
+
+An option of *perf-stat*(1) that is not here is refused, with what to use.
 
 ## What to count
 
@@ -95,6 +100,10 @@ included.
 
 *--all-user*, *--all-kernel*
 	Count every event in that mode only.
+
+*-d*, *--detailed*
+	Add perf's L1 and LLC events. Twice adds its instruction cache and TLB
+	events, and three times its prefetch events.
 
 *--stores*
 	For *cache*: add store misses, and split LLC misses into loads and stores.
@@ -132,6 +141,24 @@ included.
 
 *-I*, *--interval-print* _milliseconds_
 	Also report each interval.
+
+*--interval-count* _n_
+	Stop counting after _n_ intervals. A _program_ is then waited for.
+
+*--summary*, *--no-summary*
+	Whether the totals follow the intervals. They do by default, except in *-j*.
+
+*--timeout* _milliseconds_
+	The same as *--duration*.
+
+*-D*, *--delay* _milliseconds_
+	Start counting so long after the start of each pass.
+
+*--pre* _text_, *--post* _text_
+	Run _text_ in a shell before or after each pass and warm-up, uncounted.
+
+*--user* _name_
+	Run the _program_ as that user, with the user's groups. Needs root.
 
 *-r*, *--repeat* _n_
 	Measure _n_ times, and give the mean, the median and a 95% interval.
@@ -177,9 +204,18 @@ output is left alone. Otherwise it goes to standard output.
 *-x*, *--field-separator* _separator_
 	Write the columns of *perf stat -x*.
 
+*-j*, *--json-output*
+	Write the lines of *perf stat -j*.
+
+*-B*, *--big-num*
+	Has no effect: tables always group their digits.
+
 *-o*, *--output* _file_
 	Write to _file_, which is replaced only by a complete report. %h stands for
-	the host name.
+	the host name. Under *sudo*(8), a new file belongs to whoever ran that.
+
+*--append*
+	Add the report to the end of that file.
 
 *--sort* _key_
 	Order the table of regions by an event's total, a rate such as
@@ -192,8 +228,9 @@ output is left alone. Otherwise it goes to standard output.
 *-v*, *--verbose*
 	Show each region in full, in place of its row.
 
-*--per-cpu*, *--per-core*
-	Show each CPU, or the sums of SMT siblings. Regions are then shown in full.
+*-A*, *--no-aggr*, *--per-cpu*, *--per-core*, *--per-socket*, *--per-node*
+	Show each CPU, or the sums of SMT siblings, sockets or NUMA nodes. Regions
+	are then shown in full.
 
 *--subtract-overhead*
 	Take a typical empty call, and the markers of inner regions, off each call

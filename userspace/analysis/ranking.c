@@ -18,7 +18,8 @@ static const char *default_event(const struct pmc_record *record)
 	const char *first = NULL;
 
 	pmc_for_each(const struct pmc_count, count, record->counts) {
-		if (pmc_count_total(count).status == PMC_NOT_MEASURED)
+		if (pmc_count_total(count).status == PMC_NOT_MEASURED ||
+		    (!record->tool && pmc_count_is_software(count)))
 			continue;
 		if (counts_misses(count))
 			return count->event;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "lib/event/software.h"
 #include "record/calls.h"
 #include "record/owner.h"
 #include "record/path.h"
@@ -442,6 +443,13 @@ uint64_t pmc_record_units(const struct pmc_record *record, const struct pmc_reco
 		}
 	}
 	return pmc_usable(sum.status) ? pmc_value_mean(sum).units : 0;
+}
+
+bool pmc_count_is_software(const struct pmc_count *count)
+{
+	struct pmc_software_event event;
+
+	return pmc_software_parse(&event, count->event) && event.kind->config != PMC_BY_MODULE;
 }
 
 double pmc_record_pass_seconds(const struct pmc_record *record)

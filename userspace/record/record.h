@@ -168,6 +168,8 @@ struct pmc_count *pmc_record_find_count(const struct pmc_record *record, const c
 /* The same, but the one at @position if that fits, since an event may have been typed twice. */
 struct pmc_count *pmc_record_match_count(const struct pmc_record *record, const char *event,
 					 const char *core_type, size_t position);
+/* Whether it is one that the kernel counts, such as task-clock. No region or owner of ours has it. */
+bool pmc_count_is_software(const struct pmc_count *count);
 /* In constant time; or NULL. */
 struct pmc_record_region *pmc_record_find_region(const struct pmc_record *record,
 						 const char *source, const char *name);

@@ -125,6 +125,14 @@ static int fold_record(struct folding *folding, const struct pmc_record *record)
 				 "put first an event that every record has");
 }
 
+static const char *first_event(const struct pmc_record *record)
+{
+	pmc_for_each(const struct pmc_count, count, record->counts)
+		if (!pmc_count_is_software(count))
+			return count->event;
+	return pmc_record_count(record, 0)->event;
+}
+
 int pmc_write_folded(FILE *out, const GPtrArray *records, bool subtract_overhead,
 		     struct pmc_error *error)
 {
@@ -134,7 +142,7 @@ int pmc_write_folded(FILE *out, const GPtrArray *records, bool subtract_overhead
 	int err = pmc_check_folded(records, error);
 
 	for (guint i = 0; !err && i < records->len; i++) {
-		folding.event = pmc_record_count(records->pdata[0], 0)->event;
+		folding.event = first_event(records->pdata[0]);
 		err = fold_record(&folding, records->pdata[i]);
 	}
 	if (err)

@@ -110,6 +110,41 @@ static void a_failed_write_loses_nothing(void **state)
 	assert_int_equal(write_new("/dev/full"), -ENOSPC);
 }
 
+static int append(const char *path, const char *text)
+{
+	struct pmc_output output;
+	int err = pmc_output_open_end(&output, path, NULL, NULL);
+
+	if (err)
+		return err;
+	fputs(text, output.file);
+	return pmc_output_commit(&output, NULL);
+}
+
+static void a_report_is_appended_whole_or_not_at_all(void **state)
+{
+	struct pmc_output slow;
+	struct rlimit before;
+	int err;
+
+	assert_int_equal(pmc_output_open_end(&slow, "new", NULL, NULL), 0);
+	fputs("slow", slow.file);
+	fflush(slow.file);
+	assert_int_equal(files_here(), 1);
+	assert_int_equal(append("new", "fast "), 0);
+	assert_int_equal(pmc_output_commit(&slow, NULL), 0);
+	assert_string_equal(contents("new"), "fast slow");
+	assert_int_equal(pmc_output_open_end(&slow, "none/file", NULL, NULL), -ENOENT);
+
+	signal(SIGXFSZ, SIG_IGN);
+	getrlimit(RLIMIT_FSIZE, &before);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 6, before.rlim_max });
+	err = append("file", " and more");
+	setrlimit(RLIMIT_FSIZE, &before);
+	assert_int_equal(err, -EFBIG);
+	assert_string_equal(contents("file"), "old");
+}
+
 static void a_bad_path_fails_on_opening(void **state)
 {
 	static const char *const paths[] = { "", ".", "none/", "none/file", "file/file", "loop" };
@@ -164,6 +199,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		IN_DIRECTORY(the_old_file_stays_until_the_commit),
 		IN_DIRECTORY(a_failed_write_loses_nothing),
+		IN_DIRECTORY(a_report_is_appended_whole_or_not_at_all),
 		IN_DIRECTORY(a_bad_path_fails_on_opening),
 		IN_DIRECTORY(links_stay_links),
 		IN_DIRECTORY(an_open_descriptor_is_shared_not_replaced),

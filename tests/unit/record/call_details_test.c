@@ -301,7 +301,7 @@ static void intervals_of_regions_are_streamed_once_after_the_totals(void **state
 		[PMC_FORMAT_CSV] =
 			"\nregion_interval,r,,,l1_miss,280,counted,,,all,user,2,,,,,10,true,3.000000000,1,1,,,,,,,,,,140,,,,8,35,,,,\n",
 		[PMC_FORMAT_SEPARATED] =
-			"3.000000000,1000,,l1_miss,,100.00,,\n"
+			"3.000000000,1000,,l1_miss,1000000000,100.00,,\n"
 			"3.000000000,280,,region/user/r/l1_miss,,100.00,,calls=2 overhead_subtracted\n",
 	};
 

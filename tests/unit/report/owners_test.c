@@ -248,7 +248,7 @@ static void core_types_are_kept_apart(void **state)
 					      " cgroup 99 /a b small 5 15 75.00%\n"
 					      " other big 1 1 50.00%\n");
 	assert_has(pmc_test_render(record, OPTIONS(PMC_FORMAT_SEPARATED)),
-		   "\n15,,small/l1_miss/,/a b,,100.00,0.75,l1_miss_rate part=cgroup\n");
+		   "\n15,,cpu_small/l1_miss/,/a b,,100.00,0.75,l1_miss_rate part=cgroup\n");
 	assert_survives_saving(record);
 }
 
