@@ -61,7 +61,7 @@ refused() {
 	pmcctl report --per-node a.json | grep -E '^ +node 5 +320 +cycles:u'
 	pmcctl report --csv --per-socket a.json | grep '^socket,,1,,cycles:u,300,'
 	run -0 pmcctl report --json --per-socket a.json
-	json '.[0] | (.analysis.sockets | length) == 2 and .machine.nodes["2"] == 5'
+	json '.[0] | (.sockets | length) == 2 and .machine.nodes["2"] == 5'
 }
 
 @test "a record that does not place its CPUs says so" {

@@ -91,7 +91,7 @@ static void core_types_are_never_added(void **state)
 		assert_has(render(words, every_format[i]), "50.00%");
 		assert_lacks(render(words, every_format[i]), "30.00%");
 	}
-	assert_has(render(words, SEPARATED), "50,,e/l1_miss/,");
+	assert_has(render(words, SEPARATED), "50,,cpu_e/l1_miss/,");
 }
 
 static void sentences_appear_only_where_they_apply(void **state)
