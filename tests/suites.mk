@@ -12,7 +12,7 @@ STRESS_TEST = tests/guest/slow/stress.bats
 MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
 KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats tests/guest/programs.bats \
-	tests/guest/calls.bats tests/guest/slow/call-limits.bats
+	tests/guest/calls.bats tests/guest/slow/call-limits.bats tests/guest/slow/owners.bats
 
 .PHONY: setup demo test test-ci test-all test-release test-programs
 setup:
@@ -29,7 +29,7 @@ test: test-programs
 test-ci: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@STRESS_OPERATIONS=5000 tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
-		tests/guest/slow/kernels.bats tests/guest/slow/cost.bats $(STRESS_TEST) \
+		tests/guest/slow/kernels.bats tests/guest/slow/owners.bats tests/guest/slow/cost.bats $(STRESS_TEST) \
 		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
 
 test-all: test-programs

@@ -2,7 +2,7 @@
 /* Changing a CPU's owner where that is not a plain switch. */
 #include "task/owner.h"
 
-/* The CPU has just folded its counters. */
+/* What has been counted since the last fold goes to that owner too. */
 void pmc_owner_use(struct pmc_cpu *cpu, const struct pmc_identity *identity)
 {
 	struct pmc_share *share = cpu->share;

@@ -100,9 +100,20 @@ refused() {
 
 @test "probes are limited in length and number" {
 	refused "--probe needs a name" start --probe "$(printf '%0128d' 0)" cycles
-	refused "at most 64 probes" start --probe=f{0..64} cycles
+	refused "at most 1024 probes" start --probe=f{0..1024} cycles
 }
 
 @test "what the user typed cannot drive the terminal" {
 	refused 'a\x1b[2J\x0ab' $'a\e[2J\nb'
+}
+
+@test "targets and parts that contradict each other are refused" {
+	refused "only one of -p, -t and -G" stat -p 1 -t 1
+	refused "-t counts a thread" stat -t 1 -a
+	refused "-p needs" stat -p 1,,2
+	refused "at most 512" stat -p "$(seq -s , 513)"
+	refused "one cgroup for all events" stat -G a,b true
+	refused "process, thread, comm or cgroup" stat --by user true
+	refused "give --by once" start --by comm --per-thread cycles
+	refused "regions or their callers" top --by comm --probe vfs_read
 }

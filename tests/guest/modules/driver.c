@@ -18,11 +18,16 @@ static bool busy;
 module_param(busy, bool, 0);
 static struct task_struct *busy_thread;
 
-static const struct scenario *find(const struct scenario *scenario, const char *name)
+static const struct scenario *find(const char *name)
 {
-	while (scenario->name && strcmp(scenario->name, name))
-		scenario++;
-	return scenario->name ? scenario : NULL;
+	static const struct scenario *const lists[] = { pmc_test_scenarios, pmc_test_contexts,
+							pmc_test_patterns, pmc_test_functions };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
+			if (!strcmp(scenario->name, name))
+				return scenario;
+	return NULL;
 }
 
 static ssize_t run_scenario(struct file *file, const char __user *text, size_t size, loff_t *offset)
@@ -35,9 +40,7 @@ static ssize_t run_scenario(struct file *file, const char __user *text, size_t s
 	if (size >= sizeof(line) || copy_from_user(line, text, size) ||
 	    sscanf(line, "%31s %lu %lu", name, &calls, &amount) != 3)
 		return -EINVAL;
-	scenario = find(pmc_test_scenarios, name)	 ?:
-			   find(pmc_test_contexts, name) ?:
-							   find(pmc_test_patterns, name);
+	scenario = find(name);
 	if (!scenario)
 		return -ENOENT;
 	while (!error && calls-- && !fatal_signal_pending(current)) {

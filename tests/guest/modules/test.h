@@ -12,7 +12,8 @@ struct scenario {
 	int (*run)(unsigned long amount);
 };
 
-extern const struct scenario pmc_test_scenarios[], pmc_test_contexts[], pmc_test_patterns[];
+extern const struct scenario pmc_test_scenarios[], pmc_test_contexts[], pmc_test_patterns[],
+	pmc_test_functions[];
 
 /* Exactly @count loads, which all hit L1. Interrupts wait, so that they add only one handler. */
 void pmc_test_load(unsigned long count);

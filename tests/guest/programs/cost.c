@@ -6,7 +6,9 @@
  *	cost switch       a round trip to "cost peer" on the same CPU: instructions, MSR accesses
  *	cost peer         answers it, for ever; both use the pipes /tmp/ping and /tmp/pong
  *	cost perf-group   two read()s of a perf group of four events: instructions
+ *	cost syscall      getppid(): instructions
  *	cost run COMMAND  a command, on all CPUs: instructions
+ *	cost once COMMAND the same, with one try
  *	cost pmu COMMAND  a command, run once: a line for each CPU with its MSR accesses and rdpmcs
  */
 #include <err.h>
@@ -105,11 +107,11 @@ static unsigned long instructions_everywhere(int cpus)
 	return sum;
 }
 
-static void show_run(int cpus)
+static void show_run(int cpus, int tries)
 {
 	unsigned long least = ULONG_MAX;
 
-	for (int i = 0; i < 5; i++) {
+	for (int i = 0; i < tries; i++) {
 		unsigned long before = instructions_everywhere(cpus), cost;
 
 		run_command();
@@ -155,7 +157,12 @@ int main(int argc, char **argv)
 		printf("%ld\n", (long)(LEAST(TRUE_INSTRUCTIONS, 2000, read_group_twice()) -
 				       LEAST(TRUE_INSTRUCTIONS, 2000, (void)0)));
 	} else if (!strcmp(mode, "run") && argc > 2) {
-		show_run(cpus);
+		show_run(cpus, 5);
+	} else if (!strcmp(mode, "once") && argc > 2) {
+		show_run(cpus, 1);
+	} else if (!strcmp(mode, "syscall")) {
+		printf("%ld\n", (long)(LEAST(TRUE_INSTRUCTIONS, 2000, getppid()) -
+				       LEAST(TRUE_INSTRUCTIONS, 2000, (void)0)));
 	} else if (!strcmp(mode, "pmu") && argc > 2) {
 		show_pmu(cpus);
 	} else {

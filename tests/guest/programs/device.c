@@ -69,6 +69,27 @@ static void refuse_opens(void)
 	OPEN(EFAULT, (r.cpus = KERNEL_ADDRESS, r.cpus_size = 1));
 }
 
+static void refuse_attachments(void)
+{
+	const struct pmc_probe_spec call = { "read", 0, PMC_PROBE_SYSCALL };
+	struct pmc_probe_spec s[2];
+
+#define ATTACH(expected, change)      \
+	TRY(device, PMC_IOCTL_ATTACH, \
+	    (s[0] = s[1] = call, (struct pmc_attachment){ ADDRESS(s), 1 }), expected, change)
+	ATTACH(EINVAL, r.nr_probes = 0);
+	ATTACH(EINVAL, r.nr_probes = 2);
+	ATTACH(EINVAL, r.nr_probes = PMC_MAX_ATTACHED + 1);
+	ATTACH(EINVAL, r.max_calls = ~0U);
+	ATTACH(EFAULT, r.probes = KERNEL_ADDRESS);
+	ATTACH(EINVAL, s->kind = PMC_PROBE_WORK + 1);
+	ATTACH(EINVAL, s->flags = 2);
+	ATTACH(EINVAL, s->key = 1ULL << 32);
+	ATTACH(EINVAL, memset(s->name, 'a', PMC_NAME_SIZE));
+	ATTACH(EINVAL, (s->kind = PMC_PROBE_FUNCTION, s->key = BAD_ADDRESS));
+	ATTACH(EOPNOTSUPP, s->kind = PMC_PROBE_VECTOR);
+}
+
 static void refuse_passes(void)
 {
 	char names[2][PMC_NAME_SIZE] = { "vfs_read", "vfs_read" }, endless[PMC_NAME_SIZE];
@@ -79,7 +100,8 @@ static void refuse_passes(void)
 	TRY(device, PMC_IOCTL_PASS, (make_program(p), p[1] = p[0], make_pass(p)), expected, change)
 	PASS(EINVAL, r.flags = 1);
 	PASS(EINVAL, r.flags = 2);
-	PASS(EINVAL, r.target = 3);
+	PASS(EINVAL, r.target = PMC_TARGET_CGROUP + 1);
+	PASS(EINVAL, (r.target = PMC_TARGET_THREADS, r.pid = getpid()));
 	PASS(EINVAL, r.pid = 1);
 	PASS(EINVAL, r.target = PMC_TARGET_PROCESS);
 	PASS(ESRCH, (r.target = PMC_TARGET_PROCESS, r.pid = 0x7fffffff));
@@ -228,6 +250,7 @@ static int try_refusals(void)
 	expect(device, PMC_IOCTL_OPEN, &session, 0, "open");
 	id = session.session.id;
 	OPEN(EBUSY, (void)r);
+	refuse_attachments();
 	refuse_passes();
 	refuse_reads();
 	refuse_notes();

@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,7 @@
 
 #include "request.h"
 
+#define CGROUPS "/sys/fs/cgroup"
 #define WORKERS 4
 #define OPERATIONS_PER_ROUND 10000
 #define EXTRA_ROUNDS 10
@@ -36,6 +38,8 @@ static struct arena {
 	struct results results;
 	struct pmc_program program;
 	char probes[2][PMC_NAME_SIZE];
+	struct pmc_probe_spec specs[8];
+	__s32 targets[2];
 	char note[256];
 	struct sections options;
 	struct {
@@ -101,28 +105,83 @@ static __u64 some_session(void)
 	return now.live.id ?: now.stopped.id;
 }
 
+static const char *const functions[] = { "pmc_test_probed", "schedule",	      "vfs_write",
+					 "do_exit",	    "try_to_wake_up", "pmc_tree_leaf" };
+static const char *const cgroups[] = { CGROUPS, CGROUPS "/stress" };
+
+static void add_option(struct pmc_pass_request *pass, __u32 type, const void *content, __u32 size)
+{
+	struct sections *list = &arena->options;
+
+	if (!pass->options)
+		pass->options = empty_list(list);
+	list->words[list->head.length / 8] = SECTION(type, size);
+	memcpy(list->words + list->head.length / 8 + 1, content, size);
+	list->head.length += 8 + size;
+}
+
+static void add_target(struct pmc_pass_request *pass)
+{
+	static int cgroup = -1;
+	struct pmc_target_list list = { ADDRESS(arena->targets), 2 };
+
+	pass->target = below(PMC_TARGET_CGROUP + 1);
+	if (pass->target == PMC_TARGET_CPUS)
+		return;
+	arena->targets[0] = getpid();
+	arena->targets[1] = getppid();
+	if (pass->target == PMC_TARGET_CGROUP) {
+		close(cgroup);
+		cgroup = open(cgroups[below(2)], O_RDONLY);
+		arena->targets[0] = cgroup;
+	}
+	if (pass->target == PMC_TARGET_CGROUP || pass->target == PMC_TARGET_EXEC)
+		list.count = 1;
+	add_option(pass, PMC_OPTION_TARGETS, &list, sizeof(list));
+}
+
+static bool attach(void)
+{
+	struct pmc_attachment attachment = { ADDRESS(arena->specs), LENGTH(arena->specs),
+					     below(4) };
+	const struct pmc_probe_spec specs[LENGTH(arena->specs)] = {
+		{ "pmc_tree_branch", 0, PMC_PROBE_FUNCTION, PMC_PROBE_MATCHED },
+		{ "schedule", 0, PMC_PROBE_FUNCTION },
+		{ "write", SYS_write, PMC_PROBE_SYSCALL },
+		{ "ioctl", SYS_ioctl, PMC_PROBE_SYSCALL },
+		{ "exit_group", SYS_exit_group, PMC_PROBE_SYSCALL },
+		{ "irq_work", 0, PMC_PROBE_VECTOR },
+		{ "TIMER", 1, PMC_PROBE_SOFTIRQ },
+		{ "*", 0, PMC_PROBE_WORK },
+	};
+
+	memcpy(arena->specs, specs, sizeof(specs));
+	while (attachment.done < attachment.nr_probes)
+		if (ioctl(device, PMC_IOCTL_ATTACH, &attachment))
+			return false;
+	return true;
+}
+
 static struct pmc_pass_request some_pass(bool with_probes)
 {
-	static const char *const functions[] = { "pmc_test_probed", "schedule", "vfs_write",
-						 "do_exit", "try_to_wake_up" };
 	struct pmc_pass_request pass = make_pass(&arena->program);
 
 	make_program(&arena->program);
 	arena->program.prefetch_disable = below(4) ? 0 : 0xf;
 	arena->program.offcore[1] = below(4) ? 0 : 0x10001;
-	pass.target = below(PMC_TARGET_EXEC + 1);
-	pass.pid = pass.target == PMC_TARGET_CPUS ? 0 : getpid();
+	add_target(&pass);
 	pass.max_regions = 1 + below(40);
 	pass.max_tasks = 1 + below(40);
 	pass.max_calls = 1 + below(8);
 	if (below(4)) {
 		struct pmc_details details = { below(16), 1 + below(8), 1 + below(50) };
 
-		arena->options.head =
-			(struct pmc_sections){ 8 + sizeof(details), 8 + sizeof(details) };
-		arena->options.words[0] = SECTION(PMC_OPTION_DETAILS, sizeof(details));
-		memcpy(arena->options.words + 1, &details, sizeof(details));
-		pass.options = ADDRESS(&arena->options);
+		add_option(&pass, PMC_OPTION_DETAILS, &details, sizeof(details));
+	}
+	if (below(4)) {
+		struct pmc_parts_wanted parts = { 1 + below(PMC_BY_CGROUP), 1 + below(30) };
+
+		add_option(&pass, PMC_OPTION_PARTS, &parts, sizeof(parts));
 	}
 	if (with_probes) {
 		strcpy(arena->probes[0], functions[below(LENGTH(functions))]);
@@ -167,12 +226,37 @@ static bool take_over(bool with_probes)
 	if (below(4))
 		ioctl(device, PMC_IOCTL_INVITE, &(struct pmc_invitation){ PMC_INVITE_ALL });
 	renew_handle();
-	return start_pass(with_probes);
+	return with_probes && below(2) ? attach() && start_pass(false) : start_pass(with_probes);
 }
 
 static bool session(const char *probes)
 {
 	return take_over(probes);
+}
+
+/* Also for the others' sake: while it lasts, their system calls and interrupts are regions. */
+static bool attached_session(const char *unused)
+{
+	stop();
+	if (ioctl(device, PMC_IOCTL_OPEN, &(struct pmc_open){}))
+		return false;
+	renew_handle();
+	return attach() && start_pass(false) && start_pass(false);
+}
+
+static bool change_name(const char *unused)
+{
+	char name[] = { 'a' + below(26), 0 };
+
+	return !prctl(PR_SET_NAME, name);
+}
+
+static bool change_cgroup(const char *unused)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "%s/cgroup.procs", cgroups[below(2)]);
+	return write_file(path, "0");
 }
 
 static bool next_pass(const char *unused)
@@ -434,6 +518,7 @@ static const struct kind {
 	[CONTEST] = { "contested session", 0, contest },
 	{ "session", 2, session },
 	{ "probe", 2, session, "with probes" },
+	{ "attached probes", 3, attached_session },
 	{ "pass", 2, next_pass },
 	{ "refused pass", 1, refused_pass },
 	{ "detach", 1, detach },
@@ -451,6 +536,10 @@ static const struct kind {
 	{ "older driver", 20, scenario, "old-levels 1 1" },
 	{ "many regions", 50, scenario, "many 1 30" },
 	{ "probed call", 50, scenario, "probed-hold 1 1" },
+	{ "probed functions", 30, scenario, "tree 1 10" },
+	{ "work item", 30, scenario, "work 1 10" },
+	{ "rename", 100, change_name },
+	{ "move to a cgroup", 10, change_cgroup },
 	{ "user region", 900, user_region },
 	{ "region with rdpmc", 500, library_region },
 	{ "thread with rdpmc", 40, library_region, "in a thread" },

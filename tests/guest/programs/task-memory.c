@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * task-memory children|threads COUNT MAX_TASKS
+ * task-memory spawn COUNT
  *
  * Counts itself while it makes COUNT short-lived children, or COUNT threads that stay. Prints the
- * module's memory in bytes before and after, then its live tasks and its lost tasks.
+ * module's memory in bytes before and after, then its live tasks and its lost tasks. "spawn" only makes
+ * the children, for a session that is running.
  */
 #include <err.h>
 #include <pthread.h>
@@ -54,6 +56,11 @@ int main(int argc, char **argv)
 	struct pmc_error error;
 	struct pmc_plan plan;
 
+	if (argc == 3 && !strcmp(argv[1], "spawn")) {
+		for (unsigned long left = strtoul(argv[2], NULL, 10); left; left--)
+			make_task(false);
+		return 0;
+	}
 	if (argc != 4)
 		errx(2, "give children or threads, their number, and the size of the task table");
 	request.max_tasks = strtoul(argv[3], NULL, 10);

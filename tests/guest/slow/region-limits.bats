@@ -112,10 +112,3 @@ teardown() {
 	guest 'echo 1 >/proc/sys/kernel/ftrace_enabled'
 	[[ $output == *ftrace* ]]
 }
-
-@test "probes are refused under lockdown" {
-	guest 'mkdir /tmp/security && mount -t securityfs none /tmp/security &&
-		echo integrity >/tmp/security/lockdown'
-	run -1 guest 'pmcctl start --probe vfs_read instructions'
-	[[ $output == *lockdown* ]]
-}

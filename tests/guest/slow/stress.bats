@@ -41,6 +41,7 @@ left_nothing_behind() {
 	operations=${STRESS_OPERATIONS:-100000}
 	with_delays "$BATS_TEST_TMPDIR/modules"
 	GUEST_TIMEOUT=3000 run -0 guest "export PMCCTL_MODULES=/run/host$BATS_TEST_TMPDIR/modules
+		mount -t cgroup2 none /sys/fs/cgroup && mkdir /sys/fs/cgroup/stress &&
 		insmod \$PMCCTL_MODULES/pmcctl_delay.ko && stress ${STRESS_SEED:-1} $operations"
 	printf '# %s\n' "${lines[@]}" >&3
 	between "$operations" "${lines[-1]% *}" 1e9
