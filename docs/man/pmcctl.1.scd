@@ -177,12 +177,13 @@ output is left alone. Otherwise it goes to standard output.
 	the host name.
 
 *--sort* _key_
-	Order the table of regions by an event's total, a rate such as
+	Order regions and parts by an event's total, a rate such as
 	*l1_miss_rate*, *calls* or *name*. The default is the first miss event, or
 	else the first event. Trees and bars are drawn for that event.
 
 *--top* _n_
 	Show only the first _n_ regions, and the calling paths that lead to them.
+	Of parts, show _n_ in place of the usual 20, and a row that sums the rest.
 
 *-v*, *--verbose*
 	Show each region in full, in place of its row.

@@ -47,7 +47,7 @@ struct pmc_change {
 	double low, high; /* its 95% interval, as far as the values can go */
 	enum pmc_change_verdict verdict;
 	const struct pmc_owner *owner; /* NULL: everyone. It stands for all of its kind and name. */
-	bool minor; /* tables and figures leave it out: it is of a lesser owner, or the target's replaces it */
+	bool minor; /* only for JSON and CSV: of a lesser owner, or replaced by the target's */
 	bool all_callers; /* it is shown beside the target's, for which it is not known */
 };
 

@@ -10,8 +10,8 @@ struct side {
 };
 
 struct candidate {
-	const struct pmc_owner *owner;
 	long double weight;
+	const struct pmc_owner *owner;
 };
 
 static const struct pmc_record_region *like_in(const struct pmc_record *record,
@@ -71,10 +71,10 @@ static void add_candidates(GArray *list, const struct side *side, const struct s
 	g_autoptr(GArray) owners = pmc_record_owners(record, side->region);
 
 	for (guint i = 0; i < owners->len; i++) {
-		struct pmc_part part = g_array_index(owners, struct pmc_part, i);
-		struct candidate one = { pmc_record_owner(record, part) };
-		struct pmc_scope scope = { .region = side->region };
 		long double own;
+		struct pmc_part part = g_array_index(owners, struct pmc_part, i);
+		struct candidate one = { .owner = pmc_record_owner(record, part) };
+		struct pmc_scope scope = { .region = side->region };
 		bool found;
 
 		if (!pmc_scope_of_namesakes(side->sample->namesakes, record, one.owner, &scope) ||

@@ -223,7 +223,8 @@ void pmc_read_owners(struct pmc_reader *reader, const json_t *object,
 		snprintf(reader->place + outer, sizeof(reader->place) - outer, "parts[%zu].", i);
 		owner.kind = read_kind(reader, one);
 		owner.id = pmc_read_optional(reader, one, "id", INT64_MAX);
-		owner.name = name = read_name(reader, one);
+		name = read_name(reader, one);
+		owner.name = name;
 		if (owner.kind == PMC_OWNER_IS_TARGET && targets++)
 			pmc_read_refuse(reader, "kind", "is that of a second target");
 		part = pmc_record_add_owner(reader->record, owner);
