@@ -53,8 +53,7 @@ struct pmc_change {
 
 struct pmc_comparison {
 	struct pmc_sample before, after;
-	GPtrArray *
-		changes; /* the whole record's counts and metrics, then each region's; each with its parts */
+	GPtrArray *changes; /* the whole record's, then each region's; each with its parts' */
 	struct pmc_sentences *warnings;
 	bool emulated; /* some record is */
 	bool invalid; /* some count is */

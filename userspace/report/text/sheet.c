@@ -244,7 +244,7 @@ static void put_owner(struct pmc_sheet *sheet, const struct pmc_scope *scope)
 static void start_row(struct pmc_sheet *sheet, const struct pmc_scope *scope, const char *core_type)
 {
 	pmc_table_row(sheet->table);
-	if (sheet->flags & PMC_SHEET_REGIONS) {
+	if (scope->region && sheet->flags & PMC_SHEET_REGIONS) {
 		pmc_table_text(sheet->table, "region", scope->region->name);
 		pmc_table_text(sheet->table, "source", scope->region->source);
 	}
