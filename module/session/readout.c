@@ -64,11 +64,8 @@ static void collect_here(void *data)
 	pmc_cpu_settle(cpu);
 	collect(collection, cpu->share);
 	/* The running task's row has gone. */
-	if (collection->reset && pmc_pass_has_owners(cpu->pass) && cpu->counting) {
-		struct pmc_identity identity = pmc_identify(cpu->pass->by, current);
-
-		pmc_owner_use(cpu, &identity);
-	}
+	if (collection->reset && pmc_pass_has_owners(cpu->pass) && cpu->counting)
+		pmc_owner_find(cpu, current);
 }
 
 static void collect_all(struct collection *collection)

@@ -2,8 +2,7 @@
 /* Changing a CPU's owner where that is not a plain switch. */
 #include "task/owner.h"
 
-/* What has been counted since the last fold goes to that owner too. */
-void pmc_owner_use(struct pmc_cpu *cpu, const struct pmc_identity *identity)
+static void use(struct pmc_cpu *cpu, const struct pmc_identity *identity)
 {
 	struct pmc_share *share = cpu->share;
 	struct pmc_owner_row *row;
@@ -11,6 +10,13 @@ void pmc_owner_use(struct pmc_cpu *cpu, const struct pmc_identity *identity)
 	cpu->owner = pmc_split_owner(&share->split, identity);
 	row = share->split.owners.rows + cpu->owner;
 	cpu->totals = cpu->owner == PMC_OWNER_OTHER ? share->result.counts : row->counts;
+}
+
+void pmc_owner_find(struct pmc_cpu *cpu, const struct task_struct *task)
+{
+	struct pmc_identity identity = pmc_identify(cpu->pass->by, task);
+
+	use(cpu, &identity);
 }
 
 void pmc_owner_of_thread(const struct pmc_pass_state *pass, struct pmc_thread *thread,
@@ -52,7 +58,7 @@ void pmc_owner_rename(const char *name)
 	if (cpu->pass->by == PMC_BY_COMM)
 		pmc_key_by_name(&identity);
 	pmc_cpu_fold(cpu);
-	pmc_owner_use(cpu, &identity);
+	use(cpu, &identity);
 	if (cpu->thread && cpu->thread->mm == current->mm)
 		cpu->thread->identity = identity;
 }

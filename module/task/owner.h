@@ -50,24 +50,25 @@ static __always_inline struct pmc_identity pmc_identify(enum pmc_by by,
 	return identity;
 }
 
-void pmc_owner_use(struct pmc_cpu *cpu, const struct pmc_identity *identity);
+/* What has been counted since the last fold goes to the owner of @task too. */
+void pmc_owner_find(struct pmc_cpu *cpu, const struct task_struct *task);
 
 /* For an armed CPU, in any pass: what was counted so far stays with the previous owner. */
 static __always_inline void pmc_owner_runs(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
 					   const struct task_struct *task)
 {
-	const struct pmc_rows *owners = &cpu->share->split.owners;
 	bool counted = pmc_target_counts(pass, task);
+	const struct pmc_rows *owners;
 	struct pmc_identity identity;
 	struct pmc_owner_row *row;
 
-	if (counted != cpu->counting || (counted && owners->index))
-		pmc_cpu_fold(cpu);
-	cpu->counting = counted;
-	if (!counted || !owners->index) {
-		cpu->owner = counted ? PMC_OWNER_TARGET : PMC_OWNER_OTHER;
+	if (!counted || !pmc_pass_has_owners(pass)) {
+		pmc_target_runs(cpu, counted);
 		return;
 	}
+	pmc_cpu_fold(cpu);
+	cpu->counting = true;
+	owners = &cpu->share->split.owners;
 	identity = pmc_identify(pass->by, task);
 	row = pmc_rows_guess(owners, identity.key[0] + identity.key[1]);
 	if (likely(row->head.key[0] == identity.key[0] && row->head.key[1] == identity.key[1] &&
@@ -75,9 +76,7 @@ static __always_inline void pmc_owner_runs(struct pmc_pass_state *pass, struct p
 		cpu->owner = (void *)row - owners->rows;
 		cpu->totals = row->counts;
 	} else {
-		struct pmc_identity copy = identity;
-
-		pmc_owner_use(cpu, &copy);
+		pmc_owner_find(cpu, task);
 	}
 }
 

@@ -30,14 +30,13 @@ static __always_inline bool pmc_target_counts(const struct pmc_pass_state *pass,
 }
 
 /* The counters run on. A switch between two counted tasks, or two others, reads none. */
-static inline void pmc_target_runs(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
-				   const struct task_struct *task)
+static __always_inline void pmc_target_runs(struct pmc_cpu *cpu, bool counted)
 {
-	if (cpu->pass && cpu->counting != pmc_target_has(pass, task)) {
-		pmc_cpu_fold(cpu);
-		cpu->counting = !cpu->counting;
-		cpu->owner = cpu->counting ? PMC_OWNER_TARGET : PMC_OWNER_OTHER;
-	}
+	if (cpu->counting == counted)
+		return;
+	pmc_cpu_fold(cpu);
+	cpu->counting = counted;
+	cpu->owner = counted ? PMC_OWNER_TARGET : PMC_OWNER_OTHER;
 }
 
 #endif

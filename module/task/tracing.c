@@ -39,7 +39,8 @@ static void on_switch(void *data, PMC_SWITCH_ARGS)
 	struct pmc_pass_state *pass = data;
 
 	if (pass->by_task) {
-		pmc_target_runs(pass, cpu, next);
+		if (cpu->pass)
+			pmc_target_runs(cpu, pmc_target_has(pass, next));
 		if (unlikely(pmc_task_is_dead(prev)))
 			pmc_target_remove(pass, prev);
 	}

@@ -144,10 +144,10 @@ int main(int argc, char **argv)
 	command = argv + 2;
 	if (!strcmp(mode, "switch")) {
 		open_pipes();
-		printf("%ld ", (long)(LEAST(TRUE_INSTRUCTIONS, 2000, round_trip()) -
+		printf("%ld ", (long)(LEAST(TRUE_INSTRUCTIONS, 500, round_trip()) -
 				      LEAST(TRUE_INSTRUCTIONS, 2000, (void)0)));
-		printf("%ld\n", (long)(LEAST(TRUE_MSR_ACCESSES, 2000, round_trip()) -
-				       LEAST(TRUE_MSR_ACCESSES, 2000, (void)0)));
+		printf("%ld\n", (long)(LEAST(TRUE_MSR_ACCESSES, 100, round_trip()) -
+				       LEAST(TRUE_MSR_ACCESSES, 100, (void)0)));
 	} else if (!strcmp(mode, "peer")) {
 		open_pipes();
 		while (read(ping, &byte, 1) == 1 && write(pong, &byte, 1) == 1)
