@@ -7,12 +7,15 @@
 #include "import/import.h"
 
 enum {
-	PMC_KEY_DECIMAL_MARK = PMC_KEYS_IMPORT
+	PMC_KEY_DECIMAL_MARK = PMC_KEYS_IMPORT,
+	PMC_KEY_CPU_MODEL
 };
 
 /* clang-format off */
 #define PMC_OPTION_DECIMAL_MARK \
 	{ "decimal-mark", PMC_KEY_DECIMAL_MARK, "MARK", "'.' or ',', for numbers like 1.234" }
+#define PMC_OPTION_CPU_MODEL \
+	{ "cpu", PMC_KEY_CPU_MODEL, "MODEL", "the core on which raw codes were counted" }
 /* clang-format on */
 
 /* Returns whether @key was one of them. Exits on wrong usage. */

@@ -8,8 +8,6 @@
 #include "import/span.h"
 
 #define CHUNK (1 << 16)
-/* ASCII's "substitute", for a NUL. Dropping that would join the digits on its two sides. */
-#define SUB 0x1a
 
 static int too_large(struct pmc_error *error)
 {
@@ -110,43 +108,24 @@ static const char *copy_non_ascii(const char *in, char **out)
 	return in + 1;
 }
 
-static bool is_padding(char c)
-{
-	return pmc_is_blank(c) || c == SUB || c == '`';
-}
-
-static const char *skip_marks(const char *at)
-{
-	for (;;) {
-		size_t run = strspn(at, "-+;%!*");
-
-		/* These are marks only before a blank: they also start numbers and empty fields. */
-		if (run && pmc_is_blank(at[run]))
-			at += run;
-		else if (is_padding(*at) || *at == '#' || *at == '>')
-			at++;
-		else if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
-			at += strspn(at, "/*!");
-		else
-			return at;
-	}
-}
-
-/* Trims the line from @start to @end where it lies, and returns where the next one goes. */
+/* Trims the end of the line from @start to @end, and returns where the next one goes. */
 static char *finish_line(char *start, char *end)
 {
-	const char *first;
-
-	*end = '\0';
-	first = skip_marks(start);
-	if (end - first >= 2 && end[-2] == '*' && end[-1] == '/')
+	if (end - start >= 2 && end[-2] == '*' && end[-1] == '/')
 		end -= 2;
-	while (end > first && is_padding(end[-1]))
+	while (end > start && pmc_is_padding(end[-1]))
 		end--;
-	memmove(start, first, (size_t)(end - first));
-	start += end - first;
-	*start = '\n';
-	return start + 1;
+	*end = '\n';
+	return end + 1;
+}
+
+/* The length of Markdown's bold or code mark at @in, if a word starts or ends there. */
+static size_t emphasis_length(const char *in, char before)
+{
+	size_t length = *in == '`' ? 1 : in[0] == '*' && in[1] == '*' ? 2 : 0;
+
+	return length && (strchr(" \t|", before) || strchr(" \t\r\n|:,*`", in[length])) && in[length] != *in &&
+	       before != *in && before != '/' ? length : 0;
 }
 
 /* The text only shrinks, apart from a missing last newline, so this works in place. */
@@ -174,10 +153,12 @@ static void clean(GString *text)
 			in = skip_escape(in);
 		} else if (c < ' ' && c != '\t') {
 			if (!*in++)
-				*out++ = SUB;
+				*out++ = PMC_SUB;
 		} else if (c >= 0x80 && !quoted) {
 			/* The strings of a JSON record are data, and stay as they are. */
 			in = copy_non_ascii(in, &out);
+		} else if (!quoted && emphasis_length(in, out > line ? out[-1] : ' ')) {
+			in += c == '*' ? 2 : 1;
 		} else {
 			if (c == '\\' && quoted && (in[1] == '"' || in[1] == '\\'))
 				*out++ = *in++;
@@ -195,8 +176,10 @@ static void clean(GString *text)
 static size_t first_line_not_utf8(const char *line)
 {
 	for (size_t number = 1, length; *line; number++, line += length + 1) {
+		while (pmc_is_padding(*line))
+			line++;
 		length = (size_t)(strchr(line, '\n') - line);
-		if ((memchr(line, SUB, length) ||
+		if ((memchr(line, PMC_SUB, length) ||
 		     (memchr(line, 0xa0, length) && !g_utf8_validate_len(line, length, NULL))) &&
 		    strcspn(line, "0123456789\n") < length)
 			return number;
@@ -204,7 +187,7 @@ static size_t first_line_not_utf8(const char *line)
 	return 0;
 }
 
-int pmc_decode_file(FILE *file, char **text, size_t *not_utf8, struct pmc_error *error)
+int pmc_decode_file(FILE *file, GString **text, size_t *not_utf8, struct pmc_error *error)
 {
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	int result = read_all(file, bytes, error);
@@ -216,6 +199,6 @@ int pmc_decode_file(FILE *file, char **text, size_t *not_utf8, struct pmc_error 
 		return result;
 	clean(bytes);
 	*not_utf8 = first_line_not_utf8(bytes->str);
-	*text = g_string_free(g_steal_pointer(&bytes), false);
+	*text = g_steal_pointer(&bytes);
 	return 0;
 }

@@ -6,6 +6,10 @@
 
 /* A summary is this close to the sum of the rounded values that it sums up. */
 #define SAME_TOTAL 0.001
+/* Groups that all had counters ran for the same time, within this fraction. */
+#define SAME_GROUP_TIME 0.0001
+/* How many lines ahead a group's new event is looked for. */
+#define MAX_LOOK_AHEAD 4096
 
 /* One event in one place, such as a CPU. */
 struct placed_event {
@@ -26,7 +30,11 @@ struct pmc_run {
 	double first_time, longest; /* the end of the first interval; the longest after it */
 	size_t interval; /* from 1 */
 	size_t last_line, gap;
-	double runtime; /* of the last row */
+	double runtime, share; /* of the last row */
+	double first_runtime;
+	const struct placed_event *last_placed;
+	bool last_absent, may_be_means;
+	GHashTable *words; /* its events, as pmc_find_event() sees them */
 	GPtrArray *records; /* one for each cgroup */
 	GPtrArray *sums; /* of pmc_row_sum, one for each count of those records */
 	GHashTable *records_by_cgroup, *sums_by_key, *placed_events;
@@ -34,7 +42,7 @@ struct pmc_run {
 	struct ambiguous_value ambiguous[2]; /* the first "1.234" and the first "1,234" */
 };
 
-static struct pmc_run *new_run(const struct pmc_stdin_replay_row *row, size_t line)
+static struct pmc_run *new_run(const struct pmc_import_row *row, size_t line)
 {
 	struct pmc_run *run = g_new(struct pmc_run, 1);
 
@@ -44,6 +52,9 @@ static struct pmc_run *new_run(const struct pmc_stdin_replay_row *row, size_t li
 		.first_time = row->time,
 		.interval = 1,
 		.last_line = line,
+		.first_runtime = row->runtime,
+		.may_be_means = row->may_be_mean,
+		.words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.records = pmc_records_new(),
 		.sums = g_ptr_array_new_with_free_func(g_free),
 		.records_by_cgroup = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -69,6 +80,7 @@ void pmc_run_discard(struct pmc_importer *importer)
 	g_hash_table_unref(run->records_by_cgroup);
 	g_hash_table_unref(run->sums_by_key);
 	g_hash_table_unref(run->placed_events);
+	g_hash_table_unref(run->words);
 	g_string_free(run->key, true);
 	g_free(run);
 }
@@ -76,6 +88,7 @@ void pmc_run_discard(struct pmc_importer *importer)
 /*
  * These tools print whole counts, so the mark in "1,234" groups digits. That is safe only while
  * nothing in the run uses the same mark for decimals, or groups digits with the other one.
+ * A table may hold means, so there some number must show it.
  */
 static int check_ambiguous(struct pmc_importer *importer)
 {
@@ -83,7 +96,7 @@ static int check_ambiguous(struct pmc_importer *importer)
 	unsigned int marks = importer->run_info.marks;
 
 	for (unsigned int i = 0; i < 2 && !importer->decimal_mark; i++)
-		if (values[i].line && (marks & (i + 1) || (!marks && values[!i].line)))
+		if (values[i].line && (marks & (i + 1) || (!marks && (values[!i].line || importer->run->may_be_means))))
 			return pmc_import_ambiguous(importer, values[i].line,
 						    pmc_span_of(values[i].text));
 	return 0;
@@ -150,7 +163,7 @@ static int add_records(struct pmc_importer *importer)
 		if (run->gap)
 			pmc_import_warn_gap(record, run->gap);
 	}
-	return pmc_import_end_formats(importer, false) ?:
+	return pmc_import_end_formats(importer) ?:
 		       pmc_import_add_records(importer, run->records);
 }
 
@@ -162,10 +175,44 @@ int pmc_run_end(struct pmc_importer *importer)
 	return result;
 }
 
-static bool fits(const struct pmc_run *run, const struct pmc_stdin_replay_row *row)
+static bool fits(const struct pmc_run *run, const struct pmc_import_row *row)
 {
 	return !strcmp(run->tool, row->tool) && (run->time < 0) == (row->time < 0) &&
 	       row->time >= run->time;
+}
+
+/* Whether an event that the run lacks follows @row before its own event comes back. */
+static bool brings_new_event(const struct pmc_importer *importer, const struct pmc_import_row *row)
+{
+	const char *cursor = importer->next;
+	bool in_places = row->place.length;
+	char line[1024];
+
+	for (int i = 0; i < MAX_LOOK_AHEAD && pmc_import_peek(&cursor, line, sizeof(line)) && *line; i++) {
+		g_autofree char *word = pmc_span_dup(pmc_find_event(importer->names, line));
+
+		if (!*word)
+			continue;
+		if (!g_hash_table_contains(importer->run->words, word))
+			return true;
+		in_places &= pmc_span_is(row->event, word);
+		if (pmc_span_is(row->event, word) && !in_places)
+			break;
+	}
+	return false;
+}
+
+/* perf stat -M counts an event again in each group that needs it, over the same time. */
+static bool is_further_group(const struct pmc_importer *importer, const struct pmc_import_row *row)
+{
+	const struct pmc_run *run = importer->run;
+	double within = row->share < 1 ? PMC_SAME_RUNTIME : SAME_GROUP_TIME;
+
+	if (!row->runtime || !row->share ||
+	    fabs(row->runtime * run->share - run->runtime * row->share) > within * row->runtime * run->share)
+		return false;
+	return (row->runtime == run->runtime && row->runtime != run->first_runtime) ||
+	       brings_new_event(importer, row);
 }
 
 /*
@@ -173,7 +220,7 @@ static bool fits(const struct pmc_run *run, const struct pmc_stdin_replay_row *r
  * the run's first event, or follows other text.
  */
 static bool starts_again(const struct pmc_importer *importer,
-			 const struct pmc_stdin_replay_row *row, const struct placed_event *placed)
+			 const struct pmc_import_row *row, const struct placed_event *placed)
 {
 	const struct pmc_run *run = importer->run;
 	bool after_gap = importer->last_gap > run->last_line;
@@ -182,60 +229,64 @@ static bool starts_again(const struct pmc_importer *importer,
 		return false;
 	if (importer->run_info.has_heading || row->time >= 0)
 		return after_gap && placed->opened_run;
-	return after_gap || placed->opened_run;
+	return after_gap || (placed->opened_run && !is_further_group(importer, row));
 }
 
-/* The row's event and cgroup, and @last. */
-static const char *key_of(struct pmc_run *run, const struct pmc_stdin_replay_row *row,
-			  struct pmc_span last)
+/* The row's cgroup and label; then, unless @last is NULL, its event and that. */
+static const char *key_of(struct pmc_run *run, const struct pmc_import_row *row,
+			  const struct pmc_span *last)
 {
+	const struct pmc_span *parts[] = { &row->cgroup, &row->label, &row->event, last };
+
 	g_string_truncate(run->key, 0);
-	g_string_append_len(run->key, row->event.at, (gssize)row->event.length);
-	g_string_append_c(run->key, '\n');
-	g_string_append_len(run->key, row->cgroup.at, (gssize)row->cgroup.length);
-	g_string_append_c(run->key, '\n');
-	return g_string_append_len(run->key, last.at, (gssize)last.length)->str;
+	for (size_t i = 0; i < (last ? 4 : 2); i++) {
+		g_string_append_len(run->key, parts[i]->at, (gssize)parts[i]->length);
+		g_string_append_c(run->key, '\n');
+	}
+	return run->key->str;
 }
 
-static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_stdin_replay_row *row)
+static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_import_row *row)
 {
-	g_autofree char *cgroup = pmc_span_dup(row->cgroup);
-	struct pmc_record *record = g_hash_table_lookup(run->records_by_cgroup, cgroup);
+	struct pmc_record *record = g_hash_table_lookup(run->records_by_cgroup, key_of(run, row, NULL));
 
 	if (record)
 		return record;
 	record = pmc_record_new();
 	record->tool = row->tool;
-	if (*cgroup) {
-		record->target = pmc_record_textf(record, "cgroup %s", cgroup);
-		record->label = record->target;
-	}
+	if (row->cgroup.length)
+		record->target = pmc_record_textf(record, "cgroup %.*s", (int)row->cgroup.length, row->cgroup.at);
+	record->label = record->target;
+	if (row->label.length)
+		record->label = pmc_record_textf(record, "%.*s%s%s", (int)row->label.length, row->label.at,
+						 record->target ? " " : "", record->target ?: "");
 	g_ptr_array_add(run->records, record);
-	g_hash_table_insert(run->records_by_cgroup, g_steal_pointer(&cgroup), record);
+	g_hash_table_insert(run->records_by_cgroup, g_strdup(run->key->str), record);
 	return record;
 }
 
 /* Finds or makes the sum for the event's @nth listing, from 0. */
-static int sum_for(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
+static int sum_for(struct pmc_importer *importer, const struct pmc_import_row *row,
 		   size_t nth, struct pmc_row_sum **sum)
 {
 	g_autofree char *number = g_strdup_printf("%zu", nth);
 	struct pmc_run *run = importer->run;
-	const char *key = key_of(run, row, pmc_span_of(number));
+	struct pmc_span listing = pmc_span_of(number);
 	struct pmc_record *record;
 
-	*sum = g_hash_table_lookup(run->sums_by_key, key);
+	*sum = g_hash_table_lookup(run->sums_by_key, key_of(run, row, &listing));
 	if (*sum)
 		return 0;
 	record = record_for(run, row);
 	if (run->records->len > PMC_IMPORT_MAX_RECORDS)
-		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d cgroups",
+		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d cgroups or labels",
 				       PMC_IMPORT_MAX_RECORDS);
 	if (record->counts->len == PMC_IMPORT_MAX_EVENTS)
 		return pmc_import_too_many_events(importer);
 	*sum = pmc_row_sum_new(record, row);
 	g_ptr_array_add(run->sums, *sum);
-	g_hash_table_insert(run->sums_by_key, g_strdup(key), *sum);
+	g_hash_table_insert(run->sums_by_key, g_strdup(key_of(run, row, &listing)), *sum);
+	g_hash_table_add(run->words, pmc_span_dup(pmc_find_event(importer->names, importer->current)));
 	if (nth)
 		pmc_record_warn(record,
 				"%s is listed more than once in one run; each is kept apart",
@@ -244,14 +295,18 @@ static int sum_for(struct pmc_importer *importer, const struct pmc_stdin_replay_
 }
 
 /* Opens a new run if @row needs one, and finds the sum that @row belongs to. */
-static int place_row(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
+static int place_row(struct pmc_importer *importer, const struct pmc_import_row *row,
 		     struct pmc_row_sum **sum)
 {
 	struct pmc_run *run = importer->run;
 	struct placed_event *placed =
-		run ? g_hash_table_lookup(run->placed_events, key_of(run, row, row->place)) : NULL;
+		run ? g_hash_table_lookup(run->placed_events, key_of(run, row, &row->place)) : NULL;
 	int result;
 
+	if (placed && placed == run->last_placed && row->absent != run->last_absent && row->time == run->time) {
+		*sum = placed->sum;
+		return 0;
+	}
 	if (run && (!fits(run, row) || starts_again(importer, row, placed))) {
 		result = pmc_run_end(importer);
 		if (result)
@@ -266,7 +321,7 @@ static int place_row(struct pmc_importer *importer, const struct pmc_stdin_repla
 	if (!placed) {
 		placed = g_new0(struct placed_event, 1);
 		placed->opened_run = !run->sums->len;
-		g_hash_table_insert(run->placed_events, g_strdup(key_of(run, row, row->place)),
+		g_hash_table_insert(run->placed_events, g_strdup(key_of(run, row, &row->place)),
 				    placed);
 		result = sum_for(importer, row, 0, &placed->sum);
 		if (result)
@@ -277,12 +332,14 @@ static int place_row(struct pmc_importer *importer, const struct pmc_stdin_repla
 	run->time = row->time;
 	placed->repeats = placed->interval == run->interval ? placed->repeats + 1 : 0;
 	placed->interval = run->interval;
+	run->last_placed = placed;
+	run->last_absent = row->absent;
 	*sum = placed->sum;
 	return placed->repeats ? sum_for(importer, row, placed->repeats, sum) : 0;
 }
 
 /* Keeps what @row tells of its run as a whole. */
-static void update_run(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
+static void update_run(struct pmc_importer *importer, const struct pmc_import_row *row,
 		       const struct pmc_number *number)
 {
 	struct pmc_run_info *info = &importer->run_info;
@@ -295,6 +352,7 @@ static void update_run(struct pmc_importer *importer, const struct pmc_stdin_rep
 		run->gap = importer->last_gap;
 	run->last_line = importer->line;
 	run->runtime = row->runtime;
+	run->share = row->share;
 	info->certain |= row->certain;
 	info->marks |= row->marks | number->decimal_mark;
 	if (number->ambiguous_mark && !run->ambiguous[number->ambiguous_mark - 1].line) {
@@ -306,14 +364,14 @@ static void update_run(struct pmc_importer *importer, const struct pmc_stdin_rep
 	}
 }
 
-int pmc_run_add(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row)
+int pmc_run_add(struct pmc_importer *importer, const struct pmc_import_row *row)
 {
 	struct pmc_row_value value;
 	struct pmc_row_sum *sum;
 	int result;
 
 	if (row->event.length > PMC_IMPORT_MAX_NAME || row->place.length > PMC_IMPORT_MAX_NAME ||
-	    row->cgroup.length > PMC_IMPORT_MAX_NAME)
+	    row->cgroup.length > PMC_IMPORT_MAX_NAME || row->label.length > PMC_IMPORT_MAX_NAME)
 		return pmc_import_fail(importer, -E2BIG,
 				       "a name is longer than the limit of %d bytes",
 				       PMC_IMPORT_MAX_NAME);

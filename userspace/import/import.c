@@ -2,24 +2,25 @@
 /* Offering each line of a file to the formats, and naming the records that come of it. */
 #include "import/decode.h"
 #include "import/formats/formats.h"
+#include "import/streams.h"
 
 /* Each line is offered to them in this order, from the strictest grammar to the loosest. */
 static const struct pmc_import_format *const formats[] = {
 	&pmc_json_document_format, &pmc_perf_json_format, &pmc_likwid_format,
-	&pmc_perf_csv_format,	   &pmc_perf_text_format, &pmc_name_value_format,
+	&pmc_table_format, &pmc_perf_csv_format,	   &pmc_perf_text_format, &pmc_name_value_format,
 };
 
 #define NOT_UTF8                                                                          \
 	"line %zu is not UTF-8, and may hide a count: if the file has another encoding, " \
 	"convert it with iconv -f ENCODING -t UTF-8"
 
-int pmc_import_end_formats(struct pmc_importer *importer, bool end_of_file)
+int pmc_import_end_formats(struct pmc_importer *importer)
 {
 	int result = 0;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(formats) && !result; i++)
 		if (formats[i]->end)
-			result = formats[i]->end(importer, importer->format_states[i], end_of_file);
+			result = formats[i]->end(importer, importer->format_states[i]);
 	return result;
 }
 
@@ -29,7 +30,7 @@ static bool is_further_metric(const char *line)
 	struct pmc_span word = pmc_span_word(line);
 
 	return (g_ascii_isdigit(*line) && (pmc_span_has(word, '.') || pmc_span_has(word, ','))) ||
-	       strstr(line, "  # ") || strstr(line, ",,,") || strstr(line, ";;;") ||
+	       strstr(line, "  # ") || strstr(line, "%)") || strstr(line, "% )") || strstr(line, ",,,") || strstr(line, ";;;") ||
 	       strstr(line, "\"metric-value\"");
 }
 
@@ -46,8 +47,11 @@ static int read_line(struct pmc_importer *importer, const char *line)
 	for (size_t i = 0; *line && i < G_N_ELEMENTS(formats); i++) {
 		int result = 0;
 
+		importer->rest = "";
 		if (formats[i]->read_line)
 			result = formats[i]->read_line(importer, importer->format_states[i], line);
+		if (result > 0)
+			pmc_unread_check(importer, importer->rest, false);
 		if (result == -EBADMSG)
 			damaged = result;
 		else if (result)
@@ -55,7 +59,7 @@ static int read_line(struct pmc_importer *importer, const char *line)
 	}
 	if (!is_further_metric(line))
 		importer->last_gap = importer->line;
-	pmc_unread_check(importer, line);
+	pmc_unread_check(importer, line, true);
 	return damaged;
 }
 
@@ -69,57 +73,33 @@ static int read_block(struct pmc_importer *importer, const char *start, const ch
 	return result;
 }
 
-static int read_lines(struct pmc_importer *importer, char *text)
+static int read_lines(struct pmc_importer *importer, const struct pmc_stream *stream)
 {
-	int result;
+	int result = 0;
+	guint index = 0;
 
-	importer->text = pmc_span_of(text);
-	for (char *line = text, *end; *line; line = end + 1) {
-		const char *block_end = line;
+	for (char *line = stream->text->str, *end; *line && result >= 0; line = end + 1) {
+		const char *last = line;
 
-		importer->line++;
+		importer->line = pmc_stream_line(stream, index++);
 		end = strchr(line, '\n');
-		result = read_block(importer, line, &block_end);
-		if (result < 0)
-			return result;
-		if (result) {
-			for (; end < block_end; end = strchr(end + 1, '\n'))
-				importer->line++;
-			continue;
-		}
-		if ((size_t)(end - line) > PMC_IMPORT_MAX_LINE)
+		importer->current = "";
+		importer->next = end + 1;
+		result = read_block(importer, line, &last);
+		if (!result && (size_t)(end - line) > PMC_IMPORT_MAX_LINE)
 			return pmc_import_fail(importer, -E2BIG, "longer than the limit of %lu MiB",
 					       PMC_IMPORT_MAX_LINE >> 20);
-		*end = '\0';
-		result = read_line(importer, line);
-		*end = '\n';
-		if (result)
-			return result;
+		if (!result) {
+			*end = '\0';
+			importer->current = line;
+			result = read_line(importer, line);
+			*end = '\n';
+			last = importer->next - 1;
+		}
+		for (; end < last; end = strchr(end + 1, '\n'))
+			index++;
 	}
-	result = pmc_run_end(importer);
-	return result ?: pmc_import_end_formats(importer, true);
-}
-
-static int nothing_found(struct pmc_importer *importer)
-{
-	struct pmc_error *error = importer->error;
-	const char *text = importer->text.at;
-
-	if (importer->n_unread) {
-		pmc_import_error(importer, importer->unread[0],
-				 "it seems to hold a count, but cannot be read");
-		pmc_error_fix(error,
-			      "write it in ASCII, with no text or empty column in front, %s; %s",
-			      "and '#' before any remark",
-			      "if that text names hosts, make a file for each");
-		return -EINVAL;
-	}
-	if (!text[strspn(text, "\n")])
-		return pmc_fail(error, -EINVAL, "it is empty");
-	pmc_error_set(error, "no counts found in it");
-	pmc_error_fix(error, "give it a --json record, the output of perf stat (which goes to %s",
-		      "standard error) or likwid-perfctr, or lines like 'EVENT: 123'");
-	return -EINVAL;
+	return result < 0 ? result : pmc_run_end(importer) ?: pmc_import_end_formats(importer);
 }
 
 /* A format's label tells the file's runs apart, and follows @name. A saved label is kept. */
@@ -136,7 +116,7 @@ static void label_record(struct pmc_record *record, const char *name, guint inde
 	record->label = pmc_record_text(record, label->str);
 }
 
-static int read_text(struct pmc_importer *importer, char *text)
+static int read_stream(struct pmc_importer *importer, const struct pmc_stream *stream)
 {
 	void *states[G_N_ELEMENTS(formats)];
 	int result;
@@ -144,15 +124,16 @@ static int read_text(struct pmc_importer *importer, char *text)
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
 		states[i] = formats[i]->new_state ? formats[i]->new_state() : NULL;
 	importer->format_states = states;
-	importer->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	importer->source = stream->name;
+	importer->text = (struct pmc_span){ stream->text->str, stream->text->len };
+	importer->last_gap = 0;
+	importer->overlap = 0;
 
-	result = read_lines(importer, text);
-	if (!result && !importer->records->len)
-		result = nothing_found(importer);
+	result = read_lines(importer, stream);
 
 	pmc_run_discard(importer);
-	g_free(importer->cpu_name);
-	g_hash_table_unref(importer->names);
+	g_clear_pointer(&importer->cpu_name, g_free);
+	importer->source = NULL;
 	importer->format_states = NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
 		if (formats[i]->free_state)
@@ -160,17 +141,36 @@ static int read_text(struct pmc_importer *importer, char *text)
 	return result == -EBADMSG ? -EINVAL : result;
 }
 
+/* Takes @text. */
+static int read_text(struct pmc_importer *importer, GString *text)
+{
+	g_autoptr(GPtrArray) streams = NULL;
+	int result = 0;
+
+	pmc_unread_survey(importer, text->str);
+	streams = pmc_split_streams(importer->names, text);
+	for (guint i = 0; i < streams->len && !result; i++)
+		result = read_stream(importer, streams->pdata[i]);
+	if (!result && !importer->records->len)
+		result = pmc_import_add_records(importer, importer->last_resort);
+	return result ?: importer->records->len ? 0 : pmc_unread_refuse(importer);
+}
+
 int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 		      const struct pmc_import_options *options, struct pmc_error *error)
 {
 	g_autoptr(GPtrArray) records = pmc_records_new();
+	g_autoptr(GPtrArray) last_resort = pmc_records_new();
+	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct pmc_error inner = { 0 };
 	struct pmc_importer importer = {
 		.decimal_mark = pmc_mark_of(options->decimal_mark),
 		.error = &inner,
+		.names = names,
 		.records = records,
+		.last_resort = last_resort,
 	};
-	g_autofree char *text = NULL;
+	GString *text;
 	size_t not_utf8 = 0;
 	int result = pmc_decode_file(file, &text, &not_utf8, &inner);
 
@@ -188,6 +188,8 @@ int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 	for (guint i = 0; i < records->len; i++) {
 		struct pmc_record *record = g_steal_pointer(&records->pdata[i]);
 
+		if (!record->saved)
+			pmc_names_complete(record, options->machine);
 		if (not_utf8)
 			pmc_record_warn(record, NOT_UTF8, not_utf8);
 		pmc_unread_warn(&importer, record);

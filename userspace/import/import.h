@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Reading records from files: our own JSON, and the output of perf stat, likwid and PAPI. */
+/* Reading records from files: our own JSON, and the output of other tools. */
 #ifndef PMC_IMPORT_IMPORT_H
 #define PMC_IMPORT_IMPORT_H
 
+#include "lib/machine/machine.h"
 #include "record/record.h"
 
 /* docs/report.md states these. */
@@ -16,6 +17,7 @@
 
 struct pmc_import_options {
 	char decimal_mark; /* '.' or ','; 0 to take it from the file */
+	const struct pmc_machine *machine; /* on which raw codes were counted, or NULL */
 };
 
 /*

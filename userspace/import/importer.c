@@ -2,8 +2,28 @@
 /* Collecting a file's records, and the messages that several formats give. */
 #include "import/importer.h"
 
+bool pmc_import_peek(const char **cursor, char *line, size_t size)
+{
+	const char *end = strchr(*cursor, '\n');
+
+	if (!end)
+		return false;
+	*(char *)mempcpy(line, *cursor, MIN((size_t)(end - *cursor), size - 1)) = '\0';
+	*cursor = end + 1;
+	return true;
+}
+
+void pmc_import_label(const struct pmc_importer *importer, struct pmc_record *record)
+{
+	if (importer->source && record->label)
+		record->label = pmc_record_textf(record, "%s %s", importer->source, record->label);
+	else if (importer->source)
+		record->label = pmc_record_text(record, importer->source);
+}
+
 int pmc_import_add_record(struct pmc_importer *importer, struct pmc_record *record)
 {
+	pmc_import_label(importer, record);
 	g_ptr_array_add(importer->records, record);
 	if (importer->records->len > PMC_IMPORT_MAX_RECORDS)
 		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d runs in a file",
@@ -44,8 +64,10 @@ int pmc_import_ambiguous(struct pmc_importer *importer, size_t line, struct pmc_
 int pmc_import_not_a_count(struct pmc_importer *importer, struct pmc_span value,
 			   struct pmc_span event)
 {
-	pmc_import_error(importer, importer->line, "'%.*s' is not a count of %.*s",
-			 pmc_span_quoted(value), value.at, pmc_span_quoted(event), event.at);
+	pmc_import_error(importer, importer->line, "'%.*s' is %snot a count of %.*s",
+			 pmc_span_quoted(value), value.at,
+			 pmc_span_has(value, '%') ? "a percentage, " : "", pmc_span_quoted(event),
+			 event.at);
 	pmc_error_fix(importer->error, "restore the whole number, or remove the line");
 	return -EBADMSG;
 }

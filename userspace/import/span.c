@@ -43,17 +43,18 @@ int pmc_span_index(struct pmc_span span, const char *prefix)
 	return (int)MIN(index, INT_MAX);
 }
 
-struct pmc_span pmc_span_field(const char **cursor, char separator)
+struct pmc_span pmc_span_field(const char **cursor, const char *separator)
 {
 	const char *start = *cursor, *close = NULL, *end;
 
-	while (*start == ' ' && separator != ' ')
+	while (*start == ' ' && *separator != ' ')
 		start++;
 	/* perf's "<not counted>" is one field even where spaces separate them. */
 	if (*start == '"' || *start == '<')
 		close = strchr(start + 1, *start == '"' ? '"' : '>');
-	end = strchrnul(close ? close : start, separator);
-	*cursor = *end ? end + 1 : NULL;
+	end = strstr(close ?: start, separator);
+	*cursor = end ? end + strlen(separator) : NULL;
+	end = end ?: start + strlen(start);
 	if (close && *start == '"' && !pmc_span_trim(pmc_span_between(close + 1, end)).length)
 		return pmc_span_trim(pmc_span_between(start + 1, close));
 	return pmc_span_trim(pmc_span_between(start, end));

@@ -23,6 +23,15 @@ static inline bool pmc_is_blank(char c)
 	return c == ' ' || c == '\t';
 }
 
+/* ASCII's "substitute" stands for a NUL. Dropping that would join the digits on its two sides. */
+#define PMC_SUB 0x1a
+
+/* What means nothing at either end of a line. */
+static inline bool pmc_is_padding(char c)
+{
+	return pmc_is_blank(c) || c == PMC_SUB || c == '`';
+}
+
 static inline const char *pmc_skip_blanks(const char *at)
 {
 	while (pmc_is_blank(*at))
@@ -85,6 +94,6 @@ int pmc_span_index(struct pmc_span span, const char *prefix);
  * The field at *@cursor, trimmed and without its quotes. Moves *@cursor past the separator, or
  * sets it to NULL after the last field.
  */
-struct pmc_span pmc_span_field(const char **cursor, char separator);
+struct pmc_span pmc_span_field(const char **cursor, const char *separator);
 
 #endif

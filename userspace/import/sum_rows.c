@@ -4,10 +4,7 @@
 
 #include "import/sum_rows.h"
 
-/* Events that ran throughout one run are started and stopped within this fraction of it. */
-#define SAME_RUNTIME 0.02
-
-int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
+int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_import_row *row,
 		       struct pmc_row_value *value)
 {
 	struct pmc_number *number = &value->number;
@@ -35,12 +32,12 @@ int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_stdin_rep
 	if (!pmc_number_scale(number, milliseconds ? 6 : 0, &value->count))
 		return pmc_import_fail(importer, -EBADMSG, "'%.*s' is too large to be a count",
 				       pmc_span_quoted(row->value), row->value.at);
-	value->status = row->share < 1 || number->rounded ? PMC_ESTIMATED : PMC_COUNTED;
+	value->status = row->share < 1 || number->rounded || row->estimated ? PMC_ESTIMATED : PMC_COUNTED;
 	return 0;
 }
 
 struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
-				    const struct pmc_stdin_replay_row *row)
+				    const struct pmc_import_row *row)
 {
 	struct pmc_row_sum *sum = g_new0(struct pmc_row_sum, 1);
 	g_autofree char *event = pmc_span_dup(row->event);
@@ -54,7 +51,7 @@ struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
 	return sum;
 }
 
-static void describe(struct pmc_row_sum *sum, const struct pmc_stdin_replay_row *row,
+static void describe(struct pmc_row_sum *sum, const struct pmc_import_row *row,
 		     const struct pmc_row_value *value)
 {
 	struct pmc_count *count = sum->count;
@@ -77,7 +74,7 @@ static void describe(struct pmc_row_sum *sum, const struct pmc_stdin_replay_row 
 }
 
 int pmc_row_sum_add(struct pmc_importer *importer, struct pmc_row_sum *sum,
-		    const struct pmc_stdin_replay_row *row, const struct pmc_row_value *value)
+		    const struct pmc_import_row *row, const struct pmc_row_value *value)
 {
 	struct pmc_where where = pmc_at(0, 0, row->cpu);
 	int result;
@@ -124,7 +121,7 @@ static void cross_check(const struct pmc_row_sum *first, const struct pmc_row_su
 			"%s has %zu rows and %s has %zu, so their totals do not cover the same work; is the file cut short?",
 			first->count->event, first->rows, other->count->event, other->rows);
 	else if (first->runtime && other->runtime &&
-		 fabs(first->runtime - other->runtime) > SAME_RUNTIME * first->runtime)
+		 fabs(first->runtime - other->runtime) > PMC_SAME_RUNTIME * first->runtime)
 		pmc_record_warn(
 			first->record,
 			"%s and %s ran for different times, so they may come from different runs",

@@ -5,6 +5,9 @@
 
 #include "import/row.h"
 
+/* Events that ran throughout one run are started and stopped within this fraction of it. */
+#define PMC_SAME_RUNTIME 0.02
+
 struct pmc_row_sum {
 	struct pmc_record *record;
 	struct pmc_count *count;
@@ -23,13 +26,13 @@ struct pmc_row_value {
 };
 
 /* -EBADMSG if the value cannot be a count. */
-int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_stdin_replay_row *row,
+int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_import_row *row,
 		       struct pmc_row_value *value);
 /* Appends a count for the row's event to @record. To g_free(). */
 struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
-				    const struct pmc_stdin_replay_row *row);
+				    const struct pmc_import_row *row);
 int pmc_row_sum_add(struct pmc_importer *importer, struct pmc_row_sum *sum,
-		    const struct pmc_stdin_replay_row *row, const struct pmc_row_value *value);
+		    const struct pmc_import_row *row, const struct pmc_row_value *value);
 /* Completes the counts of a run, and warns where they do not fit together. */
 void pmc_row_sums_finish(const GPtrArray *sums);
 

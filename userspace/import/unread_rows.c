@@ -1,85 +1,173 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Telling a row that no format could read from a program's own output, so that it is reported. */
+/* Accounting for what no format read: a line with an event's name and a count is reported. */
 #include "import/formats/perf.h"
 
-/* What parts the words or the fields of any format, and quotes. */
-#define BREAKS " \t,;|@!~^&\""
+/* What parts the words or the fields of any format. Names may have the first two within them. */
+#define ALL_BREAKS ":= \t\n,;|@!~^&\"'()[]{}<>*"
+#define BREAKS (&ALL_BREAKS[2])
 
-static struct pmc_span next_word(const char *at)
+/* Outputs that are not read, each with a text that only it has. */
+static const struct {
+	const char *sign, *name, *fix;
+} foreign[] = {
+	{ " #/op", "JMH's output", "run the benchmark under perf stat, or with -prof perf" },
+	{ "\"primaryMetric\"", "JMH's JSON", "run the benchmark under perf stat" },
+	{ "CpuCount", "likwid's timeline", "run likwid-perfctr without -t, or perf stat with -I" },
+	{ "\"cpu in mhz\"", "the JSON of PAPI 6.0", "measure with PAPI 7 or later" },
+	{ "L3MISS,", "PCM's CSV", "run pcm without -csv" },
+	{ "L3MISS;", "PCM's CSV", "run pcm without -csv" },
+};
+
+static struct pmc_span next_word(const char *at, const char *breaks)
 {
-	at += strspn(at, BREAKS);
-	return (struct pmc_span){ at, strcspn(at, BREAKS) };
+	struct pmc_span word = { at + strspn(at, breaks) };
+
+	word.length = strcspn(word.at, breaks);
+	while (g_ascii_isdigit(*word.at) && word.at[word.length] == ',' && g_ascii_isdigit(word.at[word.length + 1]))
+		word.length += 1 + strspn(word.at + word.length + 1, "0123456789.%");
+	return word;
 }
 
-static bool is_number(struct pmc_span word, bool whole)
+static enum pmc_name_kind kind_of(GHashTable *names, struct pmc_span word)
+{
+	while (word.length && strchr(":=.", pmc_span_end(word)[-1]))
+		word.length--;
+	return g_ascii_isalpha(*word.at) ? pmc_name_kind(names, word) : PMC_NAME_NONE;
+}
+
+/* What follows these is a command line's list of events. */
+static bool is_event_option(struct pmc_span word)
+{
+	return pmc_span_is(word, "-e") || pmc_span_starts(word, "--event") ||
+	       pmc_span_is(word, "-g") || pmc_span_is(word, "-M");
+}
+
+struct pmc_span pmc_find_event(GHashTable *names, const char *line)
+{
+	for (const char *breaks = BREAKS; breaks; breaks = breaks == BREAKS ? ALL_BREAKS : NULL) {
+		struct pmc_span word = next_word(line, breaks);
+
+		for (; word.length && !is_event_option(word);
+		     word = next_word(pmc_span_end(word), breaks))
+			if (kind_of(names, word) == PMC_NAME_EVENT)
+				return word;
+	}
+	return pmc_span_of("");
+}
+
+/* Beside an ordinary word like "cycles" only a whole number is a count, and not a metric. */
+static bool is_count(struct pmc_span word, bool whole)
 {
 	struct pmc_number number;
 
-	return pmc_number_read(word, &number) && !(whole && number.has_decimals);
+	word.length -= word.length && strchr(".kKMG", pmc_span_end(word)[-1]);
+	if (pmc_number_read(word, &number))
+		return !whole || !number.has_decimals;
+	return !whole && word.length && g_ascii_isdigit(*word.at) && strspn(word.at, "0123456789.,") >= word.length;
 }
 
-/* VALUE [UNIT] EVENT. In a command line, such as "-r 5 -e EVENT", an option stands between. */
-static bool has_value_and_event(GHashTable *names, const char *line, enum pmc_name_kind least)
+const char *pmc_find_count(GHashTable *names, const char *line, enum pmc_name_kind least)
 {
-	struct pmc_span word = next_word(line), last = pmc_span_of(""), earlier = last;
+	struct pmc_span last = pmc_span_of(""), word = next_word(line, ALL_BREAKS), event;
+	const char *first = NULL;
 
-	for (; word.length; earlier = last, last = word, word = next_word(pmc_span_end(word))) {
-		bool valued =
-			is_number(last, true) ||
-			(is_number(earlier, false) && !is_number(last, false) && last.at[0] != '-');
-
-		if (valued && pmc_name_kind(names, word) >= least)
-			return true;
+	for (; word.length && !is_event_option(word);
+	     last = word, word = next_word(pmc_span_end(word), ALL_BREAKS)) {
+		if (!first && is_count(word, false))
+			first = word.at;
+		if (least == PMC_NAME_COMMON &&
+		    ((is_count(last, true) && kind_of(names, word) >= least) ||
+		     (is_count(word, true) && kind_of(names, last) >= least)))
+			return first;
 	}
-	return false;
+	event = first ? pmc_find_event(names, line) : last;
+	return first && event.length ? MIN(first, event.at) : NULL;
 }
 
-/* As in a list, or in likwid's tables. */
-static bool starts_with_event(GHashTable *names, const char *line)
+static bool holds_count(const struct pmc_importer *importer, const char *text, bool whole_line)
 {
-	struct pmc_span name = next_word(line);
-	const char *rest = pmc_span_end(name);
-
-	if (name.length && (rest[-1] == ':' || rest[-1] == '='))
-		name.length--;
-	return pmc_name_kind(names, name) >= PMC_NAME_COMMON && strpbrk(rest, "0123456789");
-}
-
-/* Whatever its event is called: the columns of perf stat -x, or a line under perf's heading. */
-static bool has_row_shape(const struct pmc_importer *importer, const char *line)
-{
-	if (!g_ascii_isdigit(*line))
-		return false;
-	return importer->run_info.has_heading || pmc_perf_csv_has_tail(line);
-}
-
-static bool names_a_count(GHashTable *names, const char *line, enum pmc_name_kind least)
-{
-	return strstr(line, "\"counter-value\"") || has_value_and_event(names, line, least);
-}
-
-static bool holds_count(const struct pmc_importer *importer, const char *line)
-{
-	g_autofree char *valid = NULL;
+	enum pmc_name_kind least = PMC_NAME_EVENT;
+	char separator[PMC_SEPARATOR_SIZE];
 	g_autofree char *ascii = NULL;
 
-	/* The formats have judged its shape, and know the lines of perf stat -v for no rows. */
-	if (g_str_is_ascii(line))
-		return names_a_count(importer->names, line, PMC_NAME_EVENT);
-	valid = g_utf8_make_valid(line, -1);
-	ascii = g_str_to_ascii(valid, "C");
-	return names_a_count(importer->names, ascii, PMC_NAME_COMMON) ||
-	       starts_with_event(importer->names, ascii) || has_row_shape(importer, ascii);
+	if (pmc_after(text, PMC_OWN_WARNING))
+		return false;
+	if (!g_str_is_ascii(text)) {
+		g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+		ascii = g_str_to_ascii(valid, "C");
+		text = ascii;
+		/* Under perf's heading, whatever its event is called. */
+		if (whole_line && g_ascii_isdigit(*text) && importer->run_info.has_heading)
+			return true;
+	}
+	/* Programs tell of their cycles too, but not among a tool's rows or as a table. */
+	if (ascii || importer->run || *text == '|')
+		least = PMC_NAME_COMMON;
+	return strstr(text, "\"counter-value\"") || pmc_find_count(importer->names, text, least) ||
+	       (ascii && whole_line && pmc_perf_separator(text, separator));
 }
 
-void pmc_unread_check(struct pmc_importer *importer, const char *line)
+void pmc_unread_add(struct pmc_importer *importer)
 {
-	if (importer->n_unread < G_N_ELEMENTS(importer->unread) && holds_count(importer, line))
+	size_t n = importer->n_unread;
+
+	if (n < G_N_ELEMENTS(importer->unread) && !(n && importer->unread[n - 1] == importer->line))
 		importer->unread[importer->n_unread++] = importer->line;
+}
+
+void pmc_unread_check(struct pmc_importer *importer, const char *text, bool whole_line)
+{
+	if (*text && importer->n_unread < G_N_ELEMENTS(importer->unread) &&
+	    holds_count(importer, text, whole_line))
+		pmc_unread_add(importer);
+}
+
+void pmc_unread_survey(struct pmc_importer *importer, const char *text)
+{
+	const char *sign = text;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(foreign) && !importer->foreign; i++) {
+		if (strstr(text, foreign[i].sign)) {
+			importer->foreign = foreign[i].name;
+			importer->foreign_fix = foreign[i].fix;
+		}
+	}
+	importer->is_empty = !text[strspn(text, "\n")];
+	while (!importer->has_percentages && (sign = strchr(sign, '%'))) {
+		importer->has_percentages = sign > text && (g_ascii_isdigit(sign[-1]) || sign[-1] == ' ');
+		sign++;
+	}
+}
+
+int pmc_unread_refuse(struct pmc_importer *importer)
+{
+	struct pmc_error *error = importer->error;
+
+	if (importer->is_empty)
+		return pmc_fail(error, -EINVAL, "it is empty");
+	if (importer->foreign) {
+		pmc_error_set(error, "this is %s, which pmcctl does not read", importer->foreign);
+		pmc_error_fix(error, "%s", importer->foreign_fix);
+	} else if (importer->n_unread) {
+		pmc_import_error(importer, importer->unread[0],
+				 "it seems to hold a count, but cannot be read");
+		pmc_error_fix(error, "write it in ASCII as 'EVENT: 123', with '#' before any remark");
+	} else if (importer->has_percentages) {
+		pmc_error_set(error, "it has percentages, but not the counts behind them");
+		pmc_error_fix(error, "give it the counts, as perf stat prints them without --metric-only");
+	} else {
+		pmc_error_set(error, "no counts found in it");
+		pmc_error_fix(error, "give it a --json record, the output of perf stat (which goes to %s",
+			      "standard error) or likwid-perfctr, or lines like 'EVENT: 123'");
+	}
+	return -EINVAL;
 }
 
 void pmc_unread_warn(const struct pmc_importer *importer, struct pmc_record *record)
 {
+	if (importer->foreign && !record->saved)
+		pmc_record_warn(record, "the file also holds %s, which is not read", importer->foreign);
 	for (size_t i = 0; i < importer->n_unread; i++)
 		pmc_record_warn(record, "line %zu seems to hold a count, but was not read%s",
 				importer->unread[i],

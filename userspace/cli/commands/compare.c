@@ -132,6 +132,7 @@ static const struct pmc_option options[] = {
 	PMC_OPTION_OUTPUT,
 	PMC_OPTION_PLOT,
 	PMC_OPTION_DECIMAL_MARK,
+	PMC_OPTION_CPU_MODEL,
 	{ NULL },
 };
 

@@ -125,15 +125,16 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
 	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
 	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
-	PMC_OPTION_DECIMAL_MARK, {});
+	PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
 
 const struct pmc_command pmc_command_report = {
 	.name = "report",
 	.summary = "analyse saved records or other tools' output",
 	.usage = "[OPTIONS] FILE...",
 	.details =
-		"Reads records saved with --json, the output of perf stat (text, -x or -j) and of\n"
-		"likwid-perfctr, and lists of 'EVENT: value'. FILE may be - for standard input.\n"
+		"Reads records saved with --json, the output of perf stat (text, -x or -j), likwid,\n"
+		"PCM, PAPI and Google Benchmark, tables with a heading, and lists of 'EVENT: value',\n"
+		"also behind a host, rank or timestamp. FILE may be - for standard input.\n"
 		"Each run is reported apart; several end with one table, a row for each.\n"
 		"Needs neither root nor the module.\n",
 	.example = "pmcctl report perf.txt\n"

@@ -17,14 +17,14 @@ struct pmc_import_format {
 	 * a result of 1, *@last is the last character that it read.
 	 */
 	int (*read_block)(struct pmc_importer *importer, const char *start, const char **last);
-	/* Adds the records that it has held back, since the file ends or another's record follows. */
-	int (*end)(struct pmc_importer *importer, void *state, bool end_of_file);
-	/* What it remembers from line to line, for one file. */
+	/* Adds the records that it has held back, since the stream ends or another's record follows. */
+	int (*end)(struct pmc_importer *importer, void *state);
+	/* What it remembers from line to line, for one stream. */
 	void *(*new_state)(void);
 	void (*free_state)(void *state);
 };
 
 extern const struct pmc_import_format pmc_json_document_format, pmc_likwid_format,
-	pmc_name_value_format, pmc_perf_csv_format, pmc_perf_json_format, pmc_perf_text_format;
+	pmc_name_value_format, pmc_perf_csv_format, pmc_perf_json_format, pmc_perf_text_format, pmc_table_format;
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Finding JSON among other text: our own records, and perf's objects after a tool like jq. */
+/* Finding JSON among other text: our records, other tools' regions, and perf's objects after jq. */
 #include "import/formats/perf.h"
 #include "record/json.h"
 
@@ -10,7 +10,7 @@
 struct extent {
 	const char *end; /* NULL if the brackets never close */
 	size_t bulk; /* the bytes of long strings, such as a record's single calls */
-	bool ours, perfs, too_deep;
+	bool ours, perfs, regions, too_deep;
 };
 
 /* What follows @key and its colon, if that is the string that starts at @at; else NULL. */
@@ -32,6 +32,8 @@ static void look_at_key(const char *at, struct extent *extent)
 		extent->ours = true;
 	if (value_of(at, "\"counter-value\""))
 		extent->perfs = true;
+	if (value_of(at, "\"event_definitions\"") || value_of(at, "\"benchmarks\""))
+		extent->regions = true;
 }
 
 /* Only matches brackets; Jansson does the parsing, once the limits are known to hold. */
@@ -68,11 +70,8 @@ static int read_records(struct pmc_importer *importer, struct pmc_span text)
 {
 	g_autoptr(GPtrArray) found = pmc_records_new();
 	struct pmc_error error = { 0 };
-	int result = pmc_run_end(importer) ?: pmc_import_end_formats(importer, false);
+	int result = pmc_records_parse(found, text.at, text.length, &error);
 
-	if (result)
-		return result;
-	result = pmc_records_parse(found, text.at, text.length, &error);
 	if (result && importer->line == 1) {
 		*importer->error = error;
 	} else if (result) {
@@ -83,17 +82,24 @@ static int read_records(struct pmc_importer *importer, struct pmc_span text)
 	return result ?: pmc_import_add_records(importer, found);
 }
 
-static int read_perf_objects(struct pmc_importer *importer, struct pmc_span text)
+static int read_others(struct pmc_importer *importer, struct pmc_span text, bool perfs)
 {
+	g_autoptr(GString) copy = g_string_new_len(text.at, (gssize)text.length);
+	g_autoptr(json_t) json = NULL;
 	json_error_t problem;
-	g_autoptr(json_t) json = json_loadb(text.at, text.length, 0, &problem);
 	int result = 0;
 
+	/* Google Benchmark writes this for the variation of a count of 0. */
+	for (char *nan = copy->str; (nan = strstr(nan, "\": NaN"));)
+		nan = mempcpy(nan, "\":null", 6);
+	json = json_loadb(copy->str, copy->len, 0, &problem);
 	if (!json) {
 		pmc_import_error(importer, importer->line + (size_t)problem.line - 1,
 				 "damaged JSON: %s", problem.text);
 		return -EINVAL;
 	}
+	if (!perfs)
+		return pmc_region_json(importer, json);
 	if (json_is_object(json))
 		result = pmc_perf_json_object(importer, json);
 	for (size_t i = 0; i < json_array_size(json) && result >= 0; i++)
@@ -130,14 +136,18 @@ static int read_one(struct pmc_importer *importer, const char *start, const char
 	if (extent.too_deep)
 		return pmc_import_fail(importer, -E2BIG, "JSON nested deeper than the limit of %d",
 				       PMC_IMPORT_MAX_DEPTH);
-	if (!extent.ours && !extent.perfs)
+	if (!extent.ours && !extent.perfs && !(extent.regions && *start == '{'))
 		return 0;
 	/* If it never closes, the parser will say where it breaks. */
 	text = extent.end ? pmc_span_between(start, extent.end) : pmc_span_of(start);
 	if (text.length - extent.bulk > PMC_IMPORT_MAX_JSON_BYTES)
 		return pmc_import_fail(importer, -EFBIG, "JSON larger than the limit of %lu MiB",
 				       PMC_IMPORT_MAX_JSON_BYTES >> 20);
-	result = extent.perfs ? read_perf_objects(importer, text) : read_records(importer, text);
+	result = extent.perfs ? 0 : pmc_run_end(importer) ?: pmc_import_end_formats(importer);
+	if (!result && extent.ours && !extent.perfs)
+		result = read_records(importer, text);
+	else if (!result)
+		result = read_others(importer, text, extent.perfs);
 	*end = pmc_span_end(text) - 1;
 	return result ?: 1;
 }

@@ -17,7 +17,7 @@ struct likwid {
 
 struct cells {
 	const char *next; /* NULL after the last */
-	char separator;
+	char separator[2];
 };
 
 static struct pmc_span next_cell(struct cells *cells)
@@ -72,6 +72,14 @@ static int cpu_of(struct pmc_span heading)
 	return cpu;
 }
 
+/* likwid-mpirun's "host:rank:cpu". Its CPUs are those of several machines, and are not kept. */
+static bool is_thread(struct pmc_span heading)
+{
+	const char *colon = heading.length ? memrchr(heading.at, ':', heading.length) : NULL;
+
+	return cpu_of(heading) >= 0 || (colon && pmc_span_is_digits(pmc_span_between(colon + 1, pmc_span_end(heading))));
+}
+
 /* "Event | Counter | HWThread 0 | ...", or for the STAT table "Event | Counter | Sum | ..." */
 static int read_header(struct pmc_importer *importer, struct likwid *likwid, struct cells *cells)
 {
@@ -81,7 +89,7 @@ static int read_header(struct pmc_importer *importer, struct likwid *likwid, str
 
 	if (has_counter)
 		cell = next_cell(cells);
-	if (cpu_of(cell) < 0 && !pmc_span_is(cell, "Sum"))
+	if (!is_thread(cell) && !pmc_span_is(cell, "Sum"))
 		return 0;
 	g_array_set_size(likwid->cpus, 0);
 	result = pmc_run_end(importer);
@@ -95,7 +103,7 @@ static int read_header(struct pmc_importer *importer, struct likwid *likwid, str
 
 		g_array_append_val(likwid->cpus, cpu);
 		cell = next_cell(cells);
-	} while (cpu_of(cell) >= 0 && likwid->cpus->len < PMC_RECORD_MAX_CPUS);
+	} while (is_thread(cell) && likwid->cpus->len < PMC_IMPORT_MAX_RECORDS);
 	importer->run_info.has_heading = true;
 	importer->run_info.summary = likwid->is_stat;
 	return 1;
@@ -116,7 +124,7 @@ static bool is_counter(struct pmc_span cell)
 }
 
 /* Names the event as likwid's own command line would, where its name alone would mislead. */
-static void name_event(struct pmc_stdin_replay_row *row, struct pmc_span counter, char *name,
+static void name_event(struct pmc_import_row *row, struct pmc_span counter, char *name,
 		       size_t size)
 {
 	const char *colon = memchr(counter.at, ':', counter.length);
@@ -140,7 +148,7 @@ static void name_event(struct pmc_stdin_replay_row *row, struct pmc_span counter
 	row->event = pmc_span_of(name);
 }
 
-static int add_value(struct pmc_importer *importer, struct pmc_stdin_replay_row row, size_t column,
+static int add_value(struct pmc_importer *importer, struct pmc_import_row row, size_t column,
 		     struct pmc_span value)
 {
 	char place[24];
@@ -156,7 +164,7 @@ static int add_value(struct pmc_importer *importer, struct pmc_stdin_replay_row 
 static int read_values(struct pmc_importer *importer, const struct likwid *likwid,
 		       struct pmc_span event, struct pmc_span counter, struct cells *cells)
 {
-	struct pmc_stdin_replay_row row = PMC_ROW(TOOL);
+	struct pmc_import_row row = PMC_ROW(TOOL);
 	bool is_stat = false;
 	char name[192];
 	size_t n = 0;
@@ -224,6 +232,9 @@ static int read_title(struct pmc_importer *importer, struct likwid *likwid, cons
 	const char *title = pmc_after(line, "TABLE"), *group = strstr(line, "Group ");
 	struct pmc_span label = pmc_span_of(line);
 
+	/* likwid-mpirun has "Region: a" and "Group: 1" on lines of their own. */
+	if (pmc_after(line, "Region: ") && pmc_after(importer->next, "Group: "))
+		return set_heading(importer, likwid, &likwid->title, label);
 	if (!group || !g_ascii_isdigit(group[6]))
 		return 0;
 	if (title && *title)
@@ -237,7 +248,7 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 {
 	struct likwid *likwid = state;
 	struct cells cells = { line + (*line == '|'),
-			       *line == '|' ? '|' : line[strcspn(line, ",;\t")] };
+			       { *line == '|' ? '|' : line[strcspn(line, ",;\t")] } };
 	const char *name = pmc_after(line, "CPU name:");
 	struct pmc_span first, counter = pmc_span_of("");
 	int result;
@@ -255,7 +266,7 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 	if (pmc_after(line, "+--") || pmc_after(line, "|--"))
 		return 1;
 	result = read_title(importer, likwid, line);
-	if (result || !cells.separator)
+	if (result || !*cells.separator)
 		return result;
 	first = next_cell(&cells);
 	if (pmc_span_is(first, "Event"))

@@ -20,8 +20,6 @@ struct list {
 	GPtrArray *entries; /* of the run that is being read */
 	GHashTable *seen; /* their names */
 	size_t gap; /* the first line of other text among them, or 0 */
-	/* Records of ordinary words like "cycles", which count only if the file has nothing else. */
-	GPtrArray *last_resort;
 	bool marks_known;
 	unsigned int marks; /* the decimal marks of all the file's lists */
 };
@@ -32,7 +30,6 @@ static void *new_state(void)
 
 	list->entries = g_ptr_array_new_with_free_func(g_free);
 	list->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	list->last_resort = pmc_records_new();
 	return list;
 }
 
@@ -42,7 +39,6 @@ static void free_state(void *state)
 
 	g_ptr_array_unref(list->entries);
 	g_hash_table_unref(list->seen);
-	g_ptr_array_unref(list->last_resort);
 	g_free(list);
 }
 
@@ -69,12 +65,14 @@ static bool split(struct pmc_span line, struct entry *entry, bool *punctuated)
 	return true;
 }
 
-/* perf stat -v prints "EVENT: COUNT ENABLED RUNNING" before its real report. */
-static bool is_perf_verbose(struct pmc_span value)
+/* perf stat -v prints "EVENT: [CPU:] COUNT ENABLED RUNNING" before its real report. */
+static bool is_perf_verbose(const char *line)
 {
-	const char *at = value.at;
+	const char *at = strrchr(line, ':');
 	struct pmc_span word;
 
+	if (!at++)
+		return false;
 	for (int i = 0; i < 3; i++) {
 		word.at = pmc_skip_blanks(at);
 		word.length = strspn(word.at, "0123456789");
@@ -82,7 +80,7 @@ static bool is_perf_verbose(struct pmc_span value)
 			return false;
 		at = pmc_span_end(word);
 	}
-	return at == pmc_span_end(value);
+	return !*at;
 }
 
 /* Returns 1 for an entry, 0 for other text, and -1 for an event whose value is no number. */
@@ -96,14 +94,11 @@ static int parse(struct pmc_importer *importer, struct pmc_span line, struct ent
 	entry->kind = pmc_name_kind(importer->names, entry->name);
 	if (entry->kind < (punctuated ? PMC_NAME_SHAPED : PMC_NAME_EVENT))
 		return 0;
-	/* Programs print "max_size: 8". Events that we do not know come in capitals, or in parts. */
-	if (entry->kind == PMC_NAME_SHAPED && entry->name.at[0] >= 'a' &&
-	    !pmc_span_has(entry->name, '.') && !pmc_span_has(entry->name, ':'))
+	if (!pmc_name_may_be_event(entry->name, entry->kind))
 		return 0;
 	if (pmc_number_read(entry->value, &entry->number) || pmc_is_missing(entry->value))
 		return 1;
-	if (entry->kind == PMC_NAME_EVENT && punctuated && g_ascii_isdigit(entry->value.at[0]) &&
-	    !is_perf_verbose(entry->value))
+	if (entry->kind == PMC_NAME_EVENT && punctuated && g_ascii_isdigit(entry->value.at[0]))
 		return -1;
 	return 0;
 }
@@ -200,8 +195,9 @@ static int add_entries(struct pmc_importer *importer, struct list *list, struct 
 	return result;
 }
 
-static int end_run(struct pmc_importer *importer, struct list *list)
+static int end_run(struct pmc_importer *importer, void *state)
 {
+	struct list *list = state;
 	enum pmc_name_kind best = PMC_NAME_NONE;
 	struct pmc_record *record = NULL;
 	int result = 0;
@@ -217,21 +213,13 @@ static int end_run(struct pmc_importer *importer, struct list *list)
 	list->gap = 0;
 	if (!result && best == PMC_NAME_EVENT)
 		return pmc_import_add_record(importer, record);
-	if (!result && record && list->last_resort->len <= PMC_IMPORT_MAX_RECORDS)
-		g_ptr_array_add(list->last_resort, record);
-	else
+	if (!result && record && importer->last_resort->len <= PMC_IMPORT_MAX_RECORDS) {
+		pmc_import_label(importer, record);
+		g_ptr_array_add(importer->last_resort, record);
+	} else {
 		pmc_record_free(record);
+	}
 	return best == PMC_NAME_EVENT ? result : 0;
-}
-
-static int end_list(struct pmc_importer *importer, void *state, bool end_of_file)
-{
-	struct list *list = state;
-	int result = end_run(importer, list);
-
-	if (result || !end_of_file || importer->records->len)
-		return result;
-	return pmc_import_add_records(importer, list->last_resort);
 }
 
 static int read_line(struct pmc_importer *importer, void *state, const char *line)
@@ -241,8 +229,11 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 	g_autofree char *name = NULL;
 	struct list *list = state;
 
+	if (result <= 0 && is_perf_verbose(line))
+		return 1;
 	if (result <= 0)
 		return result ? pmc_import_not_a_count(importer, entry.value, entry.name) : 0;
+	importer->rest = pmc_span_end(entry.value);
 	name = pmc_span_dup(entry.name);
 	result = g_hash_table_contains(list->seen, name) ? end_run(importer, list) : 0;
 	if (result)
@@ -264,7 +255,7 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 
 const struct pmc_import_format pmc_name_value_format = {
 	.read_line = read_line,
-	.end = end_list,
+	.end = end_run,
 	.new_state = new_state,
 	.free_state = free_state,
 };

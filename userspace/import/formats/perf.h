@@ -1,17 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the readers of perf stat's formats lend to others. */
+/* What the formats lend to each other. */
 #ifndef PMC_IMPORT_FORMATS_PERF_H
 #define PMC_IMPORT_FORMATS_PERF_H
 
 #include "import/formats/formats.h"
 
+#define PMC_PERF_HEADING "Performance counter stats for "
+#define PMC_PCM_HEADING "Core (SKT)"
+#define PMC_SEPARATOR_SIZE 16
+
+/* Whether @word is a thread as perf names it: "name-1234". */
+bool pmc_perf_is_thread(struct pmc_span word);
 /* The units that perf prints between a value and its event. */
 bool pmc_perf_is_unit(struct pmc_span word);
 /* Sets the row's place if @word names one, and tells whether a number of CPUs follows it. */
-bool pmc_perf_place(struct pmc_span word, struct pmc_stdin_replay_row *row, bool *has_size);
-/* Whether @line has a run time and a percentage where perf stat -x writes them. */
-bool pmc_perf_csv_has_tail(const char *line);
+bool pmc_perf_place(struct pmc_span word, struct pmc_import_row *row, bool *has_size);
+/* Finds what stands on both sides of a run time and a share of perf stat -x, unless it is blank. */
+bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE]);
 /* Reads one object of perf stat -j. Returns as pmc_run_add() does. */
 int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object);
+/* Adds the record of PAPI's or Google Benchmark's JSON. */
+int pmc_region_json(struct pmc_importer *importer, json_t *json);
 
 #endif

@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * perf stat -x, with the columns of perf-stat(1), "CSV FORMAT":
- * [TIME] [PLACE [CPUS]] VALUE UNIT EVENT [CGROUP] [SPREAD%] RUNTIME SHARE [METRIC UNIT]
+ * [LABEL] [TIME] [PLACE [CPUS]] VALUE UNIT EVENT [CGROUP] [SPREAD%] RUNTIME SHARE [METRIC UNIT]
  * Early versions lack the unit and all that follows the event. perf quotes nothing, so with -x, an
  * event's terms and a locale's decimals spill into further fields.
  */
 #include "import/formats/perf.h"
 
+#define DIGITS "0123456789"
 #define MAX_FIELDS 32
 #define LAST_EVENT_FIELD 10
+/* For rows that do not show their separator, as those without a share do not. */
 #define SEPARATORS ";\t|,@!~^& "
 
 struct fields {
 	struct pmc_span at[MAX_FIELDS + 4]; /* empty past @n, so that looking ahead is safe */
 	size_t n;
-	char separator;
+	const char *separator;
 };
 
-static void split(const char *line, char separator, struct fields *fields)
+static void split(const char *line, const char *separator, struct fields *fields)
 {
 	fields->separator = separator;
 	for (fields->n = 0; line && fields->n < MAX_FIELDS; fields->n++)
@@ -45,17 +47,27 @@ static bool is_cut(const struct fields *fields, size_t i, size_t places)
 
 	if (decimals.length && decimals.at[decimals.length - 1] == '%')
 		decimals.length--;
-	return fields->separator == ',' && pmc_span_is_digits(fields->at[i]) &&
+	return strchr(",.", *fields->separator) && pmc_span_is_digits(fields->at[i]) &&
 	       decimals.length == places && pmc_span_is_digits(decimals) &&
 	       decimals.at == pmc_span_end(fields->at[i]) + 1;
 }
 
 /* The last field of the event that starts at @first, as in "cpu/event=0xd1,umask=1/u". */
-static size_t event_end(const struct fields *fields, size_t first)
+static size_t event_end(GHashTable *names, const struct fields *fields, size_t first)
 {
 	struct pmc_span event = fields->at[first];
 	const char *slash = memchr(event.at, '/', event.length);
+	size_t last = first, known = 0;
 
+	/* With -x: and its like, the name is as long as it is known, and a cgroup may follow. */
+	if (strchr(":.-_/=", *fields->separator) && !fields->separator[1]) {
+		for (;; last++) {
+			if (pmc_name_kind(names, join(fields, first, last)) >= PMC_NAME_COMMON)
+				known = last;
+			if (!g_ascii_isalpha(*fields->at[last + 1].at) || !fields->at[last + 1].length)
+				return known ?: last;
+		}
+	}
 	if (!slash || pmc_span_has(pmc_span_between(slash + 1, pmc_span_end(event)), '/'))
 		return first;
 	for (size_t i = first + 1; i < fields->n && g_ascii_isalpha(fields->at[i].at[0]); i++)
@@ -80,8 +92,24 @@ static bool read_percent(const struct fields *fields, size_t *i, bool with_sign,
 	return true;
 }
 
+/* Whether field @i is a cgroup. One of digits is told from a run time by what follows it. */
+static bool is_cgroup(const struct fields *fields, size_t i)
+{
+	const struct pmc_span *at = &fields->at[i];
+	int after = pmc_span_index(at[1], "");
+
+	if (!at->length)
+		return at[1].length && at[2].length;
+	if (!is_number(*at))
+		return !pmc_span_has(*at, '%');
+	if (is_cut(fields, i, 2) && pmc_span_has(at[1], '%'))
+		return false;
+	return pmc_span_has(at[1], '%') || (is_cut(fields, i + 1, 2) && pmc_span_has(at[2], '%')) ||
+	       ((!after || after > 100) && !is_cut(fields, i + 1, 2) && is_number(at[2]));
+}
+
 /* Returns 1 if the run time and the share are there, 0 if they are left out, else -1. */
-static int read_tail(const struct fields *fields, size_t i, struct pmc_stdin_replay_row *row)
+static int read_tail(const struct fields *fields, size_t i, struct pmc_import_row *row)
 {
 	struct pmc_span next = fields->at[i];
 	struct pmc_number runtime;
@@ -91,8 +119,7 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_stdin_rep
 	if (!next.length && pmc_span_has(fields->at[i + 1], '.') &&
 	    read_percent(fields, &(size_t){ i + 1 }, false, &row->share, &row->marks))
 		return row->share > 1 ? -1 : 1;
-	if (next.length ? g_ascii_isalpha(next.at[0]) || next.at[0] == '/' :
-			  fields->at[i + 1].length && fields->at[i + 2].length) {
+	if (is_cgroup(fields, i)) {
 		row->cgroup = next;
 		i++;
 	}
@@ -111,16 +138,31 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_stdin_rep
 	return 1;
 }
 
-/* Whether the @n fields before the value are a time and a place, or less. */
-static bool read_head(const struct fields *fields, size_t n, struct pmc_stdin_replay_row *row)
+/* Sets the label to the fields from *@i that are no number or place, which a script put there. */
+static void read_label(const struct fields *fields, size_t *i, size_t n, struct pmc_import_row *row)
 {
-	struct pmc_span first = fields->at[0];
+	size_t first = *i;
+	bool has_size;
+
+	while (*i < n && fields->at[*i].length && !is_number(fields->at[*i]) && !pmc_span_is(fields->at[*i], "all") &&
+	       !pmc_perf_place(fields->at[*i], &PMC_ROW(""), &has_size))
+		++*i;
+	if (*i > first)
+		row->label = join(fields, first, *i - 1);
+}
+
+/* Whether the @n fields before the value are a label, a time and a place, or less. */
+static bool read_head(const struct fields *fields, size_t n, struct pmc_import_row *row)
+{
 	bool has_size = false;
 	size_t i = 0;
 
-	if (n && (pmc_span_has(first, '.') || pmc_span_has(first, ',')) &&
-	    pmc_number_read_real(first, &row->time, NULL))
+	read_label(fields, &i, n, row);
+	if (i < n && (pmc_span_has(fields->at[i], '.') || pmc_span_has(fields->at[i], ',')) &&
+	    pmc_number_read_real(fields->at[i], &row->time, NULL))
 		i++;
+	if (!row->label.length)
+		read_label(fields, &i, n, row);
 	if (i < n &&
 	    (pmc_span_is(fields->at[i], "all") || pmc_perf_place(fields->at[i], row, &has_size)))
 		i++;
@@ -130,23 +172,46 @@ static bool read_head(const struct fields *fields, size_t n, struct pmc_stdin_re
 }
 
 /* Our own -x has these in the last column, where perf has a metric's unit. */
-static void read_remarks(struct pmc_span remarks, struct pmc_stdin_replay_row *row)
+static void read_remarks(struct pmc_span remarks, struct pmc_import_row *row)
 {
 	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
 	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
+	row->estimated = memmem(remarks.at, remarks.length, "estimated", 9);
+	row->absent = memmem(remarks.at, remarks.length, "not_measured", 12) && pmc_span_starts(row->event, "cpu_");
+	if (row->absent)
+		row->share = 1;
 	/* A region's counts are not the record's. */
 	row->filtered = pmc_span_starts(row->event, "region/");
+}
+
+/* Our own -x writes a name's separators as "\x2c", and a quote before what looks like a formula. */
+static struct pmc_span unescape(struct pmc_span name, char *buffer)
+{
+	size_t n = 0, i = name.length > 1 && name.at[0] == '\'' && strchr("=+-@\"", name.at[1]);
+
+	if (name.length > PMC_IMPORT_MAX_NAME || !(i || pmc_span_has(name, '\\')))
+		return name;
+	for (; i < name.length; i++) {
+		const char *at = name.at + i;
+		bool coded = i + 3 < name.length && pmc_after(at, "\\x") && at[2] >= '2' && at[2] <= '7' && g_ascii_isxdigit(at[3]);
+
+		buffer[n++] = (char)(coded ? 16 * (at[2] - '0') + g_ascii_xdigit_value(at[3]) : *at);
+		i += coded ? 3 : 0;
+	}
+	buffer[n] = '\0';
+	return pmc_span_of(buffer);
 }
 
 static int read_row(struct pmc_importer *importer, const struct fields *fields, size_t event,
 		    bool has_unit)
 {
-	size_t last = event_end(fields, event), value = event - 1 - has_unit;
-	struct pmc_stdin_replay_row row = PMC_ROW("perf stat -x");
+	size_t last = event_end(importer->names, fields, event), value = event - 1 - has_unit;
+	struct pmc_import_row row = PMC_ROW("perf stat -x");
 	enum pmc_name_kind kind;
+	char name[PMC_IMPORT_MAX_NAME + 1];
 	int tail;
 
-	row.event = join(fields, event, last);
+	row.event = unescape(join(fields, event, last), name);
 	row.value = fields->at[value];
 	if (has_unit)
 		row.unit = fields->at[event - 1];
@@ -155,11 +220,11 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	/* With name= an event may be called anything; then all else must be as perf writes it. */
 	if (kind < PMC_NAME_COMMON && !is_number(row.value))
 		return 0;
-	if (fields->separator == ' ' &&
+	if (*fields->separator == ' ' &&
 	    (kind == PMC_NAME_NONE || (row.unit.length && !pmc_perf_is_unit(row.unit))))
 		return 0;
 	/* Blanks also pad perf's text, so with them only the full set of columns will do. */
-	if (tail < 1 && (kind < PMC_NAME_COMMON || pmc_is_blank(fields->separator)))
+	if (tail < 1 && (kind < PMC_NAME_COMMON || pmc_is_blank(*fields->separator)))
 		return 0;
 	if (!has_unit && (tail || row.cgroup.length || !row.value.length ||
 			  !(g_ascii_isdigit(row.value.at[0]) || pmc_is_missing(row.value))))
@@ -175,10 +240,12 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 		value--;
 		row.value = join(fields, value, value + 1);
 	}
-	if (!read_head(fields, value, &row))
+	if (!read_head(fields, value, &row) || (row.label.length && !tail))
 		return pmc_import_not_a_count(importer, join(fields, 0, event - 1 - has_unit),
 					      row.event);
 	read_remarks(fields->at[fields->n - 1], &row);
+	if (last + 3 < fields->n)
+		importer->rest = fields->at[last + 3].at;
 	row.certain = true;
 	return pmc_run_add(importer, &row);
 }
@@ -203,18 +270,34 @@ static int read_fields(struct pmc_importer *importer, const struct fields *field
 	return 0;
 }
 
-bool pmc_perf_csv_has_tail(const char *line)
+/* Whether the @length bytes before @end also stand before @earlier and, if there is room, at @after. */
+static bool repeats(const char *line, const char *end, size_t length, const char *earlier, const char *after)
 {
-	struct fields fields;
+	const char *text = end - length;
 
-	/* Blanks, which come last, would find one in many a sentence. */
-	for (const char *separator = SEPARATORS; *separator != ' '; separator++) {
-		split(line, *separator, &fields);
-		for (size_t i = 3; i < fields.n; i++) {
-			struct pmc_stdin_replay_row row = PMC_ROW("");
+	return length && length < PMC_SEPARATOR_SIZE && (size_t)(earlier - line) > length &&
+	       !memcmp(earlier - length, text, length) && !strncmp(after, text, strnlen(after, length)) &&
+	       strspn(text, " \t") < length;
+}
 
-			if (read_tail(&fields, i, &row) == 1 && row.runtime)
-				return true;
+bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE])
+{
+	const char *last = line, *last_end = line; /* the digits before those at @at */
+
+	for (const char *at = line, *end; (at = strpbrk(at, DIGITS)); last = at, last_end = at = end) {
+		size_t gap = (size_t)(at - last_end), length = gap;
+
+		end = at + strspn(at, DIGITS);
+		if (end - at > 3 || !pmc_mark_of(*end) || strspn(end + 1, DIGITS) != 2)
+			continue;
+		/* Our own -x may leave the run time out. */
+		if (!repeats(line, at, gap, last, end + 3))
+			for (length = MIN(gap / 2, PMC_SEPARATOR_SIZE); length; length--)
+				if (repeats(line, at, length, at - length, end + 3))
+					break;
+		if (length) {
+			g_strlcpy(separator, at - length, length + 1);
+			return true;
 		}
 	}
 	return false;
@@ -222,21 +305,25 @@ bool pmc_perf_csv_has_tail(const char *line)
 
 static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
+	char separator[PMC_SEPARATOR_SIZE] = "";
+	const char *usual = SEPARATORS;
 	struct fields fields;
 	int damaged = 0;
 
-	for (const char *separator = SEPARATORS; *separator; separator++) {
-		int result;
+	pmc_perf_separator(line, separator);
+	do {
+		int result = 0;
 
-		if (!strchr(line, *separator))
-			continue;
-		split(line, *separator, &fields);
-		result = read_fields(importer, &fields);
+		if (*separator && strstr(line, separator)) {
+			split(line, separator, &fields);
+			result = read_fields(importer, &fields);
+		}
 		if (result == -EBADMSG)
 			damaged = result;
 		else if (result)
 			return result;
-	}
+		g_strlcpy(separator, usual, 2);
+	} while (*usual++);
 	return damaged;
 }
 

@@ -29,7 +29,7 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 					      "socket", "die",	"node",	 "thread" };
 	const json_t *value = json_object_get(object, "counter-value");
 	const json_t *cpu = json_object_get(object, "cpu");
-	struct pmc_stdin_replay_row row = PMC_ROW("perf stat -j");
+	struct pmc_import_row row = PMC_ROW("perf stat -j");
 	char number[32], place[32];
 
 	row.event = text_at(object, "event");
@@ -68,19 +68,26 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 
 /*
  * perf has written decimal commas, "nan" for a metric, and no closing brace where there is no
- * metric. Returns a string to g_free() that has none of these.
+ * metric. It escapes nothing in names. Returns a string to g_free() without these faults.
  */
 static char *repair(const char *line)
 {
 	const char *metric = strstr(line, "\"metric-value\"");
-	GString *text = g_string_new_len(line, metric ? metric - line : -1);
+	GString *text = g_string_new(NULL);
 	bool quoted = false;
 
-	for (size_t i = 0; i < text->len; i++) {
-		quoted ^= line[i] == '"';
-		if (!quoted && i && line[i] == ',' && g_ascii_isdigit(line[i - 1]) &&
-		    g_ascii_isdigit(line[i + 1]))
-			text->str[i] = '.';
+	for (const char *at = line; *at && at != metric; at++) {
+		bool closes = *at == '"' && (!at[1] || at[1] == '}' || pmc_after(at, "\", \"") ||
+					     *pmc_skip_blanks(at + 1) == ':' || pmc_after(at, "\",\""));
+
+		if (quoted && (*at == '\\' || (*at == '"' && !closes)))
+			g_string_append_c(text, '\\');
+		else if (*at == '"')
+			quoted = !quoted;
+		if (!quoted && *at == ',' && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]))
+			g_string_append_c(text, '.');
+		else
+			g_string_append_c(text, *at);
 	}
 	while (text->len && strchr(" ,}", text->str[text->len - 1]))
 		g_string_truncate(text, text->len - 1);

@@ -9,6 +9,9 @@
 #define MAX_THREAD_WORDS 8
 /* Between a value and its event: the empty column of the unit, and a blank on each side. */
 #define PERF_GAP 6
+/* Lines of further metrics under one event. */
+#define MAX_METRICS 256
+#define FOOTER " seconds time elapsed"
 
 bool pmc_perf_is_unit(struct pmc_span word)
 {
@@ -29,8 +32,7 @@ static bool is_aggregate(struct pmc_span word)
 	       strspn(word.at + 1, "0123456789-DCLSI") >= word.length - 1;
 }
 
-/* "name-1234" */
-static bool is_thread(struct pmc_span word)
+bool pmc_perf_is_thread(struct pmc_span word)
 {
 	const char *dash = word.length ? memrchr(word.at, '-', word.length) : NULL;
 
@@ -38,12 +40,12 @@ static bool is_thread(struct pmc_span word)
 	       pmc_span_is_digits(pmc_span_between(dash + 1, pmc_span_end(word)));
 }
 
-bool pmc_perf_place(struct pmc_span word, struct pmc_stdin_replay_row *row, bool *has_size)
+bool pmc_perf_place(struct pmc_span word, struct pmc_import_row *row, bool *has_size)
 {
 	int cpu = pmc_span_index(word, pmc_span_starts(word, "CORE") ? "CORE" : "CPU");
 
 	*has_size = is_aggregate(word);
-	if (cpu < 0 && !*has_size && !is_thread(word))
+	if (cpu < 0 && !*has_size && !pmc_perf_is_thread(word))
 		return false;
 	row->place = word;
 	row->cpu = cpu < 0 ? PMC_ALL : cpu;
@@ -55,10 +57,14 @@ static int read_heading(struct pmc_importer *importer, const char *rest)
 {
 	const char *open = strchr(rest, '\''), *close = strrchr(rest, '\'');
 	struct pmc_run_info *info = &importer->run_info;
-	int result = pmc_run_end(importer), length;
 	const char *runs;
+	int result, length;
 
+	if (info->is_open)
+		importer->overlap = importer->line;
+	result = pmc_run_end(importer);
 	info->has_heading = true;
+	info->is_open = true;
 	if (result || close == open)
 		return result ?: 1;
 	runs = pmc_after(pmc_skip_blanks(close + 1), "(");
@@ -84,6 +90,14 @@ static int read_footer(struct pmc_importer *importer, const char *line)
 
 	if (!pmc_number_read_real(pmc_span_word(line), &info->elapsed, &info->marks))
 		return 0;
+	/* A paste may leave footers out, but one that comes late shows that runs were mixed. */
+	if (!info->is_open && importer->overlap) {
+		pmc_import_error(importer, importer->overlap,
+				 "a run starts inside another, so their rows cannot be told apart");
+		pmc_error_fix(importer->error, "label the lines (mpirun --tag-output, srun -l), %s",
+			      "or give each rank its own file with perf stat -o");
+		return -EINVAL;
+	}
 	info->certain = true;
 	return pmc_run_end(importer) ?: 1;
 }
@@ -110,7 +124,7 @@ static bool starts_value(struct pmc_span word)
 	return (word.length > sign && g_ascii_isdigit(word.at[sign])) || pmc_is_missing(word);
 }
 
-static const char *take_time(const char *at, struct pmc_stdin_replay_row *row)
+static const char *take_time(const char *at, struct pmc_import_row *row)
 {
 	struct pmc_span word = pmc_span_word(at);
 	size_t whole = strspn(word.at, "0123456789");
@@ -123,7 +137,7 @@ static const char *take_time(const char *at, struct pmc_stdin_replay_row *row)
 	return pmc_skip_blanks(pmc_span_end(word));
 }
 
-static const char *take_place(const char *at, struct pmc_stdin_replay_row *row)
+static const char *take_place(const char *at, struct pmc_import_row *row)
 {
 	const char *end = at;
 	bool has_size;
@@ -145,12 +159,29 @@ static const char *take_place(const char *at, struct pmc_stdin_replay_row *row)
 	return at;
 }
 
+static struct pmc_span take_head(const char *line, struct pmc_import_row *row)
+{
+	return take_value(take_place(take_time(line, row), row));
+}
+
+/* With its '#' gone, a line with a further metric looks much like a row. */
+static bool is_metric(struct pmc_span value)
+{
+	struct pmc_span word = pmc_span_word(pmc_span_end(value));
+	struct pmc_number number;
+
+	if (pmc_span_has(value, '%') || pmc_span_is(word, "%") || pmc_span_is(word, "GHz") ||
+	    pmc_span_is(word, "CPUs") || memmem(word.at, word.length, "/sec", 4))
+		return true;
+	return pmc_number_read(value, &number) && number.has_decimals && !number.rounded && !pmc_perf_is_unit(word);
+}
+
 /* Reads "(12.34%)", "( +- 0.5% )", and the older "[12.34%]" and "(scaled from 12.34%)". */
-static bool read_brackets(const char *at, struct pmc_stdin_replay_row *row)
+static bool read_brackets(const char *at, const char *end, struct pmc_import_row *row)
 {
 	bool found = false;
 
-	while ((at = strpbrk(at, "(["))) {
+	while ((at = strpbrk(at, "([")) && (!end || at < end)) {
 		const char *start = pmc_skip_blanks(++at), *spread = pmc_after(start, "+-");
 		const char *scaled = pmc_after(start, "scaled from");
 		struct pmc_span number;
@@ -170,8 +201,46 @@ static bool read_brackets(const char *at, struct pmc_stdin_replay_row *row)
 	return found;
 }
 
+/*
+ * perf prints an event's spread and share after its last metric, which may be lines later, and mail
+ * wraps long rows. So the row goes on up to whatever else has a count.
+ */
+static void read_later_brackets(struct pmc_importer *importer, const char *tail, struct pmc_import_row *row)
+{
+	const char *cursor = importer->next;
+	g_autoptr(GString) joined = NULL;
+	char line[512];
+
+	for (int i = 0; i < MAX_METRICS && pmc_import_peek(&cursor, line, sizeof(line)); i++) {
+		struct pmc_span value = take_head(line, &PMC_ROW(""));
+
+		if ((starts_value(value) && !is_metric(value) && *pmc_span_end(value)) || strstr(line, FOOTER) ||
+		    strstr(line, PMC_PERF_HEADING) || pmc_find_event(importer->names, line).length)
+			break;
+		joined = joined ?: g_string_new(tail);
+		g_string_append_printf(joined, " %s", line);
+		/* Other text may have percentages too, but perf's end their line and have decimals. */
+		if (joined->len > 8 && strchr(")]", joined->str[joined->len - 1]) &&
+		    strpbrk(joined->str + joined->len - 7, ".,"))
+			read_brackets(joined->str, NULL, row);
+		if (row->share < 1)
+			break;
+	}
+}
+
+/* Whether the one word after an event can be a cgroup, and is no metric or arrow. */
+static bool is_cgroup(struct pmc_span word)
+{
+	struct pmc_number number;
+
+	if (pmc_number_read(word, &number))
+		return pmc_span_is_digits(word);
+	return !strchr("<|", word.at[0]) && !pmc_span_has(word, '%') && !pmc_span_starts(word, "←") &&
+	       (pmc_span_is(word, "/") || strspn(word.at, "/-+*!?=>") < word.length);
+}
+
 /* What follows the event. Returns false if perf did not write it. */
-static bool read_tail(const char *at, struct pmc_stdin_replay_row *row, bool may_have_cgroup)
+static bool read_tail(const char *at, struct pmc_import_row *row, bool aligned, bool in_report)
 {
 	struct pmc_span word = pmc_span_word(at);
 
@@ -186,8 +255,9 @@ static bool read_tail(const char *at, struct pmc_stdin_replay_row *row, bool may
 	if (!word.length || strchr("#([", word.at[0]))
 		return true;
 	at = pmc_skip_blanks(pmc_span_end(word));
-	if (!may_have_cgroup || (*at && !strchr("#([", *at)) ||
-	    !(g_ascii_isalpha(word.at[0]) || word.at[0] == '/'))
+	/* Outside perf's report, a plain word is somebody's remark. */
+	if (!aligned || (*at && !strchr("#([", *at)) || !is_cgroup(word) ||
+	    !(in_report || strcspn(word.at, "0123456789/.") < word.length))
 		return false;
 	row->cgroup = word;
 	return true;
@@ -225,7 +295,7 @@ static bool goes_on(const char *tail)
 }
 
 /* Then a word behind the event is a cgroup or a remark, since nobody writes a sentence so. */
-static bool is_laid_out(const struct pmc_stdin_replay_row *row)
+static bool is_laid_out(const struct pmc_import_row *row)
 {
 	return row->time >= 0 || pmc_is_missing(row->value) || pmc_span_is(row->unit, "msec") ||
 	       row->event.at - pmc_span_end(row->value) >= PERF_GAP;
@@ -233,12 +303,12 @@ static bool is_laid_out(const struct pmc_stdin_replay_row *row)
 
 static int read_row(struct pmc_importer *importer, const char *line)
 {
-	struct pmc_stdin_replay_row row = PMC_ROW("perf stat");
+	struct pmc_import_row row = PMC_ROW("perf stat");
 	bool aligned, in_report, as_perf, bracketed;
 	enum pmc_name_kind kind;
-	const char *tail;
+	const char *tail, *beside;
 
-	row.value = take_value(take_place(take_time(line, &row), &row));
+	row.value = take_head(line, &row);
 	if (!starts_value(row.value))
 		return 0;
 	row.event = pmc_span_word(pmc_span_end(row.value));
@@ -254,8 +324,10 @@ static int read_row(struct pmc_importer *importer, const char *line)
 	if (goes_on(tail) && !is_laid_out(&row))
 		return 0;
 	in_report = importer->run_info.has_heading || row.time >= 0;
-	bracketed = read_brackets(tail, &row);
-	as_perf = read_tail(tail, &row, (aligned || row.unit.length) && (in_report || bracketed));
+	/* Another run may have been pasted beside this one. */
+	beside = *tail ? pmc_find_count(importer->names, tail, PMC_NAME_COMMON) : NULL;
+	bracketed = read_brackets(tail, beside, &row);
+	as_perf = read_tail(tail, &row, aligned || row.unit.length, in_report || bracketed);
 	/* People write remarks beside the counts that they paste. */
 	if (!as_perf && kind != PMC_NAME_EVENT && !(kind == PMC_NAME_COMMON && aligned))
 		return 0;
@@ -264,27 +336,55 @@ static int read_row(struct pmc_importer *importer, const char *line)
 	if (!row.certain) {
 		struct pmc_number number;
 
-		/* With its '#' gone, a line with a further metric looks much like a row. */
-		if (!pmc_number_read(row.value, &number) ||
-		    (number.has_decimals && !row.unit.length))
+		if (!pmc_number_read(row.value, &number) || is_metric(row.value))
 			return 0;
 		row.certain = bracketed || row.time >= 0 ||
 			      (aligned && (in_report || *pmc_skip_blanks(tail) == '#'));
 	}
-	return row.certain || kind > PMC_NAME_WORD ? pmc_run_add(importer, &row) : 0;
+	if (!row.certain && kind <= PMC_NAME_WORD)
+		return 0;
+	if (beside)
+		pmc_unread_add(importer);
+	if (row.share == 1)
+		read_later_brackets(importer, beside ? "" : tail, &row);
+	return pmc_run_add(importer, &row);
+}
+
+/* Mail may break a row between its count and a long name. */
+static int read_broken_row(struct pmc_importer *importer, const char *line)
+{
+	struct pmc_import_row row = PMC_ROW("");
+	struct pmc_span value = take_head(line, &row), word;
+	const char *cursor = importer->next;
+	g_autofree char *joined = NULL;
+	char next[1024];
+
+	if (!starts_value(value) || *pmc_span_end(value) || !pmc_import_peek(&cursor, next, sizeof(next)))
+		return 0;
+	word = pmc_span_word(next);
+	if (pmc_name_kind(importer->names, word) != PMC_NAME_EVENT || !strchr("#([", *pmc_skip_blanks(pmc_span_end(word))))
+		return 0;
+	/* Elsewhere the name may as well belong to the number below it. */
+	if (!importer->run_info.has_heading && row.time < 0) {
+		pmc_unread_add(importer);
+		return 0;
+	}
+	joined = g_strdup_printf("%s%*s%s", line, PERF_GAP, "", next);
+	importer->next = cursor;
+	return read_row(importer, joined);
 }
 
 static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
-	const char *heading = strstr(line, "Performance counter stats for ");
+	const char *heading = strstr(line, PMC_PERF_HEADING);
 	int result;
 
 	if (heading)
-		return read_heading(importer, heading + strlen("Performance counter stats for "));
-	if (strstr(line, " seconds time elapsed"))
+		return read_heading(importer, heading + strlen(PMC_PERF_HEADING));
+	if (strstr(line, FOOTER))
 		return read_footer(importer, line);
 	if (!pmc_after(line, "started on "))
-		return read_row(importer, line);
+		return read_row(importer, line) ?: read_broken_row(importer, line);
 	/* -o writes this before each run, in every format. */
 	result = pmc_run_end(importer);
 	importer->run_info.has_heading = true;

@@ -173,7 +173,7 @@ static bool is_neutral(const char *modifier)
 
 	if (length > 2 && !strcmp(modifier + length - 2, "=0"))
 		return true;
-	return strspn(modifier, "ukhpPGHSDW") == length || !strcmp(modifier, "u=1") ||
+	return strspn(modifier, "ukhpPGHSDWX") == length || !strcmp(modifier, "u=1") ||
 	       !strcmp(modifier, "k=1");
 }
 

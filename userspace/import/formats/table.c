@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Tables with a heading: CSV, Markdown, columns of words, and PCM's table of cores. Either the
+ * heading names events and each row is a run or a CPU, or one column does and each other is a run.
+ */
+#include <inttypes.h>
+
+#include "import/formats/perf.h"
+
+#define MAX_COLUMNS PMC_IMPORT_MAX_EVENTS
+
+/* Titles, in any case. A column with a word of NO_COUNTS in its title holds something else. */
+#define EVENT_TITLES "event|event name|event_name|counter|name|metric"
+#define COUNT_TITLES "count|counts|value|counter-value"
+#define CPU_TITLES "cpu|core|hwthread"
+#define SHARE_TITLES "running|% running|running %|pcnt-running"
+#define TOTALS "total|sum|all"
+#define NO_VALUES "|-|n/a|na|nan"
+#define NO_COUNTS "%|change|diff|delta|ratio|rate|speedup|std|err|illion|thousand|(k)|(m)|(g)|per |/s"
+
+struct table {
+	GPtrArray *titles; /* empty outside a table */
+	GArray *events; /* of bool, by column: whether its title is an event */
+	GArray *cells; /* of pmc_span, for the current line */
+	char separator[2]; /* "" for blanks */
+	int first_event; /* of the titles; or -1 if the events are in a column */
+	int event, count, cpu, share; /* columns, or -1 */
+	size_t rows;
+};
+
+static void *new_state(void)
+{
+	struct table *table = g_new0(struct table, 1);
+
+	table->titles = g_ptr_array_new_with_free_func(g_free);
+	table->events = g_array_new(false, false, sizeof(bool));
+	table->cells = g_array_new(false, false, sizeof(struct pmc_span));
+	return table;
+}
+
+static void free_state(void *state)
+{
+	struct table *table = state;
+
+	g_ptr_array_unref(table->titles);
+	g_array_unref(table->events);
+	g_array_unref(table->cells);
+	g_free(table);
+}
+
+/* Whether @text is one of the @choices between bars, or with @within has one in it. */
+static bool is_among(struct pmc_span text, const char *choices, bool within)
+{
+	while (choices) {
+		size_t length = strcspn(choices, "|");
+
+		for (size_t i = 0; within ? i + length <= text.length : !i && length == text.length; i++)
+			if (!g_ascii_strncasecmp(text.at + i, choices, length))
+				return true;
+		choices = choices[length] ? choices + length + 1 : NULL;
+	}
+	return false;
+}
+
+static struct pmc_span cell_at(const struct table *table, int column)
+{
+	return g_array_index(table->cells, struct pmc_span, column);
+}
+
+static int find_cell(const struct table *table, const char *choices)
+{
+	for (int i = 0; i < (int)table->cells->len; i++)
+		if (is_among(cell_at(table, i), choices, false))
+			return i;
+	return -1;
+}
+
+/* The power of ten of a suffix such as the K of "524 K", or 0. */
+static int power_of(char suffix)
+{
+	static const char suffixes[] = "KMGT";
+	const char *found = suffix ? strchr(suffixes, suffix == 'k' ? 'K' : suffix) : NULL;
+
+	return found ? 3 * (int)(found - suffixes + 1) : 0;
+}
+
+static void split(struct table *table, const char *at)
+{
+	static const char blanks[] = " \t|[]";
+
+	g_array_set_size(table->cells, 0);
+	at += *at == '|';
+	while (at && table->cells->len <= MAX_COLUMNS) {
+		struct pmc_span cell = { at + strspn(at, blanks) };
+
+		if (*table->separator) {
+			if (!*at && *table->separator == '|')
+				break;
+			cell = pmc_span_field(&at, table->separator);
+		} else {
+			at = cell.at + strcspn(cell.at, blanks);
+			if (at == cell.at)
+				break;
+			if (g_ascii_isdigit(at[-1]) && *at == ' ' && power_of(at[1]) &&
+			    strchr(blanks, at[2]))
+				at += 2;
+			cell = pmc_span_between(cell.at, at);
+		}
+		g_array_append_val(table->cells, cell);
+	}
+}
+
+static bool is_rule(const char *line)
+{
+	size_t length = strcspn(line, "\n");
+
+	return length >= 3 && strspn(line, "-=+|: ") == length;
+}
+
+/* Tells which titles are events. Returns false if they are too few, or the line is a row. */
+static bool find_events(struct pmc_importer *importer, struct table *table, bool pcm)
+{
+	guint n = table->cells->len, found = 0, certainty = 0;
+	struct pmc_number number;
+
+	g_array_set_size(table->events, 0);
+	table->first_event = -1;
+	for (int i = 0; i < (int)n; i++) {
+		struct pmc_span title = cell_at(table, i);
+		enum pmc_name_kind kind = pmc_name_kind(importer->names, title);
+		bool is_event = pmc_name_may_be_event(title, kind) ||
+				(pcm && is_among(title, "MISS", true));
+
+		if (pmc_number_read(title, &number) || pmc_is_missing(title))
+			return false;
+		g_array_append_val(table->events, is_event);
+		if (is_event && !found++)
+			table->first_event = i;
+		certainty += kind == PMC_NAME_EVENT ? 2 : kind == PMC_NAME_COMMON;
+	}
+	/* A sentence may name events too. */
+	return pcm ? found : certainty >= 2 && (*table->separator || 2 * found >= n);
+}
+
+static bool read_heading(struct pmc_importer *importer, struct table *table, const char *line)
+{
+	bool pcm = pmc_after(line, PMC_PCM_HEADING);
+
+	table->separator[0] = 0;
+	for (const char *c = "|\t;,"; *c && !pcm && !table->separator[0]; c++)
+		if (strchr(line, *c))
+			table->separator[0] = *c;
+	split(table, line);
+	/* likwid's timeline has several values under each title. */
+	if (table->cells->len < 2 || table->cells->len > MAX_COLUMNS ||
+	    pmc_span_is(cell_at(table, 0), "GID") || strstr(line, " -e "))
+		return false;
+	table->event = find_cell(table, *table->separator ? EVENT_TITLES : "event");
+	table->count = find_cell(table, COUNT_TITLES);
+	table->cpu = find_cell(table, CPU_TITLES);
+	table->share = find_cell(table, SHARE_TITLES);
+	if (!find_events(importer, table, pcm)) {
+		table->first_event = -1;
+		if (table->event < 0 && *table->separator == '|' && is_rule(importer->next))
+			table->event = table->count == 0;
+		/* Two columns without bars are a list, whose values may be means. */
+		if (table->event < 0 || (table->cells->len == 2 && *table->separator != '|') ||
+		    pmc_find_event(importer->names, line).length)
+			return false;
+	}
+	for (int i = 0; i < (int)table->cells->len; i++)
+		g_ptr_array_add(table->titles, pmc_span_dup(cell_at(table, i)));
+	return true;
+}
+
+/* Returns 1, 0 for a cell that holds no whole count, or a negative errno. */
+static int add_cell(struct pmc_importer *importer, struct table *table, struct pmc_import_row row,
+		    struct pmc_span cell)
+{
+	int power = cell.length ? power_of(pmc_span_end(cell)[-1]) : 0;
+	struct pmc_span digits = pmc_span_trim((struct pmc_span){ cell.at, cell.length - !!power });
+	struct pmc_number number = { 0 };
+	char text[48];
+
+	row.value = cell;
+	if (is_among(cell, NO_VALUES, false) || pmc_is_missing(cell))
+		row.value = pmc_span_of("<not counted>");
+	else if (!pmc_number_read(digits, &number) || (power && number.ambiguous_mark))
+		return 0;
+	number.exponent += power;
+	if (number.negative || pmc_number_places(&number)) {
+		importer->run_info.marks |= number.decimal_mark;
+		return 0;
+	}
+	if (number.digits && power) {
+		snprintf(text, sizeof(text), "%" PRIu64 "e%d", number.digits, number.exponent);
+		row.value = pmc_span_of(text);
+		row.estimated = true;
+	}
+	if (!table->rows++) {
+		int result = pmc_run_end(importer);
+
+		if (result)
+			return result;
+	}
+	return pmc_run_add(importer, &row);
+}
+
+/* What stands before @column tells the row's run or CPU. Returns false for a sum of other rows. */
+static bool place_row(const struct table *table, int column, struct pmc_import_row *row)
+{
+	struct pmc_span share = table->share < 0 ? pmc_span_of("") : cell_at(table, table->share);
+
+	share.length -= share.length && pmc_span_end(share)[-1] == '%';
+	if (pmc_number_read_real(share, &row->share, NULL))
+		row->share = MIN(row->share / 100, 1);
+	/* PCM has its socket after the core. */
+	if (column > (table->cpu == 0) && (table->cpu != 0 || *table->separator))
+		row->label = pmc_span_between(cell_at(table, table->cpu == 0).at,
+					      pmc_span_end(cell_at(table, column - 1 - (table->cpu == column - 1 && column > 1))));
+	if (table->cpu < 0)
+		return true;
+	row->place = cell_at(table, table->cpu);
+	row->cpu = pmc_span_index(row->place, pmc_span_starts(row->place, "CPU") ? "CPU" : "");
+	if (pmc_span_is(row->label, "") || row->label.at == row->place.at)
+		row->label.length = 0;
+	return row->cpu >= 0 || (!table->rows && is_among(row->place, TOTALS, false));
+}
+
+static int read_cells(struct pmc_importer *importer, struct table *table)
+{
+	struct pmc_import_row row = PMC_ROW("a table");
+	bool by_title = table->first_event >= 0, missed = false;
+	int added = 0, result;
+
+	row.certain = true;
+	row.may_be_mean = true;
+	if (!by_title) {
+		row.event = cell_at(table, table->event);
+		if (pmc_name_kind(importer->names, row.event) <
+			    (table->rows || !g_ascii_strcasecmp(table->titles->pdata[table->event], "event") ? PMC_NAME_SHAPED : PMC_NAME_COMMON) ||
+		    (table->event > 1 && (!cell_at(table, table->event - 1).length ||
+					  pmc_perf_is_unit(cell_at(table, table->event - 1)))))
+			return 0; /* perhaps a row of perf stat -x under someone's titles */
+	}
+	if (!place_row(table, by_title ? table->first_event : table->count < 0 ? 0 : MIN(table->event, table->count), &row))
+		return 1;
+	for (int i = 0; i < (int)table->cells->len; i++) {
+		struct pmc_span title = pmc_span_of(table->titles->pdata[i]), cell = cell_at(table, i);
+
+		if (by_title ? !g_array_index(table->events, bool, i) :
+		    table->count >= 0 ? i != table->count :
+				      i <= table->event || i == table->cpu || i == table->share ||
+						is_among(title, NO_COUNTS, true) || !g_ascii_isdigit(*cell.at))
+			continue;
+		if (by_title)
+			row.event = title;
+		else if (table->count < 0)
+			row.label = title;
+		result = add_cell(importer, table, row, cell);
+		if (result < 0)
+			return result == -EBADMSG ? -EINVAL : result;
+		added += result;
+		missed |= !result;
+	}
+	if (added && missed)
+		pmc_unread_add(importer);
+	return added > 0;
+}
+
+static int read_line(struct pmc_importer *importer, void *state, const char *line)
+{
+	struct table *table = state;
+	int result = 0;
+
+	if (table->titles->len) {
+		if (is_rule(line))
+			return 1;
+		split(table, line);
+		if (table->cells->len == table->titles->len)
+			result = read_cells(importer, table);
+		if (result)
+			return result;
+		/* A damaged row. Where the heading has the events, nothing else would tell. */
+		if (table->first_event >= 0 && !pmc_find_count(importer->names, line, PMC_NAME_COMMON) &&
+		    strpbrk(line, "0123456789") && 
+		    (table->cells->len == table->titles->len || !g_ascii_isalpha(*line) ||
+		     (*table->separator && table->cells->len > 1))) {
+			pmc_unread_add(importer);
+			return 0;
+		}
+		if (table->first_event < 0 && *table->separator && table->cells->len > 1 &&
+		    pmc_find_count(importer->names, line, PMC_NAME_COMMON))
+			return 0;
+		g_ptr_array_set_size(table->titles, 0);
+		result = table->rows ? pmc_run_end(importer) : 0;
+		table->rows = 0;
+	}
+	/* A heading may also be another format's line, so it is not called read. */
+	if (!result && !g_ascii_isdigit(*line))
+		read_heading(importer, table, line);
+	return result;
+}
+
+const struct pmc_import_format pmc_table_format = {
+	.read_line = read_line,
+	.new_state = new_state,
+	.free_state = free_state,
+};
