@@ -5,52 +5,7 @@
 
 bats_require_minimum_version 1.5.0
 
-SAME='[900000,100000,60000,40000,30000,10000]'
-HIT=mem_load_retired.l1_hit
-MISS=mem_load_retired.l1_miss
-
-setup() {
-	top=$BATS_TEST_DIRNAME/../..
-	data=$BATS_TEST_DIRNAME/data/import
-	PATH=$top/build/bin:$PATH
-	cd "$BATS_TEST_TMPDIR" || return
-}
-
-# gives FILTER EXPECTED [OPTION]...: what jq makes of the records in standard input
-gives() {
-	local got
-
-	got=$(pmcctl report --json "${@:3}" - | jq -c "$1")
-	[ "$got" = "$2" ] || {
-		echo "got $got, expected $2"
-		return 1
-	}
-}
-
-counts() {
-	gives 'map(.counts | map(.count))' "$@"
-}
-
-is_same() {
-	gives 'map([.counts[] | select(.event | test("l[123]_"; "i")) | .count])' "[$SAME]"
-}
-
-warns() {
-	gives "[.[].warnings[] | select(test(\"$1\"))] | length > 0" true
-}
-
-# refused PATTERN [OPTION]...
-refused() {
-	local status=0
-
-	pmcctl report "${@:2}" - >out 2>err || status=$?
-	cat err
-	[ "$status" = 1 ] && [ ! -s out ] && tr '\n' ' ' <err | grep -Eq -- "$1"
-}
-
-lines() {
-	printf '%s\n' "$@"
-}
+load import
 
 @test "every format gives the same counts and rates, without a warning" {
 	for file in "$data"/same-*; do
@@ -180,7 +135,7 @@ lines() {
 		cat "$file" "$file" |
 			gives 'map(.metrics.l2_miss_rate)' '[0.4,0.4]'
 	done
-	cat "$data"/same-* | gives 'map(.metrics.l2_miss_rate) | unique + [length]' '[0.4,10]'
+	cat "$data"/same-* | gives 'map(.metrics.l2_miss_rate) | unique + [length]' '[0.4,12]'
 	lines "1 $HIT" "2 $MISS" "3 $HIT" "4 $MISS" | counts '[[1,2],[3,4]]'
 	lines "1,,$HIT,/a,10,100.00" "2,,$HIT,/a/b,10,100.00" |
 		gives 'map([.target, .counts[].count])' '[["cgroup /a",1],["cgroup /a/b",2]]'
@@ -194,8 +149,16 @@ lines() {
 }
 
 @test "a count behind other text is not dropped silently" {
-	lines "1 $HIT" "node7: 2 $MISS" | warns 'line 2 .* not read'
-	lines "node7: 2 $MISS" | refused 'line 1: .*in front'
+	for row in "we then saw 2 $MISS" "first-level misses ($MISS): 2" "| $MISS | 2 |" \
+		"1. $MISS = 2" "\"$MISS\": 2," 'all of it (cycles): 2'; do
+		lines "1 $HIT" "$row" | warns 'line 2 .* not read'
+		lines "$row" | refused 'line 1: it seems to hold a count'
+	done
+	for row in "1   $HIT  |  2   $HIT (50.00%)" "1,,$HIT,10,100.00,,	2,,$HIT,10,50.00,," \
+		"$HIT: 1 ($MISS: 2)" '1   cycles # 1.0 GHz   2   cycles # 2.0 GHz (50.00%)'; do
+		lines "$row" | warns 'line 1 .* not read'
+		lines "$row" | gives '.[].counts | map([.count, .status])' '[[1,"counted"]]'
+	done
 }
 
 @test "a row in full-width characters is named, in every format" {
@@ -217,8 +180,8 @@ lines() {
 
 @test "each row that was not read is named, up to ten, and other text is not" {
 	lines "1,,$HIT,10,100.00" "2,,\"$MISS" | warns 'line 2 .* not read'
-	sed '2s/^/node7: /' "$data/same-perf.jsonl" | warns 'line 2 .* not read'
-	{ lines "1 $HIT" && seq -f "node%.0f: 2 $MISS" 12; } >many
+	sed '2s/^/and then /' "$data/same-perf.jsonl" | warns 'line 2 .* not read'
+	{ lines "1 $HIT" && seq -f "try %.0f gave 2 $MISS" 12; } >many
 	gives '.[].warnings | map(capture("line (?<n>[0-9]+) seems").n | tonumber)' \
 		'[2,3,4,5,6,7,8,9,10,11]' <many
 	warns 'line 11 .* not listed' <many
@@ -232,8 +195,10 @@ lines() {
 }
 
 @test "perf -x may have any separator, any label and its early columns" {
-	for separator in '\t' '|' ' '; do
-		tr , "$separator" <"$data/same-perf.csv" | is_same
+	for separator in '\t' '|' ' ' : '||' ', ' '  ' "';'" SEP - _ '#' '**'; do
+		sed "s/,/$separator/g" "$data/same-perf.csv" | is_same
+		sed "s/100[.]00/50.00/; s/_hit\|_miss/&:u/; s/,/$separator/g" "$data/same-perf.csv" |
+			gives '.[].counts[1:] | map([.ring, .share]) | unique' '[["user",0.5]]'
 	done
 	sed 3G "$data/same-perf.csv" | gives '.[].warnings' '[]'
 	lines '5,,größe,10,100.00' '6,,cpu/event=0xd1,umask=0x1/u,10,100.00' '2.5,Watts,psu,10,100.00' |
@@ -319,6 +284,24 @@ lines() {
 	jq '.emulated = true | .counts |= map(.event = .name)' "$data/same-record.json" |
 		pmcctl report -x, - | gives 'map([.emulated, .metrics.l2_miss_rate])' '[[true,0.4]]'
 	jq '.command = "a\u00a0b"' "$data/same-record.json" | gives '.[].command | explode' '[97,160,98]'
+}
+
+@test "our own -x reads back with any separator, its escapes and its core types" {
+	jq '.counts |= map(.event = .name + ":u" | .core_type = "core" | .ring = "user")' \
+		"$data/same-record.json" >hybrid.json
+	for separator in , : . _ / ' ' '||'; do
+		pmcctl report -x "$separator" hybrid.json >own
+		is_same <own
+		gives '.[] | [.metrics.l2_miss_rate, (.counts | map([.core_type, .ring, .status]) | unique)]' \
+			'[0.4,[["core","user","counted"]]]' <own
+	done
+	lines "5,,'=a\\x2cb,10,100.00,," | gives '.[].counts[].event' '"=a,b"'
+	lines "9,,core/$HIT/,,100.00,," "1,,core/$MISS/,,100.00,,estimated" |
+		gives '.[] | [.metrics.l1_miss_rate, .counts[].status]' '[0.1,"counted","estimated"]'
+	# The second row is for the core type that lacks the event.
+	lines "9,,cpu_core/$HIT/,10,100.00,," "<not counted>,,cpu_core/$HIT/,10,0.00,,not_measured" \
+		"<not counted>,,cpu_core/$MISS/,10,0.00,,not_measured" "1,,cpu_core/$MISS/,10,100.00,," |
+		gives 'map([.metrics.l1_miss_rate, .warnings, .counts[].status])' '[[0.1,[],"counted","counted"]]'
 }
 
 @test "input past a limit is refused" {

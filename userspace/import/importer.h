@@ -74,8 +74,8 @@ bool pmc_import_peek(const char **cursor, char *line, size_t size);
 
 /* The first word of @line that is surely an event, unless that is in a command line; or "". */
 struct pmc_span pmc_find_event(GHashTable *names, const char *line);
-/* If @line has a count, and an event of at least this kind: where the first of them is. */
-const char *pmc_find_count(GHashTable *names, const char *line, enum pmc_name_kind least);
+/* If @line has an event and a count: where the first of them is. Otherwise NULL. */
+const char *pmc_find_count(GHashTable *names, const char *line);
 
 /* Keeps the number of the current line, since a count in it was not read. */
 void pmc_unread_add(struct pmc_importer *importer);

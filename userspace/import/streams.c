@@ -17,13 +17,18 @@
 /* CI logs, the journal, ts and mpirun --timestamp-output; then the kernel's log. */
 #define TIMESTAMP \
 	"\\[?(?:" ISO_TIME "|" C_TIME "|" CLOCK ")\\]?:?(?: |$|(?=[[<\t]))|\\[ *\\d+\\.\\d{3,}\\] "
+#define WORD "[^\\s:,;|\"{<]+"
+
 /* The first group is a rank, and the second any other name. */
-#define TAG                                                                                 \
-	"(?|\\[(?:[^],]*,)?(\\d+)\\](?:<std\\w+>:| |$)" /* Open MPI; MPICH and Intel MPI */ \
-	"|(\\d+):" /* srun -l */                                                            \
-	"|()\\[([^] ]+)\\](?:<std\\w+>:| |$)"                                               \
-	"|()(P\\d+ +\\d+|\\S+ [^ :]+\\[\\d+\\]):" /* a heterogeneous job; the journal */    \
-	"|()([^\\s:,;|\"{<]+):)" /* pdsh and grep */
+static const char *const tag_forms[] = {
+	"\\[(?:[^],]*,)?(\\d+)\\](?:<std\\w+>:| |$)", /* Open MPI; MPICH and Intel MPI */
+	"()\\[([^] ]+)\\](?:<std\\w+>:| |$)",
+	"(\\d+):", /* srun -l, grep -n */
+	"()([^\t]+)\t[^\t]+\t(?=" ISO_TIME ")", /* gh run view --log: a job and its step */
+	"()((?=[A-Za-z])" WORD " +" WORD "):(?= |$)", /* the journal: a host and a program */
+	"()(" WORD "):", /* pdsh, grep */
+	NULL,
+};
 
 enum evidence {
 	NO_COUNTS,
@@ -84,7 +89,7 @@ static const char *match(const GRegex *regex, const char *at, struct pmc_span *g
 	return at + end;
 }
 
-/* Whether the colon before @rest is within an event's name, or parts the columns of -x. */
+/* Whether the colon before @rest is within an event's name, or within a row of -x. */
 static bool belongs_to_row(GHashTable *names, const char *at, const char *rest)
 {
 	struct pmc_span word = { at + (*at == '['), strcspn(at + (*at == '['), " \t,;=]") };
@@ -95,8 +100,11 @@ static bool belongs_to_row(GHashTable *names, const char *at, const char *rest)
 
 		word.length = colon ? (size_t)(colon - word.at) : 0;
 	}
-	return word.length || (pmc_perf_separator(at, separator) && strchr(separator, ':') &&
-			       rest[-1] == ':' && (*rest != ' ' || strstr(separator, ": ")));
+	if (word.length || rest[-1] != ':' || !pmc_perf_separator(at, separator))
+		return word.length;
+	if (strchr(separator, ':'))
+		return *rest != ' ' || strstr(separator, ": ");
+	return strstr(at, separator) < rest && (g_ascii_isdigit(*at) || pmc_after(at, "CPU"));
 }
 
 static void parse(const struct splitter *splitter, const char *text, struct line *line)
@@ -131,7 +139,7 @@ static enum evidence evidence_in(GHashTable *names, const char *text)
 
 	if (!strstr(text, PMC_PERF_HEADING) && !strstr(text, PMC_PCM_HEADING) &&
 	    !pmc_perf_separator(text, separator) && !pmc_find_event(names, text).length &&
-	    !pmc_find_count(names, text, PMC_NAME_COMMON))
+	    !pmc_find_count(names, text))
 		return NO_COUNTS;
 	return pmc_perf_is_thread(first) ? MAYBE_THREAD : COUNTS;
 }
@@ -268,7 +276,9 @@ static void split(const struct splitter *splitter, struct pmc_stream *stream, in
 GPtrArray *pmc_split_streams(GHashTable *names, GString *text)
 {
 	g_autoptr(GRegex) timestamp = g_regex_new(TIMESTAMP, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);
-	g_autoptr(GRegex) tag = g_regex_new(TAG, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);
+	g_autofree char *forms = g_strjoinv("|", (char **)tag_forms);
+	g_autofree char *any_form = g_strconcat("(?|", forms, ")", NULL);
+	g_autoptr(GRegex) tag = g_regex_new(any_form, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);
 	struct splitter splitter = { names, timestamp, tag,
 				     g_ptr_array_new_with_free_func(free_stream) };
 	struct pmc_stream *whole = g_new0(struct pmc_stream, 1);

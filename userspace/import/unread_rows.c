@@ -10,7 +10,7 @@
 static const struct {
 	const char *sign, *name, *fix;
 } foreign[] = {
-	{ " #/op", "JMH's output", "run the benchmark under perf stat, or with -prof perf" },
+	{ " #/op", "JMH's output", "run the benchmark under perf stat" },
 	{ "\"primaryMetric\"", "JMH's JSON", "run the benchmark under perf stat" },
 	{ "CpuCount", "likwid's timeline", "run likwid-perfctr without -t, or perf stat with -I" },
 	{ "\"cpu in mhz\"", "the JSON of PAPI 6.0", "measure with PAPI 7 or later" },
@@ -66,7 +66,7 @@ static bool is_count(struct pmc_span word, bool whole)
 	return !whole && word.length && g_ascii_isdigit(*word.at) && strspn(word.at, "0123456789.,") >= word.length;
 }
 
-const char *pmc_find_count(GHashTable *names, const char *line, enum pmc_name_kind least)
+const char *pmc_find_count(GHashTable *names, const char *line)
 {
 	struct pmc_span last = pmc_span_of(""), word = next_word(line, ALL_BREAKS), event;
 	const char *first = NULL;
@@ -75,18 +75,18 @@ const char *pmc_find_count(GHashTable *names, const char *line, enum pmc_name_ki
 	     last = word, word = next_word(pmc_span_end(word), ALL_BREAKS)) {
 		if (!first && is_count(word, false))
 			first = word.at;
-		if (least == PMC_NAME_COMMON &&
-		    ((is_count(last, true) && kind_of(names, word) >= least) ||
-		     (is_count(word, true) && kind_of(names, last) >= least)))
+		if ((is_count(last, true) && kind_of(names, word) >= PMC_NAME_COMMON) ||
+		    (is_count(word, true) && kind_of(names, last) >= PMC_NAME_COMMON))
 			return first;
 	}
-	event = first ? pmc_find_event(names, line) : last;
-	return first && event.length ? MIN(first, event.at) : NULL;
+	if (!first)
+		return NULL;
+	event = pmc_find_event(names, line);
+	return event.length ? MIN(first, event.at) : NULL;
 }
 
 static bool holds_count(const struct pmc_importer *importer, const char *text, bool whole_line)
 {
-	enum pmc_name_kind least = PMC_NAME_EVENT;
 	char separator[PMC_SEPARATOR_SIZE];
 	g_autofree char *ascii = NULL;
 
@@ -101,10 +101,7 @@ static bool holds_count(const struct pmc_importer *importer, const char *text, b
 		if (whole_line && g_ascii_isdigit(*text) && importer->run_info.has_heading)
 			return true;
 	}
-	/* Programs tell of their cycles too, but not among a tool's rows or as a table. */
-	if (ascii || importer->run || *text == '|')
-		least = PMC_NAME_COMMON;
-	return strstr(text, "\"counter-value\"") || pmc_find_count(importer->names, text, least) ||
+	return strstr(text, "\"counter-value\"") || pmc_find_count(importer->names, text) ||
 	       (ascii && whole_line && pmc_perf_separator(text, separator));
 }
 

@@ -15,7 +15,7 @@ bool pmc_perf_is_thread(struct pmc_span word);
 bool pmc_perf_is_unit(struct pmc_span word);
 /* Sets the row's place if @word names one, and tells whether a number of CPUs follows it. */
 bool pmc_perf_place(struct pmc_span word, struct pmc_import_row *row, bool *has_size);
-/* Finds what stands on both sides of a run time and a share of perf stat -x, unless it is blank. */
+/* Finds what stands on both sides of a run time and a share of perf stat -x. */
 bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE]);
 /* Reads one object of perf stat -j. Returns as pmc_run_add() does. */
 int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object);

@@ -116,7 +116,7 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_import_ro
 	uint64_t nanoseconds;
 
 	/* Our own -x leaves the run time out where it is not known. */
-	if (!next.length && pmc_span_has(fields->at[i + 1], '.') &&
+	if (!next.length && (pmc_span_has(fields->at[i + 1], '.') || *fields->separator == '.') &&
 	    read_percent(fields, &(size_t){ i + 1 }, false, &row->share, &row->marks))
 		return row->share > 1 ? -1 : 1;
 	if (is_cgroup(fields, i)) {
@@ -276,8 +276,7 @@ static bool repeats(const char *line, const char *end, size_t length, const char
 	const char *text = end - length;
 
 	return length && length < PMC_SEPARATOR_SIZE && (size_t)(earlier - line) > length &&
-	       !memcmp(earlier - length, text, length) && !strncmp(after, text, strnlen(after, length)) &&
-	       strspn(text, " \t") < length;
+	       !memcmp(earlier - length, text, length) && !strncmp(after, text, strnlen(after, length));
 }
 
 bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE])
@@ -293,7 +292,7 @@ bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE])
 		/* Our own -x may leave the run time out. */
 		if (!repeats(line, at, gap, last, end + 3))
 			for (length = MIN(gap / 2, PMC_SEPARATOR_SIZE); length; length--)
-				if (repeats(line, at, length, at - length, end + 3))
+				if (strspn(at - length, " \t") < length && repeats(line, at, length, at - length, end + 3))
 					break;
 		if (length) {
 			g_strlcpy(separator, at - length, length + 1);

@@ -325,7 +325,7 @@ static int read_row(struct pmc_importer *importer, const char *line)
 		return 0;
 	in_report = importer->run_info.has_heading || row.time >= 0;
 	/* Another run may have been pasted beside this one. */
-	beside = *tail ? pmc_find_count(importer->names, tail, PMC_NAME_COMMON) : NULL;
+	beside = *tail ? pmc_find_count(importer->names, tail) : NULL;
 	bracketed = read_brackets(tail, beside, &row);
 	as_perf = read_tail(tail, &row, aligned || row.unit.length, in_report || bracketed);
 	/* People write remarks beside the counts that they paste. */

@@ -26,6 +26,7 @@ struct table {
 	int first_event; /* of the titles; or -1 if the events are in a column */
 	int event, count, cpu, share; /* columns, or -1 */
 	size_t rows;
+	bool has_cpus;
 };
 
 static void *new_state(void)
@@ -142,7 +143,7 @@ static bool find_events(struct pmc_importer *importer, struct table *table, bool
 	return pcm ? found : certainty >= 2 && (*table->separator || 2 * found >= n);
 }
 
-static bool read_heading(struct pmc_importer *importer, struct table *table, const char *line)
+static void read_heading(struct pmc_importer *importer, struct table *table, const char *line)
 {
 	bool pcm = pmc_after(line, PMC_PCM_HEADING);
 
@@ -154,7 +155,7 @@ static bool read_heading(struct pmc_importer *importer, struct table *table, con
 	/* likwid's timeline has several values under each title. */
 	if (table->cells->len < 2 || table->cells->len > MAX_COLUMNS ||
 	    pmc_span_is(cell_at(table, 0), "GID") || strstr(line, " -e "))
-		return false;
+		return;
 	table->event = find_cell(table, *table->separator ? EVENT_TITLES : "event");
 	table->count = find_cell(table, COUNT_TITLES);
 	table->cpu = find_cell(table, CPU_TITLES);
@@ -166,11 +167,10 @@ static bool read_heading(struct pmc_importer *importer, struct table *table, con
 		/* Two columns without bars are a list, whose values may be means. */
 		if (table->event < 0 || (table->cells->len == 2 && *table->separator != '|') ||
 		    pmc_find_event(importer->names, line).length)
-			return false;
+			return;
 	}
 	for (int i = 0; i < (int)table->cells->len; i++)
 		g_ptr_array_add(table->titles, pmc_span_dup(cell_at(table, i)));
-	return true;
 }
 
 /* Returns 1, 0 for a cell that holds no whole count, or a negative errno. */
@@ -206,66 +206,108 @@ static int add_cell(struct pmc_importer *importer, struct table *table, struct p
 	return pmc_run_add(importer, &row);
 }
 
-/* What stands before @column tells the row's run or CPU. Returns false for a sum of other rows. */
-static bool place_row(const struct table *table, int column, struct pmc_import_row *row)
+/* The cells before the events and counts name a row's run, up to its CPU. */
+static struct pmc_span label_of(const struct table *table)
+{
+	int end = table->first_event >= 0 ? table->first_event : MIN(table->event, table->count);
+
+	if (table->cpu >= 0)
+		end = MIN(end, table->cpu);
+	if (end <= 0)
+		return pmc_span_of("");
+	return pmc_span_between(cell_at(table, 0).at, pmc_span_end(cell_at(table, end - 1)));
+}
+
+/* Returns false for a socket or a total, which would count its CPUs twice. */
+static bool describe_row(const struct table *table, struct pmc_import_row *row)
 {
 	struct pmc_span share = table->share < 0 ? pmc_span_of("") : cell_at(table, table->share);
 
 	share.length -= share.length && pmc_span_end(share)[-1] == '%';
 	if (pmc_number_read_real(share, &row->share, NULL))
 		row->share = MIN(row->share / 100, 1);
-	/* PCM has its socket after the core. */
-	if (column > (table->cpu == 0) && (table->cpu != 0 || *table->separator))
-		row->label = pmc_span_between(cell_at(table, table->cpu == 0).at,
-					      pmc_span_end(cell_at(table, column - 1 - (table->cpu == column - 1 && column > 1))));
+	row->certain = true;
+	row->may_be_mean = true;
+	row->label = label_of(table);
 	if (table->cpu < 0)
 		return true;
 	row->place = cell_at(table, table->cpu);
 	row->cpu = pmc_span_index(row->place, pmc_span_starts(row->place, "CPU") ? "CPU" : "");
-	if (pmc_span_is(row->label, "") || row->label.at == row->place.at)
-		row->label.length = 0;
-	return row->cpu >= 0 || (!table->rows && is_among(row->place, TOTALS, false));
+	if (is_among(row->place, TOTALS, false))
+		return !table->has_cpus;
+	return !pmc_span_is(row->place, "SKT");
+}
+
+/* Whether the column of events has one, and the row is not perf stat -x under someone's titles. */
+static bool has_event(const struct pmc_importer *importer, const struct table *table)
+{
+	const char *title = table->titles->pdata[table->event];
+	struct pmc_span unit = cell_at(table, MAX(table->event - 1, 0));
+	bool expected = table->rows || !g_ascii_strcasecmp(title, "event");
+
+	return pmc_name_kind(importer->names, cell_at(table, table->event)) >=
+		       (expected ? PMC_NAME_SHAPED : PMC_NAME_COMMON) &&
+	       (table->event < 2 || (unit.length && !pmc_perf_is_unit(unit)));
+}
+
+static bool holds_counts(const struct table *table, int column)
+{
+	if (table->first_event >= 0)
+		return g_array_index(table->events, bool, column);
+	if (table->count >= 0)
+		return column == table->count;
+	return column > table->event && column != table->cpu && column != table->share &&
+	       !is_among(pmc_span_of(table->titles->pdata[column]), NO_COUNTS, true) &&
+	       g_ascii_isdigit(*cell_at(table, column).at);
 }
 
 static int read_cells(struct pmc_importer *importer, struct table *table)
 {
 	struct pmc_import_row row = PMC_ROW("a table");
-	bool by_title = table->first_event >= 0, missed = false;
-	int added = 0, result;
+	bool added = false, missed = false;
 
-	row.certain = true;
-	row.may_be_mean = true;
-	if (!by_title) {
-		row.event = cell_at(table, table->event);
-		if (pmc_name_kind(importer->names, row.event) <
-			    (table->rows || !g_ascii_strcasecmp(table->titles->pdata[table->event], "event") ? PMC_NAME_SHAPED : PMC_NAME_COMMON) ||
-		    (table->event > 1 && (!cell_at(table, table->event - 1).length ||
-					  pmc_perf_is_unit(cell_at(table, table->event - 1)))))
-			return 0; /* perhaps a row of perf stat -x under someone's titles */
-	}
-	if (!place_row(table, by_title ? table->first_event : table->count < 0 ? 0 : MIN(table->event, table->count), &row))
+	if (table->first_event < 0 && !has_event(importer, table))
+		return 0;
+	if (table->first_event >= 0 && !g_ascii_isdigit(*cell_at(table, table->first_event).at) &&
+	    !is_among(cell_at(table, table->first_event), NO_VALUES, false))
+		return 0;
+	if (!describe_row(table, &row))
 		return 1;
+	table->has_cpus |= row.cpu >= 0;
 	for (int i = 0; i < (int)table->cells->len; i++) {
-		struct pmc_span title = pmc_span_of(table->titles->pdata[i]), cell = cell_at(table, i);
+		struct pmc_span title;
+		int result;
 
-		if (by_title ? !g_array_index(table->events, bool, i) :
-		    table->count >= 0 ? i != table->count :
-				      i <= table->event || i == table->cpu || i == table->share ||
-						is_among(title, NO_COUNTS, true) || !g_ascii_isdigit(*cell.at))
+		if (!holds_counts(table, i))
 			continue;
-		if (by_title)
-			row.event = title;
-		else if (table->count < 0)
+		title = pmc_span_of(table->titles->pdata[i]);
+		row.event = table->first_event >= 0 ? title : cell_at(table, table->event);
+		if (table->first_event < 0 && table->count < 0)
 			row.label = title;
-		result = add_cell(importer, table, row, cell);
+		result = add_cell(importer, table, row, cell_at(table, i));
+		missed |= !result;
+		/* It keeps its place, or the row's other cells would join the run above. */
+		if (!result && table->first_event >= 0)
+			result = add_cell(importer, table, row, pmc_span_of(""));
 		if (result < 0)
 			return result == -EBADMSG ? -EINVAL : result;
-		added += result;
-		missed |= !result;
+		added |= result;
 	}
 	if (added && missed)
 		pmc_unread_add(importer);
-	return added > 0;
+	return added;
+}
+
+/* Whether a line that could not be read is still one of the table's. */
+static bool is_damaged_row(const struct pmc_importer *importer, const struct table *table, const char *line)
+{
+	bool names_event = pmc_find_count(importer->names, line);
+	bool separated = *table->separator && table->cells->len > 1;
+
+	if (table->first_event < 0)
+		return separated && (names_event || (*line == '|' && !is_rule(importer->next)));
+	return !names_event && !pmc_find_event(importer->names, line).length && !pmc_after(line, PMC_PCM_HEADING) && strpbrk(line, "0123456789") &&
+	       (separated || table->cells->len == table->titles->len || g_ascii_isdigit(*line));
 }
 
 static int read_line(struct pmc_importer *importer, void *state, const char *line)
@@ -281,20 +323,16 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 			result = read_cells(importer, table);
 		if (result)
 			return result;
-		/* A damaged row. Where the heading has the events, nothing else would tell. */
-		if (table->first_event >= 0 && !pmc_find_count(importer->names, line, PMC_NAME_COMMON) &&
-		    strpbrk(line, "0123456789") && 
-		    (table->cells->len == table->titles->len || !g_ascii_isalpha(*line) ||
-		     (*table->separator && table->cells->len > 1))) {
-			pmc_unread_add(importer);
+		if (is_damaged_row(importer, table, line)) {
+			/* It names no event itself, so nothing else would tell. */
+			if (table->first_event >= 0)
+				pmc_unread_add(importer);
 			return 0;
 		}
-		if (table->first_event < 0 && *table->separator && table->cells->len > 1 &&
-		    pmc_find_count(importer->names, line, PMC_NAME_COMMON))
-			return 0;
 		g_ptr_array_set_size(table->titles, 0);
 		result = table->rows ? pmc_run_end(importer) : 0;
 		table->rows = 0;
+		table->has_cpus = false;
 	}
 	/* A heading may also be another format's line, so it is not called read. */
 	if (!result && !g_ascii_isdigit(*line))
