@@ -132,6 +132,10 @@ labelled() {
 		warns 'line 3 .* not read' <table
 		gives 'map(.counts | map(.count)) | [first, last]' '[[9,1],[8,2]]' <table
 	done
+	lines Event,a,b ,-,- "$HIT,some 9,8" "$MISS,1,2" >table
+	labelled '[["b",8,2],["a",1]]' <table
+	warns 'line 3 .* not read' <table
+	lines "$HIT,9000,8000" | refused 'line 1: it seems to hold a count'
 	lines '| Event | Count |' "| $HIT | 1.234 |" | refused "line 2: '1.234' is ambiguous"
 	lines '| Event | Count |' "| $HIT | 1.234 |" "| $MISS | 5.000.000 |" | counts '[[1234,5000000]]'
 }

@@ -60,6 +60,9 @@ static bool split(struct pmc_span line, struct entry *entry, bool *punctuated)
 	}
 	if (end > at + 1 && (end[-1] == ',' || end[-1] == ';'))
 		end--;
+	/* These are columns, and no decimal comma. */
+	if (*at == ',' && pmc_span_has(pmc_span_between(at + 1, end), ','))
+		return false;
 	entry->name = pmc_span_trim(pmc_span_between(line.at, at));
 	entry->value = pmc_span_trim(pmc_span_between(at + 1, end));
 	return true;

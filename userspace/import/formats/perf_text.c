@@ -213,15 +213,16 @@ static void read_later_brackets(struct pmc_importer *importer, const char *tail,
 
 	for (int i = 0; i < MAX_METRICS && pmc_import_peek(&cursor, line, sizeof(line)); i++) {
 		struct pmc_span value = take_head(line, &PMC_ROW(""));
+		const char *sign;
 
 		if ((starts_value(value) && !is_metric(value) && *pmc_span_end(value)) || strstr(line, FOOTER) ||
 		    strstr(line, PMC_PERF_HEADING) || pmc_find_event(importer->names, line).length)
 			break;
 		joined = joined ?: g_string_new(tail);
 		g_string_append_printf(joined, " %s", line);
-		/* Other text may have percentages too, but perf's end their line and have decimals. */
-		if (joined->len > 8 && strchr(")]", joined->str[joined->len - 1]) &&
-		    strpbrk(joined->str + joined->len - 7, ".,"))
+		/* Other text may have percentages too, but perf's have two decimals. */
+		sign = strrchr(line, '%');
+		if (sign && sign > line + 3 && pmc_mark_of(sign[-3]))
 			read_brackets(joined->str, NULL, row);
 		if (row->share < 1)
 			break;

@@ -106,7 +106,7 @@ static int read_papi(struct pmc_importer *importer, struct pmc_record *record, j
 static int read_benchmark(struct pmc_importer *importer, struct pmc_record *record, json_t *run)
 {
 	double iterations = json_number_value(json_object_get(run, "iterations"));
-	json_int_t repetition = json_integer_value(json_object_get(run, "repetition_index"));
+	double repetition = json_number_value(json_object_get(run, "repetition_index"));
 	struct calls calls = { "benchmark", text_at(run, "name"), (int)CLAMP(repetition, 0, INT_MAX),
 			       iterations >= 1 && iterations < 0x1p63 ? (uint64_t)iterations : 0, true };
 	struct pmc_record_region *region;

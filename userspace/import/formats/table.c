@@ -20,7 +20,7 @@
 
 struct table {
 	GPtrArray *titles; /* empty outside a table */
-	GArray *events; /* of bool, by column: whether its title is an event */
+	GArray *events; /* of bool, by column: whether its title is an event, or else it has had a count */
 	GArray *cells; /* of pmc_span, for the current line */
 	char separator[2]; /* "" for blanks */
 	int first_event; /* of the titles; or -1 if the events are in a column */
@@ -34,7 +34,7 @@ static void *new_state(void)
 	struct table *table = g_new0(struct table, 1);
 
 	table->titles = g_ptr_array_new_with_free_func(g_free);
-	table->events = g_array_new(false, false, sizeof(bool));
+	table->events = g_array_new(false, true, sizeof(bool));
 	table->cells = g_array_new(false, false, sizeof(struct pmc_span));
 	return table;
 }
@@ -115,7 +115,7 @@ static bool is_rule(const char *line)
 {
 	size_t length = strcspn(line, "\n");
 
-	return length >= 3 && strspn(line, "-=+|: ") == length;
+	return length >= 2 && strspn(line, "-=+|:,; \t") == length;
 }
 
 /* Tells which titles are events. Returns false if they are too few, or the line is a row. */
@@ -162,6 +162,8 @@ static void read_heading(struct pmc_importer *importer, struct table *table, con
 	table->share = find_cell(table, SHARE_TITLES);
 	if (!find_events(importer, table, pcm)) {
 		table->first_event = -1;
+		g_array_set_size(table->events, 0);
+		g_array_set_size(table->events, table->cells->len);
 		if (table->event < 0 && *table->separator == '|' && is_rule(importer->next))
 			table->event = table->count == 0;
 		/* Two columns without bars are a list, whose values may be means. */
@@ -250,15 +252,22 @@ static bool has_event(const struct pmc_importer *importer, const struct table *t
 	       (table->event < 2 || (unit.length && !pmc_perf_is_unit(unit)));
 }
 
-static bool holds_counts(const struct table *table, int column)
+static bool holds_counts(struct table *table, int column)
 {
+	bool *known = &g_array_index(table->events, bool, column);
+	struct pmc_span cell = cell_at(table, column);
+
 	if (table->first_event >= 0)
-		return g_array_index(table->events, bool, column);
+		return *known;
 	if (table->count >= 0)
 		return column == table->count;
-	return column > table->event && column != table->cpu && column != table->share &&
-	       !is_among(pmc_span_of(table->titles->pdata[column]), NO_COUNTS, true) &&
-	       g_ascii_isdigit(*cell_at(table, column).at);
+	if (column == table->event || column == table->cpu || column == table->share ||
+	    (column < table->event && table->event + 1 < (int)table->titles->len) ||
+	    is_among(pmc_span_of(table->titles->pdata[column]), NO_COUNTS, true))
+		return false;
+	*known |= strcspn(cell.at, "0123456789") < cell.length ||
+		  (cell.length && g_unichar_isdigit(g_utf8_get_char_validated(cell.at, -1)));
+	return *known;
 }
 
 static int read_cells(struct pmc_importer *importer, struct table *table)
