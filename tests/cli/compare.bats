@@ -230,3 +230,13 @@ write_every_format() {
 	[[ $output == *'gnuplot failed: no such terminal'* ]]
 	[ "$(cat a.svg)" = earlier ]
 }
+
+@test "as many regions are compared as a session can have" {
+	for sum in 10 20; do
+		jq -cn --argjson sum "$sum" '{format: 1, counts: [{event: "cycles", count: 1}],
+			regions: [range(5000) | {source: "m", name: "r\(.)", calls: 1,
+				counts: [{event: "cycles", calls: 1, sum: $sum, min: $sum, max: $sum}]}]}' >"$sum.json"
+	done
+	pmcctl compare --json 10.json 20.json >changes.json
+	[ "$(jq '[.changes[] | select(.per == "call" and .change == 10)] | length' changes.json)" = 5000 ]
+}

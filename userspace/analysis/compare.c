@@ -479,11 +479,6 @@ static void add_regions(struct builder *builder)
 			warn(builder, "region %s was measured only after", b->name);
 }
 
-static bool too_large(const struct pmc_record *record)
-{
-	return record->counts->len > MOST_COMPARED || record->regions->len > MOST_COMPARED;
-}
-
 int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 		struct pmc_sample after, struct pmc_error *error)
 {
@@ -495,9 +490,9 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 		(struct pmc_comparison){ before, after, g_ptr_array_new_with_free_func(g_free),
 					 pmc_sentences_new() };
 	comparison->before.namesakes = comparison->after.namesakes = pmc_namesakes_new();
-	if (too_large(builder.before) || too_large(builder.after))
+	if (MAX(builder.before->counts->len, builder.after->counts->len) > MOST_COMPARED)
 		return pmc_fail(error, -E2BIG,
-				"more than the limit of %d events or regions to compare",
+				"more than the limit of %d events to compare",
 				MOST_COMPARED);
 	pairs = g_new0(struct pair, builder.before->counts->len + builder.after->counts->len);
 	builder.pairs = pairs;
