@@ -327,3 +327,14 @@ load import
 	jq '.counts[0] += {status: "invalid", count: null}' "$data/same-record.json" >invalid.json
 	run -3 pmcctl report invalid.json
 }
+
+@test "a long record is read and written back" {
+	jq -n '{format: 1, counts: [("l1_hit", "l1_miss") as $event | {$event, count: 60000,
+		intervals: [range(20000) | 3], interval_times: [range(20000) + 1],
+		intervals_per_cpu: {"0": [range(20000) | 1], "5": [range(20000) | 2]}}]}' >long.json
+	pmcctl report --json long.json | jq -S '.[].counts' | diff - <(jq -S .counts long.json)
+	[ "$(pmcctl report -x, --per-cpu long.json | grep -c '^20000.0*,CPU5,2,')" = 2 ]
+	sed '50000s/1/-1/' long.json | refused 'counts.0..intervals must be a whole number'
+	sed '50000s/1/x/' long.json | refused 'counts.0..intervals_per_cpu is not valid JSON'
+	sed '$s/}/x/' long.json | refused "not valid JSON at line $(wc -l <long.json),"
+}

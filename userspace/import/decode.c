@@ -16,22 +16,26 @@ static int too_large(struct pmc_error *error)
 	return -EFBIG;
 }
 
+/* Whatever we wrote is read, however long it is. Its first key is "format". */
+static bool starts_as_record(const char *text)
+{
+	return pmc_after(text + strspn(text, "[{ \t\r\n"), "\"format\"");
+}
+
 static int read_all(FILE *file, GString *text, struct pmc_error *error)
 {
 	struct stat status;
+	size_t size = !fstat(fileno(file), &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
 
-	if (!fstat(fileno(file), &status) && S_ISREG(status.st_mode) &&
-	    (size_t)status.st_size > PMC_IMPORT_MAX_BYTES)
-		return too_large(error);
 	while (!feof(file)) {
 		char chunk[CHUNK];
 		size_t length = fread(chunk, 1, sizeof(chunk), file);
 
 		if (ferror(file))
 			return pmc_fail(error, -EIO, "%s", strerror(errno));
-		if (text->len + length > PMC_IMPORT_MAX_BYTES)
-			return too_large(error);
 		g_string_append_len(text, chunk, (gssize)length);
+		if (MAX(size, text->len) > PMC_IMPORT_MAX_BYTES && !starts_as_record(text->str))
+			return too_large(error);
 	}
 	return 0;
 }

@@ -7,7 +7,7 @@
 #include "record/record.h"
 
 /* docs/report.md states these. */
-#define PMC_IMPORT_MAX_BYTES (1024UL << 20)
+#define PMC_IMPORT_MAX_BYTES (1024UL << 20) /* neither of these two holds for our own records */
 #define PMC_IMPORT_MAX_JSON_BYTES (256UL << 20)
 #define PMC_IMPORT_MAX_LINE (1UL << 20)
 #define PMC_IMPORT_MAX_DEPTH 32

@@ -10,9 +10,14 @@
 #include "record/path.h"
 #include "record/warning.h"
 
-/* Reports visit every event of every region in every run, however few of them the file lists. */
+/*
+ * Reports visit every event of every region in every run, however few of them the file lists. A
+ * file that lists them all, as ours do, is long enough to pass these.
+ */
 #define MAX_CELLS 20000000
 #define MAX_ANALYSES 1000000
+/* Parsed, the intervals of each CPU take four times their text, so long ones are parsed in turn. */
+#define DEFERRED_BYTES (1 << 16)
 
 void pmc_read_refuse(struct pmc_reader *reader, const char *key, const char *problem)
 {
@@ -261,14 +266,18 @@ static void read_calls(struct pmc_reader *reader, const json_t *object, const ch
 	}
 }
 
+static bool too_many(const struct pmc_reader *reader, double analyses, double cells)
+{
+	return analyses > (double)MAX(MAX_ANALYSES, reader->size / 32) || cells > (double)MAX(MAX_CELLS, reader->size);
+}
+
 static void check_size(struct pmc_reader *reader, size_t n_regions)
 {
 	const struct pmc_record *record = reader->record;
 	double analyses = (double)(n_regions + 1) * record->n_runs;
 	double scopes = analyses + (double)record->paths->len * record->n_runs;
 
-	if (analyses > MAX_ANALYSES || scopes * record->counts->len > MAX_CELLS ||
-	    (double)reader->n_cells * record->n_runs > MAX_CELLS) {
+	if (too_many(reader, analyses, MAX(scopes * record->counts->len, (double)reader->n_cells * record->n_runs))) {
 		reader->place[0] = '\0';
 		pmc_read_refuse(reader, "it", "has too many events, regions and runs together");
 	}
@@ -429,7 +438,7 @@ static void read_all_owners(struct pmc_reader *reader, const json_t *object)
 		n += (double)json_array_size(json_object_get(region, "parts"));
 	pmc_for_each(const struct pmc_count, count, record->counts)
 		cells += n * MAX(count->values.passes->len, 1);
-	if (n > MAX_ANALYSES || cells > MAX_CELLS)
+	if (too_many(reader, n, cells))
 		pmc_read_refuse(reader, "it", "has too many events, parts and passes together");
 	pmc_read_owners(reader, object, NULL);
 	for (i = 0; i < json_array_size(regions) && !reader->err; i++) {
@@ -468,20 +477,64 @@ static void read_record(struct pmc_reader *reader, json_t *object)
 	read_all_owners(reader, object);
 }
 
-static int add_record(GPtrArray *records, json_t *object, struct pmc_error *error)
+static int add_record(GPtrArray *records, json_t *object, struct pmc_reader reader)
 {
-	struct pmc_reader reader = { .record = pmc_record_new(), .error = error };
-
+	reader.record = pmc_record_new();
 	reader.record->saved = json_incref(object);
 	g_ptr_array_add(records, reader.record);
 	read_record(&reader, object);
 	return reader.err;
 }
 
+json_t *pmc_read_deferred(struct pmc_reader *reader, const json_t *object, const char *key)
+{
+	const json_t *index = json_object_get(object, key);
+	const char *text = NULL;
+	json_t *parsed;
+
+	if (json_is_integer(index) && (uint64_t)json_integer_value(index) < reader->deferred->len)
+		text = g_steal_pointer(&reader->deferred->pdata[json_integer_value(index)]);
+	if (!text)
+		return json_incref(pmc_read_typed(reader, object, key, JSON_OBJECT));
+	parsed = json_loadb(text, strcspn(text, "}") + 1, JSON_REJECT_DUPLICATES, NULL);
+	if (!parsed)
+		pmc_read_refuse(reader, key, "is not valid JSON");
+	return parsed;
+}
+
+/* Parses @text, in which each object that goes to @deferred becomes its index and its line ends. */
+static json_t *load(const char *text, size_t length, GPtrArray *deferred, json_error_t *fault)
+{
+	g_autofree char *key = g_strdup_printf("\"%s\":", pmc_parts[PMC_PART_CPU].intervals_key);
+	g_autoptr(GString) rest = g_string_new(NULL);
+	const char *end = text + length, *at = text, *close;
+
+	while ((at = memmem(at, (size_t)(end - at), key, strlen(key))) &&
+	       (close = memchr(at, '}', (size_t)(end - at)))) {
+		const char *open = at + strlen(key) + (at[strlen(key)] == ' ');
+
+		at = close;
+		if (*open != '{' || close - open < DEFERRED_BYTES)
+			continue;
+		g_string_append_printf(g_string_append_len(rest, text, open - text), "%u", deferred->len);
+		g_ptr_array_add(deferred, (char *)open);
+		for (; open < close; open++)
+			if (*open == '\n')
+				g_string_append_c(rest, '\n');
+		text = close + 1;
+	}
+	if (!deferred->len)
+		return json_loadb(text, length, JSON_REJECT_DUPLICATES, fault);
+	g_string_append_len(rest, text, end - text);
+	return json_loadb(rest->str, rest->len, JSON_REJECT_DUPLICATES, fault);
+}
+
 int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error)
 {
+	g_autoptr(GPtrArray) deferred = g_ptr_array_new();
+	struct pmc_reader reader = { .error = error, .size = length, .deferred = deferred };
 	json_error_t fault;
-	g_autoptr(json_t) root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
+	g_autoptr(json_t) root = load(text, length, deferred, &fault);
 	guint before = records->len;
 	int err = 0;
 
@@ -489,11 +542,15 @@ int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struc
 		return pmc_fail(error, -EINVAL, "not valid JSON at line %d, column %d: %s",
 				fault.line, fault.column, fault.text);
 	if (!json_is_array(root))
-		err = add_record(records, root, error);
+		err = add_record(records, root, reader);
 	else if (!json_array_size(root))
 		err = pmc_fail(error, -EINVAL, "the array holds no records");
 	for (size_t i = 0; i < json_array_size(root) && !err; i++)
-		err = add_record(records, json_array_get(root, i), error);
+		err = add_record(records, json_array_get(root, i), reader);
+	for (guint i = 0; i < deferred->len && !err; i++)
+		if (deferred->pdata[i])
+			err = pmc_fail(error, -EINVAL, "not a valid record: only its counts may have %s",
+				       pmc_parts[PMC_PART_CPU].intervals_key);
 	if (err)
 		g_ptr_array_set_size(records, (int)before);
 	return err;

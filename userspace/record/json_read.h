@@ -10,6 +10,8 @@ struct pmc_reader {
 	struct pmc_error *error;
 	char place[96]; /* for messages: "counts[2]." */
 	size_t n_cells; /* one for each event of each region in each pass */
+	size_t size; /* of the text */
+	GPtrArray *deferred; /* see pmc_read_deferred() */
 	int err;
 };
 
@@ -33,6 +35,12 @@ uint64_t pmc_read_optional(struct pmc_reader *reader, const json_t *object, cons
 /* A key such as "12" of the object @key, as a part. */
 struct pmc_part pmc_read_part(struct pmc_reader *reader, enum pmc_part_kind kind, const char *text,
 			      const char *key);
+
+/*
+ * A new reference to the object under @key, or NULL. In a long record it is parsed only now, and
+ * the saved JSON has a number in its place.
+ */
+json_t *pmc_read_deferred(struct pmc_reader *reader, const json_t *object, const char *key);
 
 /* json_read_values.c */
 void pmc_read_series(struct pmc_reader *reader, const json_t *object, const struct pmc_count *count,

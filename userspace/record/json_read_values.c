@@ -323,14 +323,16 @@ struct part_column {
 	const json_t *values;
 };
 
-static GArray *read_part_columns(struct pmc_reader *reader, const json_t *object, bool wanted)
+static GArray *read_part_columns(struct pmc_reader *reader, const json_t *object, bool wanted,
+ json_t *parsed)
 {
 	GArray *columns = g_array_new(false, false, sizeof(struct part_column));
 
 	pmc_for_each_stored_kind(kind) {
 		const char *key = pmc_parts[kind].intervals_key, *id;
-		json_t *parts = pmc_read_typed(reader, object, key, JSON_OBJECT), *values;
+		json_t *parts = pmc_read_deferred(reader, object, key), *values;
 
+		json_array_append_new(parsed, parts);
 		if (!wanted)
 			continue;
 		json_object_foreach(parts, id, values) {
@@ -352,7 +354,8 @@ void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct 
 	json_t *times = read_column(reader, object, "interval_times", n, true);
 	json_t *runs = read_column(reader, object, "interval_runs", n, false);
 	json_t *passes = read_column(reader, object, "interval_passes", n, false);
-	g_autoptr(GArray) columns = read_part_columns(reader, object, n);
+	g_autoptr(json_t) parsed = json_array();
+	g_autoptr(GArray) columns = read_part_columns(reader, object, n, parsed);
 	enum pmc_status whole = pmc_count_total(count).status;
 
 	for (size_t i = 0; i < n && !reader->err; i++) {

@@ -511,6 +511,7 @@ static json_t *refreshed(json_t *saved, const json_t *fresh)
 static json_t *saved_scope(const struct pmc_record *record, json_t *saved,
 			   const struct pmc_record_region *region)
 {
+	const char *per_cpu = pmc_parts[PMC_PART_CPU].intervals_key;
 	json_t *object = json_copy(saved), *counts = json_array(), *one;
 	size_t i;
 
@@ -523,6 +524,11 @@ static json_t *saved_scope(const struct pmc_record *record, json_t *saved,
 		if (count)
 			set_series(fresh, region, count);
 		json_array_append_new(counts, refreshed(one, fresh));
+		/* The reader left a number in the place of a long series. */
+		if (count && json_is_integer(json_object_get(one, per_cpu)) && !region) {
+			set_intervals(fresh, count);
+			refresh(json_array_get(counts, i), fresh, per_cpu);
+		}
 	}
 	pmc_json_set(object, "counts", counts);
 	if (json_array_size(json_object_get(saved, "parts")) && !(region && region->is_path)) {

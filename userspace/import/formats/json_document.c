@@ -4,12 +4,9 @@
 #include "record/json.h"
 
 #define SPACE " \t\n"
-/* The limit on JSON is for its nodes. A string this long takes little more memory than its text. */
-#define LONG_STRING 4096
 
 struct extent {
 	const char *end; /* NULL if the brackets never close */
-	size_t bulk; /* the bytes of long strings, such as a record's single calls */
 	bool ours, perfs, regions, too_deep;
 };
 
@@ -44,16 +41,12 @@ static struct extent find_extent(const char *at)
 
 	for (; (at = strpbrk(at, "\"[]{}")); at++) {
 		if (*at == '"') {
-			const char *opening = at;
-
 			if (depth == top)
 				look_at_key(at, &extent);
 			for (at++; *at != '"' && *at != '\n'; at++)
 				at += *at == '\\' && at[1] != '\n';
 			if (*at == '\n')
 				break;
-			if (at - opening > LONG_STRING)
-				extent.bulk += at - opening;
 		} else if (*at == '[' || *at == '{') {
 			extent.too_deep = ++depth > PMC_IMPORT_MAX_DEPTH;
 			if (extent.too_deep)
@@ -141,7 +134,7 @@ static int read_one(struct pmc_importer *importer, const char *start, const char
 		return 0;
 	/* If it never closes, the parser will say where it breaks. */
 	text = extent.end ? pmc_span_between(start, extent.end) : pmc_span_of(start);
-	if (text.length - extent.bulk > PMC_IMPORT_MAX_JSON_BYTES)
+	if ((extent.perfs || !extent.ours) && text.length > PMC_IMPORT_MAX_JSON_BYTES)
 		return pmc_import_fail(importer, -EFBIG, "JSON larger than the limit of %lu MiB",
 				       PMC_IMPORT_MAX_JSON_BYTES >> 20);
 	result = extent.perfs ? 0 : pmc_run_end(importer) ?: pmc_import_end_formats(importer);
