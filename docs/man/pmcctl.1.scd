@@ -46,7 +46,9 @@ or emulated says so in every format.
 
 *report* _file_...
 	Analyse records that were saved with *--json*, or the output of
-	*perf-stat*(1) or likwid-perfctr. A _file_ of - is standard input.
+	*perf-stat*(1), likwid, PCM, PAPI or Google Benchmark, or a table of counts.
+	A host, rank or file in front of the lines labels their records. A _file_
+	of - is standard input.
 
 *compare* _before_ _after_
 	Show how each count and rate changed. _file_#2 is the second run in a file.
@@ -216,7 +218,8 @@ output is left alone. Otherwise it goes to standard output.
 	For *compare*: take the runs in each file as repeats of one measurement.
 
 *--cpu* _model_, *--models*
-	For *list*: answer for another core; list the cores that are known.
+	For *list*: answer for another core; list the cores that are known. For
+	*report* and *compare*, *--cpu* names the core on which raw codes were counted.
 
 *--max-size* _MiB_
 	For *bench sweep*: the largest working set.

@@ -4,18 +4,20 @@
 #include <stdlib.h>
 
 #include "import/import.h"
+#include "lib/intel/identify.h"
 #include "report/render.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static int import(GPtrArray *list, const void *data, size_t size, char mark)
 {
-	struct pmc_import_options options = { mark };
+	static struct pmc_machine machine;
+	struct pmc_import_options options = { mark, size % 3 ? NULL : &machine };
 	FILE *file = fmemopen((void *)data, size, "r");
 	struct pmc_error error = { 0 };
 	int result;
 
-	if (!file)
+	if (!file || (!machine.type_count && pmc_machine_by_name(&machine, "meteorlake", NULL)))
 		abort();
 	result = pmc_import_stream(list, file, "input", &options, &error);
 	fclose(file);

@@ -491,8 +491,7 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 					 pmc_sentences_new() };
 	comparison->before.namesakes = comparison->after.namesakes = pmc_namesakes_new();
 	if (MAX(builder.before->counts->len, builder.after->counts->len) > MOST_COMPARED)
-		return pmc_fail(error, -E2BIG,
-				"more than the limit of %d events to compare",
+		return pmc_fail(error, -E2BIG, "more than the limit of %d events to compare",
 				MOST_COMPARED);
 	pairs = g_new0(struct pair, builder.before->counts->len + builder.after->counts->len);
 	builder.pairs = pairs;

@@ -25,7 +25,9 @@ static bool starts_as_record(const char *text)
 static int read_all(FILE *file, GString *text, struct pmc_error *error)
 {
 	struct stat status;
-	size_t size = !fstat(fileno(file), &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+	size_t size = !fstat(fileno(file), &status) && S_ISREG(status.st_mode) ?
+			      (size_t)status.st_size :
+			      0;
 
 	while (!feof(file)) {
 		char chunk[CHUNK];
@@ -128,8 +130,10 @@ static size_t emphasis_length(const char *in, char before)
 {
 	size_t length = *in == '`' ? 1 : in[0] == '*' && in[1] == '*' ? 2 : 0;
 
-	return length && (strchr(" \t|", before) || strchr(" \t\r\n|:,*`", in[length])) && in[length] != *in &&
-	       before != *in && before != '/' ? length : 0;
+	return length && (strchr(" \t|", before) || strchr(" \t\r\n|:,*`", in[length])) &&
+			       in[length] != *in && before != *in && before != '/' ?
+		       length :
+		       0;
 }
 
 /* The text only shrinks, apart from a missing last newline, so this works in place. */

@@ -34,7 +34,9 @@ static const char *core_type_of(const char *name)
 {
 	static const char *const types[] = { "core", "atom", "lowpower" };
 	const char *bracket = strstr(name, " [");
-	const char *pmu = bracket ? pmc_after(bracket + 2, "cpu_") : pmc_after(name, "cpu_") ?: name;
+	const char *pmu = bracket		  ? pmc_after(bracket + 2, "cpu_") :
+			  pmc_after(name, "cpu_") ?:
+						    name;
 
 	for (size_t i = 0; pmu && i < G_N_ELEMENTS(types); i++) {
 		const char *end = pmc_after(pmu, types[i]);
@@ -47,7 +49,9 @@ static const char *core_type_of(const char *name)
 
 static enum pmc_role role_of(const char *name)
 {
-	g_autofree char *as_perf = core_type_of(name) && !pmc_after(name, "cpu_") ? g_strconcat("cpu_", name, NULL) : NULL;
+	g_autofree char *as_perf = core_type_of(name) && !pmc_after(name, "cpu_") ?
+					   g_strconcat("cpu_", name, NULL) :
+					   NULL;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
 		if (!g_ascii_strcasecmp(name, foreign[i].name))
@@ -100,7 +104,10 @@ static size_t raw_length(const char *name)
 {
 	size_t length = *name == 'r' ? 1 + strspn(name + 1, "0123456789abcdefABCDEF") : 0;
 
-	return length > 2 && strcspn(name, "0123456789") < length && !g_ascii_isalnum(name[length]) ? length : 0;
+	return length > 2 && strcspn(name, "0123456789") < length &&
+			       !g_ascii_isalnum(name[length]) ?
+		       length :
+		       0;
 }
 
 static enum pmc_name_kind classify(const char *name)
@@ -169,7 +176,8 @@ struct pmc_count *pmc_name_add_count(struct pmc_record *record, const char *name
 }
 
 /* Returns whether it is a raw code of a core's PMU. */
-static bool decode(struct pmc_record *record, struct pmc_count *count, const struct pmc_machine *machine)
+static bool decode(struct pmc_record *record, struct pmc_count *count,
+		   const struct pmc_machine *machine)
 {
 	const char *slash = strchr(count->event, '/'), *code = slash ? slash + 1 : count->event;
 	g_autofree char *bare = g_strndup(code, raw_length(code) ?: strcspn(code, "/"));
@@ -179,7 +187,8 @@ static bool decode(struct pmc_record *record, struct pmc_count *count, const str
 	    !(raw_length(code) || (slash && (strstr(bare, "event=") || strstr(bare, "config=")))))
 		return false;
 	if (machine) {
-		g_autofree char *text = raw_length(code) ? g_strdup(bare) : g_strdup_printf("cpu/%s/", bare);
+		g_autofree char *text =
+			raw_length(code) ? g_strdup(bare) : g_strdup_printf("cpu/%s/", bare);
 
 		pmc_events_parse(&list, machine, text, NULL);
 	}
@@ -187,16 +196,19 @@ static bool decode(struct pmc_record *record, struct pmc_count *count, const str
 		const struct pmc_encoding *meaning = &list.events[0].on[i];
 
 		if (meaning->present && *meaning->name &&
-		    (machine->type_count == 1 ? !count->core_type || !strcmp(count->core_type, pmc_core_perf_name(&machine->types[i])) :
-						!g_strcmp0(count->core_type, machine->types[i].name))) {
+		    (machine->type_count == 1 ?
+			     !count->core_type || !strcmp(count->core_type,
+							  pmc_core_perf_name(&machine->types[i])) :
+			     !g_strcmp0(count->core_type, machine->types[i].name))) {
 			count->name = pmc_record_text(record, meaning->name);
 			count->role = meaning->role;
 		}
 	}
 	if (machine && !count->name)
-		count->note = machine->type_count > 1 && !count->core_type ?
-			"a raw code of no core type: give --cpu one core of the hybrid" :
-			"a raw code that has no name on the given CPU";
+		count->note =
+			machine->type_count > 1 && !count->core_type ?
+				"a raw code of no core type: give --cpu one core of the hybrid" :
+				"a raw code that has no name on the given CPU";
 	pmc_events_free(&list);
 	return true;
 }
@@ -211,7 +223,8 @@ static void derive_hits(struct pmc_record *record, const struct pmc_count *all)
 	struct pmc_value whole = pmc_count_total(all), part;
 	struct pmc_count *hit;
 
-	if (!miss || !miss->role || miss->mode != all->mode || !role_of(hits) || pmc_record_find_count(record, hits, NULL))
+	if (!miss || !miss->role || miss->mode != all->mode || !role_of(hits) ||
+	    pmc_record_find_count(record, hits, NULL))
 		return;
 	part = pmc_count_total(miss);
 	if (!pmc_usable(whole.status) || !pmc_usable(part.status) || part.count > whole.count)
@@ -229,7 +242,9 @@ void pmc_names_complete(struct pmc_record *record, const struct pmc_machine *mac
 		struct pmc_count *count = pmc_record_count(record, i);
 
 		if (decode(record, count, machine) && !machine)
-			pmc_record_warn(record, "raw codes have no names or rates unless --cpu MODEL tells where they were counted");
+			pmc_record_warn(
+				record,
+				"raw codes have no names or rates unless --cpu MODEL tells where they were counted");
 		if (g_str_has_suffix(count->event, "_ALL") && record->n_runs < 2)
 			derive_hits(record, count);
 	}

@@ -8,8 +8,6 @@
 #define SAME_TOTAL 0.001
 /* Groups that all had counters ran for the same time, within this fraction. */
 #define SAME_GROUP_TIME 0.0001
-/* How many lines ahead a group's new event is looked for. */
-#define MAX_LOOK_AHEAD 4096
 
 /* One event in one place, such as a CPU. */
 struct placed_event {
@@ -35,7 +33,7 @@ struct pmc_run {
 	const struct placed_event *last_placed;
 	bool last_absent, may_be_means;
 	GHashTable *words; /* its events, as pmc_find_event() sees them */
-	GPtrArray *records; /* one for each cgroup */
+	GPtrArray *records; /* one for each cgroup and label */
 	GPtrArray *sums; /* of pmc_row_sum, one for each count of those records */
 	GHashTable *records_by_cgroup, *sums_by_key, *placed_events;
 	GString *key; /* the last that key_of() made */
@@ -96,7 +94,9 @@ static int check_ambiguous(struct pmc_importer *importer)
 	unsigned int marks = importer->run_info.marks;
 
 	for (unsigned int i = 0; i < 2 && !importer->decimal_mark; i++)
-		if (values[i].line && (marks & (i + 1) || (!marks && (values[!i].line || importer->run->may_be_means))))
+		if (values[i].line &&
+		    (marks & (i + 1) ||
+		     (!marks && (values[!i].line || importer->run->may_be_means))))
 			return pmc_import_ambiguous(importer, values[i].line,
 						    pmc_span_of(values[i].text));
 	return 0;
@@ -163,8 +163,7 @@ static int add_records(struct pmc_importer *importer)
 		if (run->gap)
 			pmc_import_warn_gap(record, run->gap);
 	}
-	return pmc_import_end_formats(importer) ?:
-		       pmc_import_add_records(importer, run->records);
+	return pmc_import_end_formats(importer) ?: pmc_import_add_records(importer, run->records);
 }
 
 int pmc_run_end(struct pmc_importer *importer)
@@ -184,19 +183,21 @@ static bool fits(const struct pmc_run *run, const struct pmc_import_row *row)
 /* Whether an event that the run lacks follows @row before its own event comes back. */
 static bool brings_new_event(const struct pmc_importer *importer, const struct pmc_import_row *row)
 {
+	/* Enough for the run's rows once more, with their further metrics. */
+	size_t left = 4 * (size_t)g_hash_table_size(importer->run->placed_events);
+	g_autofree char *event = pmc_span_dup(row->event);
 	const char *cursor = importer->next;
 	bool in_places = row->place.length;
 	char line[1024];
 
-	for (int i = 0; i < MAX_LOOK_AHEAD && pmc_import_peek(&cursor, line, sizeof(line)) && *line; i++) {
+	while (left-- && pmc_import_peek(&cursor, line, sizeof(line)) && *line) {
 		g_autofree char *word = pmc_span_dup(pmc_find_event(importer->names, line));
 
-		if (!*word)
-			continue;
-		if (!g_hash_table_contains(importer->run->words, word))
+		if (*word && !g_hash_table_contains(importer->run->words, word))
 			return true;
-		in_places &= pmc_span_is(row->event, word);
-		if (pmc_span_is(row->event, word) && !in_places)
+		if (!strstr(line, event))
+			in_places = false;
+		else if (!in_places)
 			break;
 	}
 	return false;
@@ -209,7 +210,8 @@ static bool is_further_group(const struct pmc_importer *importer, const struct p
 	double within = row->share < 1 ? PMC_SAME_RUNTIME : SAME_GROUP_TIME;
 
 	if (!row->runtime || !row->share ||
-	    fabs(row->runtime * run->share - run->runtime * row->share) > within * row->runtime * run->share)
+	    fabs(row->runtime * run->share - run->runtime * row->share) >
+		    within * row->runtime * run->share)
 		return false;
 	return (row->runtime == run->runtime && row->runtime != run->first_runtime) ||
 	       brings_new_event(importer, row);
@@ -219,8 +221,8 @@ static bool is_further_group(const struct pmc_importer *importer, const struct p
  * An event may be listed twice in one run. Where no heading tells, it starts a new run if it is
  * the run's first event, or follows other text.
  */
-static bool starts_again(const struct pmc_importer *importer,
-			 const struct pmc_import_row *row, const struct placed_event *placed)
+static bool starts_again(const struct pmc_importer *importer, const struct pmc_import_row *row,
+			 const struct placed_event *placed)
 {
 	const struct pmc_run *run = importer->run;
 	bool after_gap = importer->last_gap > run->last_line;
@@ -248,26 +250,29 @@ static const char *key_of(struct pmc_run *run, const struct pmc_import_row *row,
 
 static struct pmc_record *record_for(struct pmc_run *run, const struct pmc_import_row *row)
 {
-	struct pmc_record *record = g_hash_table_lookup(run->records_by_cgroup, key_of(run, row, NULL));
+	struct pmc_record *record =
+		g_hash_table_lookup(run->records_by_cgroup, key_of(run, row, NULL));
 
 	if (record)
 		return record;
 	record = pmc_record_new();
 	record->tool = row->tool;
 	if (row->cgroup.length)
-		record->target = pmc_record_textf(record, "cgroup %.*s", (int)row->cgroup.length, row->cgroup.at);
+		record->target = pmc_record_textf(record, "cgroup %.*s", (int)row->cgroup.length,
+						  row->cgroup.at);
 	record->label = record->target;
 	if (row->label.length)
-		record->label = pmc_record_textf(record, "%.*s%s%s", (int)row->label.length, row->label.at,
-						 record->target ? " " : "", record->target ?: "");
+		record->label =
+			pmc_record_textf(record, "%.*s%s%s", (int)row->label.length, row->label.at,
+					 record->target ? " " : "", record->target ?: "");
 	g_ptr_array_add(run->records, record);
 	g_hash_table_insert(run->records_by_cgroup, g_strdup(run->key->str), record);
 	return record;
 }
 
 /* Finds or makes the sum for the event's @nth listing, from 0. */
-static int sum_for(struct pmc_importer *importer, const struct pmc_import_row *row,
-		   size_t nth, struct pmc_row_sum **sum)
+static int sum_for(struct pmc_importer *importer, const struct pmc_import_row *row, size_t nth,
+		   struct pmc_row_sum **sum)
 {
 	g_autofree char *number = g_strdup_printf("%zu", nth);
 	struct pmc_run *run = importer->run;
@@ -279,14 +284,16 @@ static int sum_for(struct pmc_importer *importer, const struct pmc_import_row *r
 		return 0;
 	record = record_for(run, row);
 	if (run->records->len > PMC_IMPORT_MAX_RECORDS)
-		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d cgroups or labels",
+		return pmc_import_fail(importer, -E2BIG,
+				       "more than the limit of %d cgroups or labels",
 				       PMC_IMPORT_MAX_RECORDS);
 	if (record->counts->len == PMC_IMPORT_MAX_EVENTS)
 		return pmc_import_too_many_events(importer);
 	*sum = pmc_row_sum_new(record, row);
 	g_ptr_array_add(run->sums, *sum);
 	g_hash_table_insert(run->sums_by_key, g_strdup(key_of(run, row, &listing)), *sum);
-	g_hash_table_add(run->words, pmc_span_dup(pmc_find_event(importer->names, importer->current)));
+	g_hash_table_add(run->words,
+			 pmc_span_dup(pmc_find_event(importer->names, importer->current)));
 	if (nth)
 		pmc_record_warn(record,
 				"%s is listed more than once in one run; each is kept apart",
@@ -303,7 +310,8 @@ static int place_row(struct pmc_importer *importer, const struct pmc_import_row 
 		run ? g_hash_table_lookup(run->placed_events, key_of(run, row, &row->place)) : NULL;
 	int result;
 
-	if (placed && placed == run->last_placed && row->absent != run->last_absent && row->time == run->time) {
+	if (placed && placed == run->last_placed && row->absent != run->last_absent &&
+	    row->time == run->time) {
 		*sum = placed->sum;
 		return 0;
 	}

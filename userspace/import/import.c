@@ -6,8 +6,8 @@
 
 /* Each line is offered to them in this order, from the strictest grammar to the loosest. */
 static const struct pmc_import_format *const formats[] = {
-	&pmc_json_document_format, &pmc_perf_json_format, &pmc_likwid_format,
-	&pmc_table_format, &pmc_perf_csv_format,	   &pmc_perf_text_format, &pmc_name_value_format,
+	&pmc_json_document_format, &pmc_perf_json_format, &pmc_likwid_format,	  &pmc_table_format,
+	&pmc_perf_csv_format,	   &pmc_perf_text_format, &pmc_name_value_format,
 };
 
 #define NOT_UTF8                                                                          \
@@ -30,8 +30,8 @@ static bool is_further_metric(const char *line)
 	struct pmc_span word = pmc_span_word(line);
 
 	return (g_ascii_isdigit(*line) && (pmc_span_has(word, '.') || pmc_span_has(word, ','))) ||
-	       strstr(line, "  # ") || strstr(line, "%)") || strstr(line, "% )") || strstr(line, ",,,") || strstr(line, ";;;") ||
-	       strstr(line, "\"metric-value\"");
+	       strstr(line, "  # ") || strstr(line, "%)") || strstr(line, "% )") ||
+	       strstr(line, ",,,") || strstr(line, ";;;") || strstr(line, "\"metric-value\"");
 }
 
 static int read_line(struct pmc_importer *importer, const char *line)

@@ -28,15 +28,15 @@ struct pmc_import_row {
 	bool absent; /* our own -x gave it a second row, for the core type that lacks it */
 };
 
-#define PMC_ROW(by)                                      \
+#define PMC_ROW(by)                                \
 	((struct pmc_import_row){ .tool = (by),    \
-					.unit.at = "",   \
-					.place.at = "",  \
-					.cgroup.at = "", \
-					.label.at = "", \
-.cpu = PMC_ALL,  \
-					.time = -1,      \
-					.share = 1 })
+				  .unit.at = "",   \
+				  .place.at = "",  \
+				  .cgroup.at = "", \
+				  .label.at = "",  \
+				  .cpu = PMC_ALL,  \
+				  .time = -1,      \
+				  .share = 1 })
 
 /* Whether @value stands for a count that was not taken. */
 static inline bool pmc_is_missing(struct pmc_span value)

@@ -52,7 +52,8 @@ struct splitter {
 /* What a first reading shows of one stream's prefixes. */
 struct survey {
 	GHashTable *tags; /* their evidence */
-	bool bare, removed, added; /* counts stand behind no tag, behind a diff's '-', and its '+' */
+	bool bare, removed,
+		added; /* counts stand behind no tag, behind a diff's '-', and its '+' */
 	int last_rank; /* while they only rise from 1, as grep -n's lines do; then INT_MAX */
 };
 
@@ -199,8 +200,8 @@ static struct pmc_stream *new_stream(const char *outer, const char *tag)
 {
 	struct pmc_stream *stream = g_new(struct pmc_stream, 1);
 
-	stream->name = outer && *tag ? g_strjoin(" ", outer, tag, NULL) :
-				       g_strdup(*tag ? tag : outer);
+	stream->name =
+		outer && *tag ? g_strjoin(" ", outer, tag, NULL) : g_strdup(*tag ? tag : outer);
 	stream->text = g_string_new(NULL);
 	stream->numbers = g_array_new(false, false, sizeof(guint));
 	return stream;
@@ -275,7 +276,8 @@ static void split(const struct splitter *splitter, struct pmc_stream *stream, in
 
 GPtrArray *pmc_split_streams(GHashTable *names, GString *text)
 {
-	g_autoptr(GRegex) timestamp = g_regex_new(TIMESTAMP, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);
+	g_autoptr(GRegex) timestamp =
+		g_regex_new(TIMESTAMP, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);
 	g_autofree char *forms = g_strjoinv("|", (char **)tag_forms);
 	g_autofree char *any_form = g_strconcat("(?|", forms, ")", NULL);
 	g_autoptr(GRegex) tag = g_regex_new(any_form, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);

@@ -32,12 +32,12 @@ int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_import_ro
 	if (!pmc_number_scale(number, milliseconds ? 6 : 0, &value->count))
 		return pmc_import_fail(importer, -EBADMSG, "'%.*s' is too large to be a count",
 				       pmc_span_quoted(row->value), row->value.at);
-	value->status = row->share < 1 || number->rounded || row->estimated ? PMC_ESTIMATED : PMC_COUNTED;
+	value->status =
+		row->share < 1 || number->rounded || row->estimated ? PMC_ESTIMATED : PMC_COUNTED;
 	return 0;
 }
 
-struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
-				    const struct pmc_import_row *row)
+struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record, const struct pmc_import_row *row)
 {
 	struct pmc_row_sum *sum = g_new0(struct pmc_row_sum, 1);
 	g_autofree char *event = pmc_span_dup(row->event);

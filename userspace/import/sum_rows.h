@@ -29,8 +29,7 @@ struct pmc_row_value {
 int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_import_row *row,
 		       struct pmc_row_value *value);
 /* Appends a count for the row's event to @record. To g_free(). */
-struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record,
-				    const struct pmc_import_row *row);
+struct pmc_row_sum *pmc_row_sum_new(struct pmc_record *record, const struct pmc_import_row *row);
 int pmc_row_sum_add(struct pmc_importer *importer, struct pmc_row_sum *sum,
 		    const struct pmc_import_row *row, const struct pmc_row_value *value);
 /* Completes the counts of a run, and warns where they do not fit together. */

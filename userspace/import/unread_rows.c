@@ -23,7 +23,8 @@ static struct pmc_span next_word(const char *at, const char *breaks)
 	struct pmc_span word = { at + strspn(at, breaks) };
 
 	word.length = strcspn(word.at, breaks);
-	while (g_ascii_isdigit(*word.at) && word.at[word.length] == ',' && g_ascii_isdigit(word.at[word.length + 1]))
+	while (g_ascii_isdigit(*word.at) && word.at[word.length] == ',' &&
+	       g_ascii_isdigit(word.at[word.length + 1]))
 		word.length += 1 + strspn(word.at + word.length + 1, "0123456789.%");
 	return word;
 }
@@ -63,7 +64,8 @@ static bool is_count(struct pmc_span word, bool whole)
 	word.length -= word.length && strchr(".kKMG", pmc_span_end(word)[-1]);
 	if (pmc_number_read(word, &number))
 		return !whole || !number.has_decimals;
-	return !whole && word.length && g_ascii_isdigit(*word.at) && strspn(word.at, "0123456789.,") >= word.length;
+	return !whole && word.length && g_ascii_isdigit(*word.at) &&
+	       strspn(word.at, "0123456789.,") >= word.length;
 }
 
 const char *pmc_find_count(GHashTable *names, const char *line)
@@ -132,7 +134,8 @@ void pmc_unread_survey(struct pmc_importer *importer, const char *text)
 	}
 	importer->is_empty = !text[strspn(text, "\n")];
 	while (!importer->has_percentages && (sign = strchr(sign, '%'))) {
-		importer->has_percentages = sign > text && (g_ascii_isdigit(sign[-1]) || sign[-1] == ' ');
+		importer->has_percentages =
+			sign > text && (g_ascii_isdigit(sign[-1]) || sign[-1] == ' ');
 		sign++;
 	}
 }
@@ -149,13 +152,16 @@ int pmc_unread_refuse(struct pmc_importer *importer)
 	} else if (importer->n_unread) {
 		pmc_import_error(importer, importer->unread[0],
 				 "it seems to hold a count, but cannot be read");
-		pmc_error_fix(error, "write it in ASCII as 'EVENT: 123', with '#' before any remark");
+		pmc_error_fix(error,
+			      "write it in ASCII as 'EVENT: 123', with '#' before any remark");
 	} else if (importer->has_percentages) {
 		pmc_error_set(error, "it has percentages, but not the counts behind them");
-		pmc_error_fix(error, "give it the counts, as perf stat prints them without --metric-only");
+		pmc_error_fix(error,
+			      "give it the counts, as perf stat prints them without --metric-only");
 	} else {
 		pmc_error_set(error, "no counts found in it");
-		pmc_error_fix(error, "give it a --json record, the output of perf stat (which goes to %s",
+		pmc_error_fix(error,
+			      "give it a --json record, the output of perf stat (which goes to %s",
 			      "standard error) or likwid-perfctr, or lines like 'EVENT: 123'");
 	}
 	return -EINVAL;
@@ -164,7 +170,8 @@ int pmc_unread_refuse(struct pmc_importer *importer)
 void pmc_unread_warn(const struct pmc_importer *importer, struct pmc_record *record)
 {
 	if (importer->foreign && !record->saved)
-		pmc_record_warn(record, "the file also holds %s, which is not read", importer->foreign);
+		pmc_record_warn(record, "the file also holds %s, which is not read",
+				importer->foreign);
 	for (size_t i = 0; i < importer->n_unread; i++)
 		pmc_record_warn(record, "line %zu seems to hold a count, but was not read%s",
 				importer->unread[i],

@@ -268,7 +268,8 @@ static void read_calls(struct pmc_reader *reader, const json_t *object, const ch
 
 static bool too_many(const struct pmc_reader *reader, double analyses, double cells)
 {
-	return analyses > (double)MAX(MAX_ANALYSES, reader->size / 32) || cells > (double)MAX(MAX_CELLS, reader->size);
+	return analyses > (double)MAX(MAX_ANALYSES, reader->size / 32) ||
+	       cells > (double)MAX(MAX_CELLS, reader->size);
 }
 
 static void check_size(struct pmc_reader *reader, size_t n_regions)
@@ -277,7 +278,8 @@ static void check_size(struct pmc_reader *reader, size_t n_regions)
 	double analyses = (double)(n_regions + 1) * record->n_runs;
 	double scopes = analyses + (double)record->paths->len * record->n_runs;
 
-	if (too_many(reader, analyses, MAX(scopes * record->counts->len, (double)reader->n_cells * record->n_runs))) {
+	if (too_many(reader, analyses,
+		     MAX(scopes * record->counts->len, (double)reader->n_cells * record->n_runs))) {
 		reader->place[0] = '\0';
 		pmc_read_refuse(reader, "it", "has too many events, regions and runs together");
 	}
@@ -516,7 +518,8 @@ static json_t *load(const char *text, size_t length, GPtrArray *deferred, json_e
 		at = close;
 		if (*open != '{' || close - open < DEFERRED_BYTES)
 			continue;
-		g_string_append_printf(g_string_append_len(rest, text, open - text), "%u", deferred->len);
+		g_string_append_printf(g_string_append_len(rest, text, open - text), "%u",
+				       deferred->len);
 		g_ptr_array_add(deferred, (char *)open);
 		for (; open < close; open++)
 			if (*open == '\n')
@@ -549,7 +552,8 @@ int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struc
 		err = add_record(records, json_array_get(root, i), reader);
 	for (guint i = 0; i < deferred->len && !err; i++)
 		if (deferred->pdata[i])
-			err = pmc_fail(error, -EINVAL, "not a valid record: only its counts may have %s",
+			err = pmc_fail(error, -EINVAL,
+				       "not a valid record: only its counts may have %s",
 				       pmc_parts[PMC_PART_CPU].intervals_key);
 	if (err)
 		g_ptr_array_set_size(records, (int)before);

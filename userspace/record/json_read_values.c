@@ -324,7 +324,7 @@ struct part_column {
 };
 
 static GArray *read_part_columns(struct pmc_reader *reader, const json_t *object, bool wanted,
- json_t *parsed)
+				 json_t *parsed)
 {
 	GArray *columns = g_array_new(false, false, sizeof(struct part_column));
 

@@ -25,6 +25,7 @@ struct pmc_import_format {
 };
 
 extern const struct pmc_import_format pmc_json_document_format, pmc_likwid_format,
-	pmc_name_value_format, pmc_perf_csv_format, pmc_perf_json_format, pmc_perf_text_format, pmc_table_format;
+	pmc_name_value_format, pmc_perf_csv_format, pmc_perf_json_format, pmc_perf_text_format,
+	pmc_table_format;
 
 #endif

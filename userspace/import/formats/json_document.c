@@ -84,7 +84,8 @@ static int read_others(struct pmc_importer *importer, struct pmc_span text, bool
 
 	/* Google Benchmark writes this for the variation of a count of 0. */
 	for (char *nan = copy->str; (nan = strstr(nan, "NaN")); nan++)
-		if (nan > copy->str + 2 && (nan[-1] == ' ' ? pmc_after(nan - 3, "\": ") : pmc_after(nan - 2, "\":")))
+		if (nan > copy->str + 2 &&
+		    (nan[-1] == ' ' ? pmc_after(nan - 3, "\": ") : pmc_after(nan - 2, "\":")))
 			memcpy(nan, "[ ]", 3);
 	json = json_loadb(copy->str, copy->len, 0, &problem);
 	if (!json) {

@@ -77,7 +77,8 @@ static bool is_thread(struct pmc_span heading)
 {
 	const char *colon = heading.length ? memrchr(heading.at, ':', heading.length) : NULL;
 
-	return cpu_of(heading) >= 0 || (colon && pmc_span_is_digits(pmc_span_between(colon + 1, pmc_span_end(heading))));
+	return cpu_of(heading) >= 0 ||
+	       (colon && pmc_span_is_digits(pmc_span_between(colon + 1, pmc_span_end(heading))));
 }
 
 /* "Event | Counter | HWThread 0 | ...", or for the STAT table "Event | Counter | Sum | ..." */
@@ -124,8 +125,7 @@ static bool is_counter(struct pmc_span cell)
 }
 
 /* Names the event as likwid's own command line would, where its name alone would mislead. */
-static void name_event(struct pmc_import_row *row, struct pmc_span counter, char *name,
-		       size_t size)
+static void name_event(struct pmc_import_row *row, struct pmc_span counter, char *name, size_t size)
 {
 	const char *colon = memchr(counter.at, ':', counter.length);
 	struct pmc_span options =

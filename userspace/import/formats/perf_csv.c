@@ -64,7 +64,8 @@ static size_t event_end(GHashTable *names, const struct fields *fields, size_t f
 		for (;; last++) {
 			if (pmc_name_kind(names, join(fields, first, last)) >= PMC_NAME_COMMON)
 				known = last;
-			if (!g_ascii_isalpha(*fields->at[last + 1].at) || !fields->at[last + 1].length)
+			if (!g_ascii_isalpha(*fields->at[last + 1].at) ||
+			    !fields->at[last + 1].length)
 				return known ?: last;
 		}
 	}
@@ -144,7 +145,8 @@ static void read_label(const struct fields *fields, size_t *i, size_t n, struct 
 	size_t first = *i;
 	bool has_size;
 
-	while (*i < n && fields->at[*i].length && !is_number(fields->at[*i]) && !pmc_span_is(fields->at[*i], "all") &&
+	while (*i < n && fields->at[*i].length && !is_number(fields->at[*i]) &&
+	       !pmc_span_is(fields->at[*i], "all") &&
 	       !pmc_perf_place(fields->at[*i], &PMC_ROW(""), &has_size))
 		++*i;
 	if (*i > first)
@@ -177,7 +179,8 @@ static void read_remarks(struct pmc_span remarks, struct pmc_import_row *row)
 	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
 	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
 	row->estimated = memmem(remarks.at, remarks.length, "estimated", 9);
-	row->absent = memmem(remarks.at, remarks.length, "not_measured", 12) && pmc_span_starts(row->event, "cpu_");
+	row->absent = memmem(remarks.at, remarks.length, "not_measured", 12) &&
+		      pmc_span_starts(row->event, "cpu_");
 	if (row->absent)
 		row->share = 1;
 	/* A region's counts are not the record's. */
@@ -193,9 +196,11 @@ static struct pmc_span unescape(struct pmc_span name, char *buffer)
 		return name;
 	for (; i < name.length; i++) {
 		const char *at = name.at + i;
-		bool coded = i + 3 < name.length && pmc_after(at, "\\x") && at[2] >= '2' && at[2] <= '7' && g_ascii_isxdigit(at[3]);
+		bool coded = i + 3 < name.length && pmc_after(at, "\\x") && at[2] >= '2' &&
+			     at[2] <= '7' && g_ascii_isxdigit(at[3]);
 
-		buffer[n++] = (char)(coded ? 16 * (at[2] - '0') + g_ascii_xdigit_value(at[3]) : *at);
+		buffer[n++] =
+			(char)(coded ? 16 * (at[2] - '0') + g_ascii_xdigit_value(at[3]) : *at);
 		i += coded ? 3 : 0;
 	}
 	buffer[n] = '\0';
@@ -271,19 +276,22 @@ static int read_fields(struct pmc_importer *importer, const struct fields *field
 }
 
 /* Whether the @length bytes before @end also stand before @earlier and, if there is room, at @after. */
-static bool repeats(const char *line, const char *end, size_t length, const char *earlier, const char *after)
+static bool repeats(const char *line, const char *end, size_t length, const char *earlier,
+		    const char *after)
 {
 	const char *text = end - length;
 
 	return length && length < PMC_SEPARATOR_SIZE && (size_t)(earlier - line) > length &&
-	       !memcmp(earlier - length, text, length) && !strncmp(after, text, strnlen(after, length));
+	       !memcmp(earlier - length, text, length) &&
+	       !strncmp(after, text, strnlen(after, length));
 }
 
 bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE])
 {
 	const char *last = line, *last_end = line; /* the digits before those at @at */
 
-	for (const char *at = line, *end; (at = strpbrk(at, DIGITS)); last = at, last_end = at = end) {
+	for (const char *at = line, *end; (at = strpbrk(at, DIGITS));
+	     last = at, last_end = at = end) {
 		size_t gap = (size_t)(at - last_end), length = gap;
 
 		end = at + strspn(at, DIGITS);
@@ -292,7 +300,8 @@ bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE])
 		/* Our own -x may leave the run time out. */
 		if (!repeats(line, at, gap, last, end + 3))
 			for (length = MIN(gap / 2, PMC_SEPARATOR_SIZE); length; length--)
-				if (strspn(at - length, " \t") < length && repeats(line, at, length, at - length, end + 3))
+				if (strspn(at - length, " \t") < length &&
+				    repeats(line, at, length, at - length, end + 3))
 					break;
 		if (length) {
 			g_strlcpy(separator, at - length, length + 1);

@@ -77,8 +77,9 @@ static char *repair(const char *line)
 	bool quoted = false;
 
 	for (const char *at = line; *at && at != metric; at++) {
-		bool closes = *at == '"' && (!at[1] || at[1] == '}' || pmc_after(at, "\", \"") ||
-					     *pmc_skip_blanks(at + 1) == ':' || pmc_after(at, "\",\""));
+		bool closes =
+			*at == '"' && (!at[1] || at[1] == '}' || pmc_after(at, "\", \"") ||
+				       *pmc_skip_blanks(at + 1) == ':' || pmc_after(at, "\",\""));
 
 		if (quoted && (*at == '\\' || (*at == '"' && !closes)))
 			g_string_append_c(text, '\\');

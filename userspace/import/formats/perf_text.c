@@ -173,7 +173,8 @@ static bool is_metric(struct pmc_span value)
 	if (pmc_span_has(value, '%') || pmc_span_is(word, "%") || pmc_span_is(word, "GHz") ||
 	    pmc_span_is(word, "CPUs") || memmem(word.at, word.length, "/sec", 4))
 		return true;
-	return pmc_number_read(value, &number) && number.has_decimals && !number.rounded && !pmc_perf_is_unit(word);
+	return pmc_number_read(value, &number) && number.has_decimals && !number.rounded &&
+	       !pmc_perf_is_unit(word);
 }
 
 /* Reads "(12.34%)", "( +- 0.5% )", and the older "[12.34%]" and "(scaled from 12.34%)". */
@@ -205,7 +206,8 @@ static bool read_brackets(const char *at, const char *end, struct pmc_import_row
  * perf prints an event's spread and share after its last metric, which may be lines later, and mail
  * wraps long rows. So the row goes on up to whatever else has a count.
  */
-static void read_later_brackets(struct pmc_importer *importer, const char *tail, struct pmc_import_row *row)
+static void read_later_brackets(struct pmc_importer *importer, const char *tail,
+				struct pmc_import_row *row)
 {
 	const char *cursor = importer->next;
 	g_autoptr(GString) joined = NULL;
@@ -215,8 +217,9 @@ static void read_later_brackets(struct pmc_importer *importer, const char *tail,
 		struct pmc_span value = take_head(line, &PMC_ROW(""));
 		const char *sign;
 
-		if ((starts_value(value) && !is_metric(value) && *pmc_span_end(value)) || strstr(line, FOOTER) ||
-		    strstr(line, PMC_PERF_HEADING) || pmc_find_event(importer->names, line).length)
+		if ((starts_value(value) && !is_metric(value) && *pmc_span_end(value)) ||
+		    strstr(line, FOOTER) || strstr(line, PMC_PERF_HEADING) ||
+		    pmc_find_event(importer->names, line).length)
 			break;
 		joined = joined ?: g_string_new(tail);
 		g_string_append_printf(joined, " %s", line);
@@ -236,7 +239,8 @@ static bool is_cgroup(struct pmc_span word)
 
 	if (pmc_number_read(word, &number))
 		return pmc_span_is_digits(word);
-	return !strchr("<|", word.at[0]) && !pmc_span_has(word, '%') && !pmc_span_starts(word, "←") &&
+	return !strchr("<|", word.at[0]) && !pmc_span_has(word, '%') &&
+	       !pmc_span_starts(word, "←") &&
 	       (pmc_span_is(word, "/") || strspn(word.at, "/-+*!?=>") < word.length);
 }
 
@@ -360,10 +364,12 @@ static int read_broken_row(struct pmc_importer *importer, const char *line)
 	g_autofree char *joined = NULL;
 	char next[1024];
 
-	if (!starts_value(value) || *pmc_span_end(value) || !pmc_import_peek(&cursor, next, sizeof(next)))
+	if (!starts_value(value) || *pmc_span_end(value) ||
+	    !pmc_import_peek(&cursor, next, sizeof(next)))
 		return 0;
 	word = pmc_span_word(next);
-	if (pmc_name_kind(importer->names, word) != PMC_NAME_EVENT || !strchr("#([", *pmc_skip_blanks(pmc_span_end(word))))
+	if (pmc_name_kind(importer->names, word) != PMC_NAME_EVENT ||
+	    !strchr("#([", *pmc_skip_blanks(pmc_span_end(word))))
 		return 0;
 	/* Elsewhere the name may as well belong to the number below it. */
 	if (!importer->run_info.has_heading && row.time < 0) {

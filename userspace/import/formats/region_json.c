@@ -13,6 +13,7 @@ struct calls {
 	int run;
 	uint64_t n;
 	bool outermost;
+	struct pmc_record_region *region; /* set by add_calls() */
 };
 
 static const char *text_at(const json_t *object, const char *key)
@@ -22,17 +23,19 @@ static const char *text_at(const json_t *object, const char *key)
 
 static int damaged(struct pmc_importer *importer, const struct calls *calls, const char *key)
 {
-	return pmc_import_fail(importer, -EINVAL, "in the JSON that starts here, %.80s of %.80s is missing or out of range",
-			       key, calls->name ?: "a region");
+	return pmc_import_fail(
+		importer, -EINVAL,
+		"in the JSON that starts here, %.80s of %.80s is missing or out of range", key,
+		calls->name ?: "a region");
 }
 
-static int add_calls(struct pmc_importer *importer, struct pmc_record *record,
-		     const struct calls *calls, struct pmc_record_region **region)
+static int add_calls(struct pmc_importer *importer, struct pmc_record *record, struct calls *calls)
 {
 	if (!calls->name)
 		return damaged(importer, calls, "the name");
-	*region = pmc_record_get_region(record, calls->source, calls->name);
-	if (!calls->n || pmc_record_add_calls(record, *region, pmc_at(calls->run, 0, PMC_ALL), calls->n, 0, 0))
+	calls->region = pmc_record_get_region(record, calls->source, calls->name);
+	if (!calls->n || pmc_record_add_calls(record, calls->region, pmc_at(calls->run, 0, PMC_ALL),
+					      calls->n, 0, 0))
 		return damaged(importer, calls, "the number of calls");
 	return 0;
 }
@@ -41,10 +44,13 @@ static int add_calls(struct pmc_importer *importer, struct pmc_record *record,
 static int add_value(struct pmc_importer *importer, struct pmc_record *record,
 		     const struct calls *calls, const char *event, uint64_t sum)
 {
-	struct pmc_record_region *region = pmc_record_find_region(record, calls->source, calls->name);
 	struct pmc_count *count = pmc_record_find_count(record, event, NULL);
-	struct pmc_value value = { sum, .calls = calls->n, .min = sum, .max = sum,
-				   .range_unknown = calls->n > 1, .overhead_unknown = true };
+	struct pmc_value value = { sum,
+				   .calls = calls->n,
+				   .min = sum,
+				   .max = sum,
+				   .range_unknown = calls->n > 1,
+				   .overhead_unknown = true };
 	struct pmc_where where = pmc_at(calls->run, 0, PMC_ALL);
 
 	if (!count) {
@@ -54,7 +60,7 @@ static int add_value(struct pmc_importer *importer, struct pmc_record *record,
 		if (count->mode == PMC_MODE_ALL && !strstr(event, ":k"))
 			count->mode = PMC_MODE_USER;
 	}
-	if (pmc_record_add_in_region(record, region, count, where, &value) ||
+	if (pmc_record_add_in_region(record, calls->region, count, where, &value) ||
 	    (calls->outermost && pmc_record_add(record, count, where, sum, PMC_COUNTED)))
 		return damaged(importer, calls, event);
 	return 0;
@@ -65,8 +71,7 @@ static int read_papi_call(struct pmc_importer *importer, struct pmc_record *reco
 {
 	struct calls calls = { "PAPI", text_at(call, "name"), 0, 1,
 			       !g_strcmp0(text_at(call, "parent_region_id") ?: "-1", "-1") };
-	struct pmc_record_region *region;
-	int result = add_calls(importer, record, &calls, &region);
+	int result = add_calls(importer, record, &calls);
 	const char *event;
 	json_t *definition;
 
@@ -79,7 +84,9 @@ static int read_papi_call(struct pmc_importer *importer, struct pmc_record *reco
 		if (result)
 			break;
 		if (!g_strcmp0(text_at(definition, "type"), "instant"))
-			pmc_record_warn(record, "%s is an instant reading, not a count, and is left out", event);
+			pmc_record_warn(record,
+					"%s is an instant reading, not a count, and is left out",
+					event);
 		else if (text && g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, &sum, NULL))
 			result = add_value(importer, record, &calls, event, sum);
 		else
@@ -107,9 +114,10 @@ static int read_benchmark(struct pmc_importer *importer, struct pmc_record *reco
 {
 	double iterations = json_number_value(json_object_get(run, "iterations"));
 	double repetition = json_number_value(json_object_get(run, "repetition_index"));
-	struct calls calls = { "benchmark", text_at(run, "name"), (int)CLAMP(repetition, 0, INT_MAX),
-			       iterations >= 1 && iterations < 0x1p63 ? (uint64_t)iterations : 0, true };
-	struct pmc_record_region *region;
+	struct calls calls = { "benchmark", text_at(run, "name"),
+			       (int)CLAMP(repetition, 0, INT_MAX),
+			       iterations >= 1 && iterations < 0x1p63 ? (uint64_t)iterations : 0,
+			       true };
 	const char *key;
 	json_t *mean;
 	int result;
@@ -118,13 +126,14 @@ static int read_benchmark(struct pmc_importer *importer, struct pmc_record *reco
 		return 0;
 	if (json_is_true(json_object_get(run, "error_occurred")) ||
 	    json_is_true(json_object_get(run, "skipped"))) {
-		pmc_record_warn(record, "%s failed or was skipped, and is left out", calls.name ?: "a benchmark");
+		pmc_record_warn(record, "%s failed or was skipped, and is left out",
+				calls.name ?: "a benchmark");
 		return 0;
 	}
 	/* No repetition comes before those with lower numbers. */
 	if (calls.run > record->n_runs)
 		return damaged(importer, &calls, "repetition_index");
-	result = add_calls(importer, record, &calls, &region);
+	result = add_calls(importer, record, &calls);
 	json_object_foreach(run, key, mean) {
 		enum pmc_name_kind kind = pmc_name_kind(importer->names, pmc_span_of(key));
 		double sum = round(json_number_value(mean) * iterations);
@@ -166,8 +175,10 @@ int pmc_region_json(struct pmc_importer *importer, json_t *json)
 	if (!result) {
 		importer->foreign = is_papi ? "PAPI's JSON without counts" :
 					      "Google Benchmark's JSON without each run's counts";
-		importer->foreign_fix = is_papi ? "name events in PAPI_EVENTS" :
-						  "use --benchmark_perf_counters, and do not report aggregates only";
+		importer->foreign_fix =
+			is_papi ?
+				"name events in PAPI_EVENTS" :
+				"use --benchmark_perf_counters, and do not report aggregates only";
 	}
 	pmc_record_free(record);
 	return result;

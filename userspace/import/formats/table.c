@@ -16,7 +16,8 @@
 #define SHARE_TITLES "running|% running|running %|pcnt-running"
 #define TOTALS "total|sum|all"
 #define NO_VALUES "|-|n/a|na|nan"
-#define NO_COUNTS "%|change|diff|delta|ratio|rate|speedup|std|err|illion|thousand|(k)|(m)|(g)|per |/s"
+#define NO_COUNTS \
+	"%|change|diff|delta|ratio|rate|speedup|std|err|illion|thousand|(k)|(m)|(g)|per |/s"
 
 struct table {
 	GPtrArray *titles; /* empty outside a table */
@@ -55,7 +56,8 @@ static bool is_among(struct pmc_span text, const char *choices, bool within)
 	while (choices) {
 		size_t length = strcspn(choices, "|");
 
-		for (size_t i = 0; within ? i + length <= text.length : !i && length == text.length; i++)
+		for (size_t i = 0; within ? i + length <= text.length : !i && length == text.length;
+		     i++)
 			if (!g_ascii_strncasecmp(text.at + i, choices, length))
 				return true;
 		choices = choices[length] ? choices + length + 1 : NULL;
@@ -172,7 +174,9 @@ static void read_heading(struct pmc_importer *importer, struct table *table, con
 			return;
 	}
 	for (int i = 0; i < (int)table->cells->len; i++)
-		g_ptr_array_add(table->titles, pmc_span_dup(cell_at(table, i)));
+		g_ptr_array_add(table->titles,
+				g_strndup(cell_at(table, i).at,
+					  MIN(cell_at(table, i).length, PMC_IMPORT_MAX_NAME + 1)));
 }
 
 /* Returns 1, 0 for a cell that holds no whole count, or a negative errno. */
@@ -252,6 +256,14 @@ static bool has_event(const struct pmc_importer *importer, const struct table *t
 	       (table->event < 2 || (unit.length && !pmc_perf_is_unit(unit)));
 }
 
+static bool has_count(const struct table *table)
+{
+	struct pmc_span cell = cell_at(table, table->first_event);
+
+	return is_among(cell, NO_VALUES, false) || pmc_is_missing(cell) ||
+	       g_ascii_isdigit(*cell.at);
+}
+
 static bool holds_counts(struct table *table, int column)
 {
 	bool *known = &g_array_index(table->events, bool, column);
@@ -275,10 +287,7 @@ static int read_cells(struct pmc_importer *importer, struct table *table)
 	struct pmc_import_row row = PMC_ROW("a table");
 	bool added = false, missed = false;
 
-	if (table->first_event < 0 && !has_event(importer, table))
-		return 0;
-	if (table->first_event >= 0 && !g_ascii_isdigit(*cell_at(table, table->first_event).at) &&
-	    !is_among(cell_at(table, table->first_event), NO_VALUES, false))
+	if (table->first_event < 0 ? !has_event(importer, table) : !has_count(table))
 		return 0;
 	if (!describe_row(table, &row))
 		return 1;
@@ -308,14 +317,16 @@ static int read_cells(struct pmc_importer *importer, struct table *table)
 }
 
 /* Whether a line that could not be read is still one of the table's. */
-static bool is_damaged_row(const struct pmc_importer *importer, const struct table *table, const char *line)
+static bool is_damaged_row(const struct pmc_importer *importer, const struct table *table,
+			   const char *line)
 {
 	bool names_event = pmc_find_count(importer->names, line);
 	bool separated = *table->separator && table->cells->len > 1;
 
 	if (table->first_event < 0)
 		return separated && (names_event || (*line == '|' && !is_rule(importer->next)));
-	return !names_event && !pmc_find_event(importer->names, line).length && !pmc_after(line, PMC_PCM_HEADING) && strpbrk(line, "0123456789") &&
+	return !names_event && !pmc_find_event(importer->names, line).length &&
+	       !pmc_after(line, PMC_PCM_HEADING) && strpbrk(line, "0123456789") &&
 	       (separated || table->cells->len == table->titles->len || g_ascii_isdigit(*line));
 }
 
