@@ -5,7 +5,8 @@
 
 bats_require_minimum_version 1.5.0
 
-load import
+# shellcheck source=tests/cli/import.bash
+source "$BATS_TEST_DIRNAME/import.bash"
 
 @test "every format gives the same counts and rates, without a warning" {
 	for file in "$data"/same-*; do
@@ -289,7 +290,7 @@ load import
 @test "our own -x reads back with any separator, its escapes and its core types" {
 	jq '.counts |= map(.event = .name + ":u" | .core_type = "core" | .ring = "user")' \
 		"$data/same-record.json" >hybrid.json
-	for separator in , : . _ / ' ' '||'; do
+	for separator in ',' : . _ / ' ' '||'; do
 		pmcctl report -x "$separator" hybrid.json >own
 		is_same <own
 		gives '.[] | [.metrics.l2_miss_rate, (.counts | map([.core_type, .ring, .status]) | unique)]' \

@@ -4,7 +4,8 @@
 
 bats_require_minimum_version 1.5.0
 
-load import
+# shellcheck source=tests/cli/import.bash
+source "$BATS_TEST_DIRNAME/import.bash"
 
 HEADING="Performance counter stats for './a':"
 FOOTER='1.000000000 seconds time elapsed'
@@ -118,6 +119,8 @@ labelled() {
 	lines "input  $HIT  $MISS" 'a  9  1' 'b  8  2' | labelled "$both"
 	lines 'Event,a,b,change' "$HIT,9,8,1" "$MISS,1,2,1" | labelled "$both"
 	lines '| | a | b |' '|---|---|---|' "| $HIT | 9 | 8 |" "| $MISS | 1 | 2 |" | labelled "$both"
+	lines 'Event,Count,Count after' "$HIT,9,8" | counts '[[9],[8]]'
+	lines '|Event|Count|Event|Count|' '|-|-|-|-|' "|$HIT|9|$MISS|1|" | refused 'line 3: it seems'
 	lines host,event,count "a,$HIT,9" "b,$HIT,8" "a,$MISS,1" "b,$MISS,2" | labelled "$both"
 	lines '[PAPI_TOT_INS][PAPI_L1_DCM ]' '9 1' '8 2' | counts '[[9,1],[8,2]]'
 	gives '.[].counts[0].per_cpu' '{"0":540000,"4":360000}' <"$data/same-table.csv"

@@ -248,10 +248,8 @@ static void deal_lines(const struct splitter *splitter, struct pmc_stream *strea
 	}
 	g_string_truncate(stream->text, (gsize)(out - stream->text->str));
 	if (splits) {
-		GArray *all = stream->numbers;
-
-		stream->numbers = kept;
-		kept = all;
+		g_clear_pointer(&stream->numbers, g_array_unref);
+		stream->numbers = g_steal_pointer(&kept);
 	}
 }
 

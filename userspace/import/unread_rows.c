@@ -2,9 +2,9 @@
 /* Accounting for what no format read: a line with an event's name and a count is reported. */
 #include "import/formats/perf.h"
 
-/* What parts the words or the fields of any format. Names may have the first two within them. */
-#define ALL_BREAKS ":= \t\n,;|@!~^&\"'()[]{}<>*"
-#define BREAKS (&ALL_BREAKS[2])
+/* What parts the words or the fields of any format. Names may have the last two within them. */
+#define BREAKS " \t\n,;|@!~^&\"'()[]{}<>*"
+#define ALL_BREAKS BREAKS ":="
 
 /* Outputs that are not read, each with a text that only it has. */
 static const struct {
@@ -45,7 +45,8 @@ static bool is_event_option(struct pmc_span word)
 
 struct pmc_span pmc_find_event(GHashTable *names, const char *line)
 {
-	for (const char *breaks = BREAKS; breaks; breaks = breaks == BREAKS ? ALL_BREAKS : NULL) {
+	for (int pass = 0; pass < 2; pass++) {
+		const char *breaks = pass ? ALL_BREAKS : BREAKS;
 		struct pmc_span word = next_word(line, breaks);
 
 		for (; word.length && !is_event_option(word);

@@ -86,7 +86,7 @@ static int read_others(struct pmc_importer *importer, struct pmc_span text, bool
 	for (char *nan = copy->str; (nan = strstr(nan, "NaN")); nan++)
 		if (nan > copy->str + 2 &&
 		    (nan[-1] == ' ' ? pmc_after(nan - 3, "\": ") : pmc_after(nan - 2, "\":")))
-			memcpy(nan, "[ ]", 3);
+			g_string_overwrite(copy, (gsize)(nan - copy->str), "[ ]");
 	json = json_loadb(copy->str, copy->len, 0, &problem);
 	if (!json) {
 		pmc_import_error(importer, importer->line + (size_t)problem.line - 1,

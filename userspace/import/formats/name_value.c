@@ -74,8 +74,9 @@ static bool is_perf_verbose(const char *line)
 	const char *at = strrchr(line, ':');
 	struct pmc_span word;
 
-	if (!at++)
+	if (!at)
 		return false;
+	at++;
 	for (int i = 0; i < 3; i++) {
 		word.at = pmc_skip_blanks(at);
 		word.length = strspn(word.at, "0123456789");

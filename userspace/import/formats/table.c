@@ -10,7 +10,7 @@
 #define MAX_COLUMNS PMC_IMPORT_MAX_EVENTS
 
 /* Titles, in any case. A column with a word of NO_COUNTS in its title holds something else. */
-#define EVENT_TITLES "event|event name|event_name|counter|name|metric"
+#define EVENT_TITLES "event name|event_name|counter|name|metric"
 #define COUNT_TITLES "count|counts|value|counter-value"
 #define CPU_TITLES "cpu|core|hwthread"
 #define SHARE_TITLES "running|% running|running %|pcnt-running"
@@ -25,7 +25,7 @@ struct table {
 	GArray *cells; /* of pmc_span, for the current line */
 	char separator[2]; /* "" for blanks */
 	int first_event; /* of the titles; or -1 if the events are in a column */
-	int event, count, cpu, share; /* columns, or -1 */
+	int event, count, cpu, share; /* columns; negative for none */
 	size_t rows;
 	bool has_cpus;
 };
@@ -70,12 +70,15 @@ static struct pmc_span cell_at(const struct table *table, int column)
 	return g_array_index(table->cells, struct pmc_span, column);
 }
 
+/* The one cell that is one of the @choices. -1 for none, -2 for several. */
 static int find_cell(const struct table *table, const char *choices)
 {
+	int found = -1;
+
 	for (int i = 0; i < (int)table->cells->len; i++)
 		if (is_among(cell_at(table, i), choices, false))
-			return i;
-	return -1;
+			found = found == -1 ? i : -2;
+	return found;
 }
 
 /* The power of ten of a suffix such as the K of "524 K", or 0. */
@@ -158,15 +161,21 @@ static void read_heading(struct pmc_importer *importer, struct table *table, con
 	if (table->cells->len < 2 || table->cells->len > MAX_COLUMNS ||
 	    pmc_span_is(cell_at(table, 0), "GID") || strstr(line, " -e "))
 		return;
-	table->event = find_cell(table, *table->separator ? EVENT_TITLES : "event");
+	table->event = find_cell(table, "event");
+	if (table->event == -1 && *table->separator)
+		table->event = find_cell(table, EVENT_TITLES);
 	table->count = find_cell(table, COUNT_TITLES);
+	for (int i = 0; i < (int)table->cells->len; i++)
+		if (i != table->count && i != table->event &&
+		    is_among(cell_at(table, i), "count|value", true))
+			table->count = -1;
 	table->cpu = find_cell(table, CPU_TITLES);
 	table->share = find_cell(table, SHARE_TITLES);
 	if (!find_events(importer, table, pcm)) {
 		table->first_event = -1;
 		g_array_set_size(table->events, 0);
 		g_array_set_size(table->events, table->cells->len);
-		if (table->event < 0 && *table->separator == '|' && is_rule(importer->next))
+		if (table->event == -1 && *table->separator == '|' && is_rule(importer->next))
 			table->event = table->count == 0;
 		/* Two columns without bars are a list, whose values may be means. */
 		if (table->event < 0 || (table->cells->len == 2 && *table->separator != '|') ||
