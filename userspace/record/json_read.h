@@ -36,6 +36,9 @@ uint64_t pmc_read_optional(struct pmc_reader *reader, const json_t *object, cons
 struct pmc_part pmc_read_part(struct pmc_reader *reader, enum pmc_part_kind kind, const char *text,
 			      const char *key);
 
+/* json_deferred.c */
+/* Parses @text, in which each object that goes to @deferred becomes its index and its line ends. */
+json_t *pmc_read_load(const char *text, size_t length, GPtrArray *deferred, json_error_t *fault);
 /*
  * A new reference to the object under @key, or NULL. In a long record it is parsed only now, and
  * the saved JSON has a number in its place.
