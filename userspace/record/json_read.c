@@ -10,7 +10,10 @@
 #include "record/path.h"
 #include "record/warning.h"
 
-/* Reports visit every event of every region in every run, however few of them the file lists. */
+/*
+ * Reports visit every event of every region in every run, however few of them the file lists. A
+ * file that lists them all, as ours do, is long enough to pass these.
+ */
 #define MAX_CELLS 20000000
 #define MAX_ANALYSES 1000000
 
@@ -267,14 +270,20 @@ static void read_calls(struct pmc_reader *reader, const json_t *object, const ch
 	}
 }
 
+static bool too_many(const struct pmc_reader *reader, double analyses, double cells)
+{
+	return analyses > (double)MAX(MAX_ANALYSES, reader->size / 32) ||
+	       cells > (double)MAX(MAX_CELLS, reader->size);
+}
+
 static void check_size(struct pmc_reader *reader, size_t n_regions)
 {
 	const struct pmc_record *record = reader->record;
 	double analyses = (double)(n_regions + 1) * record->n_runs;
 	double scopes = analyses + (double)record->paths->len * record->n_runs;
 
-	if (analyses > MAX_ANALYSES || scopes * record->counts->len > MAX_CELLS ||
-	    (double)reader->n_cells * record->n_runs > MAX_CELLS) {
+	if (too_many(reader, analyses,
+		     MAX(scopes * record->counts->len, (double)reader->n_cells * record->n_runs))) {
 		reader->place[0] = '\0';
 		pmc_read_refuse(reader, "it", "has too many events, regions and runs together");
 	}
@@ -435,7 +444,7 @@ static void read_all_owners(struct pmc_reader *reader, const json_t *object)
 		n += (double)json_array_size(json_object_get(region, "parts"));
 	pmc_for_each(const struct pmc_count, count, record->counts)
 		cells += n * MAX(count->values.passes->len, 1);
-	if (n > MAX_ANALYSES || cells > MAX_CELLS)
+	if (too_many(reader, n, cells))
 		pmc_read_refuse(reader, "it", "has too many events, parts and passes together");
 	pmc_read_owners(reader, object, NULL);
 	for (i = 0; i < json_array_size(regions) && !reader->err; i++) {
@@ -474,10 +483,9 @@ static void read_record(struct pmc_reader *reader, json_t *object)
 	read_all_owners(reader, object);
 }
 
-static int add_record(GPtrArray *records, json_t *object, struct pmc_error *error)
+static int add_record(GPtrArray *records, json_t *object, struct pmc_reader reader)
 {
-	struct pmc_reader reader = { .record = pmc_record_new(), .error = error };
-
+	reader.record = pmc_record_new();
 	reader.record->saved = json_incref(object);
 	g_ptr_array_add(records, reader.record);
 	read_record(&reader, object);
@@ -486,8 +494,10 @@ static int add_record(GPtrArray *records, json_t *object, struct pmc_error *erro
 
 int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error)
 {
+	g_autoptr(GPtrArray) deferred = g_ptr_array_new();
+	struct pmc_reader reader = { .error = error, .size = length, .deferred = deferred };
 	json_error_t fault;
-	g_autoptr(json_t) root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
+	g_autoptr(json_t) root = pmc_read_load(text, length, deferred, &fault);
 	guint before = records->len;
 	int err = 0;
 
@@ -495,11 +505,16 @@ int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struc
 		return pmc_fail(error, -EINVAL, "not valid JSON at line %d, column %d: %s",
 				fault.line, fault.column, fault.text);
 	if (!json_is_array(root))
-		err = add_record(records, root, error);
+		err = add_record(records, root, reader);
 	else if (!json_array_size(root))
 		err = pmc_fail(error, -EINVAL, "the array holds no records");
 	for (size_t i = 0; i < json_array_size(root) && !err; i++)
-		err = add_record(records, json_array_get(root, i), error);
+		err = add_record(records, json_array_get(root, i), reader);
+	for (guint i = 0; i < deferred->len && !err; i++)
+		if (deferred->pdata[i])
+			err = pmc_fail(error, -EINVAL,
+				       "not a valid record: only its counts may have %s",
+				       pmc_parts[PMC_PART_CPU].intervals_key);
 	if (err)
 		g_ptr_array_set_size(records, (int)before);
 	return err;
