@@ -37,7 +37,7 @@ void pmc_metric_words(const struct pmc_metric_request *request, GPtrArray *words
 }
 
 int pmc_apply_metrics(const struct pmc_metric_request *request, const GPtrArray *records,
-		      const char *cpu)
+		      const struct pmc_machine *cpu)
 {
 	struct pmc_error error;
 	bool any = false;

@@ -24,6 +24,6 @@ bool pmc_metric_option(struct pmc_metric_request *request, int key);
 void pmc_metric_words(const struct pmc_metric_request *request, GPtrArray *words);
 /* Adds the metrics to @records, whose CPU is @cpu unless that is NULL. Returns an exit status. */
 int pmc_apply_metrics(const struct pmc_metric_request *request, const GPtrArray *records,
-		      const char *cpu);
+		      const struct pmc_machine *cpu);
 
 #endif

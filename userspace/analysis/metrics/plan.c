@@ -53,7 +53,7 @@ static int find(const struct pmc_binding *binding, const char *text, bool own, c
 	size_t type = binding->type - planner->machine->types;
 	g_autofree char *typed =
 		own && binding->core_type ? confine(text, binding->core_type) : g_strdup(text);
-	struct pmc_event_list list = { .takes_software = true };
+	struct pmc_event_list list = { .takes_software = true, .for_metrics = true };
 	int err = pmc_events_parse(&list, planner->machine, typed, error);
 
 	/* The kernel does not say on which core type its own events were. */
@@ -79,15 +79,9 @@ static size_t index_of(const struct pmc_event_list *list, const char *text)
 
 static int add_event(struct planner *planner, const char *text, struct pmc_error *error)
 {
-	struct pmc_event_list *list = planner->events;
-	size_t before = list->count;
-	int err = index_of(list, text) < before ?
-			  0 :
-			  pmc_events_parse(list, planner->machine, text, error);
-
-	if (list->count > before)
-		list->events[before].for_metric = true;
-	return err;
+	if (index_of(planner->events, text) < planner->events->count)
+		return 0;
+	return pmc_events_parse(planner->events, planner->machine, text, error);
 }
 
 static void wish(struct pmc_event_list *list, const struct pmc_recipe *recipe, unsigned int step)
@@ -185,7 +179,9 @@ int pmc_request_plan(const struct pmc_metric_request *request, const struct pmc_
 			};
 	}
 	*formulas = json_array();
+	events->for_metrics = true;
 	err = add_instructions(&planner, error) ?:
 		      pmc_request_bind(request, bindings, planner.n_types, *formulas, error);
+	events->for_metrics = false;
 	return err == -ENODATA ? -EINVAL : err;
 }

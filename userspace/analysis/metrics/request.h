@@ -32,11 +32,11 @@ int pmc_request_plan(const struct pmc_metric_request *request, const struct pmc_
 		     const struct pmc_plan_options *options, struct pmc_event_list *events,
 		     json_t **formulas, struct pmc_error *error);
 /*
- * saved.c: adds the metrics to a finished @record. @cpu names its model, or is NULL. -ENODATA if
+ * saved.c: adds the metrics to a finished @record. @cpu is its machine, or NULL. -ENODATA if
  * it has the counts for none of them; it then says so in its report.
  */
 int pmc_request_apply(const struct pmc_metric_request *request, struct pmc_record *record,
-		      const char *cpu, struct pmc_error *error);
+		      const struct pmc_machine *cpu, struct pmc_error *error);
 
 /* For those two: one core type, on which formulas are given their meaning. */
 struct pmc_binding {

@@ -10,7 +10,7 @@
 
 struct finder {
 	const struct pmc_record *record;
-	struct pmc_machine machine; /* without types if the CPU is not known */
+	const struct pmc_machine *machine; /* without types if the CPU is not known */
 	enum pmc_mode usual; /* of an event that names no ring */
 };
 
@@ -31,9 +31,9 @@ static char *bare_name(const char *text, enum pmc_mode *mode)
 
 static bool same_code(const struct finder *finder, size_t type, const char *a, const char *b)
 {
-	struct pmc_event_list list = { 0 };
-	bool same = !pmc_events_parse(&list, &finder->machine, a, NULL) && list.count == 1 &&
-		    !pmc_events_parse(&list, &finder->machine, b, NULL) && list.count == 2 &&
+	struct pmc_event_list list = { .for_metrics = true };
+	bool same = !pmc_events_parse(&list, finder->machine, a, NULL) && list.count == 1 &&
+		    !pmc_events_parse(&list, finder->machine, b, NULL) && list.count == 2 &&
 		    pmc_same_event(list.events, list.events + 1, type);
 
 	pmc_events_free(&list);
@@ -55,8 +55,9 @@ static bool matches(const struct pmc_binding *binding, const struct pmc_count *c
 	g_autofree char *a = typed(name), *b = typed(own);
 
 	if (by_code)
-		return same_code(finder, binding->type - finder->machine.types, a, b);
-	return pmc_name_equal(own, name) || (count->role && count->role == pmc_role_from_id(name)) ||
+		return same_code(finder, binding->type - finder->machine->types, a, b);
+	return pmc_name_equal(own, name) || (count->name && pmc_name_equal(count->name, name)) ||
+	       (count->role && count->role == pmc_role_from_id(name)) ||
 	       (count->role && count->role <= PMC_ROLE_CYCLES && !strpbrk(name, ",:") &&
 		count->role == pmc_role_from_name(name));
 }
@@ -131,7 +132,7 @@ static size_t make_bindings(struct finder *finder, struct pmc_binding *bindings)
 	}
 	for (size_t i = 0; i < MAX(n, 1); i++) {
 		const char *name = n ? bindings[i].core_type : NULL;
-		const struct pmc_core_type *type = find_type(&finder->machine, name);
+		const struct pmc_core_type *type = find_type(finder->machine, name);
 		bool single = type && pmc_core_bit(type) & E_CORES;
 
 		bindings[i] = (struct pmc_binding){ name, type, single ? PMC_NO : record->machine.smt,
@@ -142,20 +143,19 @@ static size_t make_bindings(struct finder *finder, struct pmc_binding *bindings)
 }
 
 int pmc_request_apply(const struct pmc_metric_request *request, struct pmc_record *record,
-		      const char *cpu, struct pmc_error *error)
+		      const struct pmc_machine *cpu, struct pmc_error *error)
 {
-	struct finder finder = { record, .usual = usual_mode(record) };
+	struct pmc_machine named = { 0 };
+	struct finder finder = { record, cpu ?: &named, usual_mode(record) };
 	struct pmc_binding bindings[PMC_MAX_TYPES];
 	int err;
 
-	if (cpu && pmc_machine_by_name(&finder.machine, cpu, error))
-		return -EINVAL;
 	if (!cpu && record->machine.model)
-		find_machine(&finder.machine, record->machine.model);
+		find_machine(&named, record->machine.model);
 	record->formulas = record->formulas ?: json_array();
 	err = pmc_request_bind(request, bindings, make_bindings(&finder, bindings), record->formulas,
 			       error);
-	pmc_machine_free(&finder.machine);
+	pmc_machine_free(&named);
 	if (err && err != -ENODATA)
 		return err;
 	return pmc_asked_link(record, error) ?: err;

@@ -9,13 +9,11 @@
 enum {
 	KEY_HISTOGRAM = PMC_KEYS_OWN,
 	KEY_TREE,
-	KEY_CPU,
 };
 
 struct wanted {
 	struct pmc_output_options options;
 	struct pmc_metric_request metrics;
-	const char *cpu;
 	bool histogram, tree;
 };
 
@@ -75,16 +73,12 @@ static void parse(struct wanted *wanted, struct pmc_import_options *import, int 
 			wanted->histogram = true;
 		else if (key == KEY_TREE)
 			wanted->tree = true;
-		else if (key == KEY_CPU)
-			wanted->cpu = optarg;
 		else if (!pmc_import_option(import, key) &&
 			 !pmc_metric_option(&wanted->metrics, key))
 			pmc_output_option(&wanted->options, key);
 	}
 	if (optind == argc)
 		pmc_usage_error("report needs a FILE, or - for standard input");
-	if (wanted->cpu && pmc_request_is_empty(&wanted->metrics))
-		pmc_usage_error("--cpu is for the formulas of -M, --metric and --topdown");
 	pmc_output_options_settle(&wanted->options);
 	if (wanted->tree || wanted->histogram)
 		wanted->options.figure = wanted->tree ? PMC_FIGURE_FLAME : PMC_FIGURE_HISTOGRAM;
@@ -121,7 +115,7 @@ static int run(int argc, char **argv)
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	status = pmc_side_files_open(&files, options);
 	status = status ?: import_files(records, argv + optind, &import);
-	status = status ?: pmc_apply_metrics(&wanted.metrics, records, wanted.cpu);
+	status = status ?: pmc_apply_metrics(&wanted.metrics, records, import.machine);
 	status = status ?: check_records(&wanted, records);
 	status = status ?: write_report(&output, &files, options, records);
 	for (size_t i = 0; i < records->len && !status; i++)
@@ -136,16 +130,16 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
 	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
 	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
-	PMC_METRIC_OPTIONS, { "cpu", KEY_CPU, "MODEL", "take their formulas for this CPU" },
-	PMC_OPTION_DECIMAL_MARK, {});
+	PMC_METRIC_OPTIONS, PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
 
 const struct pmc_command pmc_command_report = {
 	.name = "report",
 	.summary = "analyse saved records or other tools' output",
 	.usage = "[OPTIONS] FILE...",
 	.details =
-		"Reads records saved with --json, the output of perf stat (text, -x or -j) and of\n"
-		"likwid-perfctr, and lists of 'EVENT: value'. FILE may be - for standard input.\n"
+		"Reads records saved with --json, the output of perf stat (text, -x or -j), likwid,\n"
+		"PCM, PAPI and Google Benchmark, tables with a heading, and lists of 'EVENT: value',\n"
+		"also behind a host, rank or timestamp. FILE may be - for standard input.\n"
 		"Each run is reported apart; several end with one table, a row for each.\n"
 		"Needs neither root nor the module.\n",
 	.example = "pmcctl report perf.txt\n"

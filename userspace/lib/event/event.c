@@ -126,7 +126,7 @@ static int add_software(struct parser *parser, struct pmc_software_event *event)
 static int add_event(struct parser *parser, const char *text, const char *label, unsigned int group)
 {
 	struct pmc_event_list *list = parser->list;
-	struct pmc_event event = { .group = group };
+	struct pmc_event event = { .group = group, .for_metric = list->for_metrics };
 	struct pmc_software_event software;
 	struct pmc_spec spec;
 	int err;

@@ -36,6 +36,7 @@ struct pmc_event_list {
 	struct pmc_event *events;
 	size_t count;
 	unsigned int groups; /* the highest group number in use */
+	bool for_metrics; /* formulas are being read, so the events of top-down need no table */
 	struct pmc_event_set *wishes; /* each gets one pass, if it fits; the largest first */
 	size_t wish_count;
 	/* These need no counter, so they are not among @events. Each text is here once. */

@@ -16,6 +16,7 @@
 #include "lib/event/lookup.h"
 #include "lib/event/pfm.h"
 #include "lib/intel/selector.h"
+#include "lib/intel/topdown.h"
 #include "lib/common/text.h"
 
 static const struct {
@@ -81,6 +82,8 @@ static int look_up_role(struct pmc_lookup *lookup, enum pmc_role role)
 	const struct pmc_builtin *known = pmc_catalog_by_role(lookup->core, role);
 	int err = 0;
 
+	if (!known && lookup->list->for_metrics)
+		known = pmc_builtin_by_name(pmc_topdown_events, lookup->core, name);
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
 		set_name(lookup->encoding, known->name);
