@@ -166,7 +166,7 @@ make_source() {
 	export PMCCTL_EVENTS=
 	run -0 pmcctl list --cpu sapphirerapids --json exe.amx_busy inst_retired.prec_dist uops_issued.any
 	json 'map(.config) == ["0x02b7", "0x0100", "0x01ae"]'
-	for words in 'meteorlake uops_issued.any' 'skylake frontend_retired.dsb_miss:u' 'skylake --metrics'; do
+	for words in 'meteorlake uops_issued.any' 'skylake frontend_retired.dsb_miss:u' 'skylake --metrics tma_retiring'; do
 		# shellcheck disable=SC2086
 		run -2 pmcctl list --cpu $words
 		[[ $output == *'make events'* ]]

@@ -299,9 +299,9 @@ const struct model *pmc_model_find(const char *name)
 	return NULL;
 }
 
-static uint32_t offcore_signals(const struct core_type *type, uint64_t filter)
+static uint64_t offcore_signals(const struct core_type *type, uint64_t filter)
 {
-	uint32_t requests = 0, responses = 0;
+	uint64_t requests = 0, responses = 0;
 
 	if (filter & BIT(0))
 		requests |= BIT(READ_L3) | BIT(READ_MEMORY);
@@ -319,7 +319,7 @@ static uint32_t offcore_signals(const struct core_type *type, uint64_t filter)
 }
 
 /* There is no front end. So that filters can be told apart, two stand for loads and stores. */
-static uint32_t frontend_signals(uint64_t filter)
+static uint64_t frontend_signals(uint64_t filter)
 {
 	if (filter == FRONTEND_DSB_MISS)
 		return BIT(LOAD);

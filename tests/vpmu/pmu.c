@@ -142,7 +142,7 @@ static uint64_t sum(const struct cpu *cpu, const uint64_t *fresh, uint64_t signa
 	uint64_t count = 0;
 
 	for (; signals; signals &= signals - 1) {
-		int bit = __builtin_ctzll(signals), signal = bit % 32;
+		int bit = __builtin_ctzll(signals), signal = bit % FIRST_OTHER;
 		int scale = BIT(signal) & PIPELINE ? INSTRUCTION_SCALE : MEMORY_SCALE;
 
 		count += fresh[signal] * (bit == signal ? 1 : cpu->type->width - 1) *

@@ -74,13 +74,15 @@ enum signal {
 	SIGNALS
 };
 
-_Static_assert(SIGNALS <= 32, "the upper half of a set of signals is for OTHER_SLOTS()");
+/* The top bits of a set stand for the other slots of the first signals. */
+#define FIRST_OTHER 48
+_Static_assert(SIGNALS <= FIRST_OTHER && QUEUED < 64 - FIRST_OTHER, "a set has 64 bits");
 
 /*
  * Each instruction has a cycle of its own, and retires in one of its slots. A conditional branch is
  * taken to be fused, and needs none. Its kind says what became of the other slots.
  */
-#define OTHER_SLOTS(signals) ((uint64_t)(signals) << 32)
+#define OTHER_SLOTS(signals) ((uint64_t)(signals) << FIRST_OTHER)
 #define ALL_SLOTS(signals) ((signals) | OTHER_SLOTS(signals))
 #define BRANCHES (BIT(CONDITIONAL) | BIT(INDIRECT) | BIT(OTHER_BRANCH))
 #define RETIRING (BIT(INDIRECT) | BIT(OTHER_BRANCH) | BIT(NO_BRANCH))

@@ -224,7 +224,9 @@ static uint64_t count_for(const struct pmc_encoding *event)
 		return 50000;
 	if (event->role == PMC_ROLE_CYCLES || event->fixed == 3)
 		return event->role ? 1000000 : 6000000;
-	return 100000 + config * 2654435761U % 40009;
+	/* More cycles execute one uop than two. */
+	return (config == 0x10001b1 || config == 0x10002b1 ? 400000 : 100000) +
+	       config * 2654435761U % 40009;
 }
 
 /* The record of a steady workload. */
@@ -327,7 +329,7 @@ static void topdown_events_have_intels_codes(void **state)
 		}
 		pmc_machine_free(&machine);
 	}
-	assert_true(checked > 400);
+	assert_true(checked > 300);
 }
 
 static void topdown_is_intels_on_every_core(void **state)

@@ -67,13 +67,14 @@ static size_t name_length(const char *text)
 {
 	size_t n = 0;
 
-	for (;;) {
+	/* Between two '@', some of Linux's own formulas leave the backslash of '=' out. */
+	for (bool in_pmu = false;; n++) {
 		if (text[n] == '\\' && text[n + 1] && strchr("-,=", text[n + 1]))
-			n += 2;
-		else if (g_ascii_isalnum(text[n]) || (text[n] && strchr("_.:@?", text[n])))
 			n++;
-		else
+		else if (!g_ascii_isalnum(text[n]) &&
+			 !(text[n] && strchr(in_pmu ? "_.:@?=" : "_.:@?", text[n])))
 			return n;
+		in_pmu ^= text[n] == '@';
 	}
 }
 

@@ -82,8 +82,6 @@ static int look_up_role(struct pmc_lookup *lookup, enum pmc_role role)
 	const struct pmc_builtin *known = pmc_catalog_by_role(lookup->core, role);
 	int err = 0;
 
-	if (!known && lookup->list->for_metrics)
-		known = pmc_builtin_by_name(pmc_topdown_events, lookup->core, name);
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
 		set_name(lookup->encoding, known->name);
@@ -168,6 +166,8 @@ static int look_up(struct pmc_lookup *lookup)
 	char generic[PMC_GENERIC_NAME_MAX];
 	int err;
 
+	if (!known && lookup->list->for_metrics)
+		known = pmc_builtin_by_name(pmc_topdown_events, lookup->core, name);
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
 		set_name(lookup->encoding, known->name);
