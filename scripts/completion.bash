@@ -33,6 +33,14 @@ _pmcctl_events() {
 		awk -F, 'NR > 1 { gsub(/"[^"]*"/, ""); print $1; print tolower($1); if ($8) print $8 }')
 }
 
+_pmcctl_metrics() {
+	local before=${cur%"${cur##*,}"}
+	local cur=${cur#"$before"}
+
+	_pmcctl_offer "$before" < <(printf '%s\n' cache branch tlb topdown{,_l1,_l2} &&
+		"$tool" list --metrics --csv 2>/dev/null | sed '1d; s/,.*//')
+}
+
 _pmcctl_value() {
 	case $1 in
 	FILE) _filedir ;;
@@ -44,6 +52,7 @@ _pmcctl_value() {
 		;;
 	MODEL) _pmcctl_offer < <("$tool" list --models 2>/dev/null |
 		awk 'NR > 1 { print $1; if (gsub(/,/, "\n", $4) || $4 != "-") print $4 }') ;;
+	METRICS) _pmcctl_metrics ;;
 	PIDS | TIDS) _pids ;;
 	KIND) _pmcctl_offer < <(printf '%s\n' process thread comm cgroup) ;;
 	FUNC) [[ -z $cur ]] || _pmcctl_offer < <(awk -v "start=$cur" \

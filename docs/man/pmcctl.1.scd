@@ -55,8 +55,8 @@ or emulated says so in every format.
 	Regions are compared by the call.
 
 *list* [_pattern_ | _event_]...
-	Show events with their encodings, counters, errata and descriptions, and the
-	vendor's metrics. A pattern is sought in names and descriptions.
+	Show events with their encodings, counters, errata and descriptions, and
+	metrics. A pattern is sought in names and descriptions.
 
 *info*
 	Describe the machine and the session, and give a fix for each thing that is
@@ -99,6 +99,15 @@ An option of *perf-stat*(1) that is not here is refused, with what to use.
 *-e*, *--event* _events_
 	A list with commas. Events in braces share a pass, and @_file_ reads events
 	from a file.
+
+*-M*, *--metrics* _names_, *--topdown*
+	Count and work out these metrics and groups: *cache*, *branch*, *tlb*,
+	*topdown*, or any of *pmcctl list --metrics*. *--topdown* is *-M topdown*.
+	*report* applies them to the counts of its files.
+
+*--metric* _name_=_formula_
+	The same for a formula of your own, in perf's language, as in
+	'cpi=cycles / instructions'. A hyphen in an event's name needs a backslash.
 
 *--all-user*, *--all-kernel*
 	Count every event in that mode only.
@@ -262,7 +271,8 @@ output is left alone. Otherwise it goes to standard output.
 
 *--cpu* _model_, *--models*
 	For *list*: answer for another core; list the cores that are known. For
-	*report* and *compare*, *--cpu* names the core on which raw codes were counted.
+	*report* and *compare*, *--cpu* names the core that was counted, for raw codes
+	and metrics.
 
 *--metrics*
 	For *list*: only metrics. A pattern may also be the name of a group.

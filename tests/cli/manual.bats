@@ -62,6 +62,7 @@ completions() {
 	[ "$(completions stat -e cycles,instr)" = cycles,instructions ]
 	[ "$(completions stat -e cycles,durat)" = cycles,duration_time ]
 	[ "$(completions report --sort l2_miss_r)" = l2_miss_rate ]
+	[ "$(completions stat -M tlb,branch_mp)" = tlb,branch_mpki ]
 	[ "$(completions stop --sort nam)" = name ]
 	[ "$(completions start --calls res)" = result.json ]
 	[ "$(completions list --cpu sapphirer)" = sapphirerapids ]

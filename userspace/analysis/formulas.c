@@ -153,7 +153,7 @@ bool pmc_is_metric_name(const char *name)
 {
 	size_t length = 0;
 
-	while (g_ascii_isalnum(name[length]) || (name[length] && strchr("_.-", name[length])))
+	while (g_ascii_isalnum(name[length]) || (name[length] && strchr("_.-%", name[length])))
 		length++;
 	return !name[length] && length <= PMC_MAX_METRIC_NAME &&
 	       (g_ascii_isalpha(*name) || *name == '_');

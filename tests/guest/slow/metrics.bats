@@ -85,7 +85,7 @@ agrees_with_perf() {
 		--all-user $WORK 2>&1" | awk -F, '/tma_frontend_bound/ { print $(NF - 1) / 100 }')"
 
 	# A session that outlives its command has one pass, which holds level 1.
-	run -0 --separate-stderr guest "PMCCTL_EVENTS=/none pmcctl start --all-user --topdown &&
+	run -0 --separate-stderr guest "PMCCTL_EVENTS= pmcctl start --all-user --topdown &&
 		$WORK && pmcctl stop --json"
 	level_1 '.regions[0]' 4
 	[[ $stderr == *"memory_bound has no value: its events do not fit"* ]]
@@ -105,7 +105,7 @@ agrees_with_perf() {
 		-e '{slots,topdown-fe-bound}:u' $WORK 2>&1" |
 		awk -F, '/^[0-9]/ { count[n++] = $1 } END { print count[1] / count[0] }')"
 
-	guest "PMCCTL_EVENTS=/none pmcctl stat --all-user --topdown -I 100 --by process --json \
+	guest "PMCCTL_EVENTS= pmcctl stat --all-user --topdown -I 100 --by process --json \
 		--metric 'per_turn=16 * branches / instructions' -o /tmp/saved.json -- $WORK"
 	run -0 guest 'cat /tmp/saved.json'
 	topdown '.parts[0]' 6

@@ -224,6 +224,8 @@ static uint64_t count_for(const struct pmc_encoding *event)
 		return 50000;
 	if (event->role == PMC_ROLE_CYCLES || event->fixed == 3)
 		return event->role ? 1000000 : 6000000;
+	if (strstr(event->name, "DROPPING"))
+		return 1000;
 	/* More cycles execute one uop than two. */
 	return (config == 0x10001b1 || config == 0x10002b1 ? 400000 : 100000) +
 	       config * 2654435761U % 40009;
