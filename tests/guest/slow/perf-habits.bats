@@ -42,7 +42,7 @@ columns() {
 }
 
 @test "generic, vendor and raw names count what they count in perf" {
-	both -B -e instructions:u,L1-dcache-loads:u,L1-dcache-load-misses:u,r8d1:u \
+	both -e instructions:u,L1-dcache-loads:u,L1-dcache-load-misses:u,r8d1:u \
 		-e mem_load_retired.l2_hit:u,stalled-cycles-backend loads miss 500000
 	agree 2 instructions:u L1-dcache-loads:u L1-dcache-load-misses:u r8d1:u mem_load_retired.l2_hit:u
 	within 2 "$(ours r8d1:u)" 500000
@@ -52,12 +52,12 @@ columns() {
 @test "-d adds the events that it adds in perf" {
 	both -ddd -e cycles true
 	[ "$(columns 3 "$output")" = "$(columns 3 "$stderr")" ]
-	run -0 guest 'pmcctl stat -d --dry-run --csv 2>/dev/null'
+	run -0 guest 'pmcctl stat -B -d --dry-run --csv 2>/dev/null'
 	[[ $output == *LLC-load-misses* && $output == *l1_hit* && $output != *TLB* ]]
 }
 
 @test "software events follow a command's threads and children, and leave the counters alone" {
-	both -e page-faults,migrations,cs,task-clock,r8d1:u loads -f 2 -m chase 100000 4194304
+	both -e page-faults,migrations,cs,task-clock,r8d1:u loads -f 2 -m chase 100000 1048576
 	[ "$(columns 2,3 "$output")" = "$(columns 2,3 "$stderr")" ]
 	agree 3 page-faults r8d1:u
 	between 18 "$(ours migrations)" 30
