@@ -46,7 +46,9 @@ or emulated says so in every format.
 
 *report* _file_...
 	Analyse records that were saved with *--json*, or the output of
-	*perf-stat*(1) or likwid-perfctr. A _file_ of - is standard input.
+	*perf-stat*(1), likwid, PCM, PAPI or Google Benchmark, or a table of counts.
+	A host, rank or file in front of the lines labels their records. A _file_
+	of - is standard input.
 
 *compare* _before_ _after_
 	Show how each count and rate changed. _file_#2 is the second run in a file.
@@ -218,12 +220,13 @@ output is left alone. Otherwise it goes to standard output.
 	Add the report to the end of that file.
 
 *--sort* _key_
-	Order the table of regions by an event's total, a rate such as
+	Order regions and parts by an event's total, a rate such as
 	*l1_miss_rate*, *calls* or *name*. The default is the first miss event, or
 	else the first event. Trees and bars are drawn for that event.
 
 *--top* _n_
 	Show only the first _n_ regions, and the calling paths that lead to them.
+	Of parts, show _n_ in place of the usual 20, and a row that sums the rest.
 
 *-v*, *--verbose*
 	Show each region in full, in place of its row.
@@ -258,7 +261,8 @@ output is left alone. Otherwise it goes to standard output.
 	For *compare*: take the runs in each file as repeats of one measurement.
 
 *--cpu* _model_, *--models*
-	For *list*: answer for another core; list the cores that are known.
+	For *list*: answer for another core; list the cores that are known. For
+	*report* and *compare*, *--cpu* names the core on which raw codes were counted.
 
 *--metrics*
 	For *list*: only metrics. A pattern may also be the name of a group.
