@@ -158,6 +158,8 @@ static void give_up(struct pmc_software *software, size_t index, int reason)
 			pmc_record_textf(software->record, "the kernel would not count it: %s",
 					 strerror(reason));
 
+	if (reason == ENOENT && software->targets->cgroup)
+		why = "the kernel's perf_event controller is not on this cgroup";
 	if (!count->values.passes->len && !software->ended->len)
 		count->note = why;
 	pmc_record_warn(software->record, "%s is not measured%s: %s", count->event,

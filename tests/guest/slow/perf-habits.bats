@@ -12,7 +12,8 @@ WAITING='loads -w -m -t 2 miss 200000 & pid=$!
 
 setup_file() {
 	guest_boot --cpu skylake --smp 4 --numa 2
-	guest 'pmcctl load; mount -t cgroup2 none /sys/fs/cgroup; mkdir /sys/fs/cgroup/job'
+	guest 'pmcctl load; mount -t cgroup2 none /sys/fs/cgroup
+		echo +pids >/sys/fs/cgroup/cgroup.subtree_control; mkdir /sys/fs/cgroup/job'
 }
 
 teardown_file() {
@@ -42,10 +43,10 @@ columns() {
 }
 
 @test "generic, vendor and raw names count what they count in perf" {
-	both -e instructions:u,L1-dcache-loads:u,L1-dcache-load-misses:u,r8d1:u \
-		-e mem_load_retired.l2_hit:u,stalled-cycles-backend loads miss 500000
-	agree 2 instructions:u L1-dcache-loads:u L1-dcache-load-misses:u r8d1:u mem_load_retired.l2_hit:u
-	within 2 "$(ours r8d1:u)" 500000
+	both --all-user -e instructions,L1-dcache-loads,L1-dcache-load-misses,r8d1 \
+		-e mem_load_retired.l2_hit,stalled-cycles-backend loads miss 500000
+	agree 2 instructions L1-dcache-loads L1-dcache-load-misses r8d1 mem_load_retired.l2_hit
+	within 2 "$(ours r8d1)" 500000
 	[ "$(ours stalled-cycles-backend)" = '<not counted>' ]
 }
 

@@ -17,6 +17,8 @@ bool pmc_perf_is_unit(struct pmc_span word);
 bool pmc_perf_place(struct pmc_span word, struct pmc_import_row *row, bool *has_size);
 /* Finds what stands on both sides of a run time and a share of perf stat -x. */
 bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE]);
+/* Our own -x has these in the last column, where perf has a metric's unit, and -j under a key. */
+void pmc_perf_read_remarks(struct pmc_span remarks, struct pmc_import_row *row);
 /* Reads one object of perf stat -j. Returns as pmc_run_add() does. */
 int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object);
 /* Adds the record of PAPI's or Google Benchmark's JSON. */

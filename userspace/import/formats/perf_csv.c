@@ -173,8 +173,7 @@ static bool read_head(const struct fields *fields, size_t n, struct pmc_import_r
 	return i == n;
 }
 
-/* Our own -x has these in the last column, where perf has a metric's unit. */
-static void read_remarks(struct pmc_span remarks, struct pmc_import_row *row)
+void pmc_perf_read_remarks(struct pmc_span remarks, struct pmc_import_row *row)
 {
 	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
 	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
@@ -248,7 +247,7 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	if (!read_head(fields, value, &row) || (row.label.length && !tail))
 		return pmc_import_not_a_count(importer, join(fields, 0, event - 1 - has_unit),
 					      row.event);
-	read_remarks(fields->at[fields->n - 1], &row);
+	pmc_perf_read_remarks(fields->at[fields->n - 1], &row);
 	if (last + 3 < fields->n)
 		importer->rest = fields->at[last + 3].at;
 	row.certain = true;

@@ -61,6 +61,7 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 		return pmc_import_fail(importer, -EINVAL,
 				       "a time or a percentage of %.*s is not a number in range",
 				       pmc_span_quoted(row.event), row.event.at);
+	pmc_perf_read_remarks(text_at(object, "remarks"), &row);
 	row.certain = true;
 	row.averaged = true;
 	return pmc_run_add(importer, &row);
