@@ -85,7 +85,9 @@ make_source() {
 }
 
 @test "metrics have the vendor's formulas, for each core type" {
+	PMCCTL_EVENTS='' pmcctl list --cpu meteorlake --metrics --json >built-in
 	run -0 pmcctl list --cpu meteorlake --metrics --json
+	output=$(json --slurpfile own built-in '. - $own[0]')
 	for type in core atom; do
 		diff <(json ".[] | select(.core_type == \"$type\") | .metric, .formula") \
 			<(jq -r ".[] | select((.Unit // \"cpu_$type\") == \"cpu_$type\") |

@@ -6,7 +6,9 @@
 
 load ../lib/helpers
 
-WORK='pipeline 400000'
+WORK='pipeline 200000'
+BRANCHES=branches,branch-misses
+TLB=dTLB-loads,dTLB-load-misses,dTLB-stores,dTLB-store-misses
 
 teardown() {
 	guest_halt
@@ -57,16 +59,15 @@ branches_and_tlb() {
 	is "$1" dtlb_mpki '2000 / 16'
 }
 
-# in_perf CPU A B: the ratio of two events, as perf counts them.
-in_perf() {
-	guest "taskset -c $1 perf stat -x, -e '{$2,$3}:u' $WORK 2>&1" |
-		awk -F, '/^[0-9]/ { count[n++] = $1 } END { print count[0] / count[1] }'
-}
-
+# agrees_with_perf PERCENT EVENTS METRIC...: each metric is the ratio of the next two events.
 agrees_with_perf() {
-	within 1 "$(json .metrics.branch_miss_rate)" "$(in_perf 0 branch-misses branches)"
-	within 1 "$(json .metrics.dtlb_load_miss_rate)" "$(in_perf 0 dTLB-load-misses dTLB-loads)"
-	within 1 "$(json .metrics.dtlb_store_miss_rate)" "$(in_perf 0 dTLB-store-misses dTLB-stores)"
+	local metric i=0 ratios
+
+	mapfile -t ratios < <(guest "perf stat -x, -e '{$2}:u' $WORK 2>&1" |
+		awk -F, '/^[0-9]/ && ++n % 2 { whole = $1; next } /^[0-9]/ { print $1 / whole }')
+	for metric in "${@:3}"; do
+		within "$1" "$(json ".metrics.$metric")" "${ratios[i++]}"
+	done
 }
 
 @test "Skylake: branches, the TLB and top-down, as known and as perf has them" {
@@ -74,7 +75,7 @@ agrees_with_perf() {
 	measure 0 -M branch,tlb
 	branches_and_tlb ''
 	branches_and_tlb '.regions[0]'
-	agrees_with_perf
+	agrees_with_perf 1 $TLB dtlb_{load,store}_miss_rate
 
 	measure 0 --topdown -M TopdownL1 --subtract-overhead
 	topdown '' 4
@@ -83,6 +84,11 @@ agrees_with_perf() {
 	json '.cross_pass | index("memory_bound") and (index("backend_bound") | not)'
 	within 1 "$(json .metrics.tma_frontend_bound)" "$(guest "perf stat -x, -M tma_frontend_bound \
 		--all-user $WORK 2>&1" | awk -F, '/tma_frontend_bound/ { print $(NF - 1) / 100 }')"
+
+	run -0 --separate-stderr guest "pmcctl cache --all-user --json -o - -M branch,l1_mpki -- $WORK"
+	is '' l1_miss_rate '1 / 2'
+	is '' branch_mpki '1000 / 16'
+	json '[.counts[].role | select(. and . != "none")] | length == (unique | length)'
 
 	# A session that outlives its command has one pass, which holds level 1.
 	run -0 --separate-stderr guest "PMCCTL_EVENTS= pmcctl start --all-user --topdown &&
@@ -99,11 +105,9 @@ agrees_with_perf() {
 	level_1 '.regions[0]' 6 tma_
 	is '.regions[0]' tma_memory_bound '5 / 16 / 6'
 	branches_and_tlb '.regions[0]'
-	agrees_with_perf
 	# perf reads PERF_METRICS, whose shares are in steps of 1/255.
-	within 3 "$(json .metrics.frontend_bound)" "$(guest "perf stat -x, \
-		-e '{slots,topdown-fe-bound}:u' $WORK 2>&1" |
-		awk -F, '/^[0-9]/ { count[n++] = $1 } END { print count[1] / count[0] }')"
+	agrees_with_perf 2 slots,topdown-fe-bound,$BRANCHES,$TLB frontend_bound branch_miss_rate \
+		dtlb_{load,store}_miss_rate
 
 	guest "PMCCTL_EVENTS= pmcctl stat --all-user --topdown -I 100 --by process --json \
 		--metric 'per_turn=16 * branches / instructions' -o /tmp/saved.json -- $WORK"

@@ -2,6 +2,7 @@
 /* Chooses the events of the cache report, and which of them share a pass. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/intel/model.h"
 #include "lib/plan/place.h"
@@ -60,6 +61,21 @@ static bool fits(const struct chooser *chooser, const struct pmc_event_set *set)
 	return pmc_event_set_merge(&pass, set) && pmc_place(&chooser->problem, &pass, NULL);
 }
 
+/* The index of the role's event, if a metric has asked for it already; or -1. */
+static int shared_event(const struct chooser *chooser, enum pmc_role role)
+{
+	const char *rings = chooser->problem.options.rings ?: "";
+
+	for (size_t i = 0; i < chooser->list->count; i++) {
+		const struct pmc_event *event = &chooser->list->events[i];
+
+		if (event->for_metric && !strcmp(event->text, pmc_role_id(role)) &&
+		    event->user == (*rings != 'k') && event->kernel == (*rings != 'u'))
+			return (int)i;
+	}
+	return -1;
+}
+
 /* Returns the index of the role's event, which is added on first use, or a negative errno. */
 static int event_for(struct chooser *chooser, enum pmc_role role)
 {
@@ -67,10 +83,13 @@ static int event_for(struct chooser *chooser, enum pmc_role role)
 
 	if (chooser->asked[role])
 		return chooser->event_of[role];
-	event = pmc_events_add_role(chooser->list, chooser->problem.machine, role,
-				    chooser->problem.options.rings, NULL);
-	if (event >= 0)
-		chooser->list->events[event].for_cache = true;
+	event = shared_event(chooser, role);
+	if (event < 0) {
+		event = pmc_events_add_role(chooser->list, chooser->problem.machine, role,
+					    chooser->problem.options.rings, NULL);
+		if (event >= 0)
+			chooser->list->events[event].for_cache = true;
+	}
 	chooser->asked[role] = true;
 	chooser->event_of[role] = event;
 	return event;
