@@ -45,8 +45,7 @@ regions() {
 
 @test "the record keeps its formulas, and needs no tables to show them again" {
 	printf '%s,,%s,100,100.00,,\n' 1000 cycles 1200 UOPS_RETIRED.RETIRE_SLOTS >perf.csv
-	pmcctl report --json --cpu skylake --metric '#SMT_on=0' --metric '#core_wide=1' \
-		-M tma_retiring perf.csv >saved.json
+	pmcctl report --json --cpu skylake --metric '#SMT_on=0' -M tma_retiring perf.csv >saved.json
 	export PMCCTL_EVENTS=
 	pmcctl report --json saved.json | cmp - saved.json
 	run -0 pmcctl report --metric 'rest=1 - tma_retiring' saved.json

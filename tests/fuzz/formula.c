@@ -22,7 +22,8 @@ static struct pmc_record *make_record(void)
 			record, roles[i] ? pmc_role_id(roles[i]) : "branch-misses", NULL);
 
 		count->role = roles[i];
-		pmc_record_add(record, count, pmc_at(0, (int)i % 2, PMC_ALL), 1000 * i, PMC_COUNTED);
+		pmc_record_add(record, count, pmc_at(0, (int)i % 2, PMC_ALL), 1000 * i,
+			       PMC_COUNTED);
 	}
 	return record;
 }

@@ -33,7 +33,8 @@ enum pmc_identity_verdict pmc_judge_spread(enum pmc_role role, double least, dou
 
 bool pmc_calls_differ(const struct pmc_analysis *analysis)
 {
-	return analysis->most_calls - analysis->least_calls > PMC_HOLDS_WITHIN * analysis->most_calls;
+	return analysis->most_calls - analysis->least_calls >
+	       PMC_HOLDS_WITHIN * analysis->most_calls;
 }
 
 static void compare_passes(struct work *work, bool small_counts)
@@ -107,7 +108,8 @@ static void check_overhead(struct work *work, const struct pmc_equation *equatio
 	pmc_terms_select(&work->terms, set, &selection);
 	left = selection.value[equation->left];
 	right = pmc_terms_sum(&selection, equation->right, 0);
-	if (selection.cross_pass || fabs(relative_to_larger(left.raw, right.raw)) > PMC_VIOLATED_OVER)
+	if (selection.cross_pass ||
+	    fabs(relative_to_larger(left.raw, right.raw)) > PMC_VIOLATED_OVER)
 		return;
 	misfit = (double)fabsl((left.raw - left.net) - (right.raw - right.net));
 	if (equation->left == PMC_ROLE_ALL_LOADS && misfit > PMC_HOLDS_WITHIN * left.net)
@@ -155,7 +157,8 @@ static void check_identity(struct work *work, enum pmc_identity_id id)
 	identity->scaled = set & work->terms.scaled;
 	identity->cross_pass = selection.cross_pass;
 
-	limit = identity->scaled || identity->cross_pass ? VIOLATED_OVER_IF_NOISY : PMC_VIOLATED_OVER;
+	limit = identity->scaled || identity->cross_pass ? VIOLATED_OVER_IF_NOISY :
+							   PMC_VIOLATED_OVER;
 	/* Passes that did different work say nothing against the counters. */
 	if (identity->cross_pass && work->result->same_work == PMC_IDENTITY_VIOLATED)
 		limit = INFINITY;

@@ -69,8 +69,8 @@ static void divide(struct run *run, const struct pmc_step *step, struct outcome 
 	if (pmc_step_at(run->recipe, step->operands[1])->op != PMC_OP_NUMBER) {
 		result->too_short |=
 			overhead_spoils(run->terms, result->roles, top->amount, bottom->amount);
-		result->overhead =
-			fmax(result->overhead, fmax(notable_overhead(top), notable_overhead(bottom)));
+		result->overhead = fmax(result->overhead,
+					fmax(notable_overhead(top), notable_overhead(bottom)));
 		result->is_difference = false;
 	} else if (size > 0) {
 		result->amount.overhead = factor * top->amount.overhead / bottom->amount.net;
@@ -95,7 +95,8 @@ static void combine(const struct pmc_step *step, struct pmc_amount a, struct pmc
 		amount->doubt = a.doubt + (step->n_operands == 2 ? b.doubt : 0);
 		result->is_difference |= step->op != '+';
 	} else if (step->op == '*') {
-		amount->overhead = a.overhead * b.raw + b.overhead * a.raw - a.overhead * b.overhead;
+		amount->overhead =
+			a.overhead * b.raw + b.overhead * a.raw - a.overhead * b.overhead;
 		amount->doubt = a.doubt * fabsl(b.net) + b.doubt * fabsl(a.net);
 	} else if (step->op == PMC_OP_MIN || step->op == PMC_OP_MAX) {
 		amount->overhead = amount->net == a.net ? a.overhead : b.overhead;
@@ -219,7 +220,7 @@ struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula
 		return metric;
 	outcome = run_recipe(&run);
 	metric.numerator = formula->is_count ? (double)outcome.amount.net : run.numerator;
-	metric.denominator = !formula->is_count	       ? run.denominator :
+	metric.denominator = !formula->is_count	      ? run.denominator :
 			     analysis->scope.per_call ? analysis->calls :
 							1;
 	metric.withheld = outcome.too_short ? PMC_WITHHELD_TOO_SHORT : PMC_NOT_WITHHELD;
@@ -232,9 +233,10 @@ struct pmc_metric pmc_evaluate(struct pmc_terms *terms, const struct pmc_formula
 	metric.unsubtracted = grounds.unsubtracted;
 	metric.cross_pass =
 		(!outcome.passes && recipe->inputs->len > 1) || grounds.roles & terms->cross_pass;
-	metric.untrustworthy = grounds.roles & terms->suspect ||
-			       (metric.cross_pass && analysis->same_work == PMC_IDENTITY_VIOLATED) ||
-			       (grounds.subtracted && grounds.unsubtracted);
+	metric.untrustworthy =
+		grounds.roles & terms->suspect ||
+		(metric.cross_pass && analysis->same_work == PMC_IDENTITY_VIOLATED) ||
+		(grounds.subtracted && grounds.unsubtracted);
 	if (formula->bounded && metric.value > 1 + PMC_HOLDS_WITHIN) {
 		metric.withheld = PMC_WITHHELD_TOO_MANY;
 		return metric;

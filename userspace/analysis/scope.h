@@ -22,7 +22,8 @@ struct pmc_scope {
 	bool subtract_overhead;
 	bool per_call; /* of the metrics that are numbers of events */
 	const GArray *owners; /* of pmc_part, @part among them: the scope is their sum; or NULL */
-	const struct pmc_value *interval; /* by count: the values of one interval, as pass 0; or NULL */
+	const struct pmc_value
+		*interval; /* by count: the values of one interval, as pass 0; or NULL */
 };
 
 static inline bool pmc_same_group(const struct pmc_count_group *a, const struct pmc_count_group *b)

@@ -215,7 +215,8 @@ static struct other_term *gather_other(const struct pmc_analysis *result,
 	return term;
 }
 
-const struct pmc_term_values *pmc_terms_input(struct pmc_terms *terms, const struct pmc_input *input,
+const struct pmc_term_values *pmc_terms_input(struct pmc_terms *terms,
+					      const struct pmc_input *input,
 					      struct pmc_term_state *state)
 {
 	uint32_t bit = 1U << input->role;

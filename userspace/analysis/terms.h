@@ -78,7 +78,8 @@ static inline enum pmc_role pmc_take_role(uint32_t *set)
 /* @terms has only @result, with its scope, and @by_pass. Sets the result's terms and calls. */
 void pmc_terms_gather(struct pmc_terms *terms, const struct pmc_record *record);
 /* The values of an event of a formula, which mean nothing unless the status in @state is usable. */
-const struct pmc_term_values *pmc_terms_input(struct pmc_terms *terms, const struct pmc_input *input,
+const struct pmc_term_values *pmc_terms_input(struct pmc_terms *terms,
+					      const struct pmc_input *input,
 					      struct pmc_term_state *state);
 void pmc_terms_select(const struct pmc_terms *terms, uint32_t set, struct pmc_selection *selection);
 /* The roles of @plus less those of @minus. Their doubts all add up. */

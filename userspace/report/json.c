@@ -10,9 +10,9 @@
 
 /* Those of the record, a region, a group or a part. */
 static const char *const analysis_keys[] = {
-	"metrics",	"derived", "estimated",		  "untrustworthy",
-	"metric_stats", "checks",  "same_work",		  "notes",
-	"too_short",	"groups",  "overhead_subtracted", "overhead_shares",
+	"metrics",	"derived",	    "estimated",	   "untrustworthy",
+	"metric_stats", "checks",	    "same_work",	   "notes",
+	"too_short",	"groups",	    "overhead_subtracted", "overhead_shares",
 	"cross_pass",	"interval_metrics",
 };
 
@@ -410,19 +410,26 @@ static void add_interval_metric(struct pmc_page *page, const struct pmc_row *row
 		pmc_table_real(table, "value", "%g", row->rate.value);
 	pmc_table_value(table, "untrustworthy", json_boolean(row->rate.untrustworthy));
 	if (region)
-		pmc_table_value(table, "overhead_subtracted",
-				json_boolean(row->scope->subtract_overhead && !row->rate.unsubtracted));
+		pmc_table_value(
+			table, "overhead_subtracted",
+			json_boolean(row->scope->subtract_overhead && !row->rate.unsubtracted));
 }
 
 static void set_interval_metrics(struct pmc_page *page, json_t *object)
 {
-	static const struct pmc_table_column columns[] = {
-		{ "time" },   { "run" },	   { "pass" },
-		{ "source" }, { "region" },	   { "part" },
-		{ "core_type" }, { "metric" },	   { "value" },
-		{ "status" }, { "untrustworthy" }, { "overhead_subtracted" },
-		{}
-	};
+	static const struct pmc_table_column columns[] = { { "time" },
+							   { "run" },
+							   { "pass" },
+							   { "source" },
+							   { "region" },
+							   { "part" },
+							   { "core_type" },
+							   { "metric" },
+							   { "value" },
+							   { "status" },
+							   { "untrustworthy" },
+							   { "overhead_subtracted" },
+							   {} };
 	struct pmc_table *table =
 		pmc_table_open(NULL, columns, &(struct pmc_table_style){ PMC_FORMAT_JSON });
 	g_autoptr(json_t) rows = NULL;

@@ -200,7 +200,7 @@ static int plan(struct planned *p, const char *model, bool smt, const char *name
 	assert_int_equal(pmc_machine_by_name(&p->machine, model, NULL), 0);
 	p->machine.smt = smt;
 	err = pmc_request_names(&request, names, &error) ?:
-	      pmc_request_plan(&request, &p->machine, &options, &p->events, &p->formulas, &error) ?:
+		      pmc_request_plan(&request, &p->machine, &options, &p->events, &p->formulas, &error) ?:
 		      pmc_plan_make(&p->plan, &p->machine, &p->events, &options, &error);
 	pmc_request_clear(&request);
 	return err;
@@ -217,7 +217,8 @@ static void forget(struct planned *p)
 /* Any number will do that is well below the slots, and is the same on either kind of counter. */
 static uint64_t count_for(const struct pmc_encoding *event)
 {
-	static const uint64_t general[] = { PMC_CODE(0x73, 0), PMC_CODE(0x9c, 1), PMC_CODE(0xc2, 2) };
+	static const uint64_t general[] = { PMC_CODE(0x73, 0), PMC_CODE(0x9c, 1),
+					    PMC_CODE(0xc2, 2) };
 	uint64_t config = event->fixed >= 4 ? general[event->fixed - 4] : event->config;
 
 	if (event->role == PMC_ROLE_INSTRUCTIONS)
@@ -337,9 +338,9 @@ static void topdown_events_have_intels_codes(void **state)
 static void topdown_is_intels_on_every_core(void **state)
 {
 	static const char *const names[] = {
-		"frontend_bound", "bad_speculation",  "backend_bound",	    "retiring",
-		"fetch_latency",  "fetch_bandwidth",  "branch_mispredicts", "machine_clears",
-		"memory_bound",	  "core_bound",	      "resource_bound",	    "heavy_operations",
+		"frontend_bound",  "bad_speculation", "backend_bound",	    "retiring",
+		"fetch_latency",   "fetch_bandwidth", "branch_mispredicts", "machine_clears",
+		"memory_bound",	   "core_bound",      "resource_bound",	    "heavy_operations",
 		"light_operations"
 	};
 	size_t compared = 0;
@@ -358,7 +359,8 @@ static void topdown_is_intels_on_every_core(void **state)
 			intels = metric_of(record, strchr(both, ',') + 1);
 			if (own.status || intels.status ||
 			    fabs(own.value - fmax(intels.value, 0)) > 1e-9)
-				fail_msg("%s on %s: %g, but %g", name, model, own.value, intels.value);
+				fail_msg("%s on %s: %g, but %g", name, model, own.value,
+					 intels.value);
 			compared++;
 			pmc_record_free(record);
 		}

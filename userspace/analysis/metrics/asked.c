@@ -20,8 +20,8 @@ static char *key_of(const char *core_type, const char *name)
 
 void pmc_formulas_index_add(GHashTable *index, json_t *row)
 {
-	g_hash_table_insert(index, key_of(pmc_row_text(row, "core_type"), pmc_row_text(row, "name")),
-			    row);
+	g_hash_table_insert(index,
+			    key_of(pmc_row_text(row, "core_type"), pmc_row_text(row, "name")), row);
 }
 
 GHashTable *pmc_formulas_index(const json_t *formulas)
@@ -55,7 +55,8 @@ int pmc_formulas_resolve(void *index, const struct pmc_source *within, const cha
 	if (json_is_number(term))
 		*meaning = (struct pmc_meaning){ PMC_MEANS_NUMBER, json_number_value(term) };
 	if (json_is_string(term))
-		*meaning = (struct pmc_meaning){ PMC_MEANS_EVENT, .event = json_string_value(term) };
+		*meaning =
+			(struct pmc_meaning){ PMC_MEANS_EVENT, .event = json_string_value(term) };
 	if (term)
 		return 0;
 	row = pmc_formulas_find(index, pmc_row_text(within->scope, "core_type"), name);
@@ -102,8 +103,9 @@ static const char *find_counts(const struct pmc_record *record, struct pmc_asked
 	for (guint i = 0; i < recipe->inputs->len; i++) {
 		struct pmc_input *input = pmc_input_at(recipe, i);
 
-		input->count = pmc_record_find_count(record, input->event, asked->group.core_type) ?:
-				       pmc_record_find_count(record, input->event, NULL);
+		input->count =
+			pmc_record_find_count(record, input->event, asked->group.core_type) ?:
+				pmc_record_find_count(record, input->event, NULL);
 		if (!input->count)
 			return input->event;
 		if (pmc_count_has_rings(input->count))
@@ -189,10 +191,12 @@ static int check_rows(const json_t *formulas, GHashTable *index, struct pmc_erro
 				PMC_MAX_FORMULAS);
 	json_array_foreach(formulas, i, row) {
 		if (!pmc_row_text(row, "name") || !pmc_row_text(row, "formula"))
-			return pmc_fail(error, -EINVAL, "formulas[%zu] lacks a name or a formula", i);
+			return pmc_fail(error, -EINVAL, "formulas[%zu] lacks a name or a formula",
+					i);
 		if (!pmc_is_metric_name(pmc_row_text(row, "name")) &&
 		    json_is_true(json_object_get(row, "shown")))
-			return pmc_fail(error, -EINVAL, "formulas[%zu].name cannot name a metric", i);
+			return pmc_fail(error, -EINVAL, "formulas[%zu].name cannot name a metric",
+					i);
 	}
 	if (g_hash_table_size(index) != json_array_size(formulas))
 		return pmc_fail(error, -EINVAL, "formulas has a name twice for one core type");
@@ -207,7 +211,8 @@ static void free_asked(void *asked)
 
 int pmc_asked_link(struct pmc_record *record, struct pmc_error *error)
 {
-	g_autoptr(GHashTable) index = record->formulas ? pmc_formulas_index(record->formulas) : NULL;
+	g_autoptr(GHashTable) index =
+		record->formulas ? pmc_formulas_index(record->formulas) : NULL;
 	struct linking linking = { record, index };
 	int err = index ? check_rows(record->formulas, index, error) : 0;
 

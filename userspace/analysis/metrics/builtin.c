@@ -31,8 +31,8 @@ static const struct pmc_vendor_metric metrics[] = {
 	  "page walks for loads / loads", RATE },
 	{ "dtlb_store_miss_rate", "dTLB\\-store\\-misses / dTLB\\-stores", "tlb",
 	  "page walks for stores / stores", RATE },
-	{ "dtlb_mpki", "1000 * (dTLB\\-load\\-misses + dTLB\\-store\\-misses) / instructions", "tlb",
-	  "page walks for data per 1,000 instructions", PLAIN },
+	{ "dtlb_mpki", "1000 * (dTLB\\-load\\-misses + dTLB\\-store\\-misses) / instructions",
+	  "tlb", "page walks for data per 1,000 instructions", PLAIN },
 	{ "itlb_mpki", "1000 * iTLB\\-load\\-misses / instructions", "tlb",
 	  "page walks for code per 1,000 instructions", PLAIN },
 
@@ -69,11 +69,13 @@ static const struct pmc_vendor_metric metrics[] = {
 #define CAPPED(event) "min(cycles, " event ")"
 #define CYCLES_WITH(event, n) "cpu@" event "\\,cmask\\=" #n "@"
 /* Cycles in which something was executed, but too little. */
-#define FEW_EXECUTED(event)                                            \
-	"(" CYCLES_WITH(event, 1) " - (" CYCLES_WITH(event, 3) " if " \
-	"instructions / cycles > 1.8 else " CYCLES_WITH(event, 2) "))"
-#define OLD_MEMORY_BOUND(for_loads, stalls)                                                    \
-	"backend_bound * d_ratio(" for_loads " + RESOURCE_STALLS.SB, " stalls " + executing_cycles" \
+#define FEW_EXECUTED(event)                           \
+	"(" CYCLES_WITH(event, 1) " - (" CYCLES_WITH( \
+		event, 3) " if "                      \
+			  "instructions / cycles > 1.8 else " CYCLES_WITH(event, 2) "))"
+#define OLD_MEMORY_BOUND(for_loads, stalls)                                   \
+	"backend_bound * d_ratio(" for_loads " + RESOURCE_STALLS.SB, " stalls \
+	" + executing_cycles"                                                 \
 	" - (RS_EVENTS.EMPTY_CYCLES if fetch_latency > 0.1 else 0) + RESOURCE_STALLS.SB)"
 
 /* clang-format off */

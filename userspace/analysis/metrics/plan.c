@@ -26,7 +26,8 @@ static char *confine(const char *text, const char *core_type)
 {
 	if (g_str_has_prefix(text, "cpu/"))
 		return g_strdup_printf("cpu_%s%s", core_type, text + strlen("cpu"));
-	return strpbrk(text, "/:") ? g_strdup(text) : g_strdup_printf("cpu_%s/%s/", core_type, text);
+	return strpbrk(text, "/:") ? g_strdup(text) :
+				     g_strdup_printf("cpu_%s/%s/", core_type, text);
 }
 
 static const char *choose(struct planner *planner, const struct pmc_event *event, size_t type)
@@ -116,8 +117,8 @@ static bool fits_one_pass(const struct planner *planner)
 }
 
 /* Where a whole formula fits no pass, each of its quotients may. */
-static int adopt(const struct pmc_binding *binding, const struct pmc_recipe *recipe,
-		 bool optional, struct pmc_error *error)
+static int adopt(const struct pmc_binding *binding, const struct pmc_recipe *recipe, bool optional,
+		 struct pmc_error *error)
 {
 	struct planner *planner = binding->context;
 	size_t before = planner->events->count, software = planner->events->n_software;
@@ -173,10 +174,15 @@ int pmc_request_plan(const struct pmc_metric_request *request, const struct pmc_
 		bool smt = machine->smt && !(pmc_core_bit(type) & E_CORES);
 
 		if (!options->idle[i])
-			bindings[planner.n_types++] = (struct pmc_binding){
-				type->name, type, smt ? PMC_YES : PMC_NO, machine,
-				"pmcctl cannot count on this core", find, adopt, &planner
-			};
+			bindings[planner.n_types++] =
+				(struct pmc_binding){ type->name,
+						      type,
+						      smt ? PMC_YES : PMC_NO,
+						      machine,
+						      "pmcctl cannot count on this core",
+						      find,
+						      adopt,
+						      &planner };
 	}
 	*formulas = json_array();
 	events->for_metrics = true;

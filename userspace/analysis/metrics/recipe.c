@@ -90,15 +90,16 @@ static int add_input(struct linker *linker, const char *event, double factor)
 	struct pmc_input input = { event };
 
 	g_array_append_val(linker->recipe->inputs, input);
-	return add(linker, (struct pmc_step){ PMC_OP_NAME, .number = factor,
-					      .input = linker->recipe->inputs->len - 1,
-					      .degree = 1 });
+	return add(linker,
+		   (struct pmc_step){ PMC_OP_NAME, .number = factor,
+				      .input = linker->recipe->inputs->len - 1, .degree = 1 });
 }
 
 static int degree_of(int op, int left, int right)
 {
 	if (op == '*' || op == '/' || op == PMC_OP_RATIO)
-		return CLAMP(op == '*' ? left + right : left - right, -PMC_MAX_STEP_DEPTH, PMC_MAX_STEP_DEPTH);
+		return CLAMP(op == '*' ? left + right : left - right, -PMC_MAX_STEP_DEPTH,
+			     PMC_MAX_STEP_DEPTH);
 	return strchr("<>&|^", op) ? 0 : left ?: right;
 }
 
@@ -109,7 +110,8 @@ static int add_operation(struct linker *linker, struct pmc_step step)
 	const struct pmc_step *right = pmc_step_at(recipe, step.operands[step.n_operands - 1]);
 
 	if (step.op != PMC_OP_IF && left->op == PMC_OP_NUMBER && right->op == PMC_OP_NUMBER)
-		return add_number(linker, (double)pmc_operate(step.op, left->number, right->number));
+		return add_number(linker,
+				  (double)pmc_operate(step.op, left->number, right->number));
 	step.degree = degree_of(step.op, left->degree, right->degree);
 	for (unsigned int i = 0; i < step.n_operands; i++)
 		step.depth = MAX(step.depth, pmc_step_at(recipe, step.operands[i])->depth + 1);
@@ -198,7 +200,8 @@ static int link_formula(struct linker *linker, const struct pmc_source *source)
 	if (result < 0 && !linker->named) {
 		struct pmc_error inner = *linker->error;
 
-		pmc_error_set(linker->error, "the formula of %.128s: %s", source->name, inner.cause);
+		pmc_error_set(linker->error, "the formula of %.128s: %s", source->name,
+			      inner.cause);
 		pmc_error_fix(linker->error, "%s", inner.fix);
 		linker->named = true;
 	}
@@ -248,7 +251,7 @@ static void prune(struct pmc_recipe *recipe, unsigned int root)
 }
 
 struct pmc_recipe *pmc_recipe_link(const struct pmc_source *source, pmc_resolver *resolve,
-				     void *context, struct pmc_error *error)
+				   void *context, struct pmc_error *error)
 {
 	g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
 	struct pmc_recipe *recipe = g_new0(struct pmc_recipe, 1);

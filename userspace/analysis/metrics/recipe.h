@@ -59,7 +59,7 @@ struct pmc_recipe {
 
 /* NULL for bad syntax, a cycle or too great a size, or if @resolve fails. */
 struct pmc_recipe *pmc_recipe_link(const struct pmc_source *source, pmc_resolver *resolve,
-				     void *context, struct pmc_error *error);
+				   void *context, struct pmc_error *error);
 void pmc_recipe_free(struct pmc_recipe *recipe);
 
 static inline bool pmc_step_divides(const struct pmc_step *step)

@@ -44,7 +44,8 @@ int pmc_request_define(struct pmc_metric_request *request, const char *text,
 
 	if (!pmc_is_metric_name(name + (*name == '#'))) {
 		pmc_error_set(error, "--metric takes NAME=FORMULA, not '%.200s'", text);
-		pmc_error_fix(error, "start it with a name of up to %d letters, digits, '_' and '.'",
+		pmc_error_fix(error,
+			      "start it with a name of up to %d letters, digits, '_' and '.'",
 			      PMC_MAX_METRIC_NAME);
 		return -EINVAL;
 	}
@@ -92,8 +93,8 @@ static json_t *get_row(struct binder *binder, const char *name, const char *sour
 	const char *core_type = binder->binding->core_type;
 	json_t *row = pmc_formulas_find(binder->index, core_type, name);
 
-	if (row && (!is_from(row, source) ||
-		    g_strcmp0(pmc_row_text(row, "formula"), metric->formula))) {
+	if (row &&
+	    (!is_from(row, source) || g_strcmp0(pmc_row_text(row, "formula"), metric->formula))) {
 		if (!is_from(row, USER) && is_from(row, source))
 			return row;
 		pmc_error_set(error, "%s is already the name of another formula", name);
@@ -184,23 +185,34 @@ static int define_function(struct binder *binder, const json_t *row, const char 
 	return err == -EINVAL ? 0 : err;
 }
 
-static int define_constant(struct binder *binder, const char *name, double *value,
-			   struct pmc_error *error)
+/* Whether the user has given the constant a value. */
+static bool find_given(const struct binder *binder, const char *name, double *value)
 {
 	const char *key;
 	json_t *text;
 
 	json_object_foreach(binder->request->definitions, key, text) {
-		if (!g_ascii_strcasecmp(key, name)) {
-			const char *number = json_string_value(text);
+		const char *number = json_string_value(text);
 
+		if (!g_ascii_strcasecmp(key, name)) {
 			*value = g_ascii_strtod(number + strspn(number, "( \t\n"), NULL);
-			return 0;
+			return true;
 		}
 	}
-	if (!pmc_binding_constant(binder->binding, name, value))
-		return pmc_fail(error, -EINVAL, "there is no such constant");
-	return 0;
+	return false;
+}
+
+static int define_constant(struct binder *binder, const char *name, double *value,
+			   struct pmc_error *error)
+{
+	struct pmc_binding binding = *binder->binding;
+	double smt;
+
+	if (find_given(binder, "#smt_on", &smt))
+		binding.smt = smt != 0 ? PMC_YES : PMC_NO;
+	if (find_given(binder, name, value) || pmc_binding_constant(&binding, name, value))
+		return 0;
+	return pmc_fail(error, -EINVAL, "there is no such constant");
 }
 
 /* A name of the user's that means nothing is an error. In other formulas it only cannot be had. */
@@ -223,7 +235,9 @@ static int define_name(struct binder *binder, json_t *row, const char *name,
 		return MIN(found, 0);
 	err = find_event(binder, row, name, &event, &why);
 	if (!event && (!err || err == -EINVAL))
-		found = try_builtin(binder, name, error) ?: user ? try_vendor(binder, name, error) : 0;
+		found = try_builtin(binder, name, error) ?:
+				user			 ? try_vendor(binder, name, error) :
+							   0;
 	if (found)
 		return MIN(found, 0);
 	if (err && (user || err != -EINVAL)) {
@@ -268,7 +282,8 @@ static int resolve(void *context, const struct pmc_source *within, const char *n
 	    !json_object_get(json_object_get(row, "terms"), name))
 		err = define(binder, row, name, error);
 	if (err && has_bare_hyphen(within->text))
-		pmc_error_fix(error, "'-' subtracts; within a name write '\\-', as in branch\\-misses");
+		pmc_error_fix(error,
+			      "'-' subtracts; within a name write '\\-', as in branch\\-misses");
 	return err ?: pmc_formulas_resolve(binder->index, within, name, meaning, error);
 }
 
@@ -301,12 +316,14 @@ static int show(struct binder *binder, json_t *row, const char *description, boo
 	if (recipe->lacks)
 		note = g_strdup_printf("it needs %s, which %s%s", recipe->lacks,
 				       *recipe->lacks == '#' ? "is not known" : binding->lack,
-				       has_bare_hyphen(source.text) ? " ('-' in a name is '\\-')" : "");
+				       has_bare_hyphen(source.text) ? " ('-' in a name is '\\-')" :
+								      "");
 	else if (binding->adopt)
 		err = binding->adopt(binding, recipe, optional, error);
 	pmc_recipe_free(recipe);
 	if (err == -E2BIG)
-		note = g_strdup("its events do not fit in the one pass; 'pmcctl stat' takes several");
+		note = g_strdup(
+			"its events do not fit in the one pass; 'pmcctl stat' takes several");
 	else if (err)
 		return err;
 	if (note)
@@ -442,5 +459,6 @@ int pmc_request_bind(const struct pmc_metric_request *request, const struct pmc_
 	if (binder.n_usable || !shown->len)
 		return 0;
 	return pmc_fail(error, -ENODATA, "%s cannot be worked out: %s",
-			pmc_row_text(shown->pdata[0], "name"), pmc_row_text(shown->pdata[0], "note"));
+			pmc_row_text(shown->pdata[0], "name"),
+			pmc_row_text(shown->pdata[0], "note"));
 }

@@ -43,7 +43,8 @@ static bool same_code(const struct finder *finder, size_t type, const char *a, c
 /* The bare name of an event, as the parser takes it. Text that starts with '@' would be a file. */
 static char *typed(const char *name)
 {
-	return strchr(name, ',') || *name == '@' ? g_strdup_printf("cpu/%s/", name) : g_strdup(name);
+	return strchr(name, ',') || *name == '@' ? g_strdup_printf("cpu/%s/", name) :
+						   g_strdup(name);
 }
 
 static bool matches(const struct pmc_binding *binding, const struct pmc_count *count,
@@ -135,8 +136,11 @@ static size_t make_bindings(struct finder *finder, struct pmc_binding *bindings)
 		const struct pmc_core_type *type = find_type(finder->machine, name);
 		bool single = type && pmc_core_bit(type) & E_CORES;
 
-		bindings[i] = (struct pmc_binding){ name, type, single ? PMC_NO : record->machine.smt,
-						    .lack = "was not counted", .find = find,
+		bindings[i] = (struct pmc_binding){ name,
+						    type,
+						    single ? PMC_NO : record->machine.smt,
+						    .lack = "was not counted",
+						    .find = find,
 						    .context = finder };
 	}
 	return MAX(n, 1);
@@ -153,8 +157,8 @@ int pmc_request_apply(const struct pmc_metric_request *request, struct pmc_recor
 	if (!cpu && record->machine.model)
 		find_machine(&named, record->machine.model);
 	record->formulas = record->formulas ?: json_array();
-	err = pmc_request_bind(request, bindings, make_bindings(&finder, bindings), record->formulas,
-			       error);
+	err = pmc_request_bind(request, bindings, make_bindings(&finder, bindings),
+			       record->formulas, error);
 	pmc_machine_free(&named);
 	if (err && err != -ENODATA)
 		return err;

@@ -19,9 +19,12 @@ static const struct {
 	const char *name;
 	enum pmc_operator op; /* PMC_OP_NAME: it takes a name, and not two formulas */
 } functions[] = {
-	{ "min", PMC_OP_MIN },	       { "max", PMC_OP_MAX },
-	{ "d_ratio", PMC_OP_RATIO },   { "has_event", PMC_OP_NAME },
-	{ "aggr_nr", PMC_OP_NAME },    { "source_count", PMC_OP_NAME },
+	{ "min", PMC_OP_MIN },
+	{ "max", PMC_OP_MAX },
+	{ "d_ratio", PMC_OP_RATIO },
+	{ "has_event", PMC_OP_NAME },
+	{ "aggr_nr", PMC_OP_NAME },
+	{ "source_count", PMC_OP_NAME },
 	{ "strcmp_cpuid_str", PMC_OP_NAME },
 };
 
@@ -39,7 +42,8 @@ void pmc_formula_locate(struct pmc_error *error, const char *text, size_t place)
 
 	if (text[place])
 		pmc_error_set(error, "at character %zu, '%.*s%s': %s", place + 1, QUOTED,
-			      text + place, strlen(text + place) > QUOTED ? "..." : "", inner.cause);
+			      text + place, strlen(text + place) > QUOTED ? "..." : "",
+			      inner.cause);
 	else
 		pmc_error_set(error, "at character %zu, its end: %s", place + 1, inner.cause);
 	pmc_error_fix(error, "%s", inner.fix);
@@ -201,7 +205,8 @@ static unsigned int parse_operand(struct parser *parser)
 	if (parser->failed)
 		return 0;
 	if (first != '-' && first != '(')
-		return parse_word(parser, (struct pmc_node){ .place = parser->next - parser->text });
+		return parse_word(parser,
+				  (struct pmc_node){ .place = parser->next - parser->text });
 	parser->next++;
 	if (first == '(') {
 		inner = parse_choice(parser);

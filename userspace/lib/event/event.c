@@ -388,7 +388,8 @@ int pmc_events_add_role(struct pmc_event_list *list, const struct pmc_machine *m
 
 int pmc_events_wish(struct pmc_event_list *list, const struct pmc_event_set *set)
 {
-	struct pmc_event_set *wishes = reallocarray(list->wishes, list->wish_count + 1, sizeof(*set));
+	struct pmc_event_set *wishes =
+		reallocarray(list->wishes, list->wish_count + 1, sizeof(*set));
 	size_t i = list->wish_count;
 
 	if (!wishes)

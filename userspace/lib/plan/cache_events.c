@@ -216,7 +216,8 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	/* KVM does not give its guests the filter registers. */
 	chooser.offcore = !machine->hypervisor || machine->emulated;
 	chooser.sets =
-		calloc(list->count + list->wish_count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT, sizeof(*chooser.sets));
+		calloc(list->count + list->wish_count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT,
+		       sizeof(*chooser.sets));
 	if (!chooser.sets ||
 	    (chooser.problem.options.stores && !chooser.offcore &&
 	     pmc_notes_add(
