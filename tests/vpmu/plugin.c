@@ -266,14 +266,15 @@ static enum signal kind_of(const uint8_t *code)
 {
 	while (*code && (strchr("\x2e\x3e\x66\x67\xf2\xf3", *code) || *code >> 4 == 4))
 		code++;
-	if (code[0] >> 4 == 7 || code[0] >> 2 == 0xe0 >> 2 || (code[0] == 0x0f && code[1] >> 4 == 8))
+	if (code[0] >> 4 == 7 || code[0] >> 2 == 0xe0 >> 2 ||
+	    (code[0] == 0x0f && code[1] >> 4 == 8))
 		return CONDITIONAL;
 	if (code[0] == 0xff && (code[1] >> 3 & 7) >= 2 && (code[1] >> 3 & 7) <= 5)
 		return INDIRECT;
 	if (code[0] == 0x0f)
 		return code[1] == 0x05 || code[1] == 0x07 ? OTHER_BRANCH : NO_BRANCH;
 	return code[0] && strchr("\xc2\xc3\xca\xcb\xcf\xe8\xe9\xeb", code[0]) ? OTHER_BRANCH :
-										  NO_BRANCH;
+										NO_BRANCH;
 }
 
 static void count_inline(struct qemu_plugin_insn *insn, size_t offset)
@@ -322,9 +323,9 @@ static void instrument(struct qemu_plugin_insn *insn)
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_clflush, QEMU_PLUGIN_CB_R_REGS,
 						       operand.packed);
 	else if (pmc_machine.up && !pmc_machine.no_memory)
-		qemu_plugin_register_vcpu_mem_cb(insn, on_memory, QEMU_PLUGIN_CB_NO_REGS,
-						 QEMU_PLUGIN_MEM_RW,
-						 GINT_TO_POINTER(ring | (kind == NO_BRANCH ? 0 : BY_BRANCH)));
+		qemu_plugin_register_vcpu_mem_cb(
+			insn, on_memory, QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW,
+			GINT_TO_POINTER(ring | (kind == NO_BRANCH ? 0 : BY_BRANCH)));
 }
 
 static void on_translate(struct qemu_plugin_tb *block, void *unused)

@@ -316,7 +316,8 @@ static bool has_metrics(const struct core_type *type)
 
 static struct reg metrics(struct cpu *cpu)
 {
-	return (struct reg){ has_metrics(cpu->type) ? &cpu->pmu.metrics : NULL, UINT64_MAX, SHARES };
+	return (struct reg){ has_metrics(cpu->type) ? &cpu->pmu.metrics : NULL, UINT64_MAX,
+			     SHARES };
 }
 
 static struct reg prefetchers(struct cpu *cpu)

@@ -76,7 +76,7 @@ enum signal {
 
 /* The top bits of a set stand for the other slots of the first signals. */
 #define FIRST_OTHER 48
-_Static_assert(SIGNALS <= FIRST_OTHER && QUEUED < 64 - FIRST_OTHER, "a set has 64 bits");
+_Static_assert(SIGNALS - 1 < FIRST_OTHER && FIRST_OTHER + QUEUED < 64, "a set has 64 bits");
 
 /*
  * Each instruction has a cycle of its own, and retires in one of its slots. A conditional branch is

@@ -55,8 +55,7 @@ static void divide(struct run *run, const struct pmc_step *step, struct outcome 
 	const struct pmc_step *dividend = pmc_step_at(run->recipe, step->operands[0]);
 	const struct outcome *top = &run->outcomes[step->operands[0]];
 	const struct outcome *bottom = &run->outcomes[step->operands[1]];
-	long double size = fabsl(bottom->amount.net);
-	double factor = 1, value;
+	double size = (double)fabsl(bottom->amount.net), factor = 1, value;
 
 	/* In "1000 * a / b", what is judged is a beside b. */
 	if (dividend->op == '*' &&
@@ -75,7 +74,7 @@ static void divide(struct run *run, const struct pmc_step *step, struct outcome 
 	} else if (size > 0) {
 		result->amount.overhead = factor * top->amount.overhead / bottom->amount.net;
 	}
-	if (size <= bottom->amount.doubt) {
+	if (fabsl(bottom->amount.net) <= bottom->amount.doubt) {
 		result->amount.net = pmc_operate(step->op, top->amount.net, 0);
 		return;
 	}

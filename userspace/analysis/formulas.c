@@ -9,7 +9,7 @@
 
 #define T PMC_TERM
 #define OWN_PLACE PMC_NOT_LISTED
-#define SHARE true, true
+#define SHARE .percent = true, .bounded = true
 #define LOAD_SOURCES (T(L1_HIT) | T(FB_HIT) | T(L2_HIT) | T(L3_HIT) | T(L3_MISS))
 
 /* clang-format off */

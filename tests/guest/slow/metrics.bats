@@ -6,7 +6,7 @@
 
 load ../lib/helpers
 
-WORK='pipeline 200000'
+WORK='pipeline 400000'
 BRANCHES=branches,branch-misses
 TLB=dTLB-loads,dTLB-load-misses,dTLB-stores,dTLB-store-misses
 

@@ -65,13 +65,14 @@ static void operators_bind_as_in_perf(void **state)
 		{ "3 if 1 else 1 / 0", 3 },
 		{ "NaN", NAN },
 	};
+	static const char *const forms[] = { "\\1", "(\\1 * cycles)" };
 	g_autoptr(GRegex) numbers = g_regex_new("(?<![\\w.]|e-)(\\d+)(?![\\w.])", 0, 0, NULL);
 	struct pmc_metric metric;
 
 	/* Once as constants, and once so that each whole number rests on a count. */
 	for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
-		g_autofree char *text = g_regex_replace(numbers, cases[i / 2].text, -1, 0,
-							i % 2 ? "(\\1 * cycles)" : "\\1", 0, NULL);
+		g_autofree char *text =
+			g_regex_replace(numbers, cases[i / 2].text, -1, 0, forms[i % 2], 0, NULL);
 		g_autofree char *definition = g_strconcat("m=", text, NULL);
 		double wanted = cases[i / 2].value;
 

@@ -66,6 +66,10 @@ static const struct pmc_vendor_metric metrics[] = {
 #define SHARE(slots) slots " / all_slots"
 #define REST(whole, part) "max(" whole " - " part ", 0)"
 #define NOTHING_DELIVERED "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE"
+#define TIME_ALONE "CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / CPU_CLK_UNHALTED.REF_XCLK"
+#define MISPREDICTS "BR_MISP_RETIRED.ALL_BRANCHES"
+#define ON_STORES "EXE_ACTIVITY.BOUND_ON_STORES"
+#define FEW_PORTS "EXE_ACTIVITY.1_PORTS_UTIL + retiring * EXE_ACTIVITY.2_PORTS_UTIL"
 #define CAPPED(event) "min(cycles, " event ")"
 #define CYCLES_WITH(event, n) "cpu@" event "\\,cmask\\=" #n "@"
 /* Cycles in which something was executed, but too little. */
@@ -85,8 +89,7 @@ static const struct {
 } formulas[] = {
 	/* No counter here may count both siblings, so a thread's share of the cycles is estimated. */
 	{ FOUR_WIDE, "all_slots",
-	  "4 * cycles if #core_wide else "
-	  "2 * cycles * (1 + CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / CPU_CLK_UNHALTED.REF_XCLK)" },
+	  "4 * cycles if #core_wide else 2 * cycles * (1 + " TIME_ALONE ")" },
 	{ FOUR_WIDE, "frontend_bound", SHARE("IDQ_UOPS_NOT_DELIVERED.CORE") },
 	{ FOUR_WIDE, "bad_speculation",
 	  SHARE("max(UOPS_ISSUED.ANY - UOPS_RETIRED.RETIRE_SLOTS + 4 * INT_MISC.RECOVERY_CYCLES, 0)") },
@@ -95,8 +98,7 @@ static const struct {
 	{ SANDY | IVY | HASWELL, "fetch_latency", SHARE("4 * " CAPPED(NOTHING_DELIVERED)) },
 	{ BROADWELL | SKYLAKE, "fetch_latency", SHARE("4 * " NOTHING_DELIVERED) },
 	{ FOUR_WIDE | ICELAKE, "branch_mispredicts",
-	  "bad_speculation * d_ratio(BR_MISP_RETIRED.ALL_BRANCHES, "
-	  "BR_MISP_RETIRED.ALL_BRANCHES + MACHINE_CLEARS.COUNT)" },
+	  "bad_speculation * d_ratio(" MISPREDICTS ", " MISPREDICTS " + MACHINE_CLEARS.COUNT)" },
 	{ SNB_TO_BDW, "heavy_operations", "retiring * IDQ.MS_UOPS / UOPS_ISSUED.ANY" },
 	{ SKYLAKE, "heavy_operations",
 	  SHARE("max(UOPS_RETIRED.RETIRE_SLOTS + UOPS_RETIRED.MACRO_FUSED - instructions, 0)") },
@@ -112,9 +114,8 @@ static const struct {
 	{ BROADWELL, "memory_bound",
 	  OLD_MEMORY_BOUND("CYCLE_ACTIVITY.STALLS_LDM_PENDING", "CYCLE_ACTIVITY.CYCLES_NO_EXECUTE") },
 	{ SKYLAKE | ICELAKE, "memory_bound",
-	  "backend_bound * d_ratio(CYCLE_ACTIVITY.STALLS_MEM_ANY + EXE_ACTIVITY.BOUND_ON_STORES, "
-	  "CYCLE_ACTIVITY.STALLS_TOTAL + EXE_ACTIVITY.1_PORTS_UTIL + "
-	  "retiring * EXE_ACTIVITY.2_PORTS_UTIL + EXE_ACTIVITY.BOUND_ON_STORES)" },
+	  "backend_bound * d_ratio(CYCLE_ACTIVITY.STALLS_MEM_ANY + " ON_STORES
+	  ", CYCLE_ACTIVITY.STALLS_TOTAL + " FEW_PORTS " + " ON_STORES ")" },
 
 	{ WITH_SLOTS, "all_slots", "slots" },
 	{ WITH_SLOTS, "topdown-retiring", "UOPS_RETIRED.SLOTS" },
