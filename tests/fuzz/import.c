@@ -42,7 +42,7 @@ static char *render(const GPtrArray *list, enum pmc_format format, size_t *size)
 		abort();
 	end = *size;
 	if (!pmc_compare(&comparison, all, last, NULL) &&
-	    pmc_comparison_render(out, &comparison, format, NULL))
+	    pmc_comparison_render(out, &comparison, 1, format, NULL))
 		abort();
 	pmc_comparison_free(&comparison);
 	fclose(out);

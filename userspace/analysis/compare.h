@@ -68,6 +68,15 @@ void pmc_comparison_free(struct pmc_comparison *comparison);
 GPtrArray *pmc_compared_parts(struct pmc_comparison *comparison,
 			      const struct pmc_record_region *region);
 
+/* One count or rate, in each of several comparisons. */
+struct pmc_compared_row {
+	const struct pmc_change *first; /* which names it */
+	const struct pmc_change *changes[]; /* NULL where it was not compared */
+};
+
+/* What tables and figures show of @n comparisons that have the same earlier sample. */
+GPtrArray *pmc_compared_rows(const struct pmc_comparison *comparisons, size_t n);
+
 static inline bool pmc_change_is_fraction(const struct pmc_change *change)
 {
 	return change->kind == PMC_CHANGE_METRIC && pmc_metric_is_fraction(change->metric);

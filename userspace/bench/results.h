@@ -32,6 +32,8 @@ bool pmc_results_invalid(const struct pmc_results *results);
 /* In JSON it is one record: the check's, or else the first experiment's, with keys added. */
 int pmc_results_write(FILE *out, const struct pmc_results *results, enum pmc_format format,
 		      struct pmc_error *error);
-int pmc_plot_bench(const char *path, const struct pmc_bench *bench, struct pmc_error *error);
+struct pmc_figure_options;
+int pmc_plot_bench(const struct pmc_figure_options *options, const struct pmc_bench *bench,
+		   struct pmc_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "bench/write.h"
 #include "output/file.h"
+#include "output/markup.h"
 #include "report/render.h"
 
 static const char *setting(enum pmc_tristate state, const char *yes, const char *no)
@@ -126,8 +127,12 @@ static void write_text(FILE *out, const struct pmc_results *results)
 int pmc_results_write(FILE *out, const struct pmc_results *results, enum pmc_format format,
 		      struct pmc_error *error)
 {
+	FILE *document;
+
 	if (format == PMC_FORMAT_JSON)
 		return write_json(out, results, error);
-	(format == PMC_FORMAT_CSV ? write_csv : write_text)(out, results);
+	document = pmc_document_open(out, format);
+	(format == PMC_FORMAT_CSV ? write_csv : write_text)(document, results);
+	pmc_document_close(document);
 	return pmc_flush(out, error);
 }

@@ -243,7 +243,18 @@ json_t *pmc_bench_json(const struct pmc_bench *bench)
 	return object;
 }
 
-int pmc_plot_bench(const char *path, const struct pmc_bench *bench, struct pmc_error *error)
+/* A column is chosen by its title, or by the name of its metric. */
+static bool is_plotted(const struct pmc_figure_options *options,
+		       const struct pmc_bench_column *column)
+{
+	bool by_key = column->plotted && column->kind == PMC_COLUMN_METRIC &&
+		      pmc_chosen(options->metrics, pmc_formula(column->id)->key);
+
+	return column->plotted && (pmc_chosen(options->metrics, column->title) || by_key);
+}
+
+int pmc_plot_bench(const struct pmc_figure_options *options, const struct pmc_bench *bench,
+		   struct pmc_error *error)
 {
 	const struct pmc_experiment *experiment = bench->experiment;
 	double x[PMC_BENCH_ROWS], y[MAX_COLUMNS][PMC_BENCH_ROWS];
@@ -262,23 +273,25 @@ int pmc_plot_bench(const char *path, const struct pmc_bench *bench, struct pmc_e
 		.marks = marks,
 		.x_bytes = by_size,
 	};
-	char title[128];
+	char title[128], note[256];
 	struct pmc_figure figure = {
+		.options = options,
 		.title = title,
-		.note = bench->record->machine.cpu,
+		.note = note,
 		.emulated = bench->record->machine.emulated == PMC_YES,
 		.charts = &chart,
 		.n_charts = 1,
 	};
 
-	snprintf(title, sizeof(title), "%s: %s%s", experiment->name, experiment->summary,
+	snprintf(title, sizeof(title), "%s: %s", experiment->name, experiment->summary);
+	snprintf(note, sizeof(note), "%s%s", bench->record->machine.cpu ?: "",
 		 bench->record->machine.prefetchers == PMC_NO ? " (prefetchers off)" : "");
 	for (size_t i = 0; i < bench->n_rows; i++) {
 		labels[i] = bench->rows[i].label;
 		x[i] = bench->rows[i].x;
 	}
 	for (const struct pmc_bench_column *column = experiment->columns; column->kind; column++) {
-		if (!column->plotted)
+		if (!is_plotted(options, column))
 			continue;
 		for (size_t i = 0; i < bench->n_rows; i++)
 			y[chart.n_series][i] = cell_of(&bench->rows[i], column).value;
@@ -292,5 +305,5 @@ int pmc_plot_bench(const char *path, const struct pmc_bench *bench, struct pmc_e
 		marks[chart.n_marks++] =
 			(struct pmc_chart_mark){ pmc_depth_name(level),
 						 (double)pmc_capacity(&bench->geometry, level) };
-	return pmc_plot_figure(path, &figure, error);
+	return pmc_plot_figure(&figure, error);
 }

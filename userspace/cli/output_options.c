@@ -11,10 +11,13 @@
 
 static void set_format(struct pmc_render_options *render, enum pmc_format format)
 {
+	enum pmc_format last = MAX(format, render->format);
+
 	if (render->format != PMC_FORMAT_TABLE && render->format != format)
 		pmc_usage_error("give only one of --json, --csv and -x%s",
-				MAX(format, render->format) == PMC_FORMAT_JSON_LINES ? ", or -j" :
-										       "");
+				pmc_is_markup(last)	      ? ", or -j, --markdown or --latex" :
+				last == PMC_FORMAT_JSON_LINES ? ", or -j" :
+								"");
 	render->format = format;
 }
 
@@ -32,6 +35,41 @@ static const char *file_name(const char *option)
 	if (!*optarg)
 		pmc_usage_error("the file name of %s is empty", option);
 	return optarg;
+}
+
+/* Options last as long as the program, and so do their lists. */
+static GPtrArray *list_at(GPtrArray **list)
+{
+	static GPtrArray *all;
+
+	if (!*list) {
+		all = all ?: g_ptr_array_new();
+		*list = g_ptr_array_new();
+		g_ptr_array_add(all, *list);
+	}
+	return *list;
+}
+
+static bool figure_option(struct pmc_figure_options *figure, int key)
+{
+	struct pmc_error error;
+	int err = 0;
+
+	if (key == PMC_KEY_PLOT)
+		figure->path = optarg;
+	else if (key == PMC_KEY_TITLE)
+		figure->title = optarg;
+	else if (key == PMC_KEY_SIZE)
+		err = pmc_figure_parse_size(figure, optarg, &error);
+	else if (key == PMC_KEY_PLOT_METRICS)
+		err = pmc_choice_add(list_at(&figure->metrics), optarg, &error);
+	else if (key == PMC_KEY_PLOT_REGIONS)
+		err = pmc_choice_add(list_at(&figure->regions), optarg, &error);
+	else
+		return false;
+	if (err)
+		pmc_usage_error("%s", error.cause);
+	return true;
 }
 
 bool pmc_output_option(struct pmc_output_options *options, int key)
@@ -53,6 +91,12 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 		break;
 	case 'j':
 		set_format(render, PMC_FORMAT_JSON_LINES);
+		break;
+	case PMC_KEY_MARKDOWN:
+		set_format(render, PMC_FORMAT_MARKDOWN);
+		break;
+	case PMC_KEY_LATEX:
+		set_format(render, PMC_FORMAT_LATEX);
 		break;
 	case PMC_KEY_APPEND:
 		options->append = true;
@@ -91,31 +135,56 @@ bool pmc_output_option(struct pmc_output_options *options, int key)
 	case PMC_KEY_TOP:
 		render->top = pmc_parse_number("--top", optarg, 1, INT_MAX);
 		break;
-	case PMC_KEY_PLOT:
-		options->plot = optarg;
+	case PMC_KEY_LABEL:
+		if (!*optarg)
+			pmc_usage_error("the text of --label is empty");
+		g_ptr_array_add(list_at(&options->labels), optarg);
+		options->figure.labelled = true;
 		break;
 	default:
-		return false;
+		return figure_option(&options->figure, key);
 	}
 	return true;
 }
 
 void pmc_output_options_settle(const struct pmc_output_options *options)
 {
-	const char *const paths[] = { options->path, options->calls, options->folded,
-				      options->plot };
+	const struct pmc_figure_options *figure = &options->figure;
+	const char *const paths[] = { options->path ?: "-", options->calls, options->folded,
+				      figure->path };
 	const struct pmc_render_options *render = &options->render;
 
-	if (render->format != PMC_FORMAT_TABLE && (render->sort || render->top))
+	if (!pmc_is_for_people(render->format) && (render->sort || render->top))
 		pmc_usage_error(
 			"--sort and --top are for tables; --json, --csv and -x have every region and part");
-	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-		/* A stream loses nothing by being written twice. */
-		if (!paths[i] || !strcmp(paths[i], "-") || g_str_has_prefix(paths[i], "/dev/"))
-			continue;
-		for (size_t j = 0; j < i; j++)
-			if (!g_strcmp0(paths[i], paths[j]))
+	if (!figure->path && (figure->title || figure->width || figure->metrics || figure->regions))
+		pmc_usage_error("--title, --size, --plot-metrics and --plot-regions need --plot");
+	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+		for (size_t j = 0; paths[i] && j < i; j++)
+			if (paths[j] && pmc_outputs_collide(paths[i], paths[j]))
 				pmc_usage_error("'%s' is named for two outputs", paths[i]);
+}
+
+void pmc_check_labels(const struct pmc_output_options *options, size_t n)
+{
+	if (options->labels && options->labels->len != n)
+		pmc_usage_error("give --label once for each input: %zu, not %u", n,
+				options->labels->len);
+}
+
+void pmc_label_input(const struct pmc_output_options *options, size_t input, const char *path,
+		     struct pmc_record *const *records, size_t n)
+{
+	for (size_t i = 0; options->labels && i < n; i++) {
+		g_autoptr(GString) label = g_string_new(options->labels->pdata[input]);
+		const char *own = records[i]->label ?: "";
+
+		/* What follows the file's name, such as a host, tells its records apart. */
+		if (n > 1 && g_str_has_prefix(own, path) && own[strlen(path)] == ' ')
+			g_string_append(label, own + strlen(path));
+		else if (n > 1)
+			g_string_append_printf(label, " #%zu", i + 1);
+		records[i]->label = pmc_record_text(records[i], label->str);
 	}
 }
 
@@ -158,7 +227,7 @@ int pmc_refuse_sort(const struct pmc_output_options *options, struct pmc_record 
 int pmc_refuse_plot(const struct pmc_output_options *options)
 {
 	struct pmc_error error;
-	int err = options->plot ? pmc_plot_check(options->plot, &error) : 0;
+	int err = options->figure.path ? pmc_plot_check(options->figure.path, &error) : 0;
 
 	if (err == -EINVAL)
 		pmc_usage_error("%s", error.cause);

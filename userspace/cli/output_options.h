@@ -22,6 +22,13 @@ enum {
 	PMC_KEY_FOLDED,
 	PMC_KEY_SORT,
 	PMC_KEY_TOP,
+	PMC_KEY_MARKDOWN,
+	PMC_KEY_LATEX,
+	PMC_KEY_TITLE,
+	PMC_KEY_SIZE,
+	PMC_KEY_LABEL,
+	PMC_KEY_PLOT_METRICS,
+	PMC_KEY_PLOT_REGIONS,
 };
 
 /* clang-format off */
@@ -34,8 +41,17 @@ enum {
 #define PMC_OPTION_CALLS { "calls", PMC_KEY_CALLS, "FILE", "write each call of a region, as CSV" }
 #define PMC_OPTION_FOLDED \
 	{ "folded", PMC_KEY_FOLDED, "FILE", "write the calling paths as folded stacks" }
-#define PMC_OPTION_PLOT \
-	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: FILE.svg, FILE.pdf or FILE.png" }
+#define PMC_MARKUP_OPTIONS \
+	{ "markdown", PMC_KEY_MARKDOWN, NULL, "write the tables as Markdown" }, \
+	{ "latex", PMC_KEY_LATEX, NULL, "write the tables as LaTeX" }
+#define PMC_FIGURE_OPTIONS \
+	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: .svg, .pdf, .png, or .gp for its script" }, \
+	{ "title", PMC_KEY_TITLE, "TEXT", "the figure's title; '' for none" }, \
+	{ "size", PMC_KEY_SIZE, "SIZE", "its size: column, page, or such as 12cm or 7x3in" }, \
+	{ "plot-metrics", PMC_KEY_PLOT_METRICS, "NAMES", "draw these metrics or events; rates, served, counts" }
+#define PMC_OPTION_PLOT_REGIONS \
+	{ "plot-regions", PMC_KEY_PLOT_REGIONS, "REGIONS", "draw only these regions" }
+#define PMC_OPTION_LABEL { "label", PMC_KEY_LABEL, "TEXT", "name an input; give one for each, in order" }
 /* A table of the options that show a session's counts, which ends with the given entries. */
 #define PMC_COUNTS_OPTIONS(...) \
 	{ { "sort", PMC_KEY_SORT, "KEY", "order regions and parts by an event, a rate, calls or name" }, \
@@ -48,16 +64,18 @@ enum {
 	  { "per-node", PMC_KEY_PER_NODE, NULL, "show each NUMA node" }, \
 	  PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, \
 	  { "json-output", 'j', NULL, "write the lines of perf stat -j" }, \
-	  PMC_OPTION_OUTPUT, \
+	  PMC_MARKUP_OPTIONS, PMC_OPTION_OUTPUT, \
 	  { "append", PMC_KEY_APPEND, NULL, "add to the file of -o" }, \
-	  PMC_OPTION_CALLS, PMC_OPTION_FOLDED, PMC_OPTION_PLOT, __VA_ARGS__ }
+	  PMC_OPTION_CALLS, PMC_OPTION_FOLDED, PMC_FIGURE_OPTIONS, PMC_OPTION_PLOT_REGIONS, \
+	  __VA_ARGS__ }
 /* clang-format on */
 
 /* Starts zeroed: a table, on the command's usual stream. */
 struct pmc_output_options {
 	struct pmc_render_options render;
-	const char *path, *plot, *calls, *folded;
-	enum pmc_figure_kind figure;
+	const char *path, *calls, *folded;
+	struct pmc_figure_options figure;
+	GPtrArray *labels; /* or NULL */
 	bool append;
 };
 
@@ -65,6 +83,11 @@ struct pmc_output_options {
 bool pmc_output_option(struct pmc_output_options *options, int key);
 /* After the last option: exits if some do not go together. */
 void pmc_output_options_settle(const struct pmc_output_options *options);
+/* Exits unless --label was given for each of @n inputs, or for none. */
+void pmc_check_labels(const struct pmc_output_options *options, size_t n);
+/* Gives that of an @input, if there is one, to the @n @records from its file. */
+void pmc_label_input(const struct pmc_output_options *options, size_t input, const char *path,
+		     struct pmc_record *const *records, size_t n);
 /* Opens the file of -o, or takes @fallback. */
 int pmc_open_report(struct pmc_output *output, const struct pmc_output_options *options,
 		    FILE *fallback, struct pmc_error *error);

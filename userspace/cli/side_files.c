@@ -32,9 +32,9 @@ int pmc_side_files_write(struct pmc_side_files *files, const struct pmc_output_o
 	if (files->folded.file && (pmc_write_folded(files->folded.file, records, net, &error) ||
 				   pmc_output_commit(&files->folded, &error)))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
-	if (options->plot &&
-	    pmc_plot(options->plot, options->figure,
-		     (const struct pmc_record *const *)records->pdata, records->len, net, &error))
+	if (options->figure.path &&
+	    pmc_plot(&options->figure, (const struct pmc_record *const *)records->pdata,
+		     records->len, net, &error))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	return status;
 }

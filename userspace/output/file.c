@@ -18,7 +18,7 @@
 #define MAX_NAME_TRIES 100
 #define FD_PATH_SIZE 32
 
-static char *expand(const char *pattern)
+char *pmc_output_name(const char *pattern)
 {
 	g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
 	GString *path = g_string_new(NULL);
@@ -80,6 +80,48 @@ static int follow_links(struct pmc_output *output)
 		output->through_link = true;
 	}
 	return -ELOOP;
+}
+
+struct place {
+	struct stat file; /* or else its directory */
+	char *name; /* in that directory, if it does not exist yet */
+	bool stream;
+};
+
+/* False if nothing can be lost there: it is a device or a pipe, or cannot be written at all. */
+static bool find_place(struct place *place, const char *pattern)
+{
+	struct pmc_output output = { 0 };
+	bool found;
+
+	if (!strcmp(pattern, "-")) {
+		place->stream = true;
+		return !fstat(STDOUT_FILENO, &place->file) && S_ISREG(place->file.st_mode);
+	}
+	output.path = pmc_output_name(pattern);
+	place->stream = follow_links(&output) == 1;
+	if (!stat(output.path, &place->file)) {
+		found = S_ISREG(place->file.st_mode);
+	} else {
+		g_autofree char *directory = beside(output.path, ".");
+
+		place->name = g_strdup(last_part(output.path));
+		found = !stat(directory, &place->file);
+	}
+	g_free(output.path);
+	return found;
+}
+
+bool pmc_outputs_collide(const char *one, const char *other)
+{
+	struct place a = { 0 }, b = { 0 };
+	bool same = find_place(&a, one) && find_place(&b, other) && !(a.stream && b.stream) &&
+		    a.file.st_dev == b.file.st_dev && a.file.st_ino == b.file.st_ino &&
+		    !g_strcmp0(a.name, b.name);
+
+	g_free(a.name);
+	g_free(b.name);
+	return same;
 }
 
 /* Our own descriptor is shared, not reopened, so that the shell's position and >> are kept. */
@@ -227,7 +269,7 @@ static int open_output(struct pmc_output *output, const char *path, bool at_end,
 		output->borrowed = true;
 		return 0;
 	}
-	output->path = expand(path);
+	output->path = pmc_output_name(path);
 	err = open_path(output, at_end);
 	if (!err)
 		return 0;

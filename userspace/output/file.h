@@ -33,6 +33,11 @@ int pmc_output_commit(struct pmc_output *output, struct pmc_error *error);
 /* Drops what was written. Harmless after a commit, a failed open, or on a zeroed @output. */
 void pmc_output_discard(struct pmc_output *output);
 
+/* @pattern with its %h and %% replaced, to g_free(). */
+char *pmc_output_name(const char *pattern);
+/* Whether writing one would lose the other, however they are spelled. Streams can be shared. */
+bool pmc_outputs_collide(const char *one, const char *other);
+
 /* Fails if anything could not be written to @out. */
 int pmc_flush(FILE *out, struct pmc_error *error);
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Running gnuplot on a script, and putting text into that script safely. */
 #include <errno.h>
+#include <math.h>
 #include <spawn.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,15 +16,22 @@
 #include "output/file.h"
 #include "output/gnuplot.h"
 
-/* The sizes and scales give all three the same layout. */
+/* The sizes and scales give all of them the same layout. */
 static const struct terminal {
-	const char *ending, *name, *unit, *options;
-	double scale;
+	const char *ending, *name, *unit;
+	double on_screen, per_inch; /* its units in a pixel; and for print, in an inch */
+	double font, line; /* their scales, where a pixel is one unit */
 } terminals[] = {
-	{ ".svg", "svg", "", "dynamic font 'sans-serif,13'", 1 },
-	{ ".pdf", "pdfcairo", "in", "font 'sans,10' fontscale 0.65", 0.01 },
-	{ ".png", "pngcairo", "", "font 'sans,10' fontscale 2 linewidth 2 pointscale 2", 2 },
+	{ ".svg", "svg", "", 1, 96, 1.3, 1 },
+	{ ".pdf", "pdfcairo", "in", 0.01, 1, 70.2, 72 },
+	{ ".png", "pngcairo", "", 2, 300, 0.975, 1 },
+	{ ".gp", "pdfcairo", "in", 0.01, 1, 70.2, 72 },
 };
+
+static bool is_script(const char *path)
+{
+	return !strcasecmp(strrchr(path, '.') ?: "", ".gp");
+}
 
 static FILE *scratch_file(void)
 {
@@ -34,16 +43,45 @@ static FILE *scratch_file(void)
 	return file;
 }
 
-FILE *pmc_gnuplot_begin(const char *path, int width, int height, int *result,
+/* "./" keeps gnuplot from taking a name that starts with | for a command. */
+static void put_output(FILE *script, const char *path)
+{
+	g_autofree char *whole = pmc_output_name(path), *name = g_path_get_basename(whole);
+	g_autofree char *pdf = g_strdup_printf("./%.*s.pdf", (int)strlen(name) - 3, name);
+
+	fputs("# A figure of pmcctl, with its data. Draw it with: gnuplot THIS-FILE\nset output ",
+	      script);
+	pmc_gnuplot_text(script, pdf, SIZE_MAX);
+	fputc('\n', script);
+}
+
+static void put_terminal(FILE *script, const struct terminal *terminal, double width, double height,
+			 bool for_print)
+{
+	double scale = for_print ? terminal->per_inch / PMC_PIXELS_PER_INCH : terminal->on_screen;
+	bool svg = terminal == terminals;
+
+	width = *terminal->unit ? width * scale : round(width * scale);
+	height = *terminal->unit ? height * scale : round(height * scale);
+	fprintf(script, "set terminal %s size %g%s,%g%s noenhanced background 'white'",
+		terminal->name, width, terminal->unit, height, terminal->unit);
+	fprintf(script, " font '%s,10' fontscale %g linewidth %g", svg ? "sans-serif" : "sans",
+		terminal->font * scale, terminal->line * scale);
+	if (svg)
+		fputs(for_print ? " fixed\n" : " dynamic\n", script);
+	else
+		fprintf(script, " pointscale %g\n", terminal->line * scale);
+}
+
+FILE *pmc_gnuplot_begin(const char *path, double width, double height, bool for_print, int *result,
 			struct pmc_error *error)
 {
 	const char *ending = strrchr(path, '.');
 
 	for (size_t i = 0; ending && i < PMC_COUNT_OF(terminals); i++) {
-		const struct terminal *terminal = &terminals[i];
 		FILE *script;
 
-		if (strcasecmp(ending, terminal->ending))
+		if (strcasecmp(ending, terminals[i].ending))
 			continue;
 		script = scratch_file();
 		if (!script) {
@@ -52,13 +90,13 @@ FILE *pmc_gnuplot_begin(const char *path, int width, int height, int *result,
 			return NULL;
 		}
 		fputs("set encoding utf8\n", script);
-		fprintf(script, "set terminal %s size %g%s,%g%s noenhanced background 'white' %s\n",
-			terminal->name, width * terminal->scale, terminal->unit,
-			height * terminal->scale, terminal->unit, terminal->options);
+		put_terminal(script, &terminals[i], width, height, for_print);
+		if (is_script(path))
+			put_output(script, path);
 		return script;
 	}
-	*result = pmc_fail(error, -EINVAL, "a figure's name must end in .svg, .pdf or .png: %s",
-			   path);
+	*result = pmc_fail(error, -EINVAL,
+			   "a figure's name must end in .svg, .pdf, .png or .gp: %s", path);
 	return NULL;
 }
 
@@ -146,10 +184,10 @@ static int draw(FILE *script, const char *path, bool keep, struct pmc_error *err
 		result = pmc_output_open(&output, path, NULL, error);
 	else
 		result = pmc_fail(error, -EIO, "cannot make a figure: %s", strerror(errno));
-	if (!result)
+	if (!result && !is_script(path))
 		result = run_script(script, figure, error);
 	if (!result && keep)
-		result = deliver(figure, &output, error);
+		result = deliver(is_script(path) ? script : figure, &output, error);
 	pmc_output_discard(&output);
 	if (figure)
 		fclose(figure);
@@ -165,44 +203,55 @@ int pmc_gnuplot_finish(FILE *script, const char *path, struct pmc_error *error)
 int pmc_plot_check(const char *path, struct pmc_error *error)
 {
 	int result = 0;
-	FILE *script = pmc_gnuplot_begin(path, 100, 100, &result, error);
+	FILE *script = pmc_gnuplot_begin(path, 100, 100, false, &result, error);
 
 	return script ? draw(script, path, false, error) : result;
 }
 
-static bool starts_character(char byte)
+/*
+ * gnuplot runs what stands in backquotes and expands macros before it reads escapes, so whatever is
+ * not known to be harmless goes in as an octal escape. So does a digit that would lengthen one.
+ */
+static bool put_character(FILE *script, gunichar point, bool after_escape)
 {
-	return (byte & 0xc0) != 0x80;
+	char bytes[8] = "";
+
+	if (point < 0x80 && !g_ascii_isalpha(point) &&
+	    !strchr(" _.,:()/+-*=<>%~!?[]", (int)point) &&
+	    (after_escape || !g_ascii_isdigit(point))) {
+		fprintf(script, "\\%03o", point);
+		return true;
+	}
+	/* XML has no U+FFFE and U+FFFF. */
+	g_unichar_to_utf8((point | 1) == 0xffff ? 0xfffd : point, bytes);
+	fputs(bytes, script);
+	return false;
 }
 
-/*
- * gnuplot runs what stands in backquotes and expands macros before it reads escapes, so every byte
- * but letters and spaces goes in as an octal escape.
- */
 static void put_string(FILE *script, const char *text, size_t most, bool is_format)
 {
 	g_autofree char *shown = pmc_terminal_text(text);
-	size_t total = 0, position = 0;
+	size_t total = (size_t)g_utf8_strlen(shown, -1), position = 0;
+	gunichar last = 0;
+	bool escaped = false;
 
-	for (const char *at = shown; *at; at++)
-		total += starts_character(*at);
 	fputc('"', script);
-	for (const char *at = shown; *at; at++) {
-		position += starts_character(*at);
+	for (const char *at = shown; *at; at = g_utf8_next_char(at)) {
+		gunichar point = g_utf8_get_char(at);
+
+		position++;
 		if (total > most && position > most / 2 && position <= total - (most - 1) / 2) {
-			if (position == most / 2 + 1 && starts_character(*at))
-				fputs("\u2026", script);
-			continue;
+			if (position > most / 2 + 1)
+				continue;
+			point = 0x2026;
 		}
-		if (*at == ' ' || (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z'))
-			fputc(*at, script);
-		else
-			fprintf(script, "\\%03o", (unsigned char)*at);
-		if (*at == '%' && is_format)
-			fputs("\\045", script);
-		/* The SVG driver lets "&#x" through as markup; a zero-width space prevents that. */
-		if (*at == '&' && at[1] == '#')
-			fputs("\u200b", script);
+		/* The SVG driver lets "&#x" and "]]>" through; a zero-width space parts them. */
+		if ((last == '&' && point == '#') || (last == ']' && point == '>'))
+			escaped = put_character(script, 0x200b, escaped);
+		escaped = put_character(script, point, escaped);
+		if (point == '%' && is_format)
+			fputc('%', script);
+		last = point;
 	}
 	fputc('"', script);
 }

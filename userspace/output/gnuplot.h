@@ -11,10 +11,13 @@
 /* Call it before measuring. -EINVAL: a wrong ending. Others: no gnuplot, or no way to write. */
 int pmc_plot_check(const char *path, struct pmc_error *error);
 
-/* Starts a script for the format that @path asks for; the size is in pixels. NULL on failure. */
-FILE *pmc_gnuplot_begin(const char *path, int width, int height, int *result,
+/* Sizes are in pixels, of which the type has 13. For print, that makes it 8 points. */
+#define PMC_PIXELS_PER_INCH 117
+
+/* Starts a script for the format that @path asks for. NULL on failure. */
+FILE *pmc_gnuplot_begin(const char *path, double width, double height, bool for_print, int *result,
 			struct pmc_error *error);
-/* Runs and closes @script. gnuplot never sees @path: it writes to a descriptor. */
+/* Runs @script, or for .gp saves it, and closes it. gnuplot writes to a descriptor, not to @path. */
 int pmc_gnuplot_finish(FILE *script, const char *path, struct pmc_error *error);
 
 /* Writes any text as a string constant, shortened in the middle to @most characters. */

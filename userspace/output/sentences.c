@@ -46,3 +46,8 @@ void pmc_say_notes(struct pmc_sentences *to, const struct pmc_notes *notes)
 	for (size_t i = 0; i < notes->count; i++)
 		pmc_say(to, "%s", notes->lines[i]);
 }
+
+bool pmc_has_said(const struct pmc_sentences *sentences, const char *sentence)
+{
+	return g_hash_table_contains(sentences->seen, sentence);
+}

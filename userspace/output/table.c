@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The one table, as text through libsmartcols, as CSV, as the lines of -x or -j, or as JSON. */
+/* The one table, as text through libsmartcols, Markdown, LaTeX, CSV, JSON, or lines of -x or -j. */
 #include <inttypes.h>
 #include <libsmartcols.h>
 #include <locale.h>
@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "output/escape.h"
+#include "output/markup.h"
 #include "output/memory.h"
 #include "output/number.h"
 #include "output/table.h"
@@ -26,6 +27,7 @@ struct column {
 struct pmc_table {
 	FILE *out;
 	struct pmc_table_style style;
+	enum pmc_format markup; /* of a table for people */
 	GPtrArray *columns;
 	size_t n_rows, last_filled;
 	unsigned int n_groups;
@@ -82,6 +84,10 @@ struct pmc_table *pmc_table_open(FILE *out, const struct pmc_table_column *colum
 	table->out = out;
 	if (style)
 		table->style = *style;
+	if (pmc_is_markup(table->style.format)) {
+		table->markup = table->style.format;
+		table->style.format = PMC_FORMAT_TABLE;
+	}
 	table->columns = g_ptr_array_new_with_free_func(free_column);
 	table->cells = g_ptr_array_new_with_free_func(g_free);
 	if (table->style.format == PMC_FORMAT_JSON)
@@ -364,6 +370,64 @@ static void write_band(const struct pmc_table *table, struct band band)
 	scols_unref_table(arranged);
 }
 
+static void put_marked_up_row(const struct pmc_table *table, const GArray *shown,
+			      char *const *cells)
+{
+	bool latex = table->markup == PMC_FORMAT_LATEX;
+
+	for (guint i = 0; i < shown->len; i++) {
+		size_t index = g_array_index(shown, size_t, i);
+		const struct column *column = table->columns->pdata[index];
+
+		fputs(latex ? (i ? " & " : "") : (i ? " | " : "| "), table->out);
+		pmc_put_marked_up(table->out, table->markup,
+				  cells ? cells[index] : column->title + 1);
+	}
+	fputs(latex ? " \\\\\n" : " |\n", table->out);
+}
+
+static void put_alignments(const struct pmc_table *table, const GArray *shown, const char *left,
+			   const char *right)
+{
+	for (guint i = 0; i < shown->len; i++) {
+		const struct column *column =
+			table->columns->pdata[g_array_index(shown, size_t, i)];
+
+		fputs(*column->title == '>' ? right : left, table->out);
+	}
+}
+
+static void mark_up_band(const struct pmc_table *table, struct band band)
+{
+	g_autoptr(GArray) shown = g_array_new(false, false, sizeof(size_t));
+	bool latex = table->markup == PMC_FORMAT_LATEX, titled = false;
+
+	for (size_t i = 0; i < table->columns->len; i++) {
+		const struct column *column = table->columns->pdata[i];
+
+		if (!in_band(table, band, i) || *column->title == '#')
+			continue;
+		g_array_append_val(shown, i);
+		titled |= column->title[1] != '\0';
+	}
+	if (!shown->len)
+		return;
+	if (latex) {
+		fputs("\\noindent\\begin{tabular}{", table->out);
+		put_alignments(table, shown, "l", "r");
+		fputs("}\n\\hline\n", table->out);
+	}
+	if (titled || !latex)
+		put_marked_up_row(table, shown, NULL);
+	if (!latex)
+		put_alignments(table, shown, "|:--", "|--:");
+	fputs(!latex ? "|\n" : titled ? "\\hline\n" : "", table->out);
+	for (size_t start = 0; start < table->cells->len; start += table->columns->len)
+		if (has_own_cell(table, band, (char **)table->cells->pdata + start))
+			put_marked_up_row(table, shown, (char **)table->cells->pdata + start);
+	fputs(latex ? "\\hline\n\\end{tabular}\n\n" : "\n", table->out);
+}
+
 static size_t group_width(const struct pmc_table *table, unsigned int group)
 {
 	size_t width = 0;
@@ -376,6 +440,7 @@ static size_t group_width(const struct pmc_table *table, unsigned int group)
 static void write_for_people(const struct pmc_table *table)
 {
 	size_t room = LINE_WIDTH - MIN(group_width(table, 0), LINE_WIDTH - LEAST_ROOM), taken = 0;
+	typeof(write_band) *write = table->markup ? mark_up_band : write_band;
 	struct band band = { 0 };
 	unsigned int group = 0;
 
@@ -389,13 +454,13 @@ static void write_for_people(const struct pmc_table *table)
 			needed = group_width(table, column->group);
 		group = column->group;
 		if (taken && taken + needed > room) {
-			write_band(table, band);
+			write(table, band);
 			band.first = band.end;
 			taken = 0;
 		}
 		taken += column->width;
 	}
-	write_band(table, band);
+	write(table, band);
 }
 
 json_t *pmc_table_take(struct pmc_table *table)
@@ -411,6 +476,7 @@ json_t *pmc_table_take(struct pmc_table *table)
 void pmc_table_close(struct pmc_table *table)
 {
 	finish_row(table);
+	table->out = pmc_document_below(table->out, &table->markup);
 	if (table->rows)
 		pmc_put_json(table->out, table->rows, "\n");
 	else if (table->style.format == PMC_FORMAT_TABLE)

@@ -12,11 +12,24 @@ enum pmc_format {
 	PMC_FORMAT_CSV,
 	PMC_FORMAT_SEPARATED, /* perf stat -x: no heading, and no quotes */
 	PMC_FORMAT_JSON_LINES, /* perf stat -j: an object on each line, without its empty cells */
+	PMC_FORMAT_MARKDOWN, /* these two have the columns and cells of a table for people */
+	PMC_FORMAT_LATEX,
 };
+
+static inline bool pmc_is_markup(enum pmc_format format)
+{
+	return format == PMC_FORMAT_MARKDOWN || format == PMC_FORMAT_LATEX;
+}
+
+static inline bool pmc_is_for_people(enum pmc_format format)
+{
+	return format == PMC_FORMAT_TABLE || pmc_is_markup(format);
+}
 
 struct pmc_table_column {
 	const char *key; /* names it in the code, in CSV and in JSON; NULL ends a list */
-	const char *title; /* for people, after < or > for its alignment; NULL hides it from them */
+	/* For people, after < or > for its alignment. NULL hides it; "#" is for a terminal alone. */
+	const char *title;
 };
 
 /* All zero is a table for people, indented and after an empty line, as a part of a report. */

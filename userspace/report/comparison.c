@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A comparison as a table, as JSON and as CSV. */
+/* Comparisons with one earlier measurement, as a table, as JSON and as CSV. */
 #include <math.h>
 
 #include "output/file.h"
+#include "output/markup.h"
 #include "report/cells.h"
 #include "report/page.h"
 
@@ -69,31 +70,60 @@ static void put_change(struct pmc_table *table, const struct pmc_change *change)
 		pmc_table_textf(table, "interval", "%+.*f to %+.*f", places, low, places, high);
 }
 
-static void put_row(struct pmc_table *table, const struct pmc_change *change)
+static void put_remarks(struct pmc_table *table, const struct pmc_estimate *a,
+			const struct pmc_estimate *b)
 {
-	enum pmc_status before = change->before.status, after = change->after.status;
-	char name[512], remarks[PMC_REMARKS_SIZE];
+	char remarks[PMC_REMARKS_SIZE];
 	struct pmc_metric worst = {
-		.status = before == PMC_DERIVED || after == PMC_DERIVED ? PMC_DERIVED : PMC_COUNTED,
-		.scaled = before == PMC_ESTIMATED || after == PMC_ESTIMATED,
-		.untrustworthy = is_untrustworthy(change),
-		.overhead = fmax(change->before.overhead, change->after.overhead),
+		.status = a->status == PMC_DERIVED || b->status == PMC_DERIVED ? PMC_DERIVED :
+										 PMC_COUNTED,
+		.scaled = a->status == PMC_ESTIMATED || b->status == PMC_ESTIMATED,
+		.untrustworthy = a->untrustworthy || b->untrustworthy,
+		.overhead = fmax(a->overhead, b->overhead),
 	};
 
-	pmc_change_name(change, name, sizeof(name));
-	pmc_table_row(table);
-	pmc_table_text(table, "name", name);
-	put_value(table, "before", change, &change->before);
-	put_value(table, "after", change, &change->after);
+	pmc_table_text(table, "remarks", pmc_metric_remarks(remarks, &worst));
+}
+
+static void put_after(struct pmc_table *table, const char *key, const struct pmc_change *change)
+{
+	put_value(table, key, change, &change->after);
 	if (!isnan(change->difference))
 		put_change(table, change);
 	pmc_table_text(table, "verdict", verdicts[change->verdict].words);
-	pmc_table_text(table, "remarks", pmc_metric_remarks(remarks, &worst));
+	put_remarks(table, &change->before, &change->after);
 }
 
 static const char *label_of(const struct pmc_sample *sample)
 {
 	return sample->records[0]->label ? sample->records[0]->label : "";
+}
+
+/* Two inputs share a line. More have a line each, so that any number of them fits. */
+static void put_row(struct pmc_table *table, const struct pmc_comparison *comparisons, size_t n,
+		    const struct pmc_compared_row *row)
+{
+	const struct pmc_change *first = row->first;
+	char name[512];
+
+	pmc_change_name(first, name, sizeof(name));
+	pmc_table_row(table);
+	pmc_table_text(table, "name", name);
+	put_value(table, n > 1 ? "value" : "before", first, &first->before);
+	if (n == 1) {
+		put_after(table, "after", first);
+		return;
+	}
+	pmc_table_text(table, "input", label_of(&comparisons->before));
+	put_remarks(table, &first->before, &first->before);
+	for (size_t i = 0; i < n; i++) {
+		pmc_table_row(table);
+		pmc_table_text(table, "input", label_of(&comparisons[i].after));
+		if (row->changes[i])
+			put_after(table, "value", row->changes[i]);
+		else
+			pmc_table_text(table, "value", "not compared");
+	}
 }
 
 static size_t runs_of(const struct pmc_sample *sample)
@@ -126,7 +156,9 @@ static void put_side(FILE *out, const char *lead, const struct pmc_sample *sampl
 
 static bool same_scope(const struct pmc_change *a, const struct pmc_change *b)
 {
-	return a->region == b->region && a->owner == b->owner;
+	if (a->region != b->region || !a->owner || !b->owner)
+		return a->region == b->region && a->owner == b->owner;
+	return a->owner->kind == b->owner->kind && !g_strcmp0(a->owner->name, b->owner->name);
 }
 
 static void put_heading(FILE *out, const struct pmc_comparison *comparison,
@@ -154,6 +186,8 @@ static void put_heading(FILE *out, const struct pmc_comparison *comparison,
 static struct pmc_table *open_section(FILE *out, bool rates)
 {
 	const struct pmc_table_column columns[] = { { "name", rates ? "<rate" : "<event" },
+						    { "input", "<input" },
+						    { "value", ">value" },
 						    { "before", ">before" },
 						    { "after", ">after" },
 						    { "change", ">change" },
@@ -166,47 +200,75 @@ static struct pmc_table *open_section(FILE *out, bool rates)
 }
 
 /* One table for the counts and one for the rates: of the whole, of each region and of their parts. */
-static void put_sections(FILE *out, const struct pmc_comparison *comparison)
+static void put_sections(FILE *out, const struct pmc_comparison *comparisons, size_t n)
 {
+	g_autoptr(GPtrArray) rows = pmc_compared_rows(comparisons, n);
 	const struct pmc_change *last = NULL;
 	struct pmc_table *table = NULL;
+	size_t minor_parts = 0;
 
-	pmc_for_each(const struct pmc_change, change, comparison->changes) {
+	pmc_for_each(const struct pmc_compared_row, row, rows) {
+		const struct pmc_change *change = row->first;
 		bool rates = change->kind == PMC_CHANGE_METRIC;
 		bool headed = last && same_scope(last, change);
 
-		if (change->minor || pmc_change_is_sum(change))
-			continue;
 		if (!headed || rates != (last->kind == PMC_CHANGE_METRIC)) {
 			g_clear_pointer(&table, pmc_table_close);
 			if (!headed)
-				put_heading(out, comparison, change);
+				put_heading(out, comparisons, change);
 			table = open_section(out, rates);
 		}
-		put_row(table, change);
+		put_row(table, comparisons, n, row);
 		last = change;
 	}
 	g_clear_pointer(&table, pmc_table_close);
-	if (comparison->minor_parts)
-		fprintf(out, "\nLesser parts, which --json and --csv show: %s\n",
-			PMC_COUNT_TEXT(comparison->minor_parts));
+	for (size_t i = 0; i < n; i++)
+		minor_parts = MAX(minor_parts, comparisons[i].minor_parts);
+	if (minor_parts)
+		fprintf(out, "\nLesser parts, which --json and --csv show: %s%s\n",
+			n > 1 ? "up to " : "", PMC_COUNT_TEXT(minor_parts));
 }
 
-static void write_table(FILE *out, const struct pmc_comparison *comparison)
+struct pmc_sentences *pmc_comparison_warnings(const struct pmc_comparison *comparisons, size_t n)
 {
-	bool judged = false, points = false, percentiles = false, by_owner = false;
+	struct pmc_sentences *all = pmc_sentences_new();
 
-	put_side(out, "Before: ", &comparison->before);
-	put_side(out, "After:  ", &comparison->after);
-	put_sections(out, comparison);
-	pmc_for_each(const struct pmc_change, change, comparison->changes) {
-		judged |= change->verdict >= PMC_CHANGE_UNCLEAR;
-		by_owner |= change->owner && change->owner->kind != PMC_OWNER_IS_TARGET &&
-			    change->verdict == PMC_CHANGE_NO_REPEATS;
-		percentiles |= pmc_change_is_percentile(change);
-		points |= pmc_change_is_fraction(change);
+	for (size_t i = 0; i < n; i++) {
+		pmc_for_each(const char, warning, comparisons[i].warnings->lines) {
+			size_t sharing = 0;
+
+			while (sharing < n && pmc_has_said(comparisons[sharing].warnings, warning))
+				sharing++;
+			if (sharing == n)
+				pmc_say(all, "%s", warning);
+			else
+				pmc_say(all, "%s: %s", label_of(&comparisons[i].after), warning);
+		}
 	}
-	if (points || percentiles || !judged || comparison->warnings->lines->len)
+	return all;
+}
+
+static void write_table(FILE *out, const struct pmc_comparison *comparisons, size_t n,
+			const struct pmc_sentences *warnings)
+{
+	bool judged = true, points = false, percentiles = false, by_owner = false;
+
+	put_side(out, "Before: ", &comparisons->before);
+	for (size_t i = 0; i < n; i++) {
+		bool repeated = false;
+
+		put_side(out, "After:  ", &comparisons[i].after);
+		pmc_for_each(const struct pmc_change, change, comparisons[i].changes) {
+			repeated |= change->verdict >= PMC_CHANGE_UNCLEAR;
+			by_owner |= change->owner && change->owner->kind != PMC_OWNER_IS_TARGET &&
+				    change->verdict == PMC_CHANGE_NO_REPEATS;
+			percentiles |= pmc_change_is_percentile(change);
+			points |= pmc_change_is_fraction(change);
+		}
+		judged &= repeated;
+	}
+	put_sections(out, comparisons, n);
+	if (points || percentiles || !judged || warnings->lines->len)
 		fputc('\n', out);
 	if (points)
 		fputs("A miss rate is misses / (hits + misses). pp: percentage points.\n", out);
@@ -219,7 +281,7 @@ static void write_table(FILE *out, const struct pmc_comparison *comparison)
 	else if (by_owner)
 		fputs("Parts are kept as means over the runs, so their changes may be noise.\n",
 		      out);
-	pmc_for_each(const char, warning, comparison->warnings->lines)
+	pmc_for_each(const char, warning, warnings->lines)
 		pmc_put_paragraph(out, "warning: ", warning);
 }
 
@@ -266,7 +328,7 @@ static bool has_parts(const struct pmc_comparison *comparison)
 }
 
 static void add_listed(struct pmc_table *table, const struct pmc_comparison *comparison,
-		       const struct pmc_change *change, bool parts)
+		       const struct pmc_change *change, bool parts, bool several)
 {
 	const struct pmc_record_region *region = change->region;
 	const struct {
@@ -301,7 +363,11 @@ static void add_listed(struct pmc_table *table, const struct pmc_comparison *com
 		pmc_table_add_column(table, "part_kind", NULL);
 		pmc_table_add_column(table, "part_name", NULL);
 	}
+	if (several)
+		pmc_table_add_column(table, "input", NULL);
 	pmc_table_row(table);
+	if (several)
+		pmc_table_text(table, "input", label_of(&comparison->after));
 	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
 		pmc_table_value(table, cells[i].key, cells[i].value);
 	if (change->owner) {
@@ -310,42 +376,68 @@ static void add_listed(struct pmc_table *table, const struct pmc_comparison *com
 	}
 }
 
-/* In JSON, the changes of the wholes or those of the @parts; in CSV, both. */
-static struct pmc_table *list_changes(FILE *out, const struct pmc_comparison *comparison,
-				      enum pmc_format format, bool parts)
+/* The changes of the wholes, or those of the @parts. */
+static json_t *changes_json(const struct pmc_comparison *comparison, bool parts)
 {
-	struct pmc_table *table = pmc_table_open(out, NULL, &(struct pmc_table_style){ format });
+	struct pmc_table *table =
+		pmc_table_open(NULL, NULL, &(struct pmc_table_style){ PMC_FORMAT_JSON });
 
 	pmc_for_each(const struct pmc_change, change, comparison->changes)
-		if (format != PMC_FORMAT_JSON || parts == (change->owner != NULL))
-			add_listed(table, comparison, change, parts);
-	return table;
+		if (parts == (change->owner != NULL))
+			add_listed(table, comparison, change, parts, false);
+	return pmc_table_take(table);
 }
 
-static void write_json(FILE *out, const struct pmc_comparison *comparison)
+static json_t *comparison_json(const struct pmc_comparison *comparison)
 {
-	g_autoptr(json_t) object = json_object();
+	json_t *object = json_object();
 
 	pmc_json_set(object, "before", pmc_json_text(label_of(&comparison->before)));
 	pmc_json_set(object, "after", pmc_json_text(label_of(&comparison->after)));
 	pmc_json_set(object, "emulated", emulated_json(comparison));
-	pmc_json_set(object, "changes",
-		     pmc_table_take(list_changes(out, comparison, PMC_FORMAT_JSON, false)));
+	pmc_json_set(object, "changes", changes_json(comparison, false));
 	if (has_parts(comparison))
-		pmc_json_set(object, "part_changes",
-			     pmc_table_take(list_changes(out, comparison, PMC_FORMAT_JSON, true)));
+		pmc_json_set(object, "part_changes", changes_json(comparison, true));
 	pmc_json_set(object, "warnings", pmc_json_texts(comparison->warnings->lines));
-	pmc_put_json(out, object, "\n");
+	return object;
 }
 
-int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
+static void write_json(FILE *out, const struct pmc_comparison *comparisons, size_t n)
+{
+	g_autoptr(json_t) all = json_array();
+
+	for (size_t i = 0; i < n; i++)
+		json_array_append_new(all, comparison_json(&comparisons[i]));
+	pmc_put_json(out, n > 1 ? all : json_array_get(all, 0), "\n");
+}
+
+static void write_csv(FILE *out, const struct pmc_comparison *comparisons, size_t n)
+{
+	struct pmc_table *table =
+		pmc_table_open(out, NULL, &(struct pmc_table_style){ PMC_FORMAT_CSV });
+	bool parts = false;
+
+	for (size_t i = 0; i < n; i++)
+		parts |= has_parts(&comparisons[i]);
+	for (size_t i = 0; i < n; i++)
+		pmc_for_each(const struct pmc_change, change, comparisons[i].changes)
+			add_listed(table, &comparisons[i], change, parts, n > 1);
+	pmc_table_close(table);
+}
+
+int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparisons, size_t n,
 			  enum pmc_format format, struct pmc_error *error)
 {
+	struct pmc_sentences *warnings = pmc_comparison_warnings(comparisons, n);
+	FILE *document = pmc_document_open(out, format);
+
 	if (format == PMC_FORMAT_JSON)
-		write_json(out, comparison);
+		write_json(out, comparisons, n);
 	else if (format == PMC_FORMAT_CSV)
-		pmc_table_close(list_changes(out, comparison, format, has_parts(comparison)));
+		write_csv(out, comparisons, n);
 	else
-		write_table(out, comparison);
+		write_table(document, comparisons, n, warnings);
+	pmc_document_close(document);
+	pmc_sentences_free(warnings);
 	return pmc_flush(out, error);
 }

@@ -77,11 +77,13 @@ static void write_json(FILE *out, const struct pmc_plan *plan, const struct pmc_
 	pmc_put_json(out, whole, "\n");
 }
 
-static void write_csv(FILE *out, const struct pmc_plan *plan, const struct pmc_event_list *list)
+static void write_table(FILE *out, const struct pmc_plan *plan, const struct pmc_event_list *list,
+			enum pmc_format format)
 {
-	static const struct pmc_table_column columns[] = { { "pass" }, { "event" }, {} };
-	struct pmc_table *table =
-		pmc_table_open(out, columns, &(struct pmc_table_style){ PMC_FORMAT_CSV });
+	static const struct pmc_table_column columns[] = { { "pass", ">pass" },
+							   { "event", "<event" },
+							   {} };
+	struct pmc_table *table = pmc_table_open(out, columns, &(struct pmc_table_style){ format });
 
 	for (size_t number = 0; number < plan->count; number++) {
 		const struct pmc_plan_pass *pass = &plan->passes[number];
@@ -100,8 +102,8 @@ void pmc_write_plan(FILE *out, const struct pmc_plan *plan, const struct pmc_mac
 {
 	if (format == PMC_FORMAT_JSON)
 		write_json(out, plan, list);
-	else if (format == PMC_FORMAT_CSV)
-		write_csv(out, plan, list);
+	else if (format == PMC_FORMAT_CSV || pmc_is_markup(format))
+		write_table(out, plan, list, format);
 	else
 		write_text(out, plan, machine, list);
 }

@@ -160,11 +160,13 @@ static void add_rows(struct pmc_table *table, const char *path, json_t *json)
 
 void pmc_write_readiness(FILE *out, json_t *info, enum pmc_format format)
 {
-	static const struct pmc_table_column columns[] = { { "key" }, { "value" }, {} };
+	static const struct pmc_table_column columns[] = { { "key", "<key" },
+							   { "value", "<value" },
+							   {} };
 
 	if (format == PMC_FORMAT_JSON) {
 		pmc_put_json(out, info, "\n");
-	} else if (format == PMC_FORMAT_CSV) {
+	} else if (format != PMC_FORMAT_TABLE) {
 		struct pmc_table *table =
 			pmc_table_open(out, columns, &(struct pmc_table_style){ format });
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "output/file.h"
+#include "output/markup.h"
 #include "output/message.h"
 #include "report/page.h"
 
@@ -15,6 +16,22 @@ static const struct pmc_renderer *const renderers[] = {
 	[PMC_FORMAT_SEPARATED] = &pmc_separated_renderer,
 	[PMC_FORMAT_JSON_LINES] = &pmc_separated_renderer,
 };
+
+/* Markdown and LaTeX are the report for people, on a stream that marks it up. */
+static struct pmc_page open_page(FILE *out, const struct pmc_render_options *options,
+				 struct pmc_render_options *plain)
+{
+	*plain = *options;
+	if (pmc_is_markup(options->format))
+		plain->format = PMC_FORMAT_TABLE;
+	return (struct pmc_page){ pmc_document_open(out, options->format), .options = plain };
+}
+
+static int close_page(struct pmc_page *page, FILE *out, struct pmc_error *error)
+{
+	pmc_document_close(page->out);
+	return pmc_flush(out, error);
+}
 
 static int check_options(const struct pmc_record *record, const struct pmc_render_options *options,
 			 struct pmc_error *error)
@@ -95,15 +112,18 @@ int pmc_render_rest(FILE *out, const struct pmc_record *record,
 		    const struct pmc_render_options *options, const struct pmc_stream *stream,
 		    struct pmc_error *error)
 {
-	struct pmc_page page = { out, .options = options, .streamed = stream && stream->started };
 	int err = check_options(record, options, error);
+	struct pmc_render_options plain;
+	struct pmc_page page;
 
 	if (err)
 		return err;
+	page = open_page(out, options, &plain);
+	page.streamed = stream && stream->started;
 	page.columns = pmc_separated_columns(record, options, page.streamed);
 	write_record(&page, record, true);
 	fputs(options->format == PMC_FORMAT_JSON ? "\n" : "", out);
-	return pmc_flush(out, error);
+	return close_page(&page, out, error);
 }
 
 int pmc_render(FILE *out, const struct pmc_record *record, const struct pmc_render_options *options,
@@ -115,16 +135,19 @@ int pmc_render(FILE *out, const struct pmc_record *record, const struct pmc_rend
 int pmc_render_records(FILE *out, const GPtrArray *records,
 		       const struct pmc_render_options *options, struct pmc_error *error)
 {
-	struct pmc_page page = { out, .options = options };
 	bool json = options->format == PMC_FORMAT_JSON;
+	struct pmc_render_options plain;
+	struct pmc_page page;
 
 	pmc_for_each(const struct pmc_record, record, records) {
 		int err = check_options(record, options, error);
 
 		if (err)
 			return err;
-		page.columns |= pmc_separated_columns(record, options, false);
 	}
+	page = open_page(out, options, &plain);
+	pmc_for_each(const struct pmc_record, record, records)
+		page.columns |= pmc_separated_columns(record, options, false);
 	/* One record at a time, so that only one is ever in memory twice. */
 	fputs(json ? "[" : "", out);
 	for (guint i = 0; i < records->len; i++) {
@@ -132,24 +155,29 @@ int pmc_render_records(FILE *out, const GPtrArray *records,
 		write_record(&page, records->pdata[i], !i);
 	}
 	fputs(json ? "]\n" : "", out);
-	if (options->format == PMC_FORMAT_TABLE && records->len > 1)
-		pmc_write_summary(out, records);
-	return pmc_flush(out, error);
+	if (plain.format == PMC_FORMAT_TABLE && records->len > 1)
+		pmc_write_summary(page.out, records);
+	return close_page(&page, out, error);
 }
 
 int pmc_render_interval(FILE *out, const struct pmc_record *record,
 			const struct pmc_render_options *options, struct pmc_stream *stream,
 			struct pmc_error *error)
 {
-	const struct pmc_renderer *renderer = renderers[options->format];
-	struct pmc_page page = { out, record, options, .streamed = true };
+	const struct pmc_renderer *renderer;
+	struct pmc_render_options plain;
+	struct pmc_page page;
 
-	if (!renderer)
+	if (options->format == PMC_FORMAT_JSON)
 		return 0;
+	page = open_page(out, options, &plain);
+	page.record = record;
+	page.streamed = true;
+	renderer = renderers[plain.format];
 	page.columns = pmc_separated_columns(record, options, true);
 	if (!stream->started)
 		renderer->head(&page, true);
 	stream->started = true;
 	renderer->intervals(&page);
-	return pmc_flush(out, error);
+	return close_page(&page, out, error);
 }

@@ -67,8 +67,10 @@ void pmc_render_ranking(FILE *out, const struct pmc_record *record, enum pmc_ran
 /* The values of @sort for that table's columns, in their order. The strings are @record's. */
 GPtrArray *pmc_sort_keys(const struct pmc_record *record, enum pmc_ranking what);
 
-/* A table, JSON or CSV. CSV has no place for the warnings: the caller shows them. */
-int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparison,
+/* @n comparisons with one earlier sample. CSV has no place for warnings: the caller shows them. */
+int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparisons, size_t n,
 			  enum pmc_format format, struct pmc_error *error);
+/* One that does not hold for every input starts with the label of its own. */
+struct pmc_sentences *pmc_comparison_warnings(const struct pmc_comparison *comparisons, size_t n);
 
 #endif

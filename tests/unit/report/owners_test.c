@@ -485,7 +485,7 @@ static const char *compared(struct pmc_record *before, struct pmc_record *after,
 	assert_int_equal(pmc_compare(&comparison, (struct pmc_sample){ records, 1 },
 				     (struct pmc_sample){ records + 1, 1 }, NULL),
 			 0);
-	assert_int_equal(pmc_comparison_render(out, &comparison, format, NULL), 0);
+	assert_int_equal(pmc_comparison_render(out, &comparison, 1, format, NULL), 0);
 	fclose(out);
 	pmc_comparison_free(&comparison);
 	pmc_record_free(before);

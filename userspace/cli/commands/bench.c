@@ -24,7 +24,8 @@ static int measure_and_report(struct pmc_measurement *m, const struct pmc_bench_
 	    pmc_results_measure(&results, m, request, &error) ||
 	    pmc_results_write(output.file, &results, options->render.format, &error) ||
 	    pmc_output_commit(&output, &error) ||
-	    (options->plot && pmc_plot_bench(options->plot, results.benches->pdata[0], &error)))
+	    (options->figure.path &&
+	     pmc_plot_bench(&options->figure, results.benches->pdata[0], &error)))
 		status = pmc_print_error(&error, PMC_EXIT_FAILED);
 	else
 		status = pmc_results_invalid(&results) ? PMC_EXIT_INVALID : PMC_EXIT_OK;
@@ -59,7 +60,7 @@ static void list_experiments(enum pmc_format format)
 		pmc_table_text(table, "experiment", (*one)->name);
 		pmc_table_text(table, "summary", (*one)->summary);
 	}
-	if (format == PMC_FORMAT_TABLE) {
+	if (pmc_is_for_people(format)) {
 		pmc_table_row(table);
 		pmc_table_text(table, "experiment", "all");
 		pmc_table_text(table, "summary",
@@ -133,7 +134,8 @@ static int run(int argc, char **argv)
 	request.experiment = find_experiment(argv[optind++]);
 	request.all = !request.experiment;
 	pmc_no_operands(argc, argv);
-	refuse_misplaced_options(&request, timed, output.plot);
+	pmc_output_options_settle(&output);
+	refuse_misplaced_options(&request, timed, output.figure.path);
 	return pmc_run_bench(&request, cpus, &output);
 }
 
@@ -143,9 +145,10 @@ static const struct pmc_option options[] = {
 	{ "write", KEY_WRITE, NULL, "remote: the other threads write the objects" },
 	{ "max-size", KEY_MAX_SIZE, "MIB", "sweep: the largest working set" },
 	{ "duration", KEY_DURATION, "SECONDS", "all: the time for the check (10)" },
-	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: .svg, .pdf or .png" },
+	PMC_FIGURE_OPTIONS,
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
+	PMC_MARKUP_OPTIONS,
 	PMC_OPTION_OUTPUT,
 	{ 0 },
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* pmcctl compare: what changed between two measurements. */
+/* pmcctl compare: what changed from one measurement to each of the others. */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +18,8 @@ struct side {
 	int number; /* of the run that FILE#N picks; negative for none */
 	GPtrArray *records;
 	struct pmc_sample sample;
+	struct pmc_record labelled;
+	const struct pmc_record **list; /* of the sample, once that starts with @labelled */
 };
 
 static void parse_operand(struct side *side, const char *operand)
@@ -51,47 +53,103 @@ static int pick_runs(struct side *side, const GPtrArray *records, bool pool,
 	return 0;
 }
 
-static int load(struct side sides[2], const struct pmc_import_options *import, bool pool,
-		struct pmc_error *error)
+/* Standard input can be read only once, so a file that is named again is not. */
+static int read_side(struct side *sides, size_t i, const struct pmc_import_options *import,
+		     bool pool, struct pmc_error *error)
 {
-	/* Standard input can be read only once. */
-	bool same = !strcmp(sides[0].path, sides[1].path);
+	size_t first = 0;
 	int result = 0;
 
-	for (int i = 0; i < 2 && !result; i++) {
-		if (!i || !same)
-			result = pmc_import_file(sides[i].records, sides[i].path, import, error);
-		if (!result)
-			result = pick_runs(&sides[i], sides[same ? 0 : i].records, pool, error);
+	while (strcmp(sides[first].path, sides[i].path) != 0)
+		first++;
+	if (first == i)
+		result = pmc_import_file(sides[i].records, sides[i].path, import, error);
+	return result ?: pick_runs(&sides[i], sides[first].records, pool, error);
+}
+
+/* In a shallow copy, since another side may have the same record under another label. */
+static void label_side(struct side *side, const char *label)
+{
+	side->list = g_new(const struct pmc_record *, side->sample.n);
+	memcpy(side->list, side->sample.records, side->sample.n * sizeof(void *));
+	side->labelled = *side->list[0];
+	side->labelled.label = label;
+	side->list[0] = &side->labelled;
+	side->sample.records = side->list;
+}
+
+static int compare_sides(struct pmc_comparison *comparisons, const struct side *sides, size_t n,
+			 struct pmc_error *error)
+{
+	for (size_t i = 0; i < n; i++) {
+		int result =
+			pmc_compare(&comparisons[i], sides->sample, sides[i + 1].sample, error);
+		g_autofree char *cause = result ? g_strdup(error->cause) : NULL;
+
+		if (result && n > 1)
+			pmc_error_set(error, "%s: %s", sides[i + 1].path, cause);
+		if (result)
+			return result;
 	}
+	return 0;
+}
+
+static int write_comparisons(struct pmc_output *output, const struct pmc_output_options *options,
+			     const struct pmc_comparison *comparisons, size_t n,
+			     struct pmc_error *error)
+{
+	enum pmc_format format = options->render.format;
+	int result = pmc_comparison_render(output->file, comparisons, n, format, error);
+
+	if (format == PMC_FORMAT_CSV) {
+		struct pmc_sentences *warnings = pmc_comparison_warnings(comparisons, n);
+
+		pmc_for_each(const char, warning, warnings->lines)
+			pmc_warn("%s", warning);
+		pmc_sentences_free(warnings);
+	}
+	if (!result)
+		result = pmc_output_commit(output, error);
+	if (!result && options->figure.path)
+		result = pmc_plot_comparison(&options->figure, comparisons, n, error);
 	return result;
 }
 
-static int write_comparison(struct pmc_output *output, const struct pmc_output_options *options,
-			    const struct pmc_comparison *comparison, struct pmc_error *error)
+static int compare(char **operands, size_t n, const struct pmc_output_options *options,
+		   const struct pmc_import_options *import, bool pool)
 {
-	enum pmc_format format = options->render.format;
-	int result = pmc_comparison_render(output->file, comparison, format, error);
+	g_autofree struct pmc_comparison *comparisons = g_new0(struct pmc_comparison, n);
+	g_autofree struct side *sides = g_new0(struct side, n);
+	struct pmc_output output;
+	struct pmc_error error;
+	int status = PMC_EXIT_OK, result = pmc_output_open(&output, options->path, stdout, &error);
 
-	for (size_t i = 0; format == PMC_FORMAT_CSV && i < comparison->warnings->lines->len; i++)
-		pmc_warn("%s", (char *)comparison->warnings->lines->pdata[i]);
-	if (!result)
-		result = pmc_output_commit(output, error);
-	if (!result && options->plot)
-		result = pmc_plot_comparison(options->plot, comparison, error);
-	return result;
+	for (size_t i = 0; i < n; i++) {
+		parse_operand(&sides[i], operands[i]);
+		sides[i].sample.subtract_overhead = options->render.subtract_overhead;
+		result = result ?: read_side(sides, i, import, pool, &error);
+		if (!result && options->labels)
+			label_side(&sides[i], options->labels->pdata[i]);
+	}
+	result = result ?: compare_sides(comparisons, sides, n - 1, &error);
+	result = result ?: write_comparisons(&output, options, comparisons, n - 1, &error);
+	pmc_output_discard(&output);
+	for (size_t i = 0; i < n; i++) {
+		status = comparisons[i].invalid ? PMC_EXIT_INVALID : status;
+		pmc_comparison_free(&comparisons[i]);
+		g_ptr_array_unref(sides[i].records);
+		g_free(sides[i].list);
+		g_free(sides[i].path);
+	}
+	return result ? pmc_print_error(&error, PMC_EXIT_FAILED) : status;
 }
 
 static int run(int argc, char **argv)
 {
-	struct pmc_comparison comparison = { 0 };
 	struct pmc_output_options options = { 0 };
 	struct pmc_import_options import = { 0 };
-	struct pmc_output output;
-	struct side sides[2] = { 0 };
-	struct pmc_error error;
 	bool pool = false;
-	int key, status;
+	int key;
 
 	while ((key = pmc_next_option(argc, argv)) != -1) {
 		if (key == KEY_POOL)
@@ -99,29 +157,12 @@ static int run(int argc, char **argv)
 		else if (!pmc_import_option(&import, key))
 			pmc_output_option(&options, key);
 	}
-	if (argc - optind != 2)
-		pmc_usage_error("compare needs two files, BEFORE and AFTER");
-	status = pmc_refuse_plot(&options);
-	if (status)
-		return status;
-	for (int i = 0; i < 2; i++) {
-		parse_operand(&sides[i], argv[optind + i]);
-		sides[i].sample.subtract_overhead = options.render.subtract_overhead;
-	}
-	if (pmc_output_open(&output, options.path, stdout, &error) ||
-	    load(sides, &import, pool, &error) ||
-	    pmc_compare(&comparison, sides[0].sample, sides[1].sample, &error) ||
-	    write_comparison(&output, &options, &comparison, &error))
-		status = pmc_print_error(&error, PMC_EXIT_FAILED);
-	else
-		status = comparison.invalid ? PMC_EXIT_INVALID : PMC_EXIT_OK;
-	pmc_output_discard(&output);
-	pmc_comparison_free(&comparison);
-	for (int i = 0; i < 2; i++) {
-		g_ptr_array_unref(sides[i].records);
-		g_free(sides[i].path);
-	}
-	return status;
+	if (argc - optind < 2)
+		pmc_usage_error("compare needs two files, BEFORE and AFTER, or more");
+	pmc_output_options_settle(&options);
+	pmc_check_labels(&options, argc - optind);
+	return pmc_refuse_plot(&options) ?:
+		       compare(argv + optind, argc - optind, &options, &import, pool);
 }
 
 static const struct pmc_option options[] = {
@@ -129,8 +170,11 @@ static const struct pmc_option options[] = {
 	PMC_OPTION_SUBTRACT_OVERHEAD,
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
+	PMC_MARKUP_OPTIONS,
 	PMC_OPTION_OUTPUT,
-	PMC_OPTION_PLOT,
+	PMC_OPTION_LABEL,
+	PMC_FIGURE_OPTIONS,
+	PMC_OPTION_PLOT_REGIONS,
 	PMC_OPTION_DECIMAL_MARK,
 	PMC_OPTION_CPU_MODEL,
 	{ NULL },
@@ -139,12 +183,12 @@ static const struct pmc_option options[] = {
 const struct pmc_command pmc_command_compare = {
 	.name = "compare",
 	.summary = "show how each count and rate changed",
-	.usage = "[OPTIONS] BEFORE AFTER",
+	.usage = "[OPTIONS] BEFORE AFTER...",
 	.details =
 		"BEFORE and AFTER are any files that 'pmcctl report' reads; FILE#2 is the second\n"
 		"run in FILE. If both were measured with repeats (-r), each change comes with its\n"
 		"95% interval, and is 'no clear difference' when that includes 0.\n"
-		"Regions are compared by the call.\n",
+		"Regions are compared by the call. Each AFTER is compared with BEFORE.\n",
 	.example = "pmcctl compare before.json after.json\n"
 		   "pmcctl compare --plot change.pdf 'perf.txt#1' 'perf.txt#2'",
 	.options = options,

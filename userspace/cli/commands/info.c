@@ -24,12 +24,14 @@ static int run(int argc, char **argv)
 	return pmc_flush(stdout, &error) ? pmc_print_error(&error, PMC_EXIT_FAILED) : PMC_EXIT_OK;
 }
 
-static const struct pmc_option options[] = { PMC_OPTION_JSON, PMC_OPTION_CSV, { NULL } };
+static const struct pmc_option options[] = {
+	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_MARKUP_OPTIONS, { NULL }
+};
 
 const struct pmc_command pmc_command_info = {
 	.name = "info",
 	.summary = "describe this machine, the session, and what is in the way",
-	.usage = "[--json | --csv]",
+	.usage = "[--json | --csv | --markdown | --latex]",
 	.details = "Needs neither root nor the module, and changes nothing. Root sees more: the\n"
 		   "session, other users' perf events, and which keys the kernel trusts.\n",
 	.example = "pmcctl info\npmcctl info --json | jq .obstacles",

@@ -200,7 +200,7 @@ static void write_listing(const struct listing *listing, enum pmc_format format)
 
 	if (events)
 		pmc_write_events(stdout, listing->events, format);
-	if (!listing->metrics->len || (events && format != PMC_FORMAT_TABLE))
+	if (!listing->metrics->len || (events && !pmc_is_for_people(format)))
 		return;
 	if (events)
 		putchar('\n');
@@ -315,6 +315,7 @@ static const struct pmc_option options[] = {
 	{ "metrics", KEY_METRICS, NULL, "list only the vendor's metrics" },
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
+	PMC_MARKUP_OPTIONS,
 	{}
 };
 

@@ -78,7 +78,7 @@ static int read_session(struct reader *reader, struct pmc_error *error)
 static void warn_unwritten(const struct pmc_output_options *options)
 {
 	const char *const paths[] = { options->path, options->calls, options->folded,
-				      options->plot };
+				      options->figure.path };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
 		if (paths[i] && strcmp(paths[i], "-") != 0)

@@ -77,19 +77,29 @@ static void parse(struct wanted *wanted, struct pmc_import_options *import, int 
 	if (optind == argc)
 		pmc_usage_error("report needs a FILE, or - for standard input");
 	pmc_output_options_settle(&wanted->options);
+	pmc_check_labels(&wanted->options, argc - optind);
 	if (wanted->tree || wanted->histogram)
-		wanted->options.figure = wanted->tree ? PMC_FIGURE_FLAME : PMC_FIGURE_HISTOGRAM;
+		wanted->options.figure.kind =
+			wanted->tree ? PMC_FIGURE_FLAME : PMC_FIGURE_HISTOGRAM;
 }
 
-static int import_files(GPtrArray *records, char **paths, const struct pmc_import_options *import)
+static int import_files(GPtrArray *records, char **paths, const struct pmc_import_options *import,
+			const struct pmc_output_options *options)
 {
 	int status = PMC_EXIT_OK;
 	struct pmc_error error;
 
 	/* Every bad file is named, and none is quietly missing from a table. */
-	for (; *paths; paths++)
-		if (pmc_import_file(records, *paths, import, &error))
+	for (size_t i = 0; paths[i]; i++) {
+		guint first = records->len;
+
+		if (pmc_import_file(records, paths[i], import, &error))
 			status = pmc_print_error(&error, PMC_EXIT_FAILED);
+		else
+			pmc_label_input(options, i, paths[i],
+					(struct pmc_record **)records->pdata + first,
+					records->len - first);
+	}
 	return status;
 }
 
@@ -111,7 +121,7 @@ static int run(int argc, char **argv)
 	if (pmc_open_report(&output, options, stdout, &error))
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	status = pmc_side_files_open(&files, options);
-	status = status ?: import_files(records, argv + optind, &import);
+	status = status ?: import_files(records, argv + optind, &import, options);
 	status = status ?: check_records(&wanted, records);
 	status = status ?: write_report(&output, &files, options, records);
 	for (size_t i = 0; i < records->len && !status; i++)
@@ -125,7 +135,7 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
 	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
 	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
-	PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
+	PMC_OPTION_LABEL, PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
 
 const struct pmc_command pmc_command_report = {
 	.name = "report",

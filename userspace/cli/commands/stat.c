@@ -67,7 +67,7 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 	/* The paths that --folded needs do not take the figure from --histogram. */
 	if (stat->options.folded && m->details.flags & PMC_DETAIL_HISTOGRAM &&
 	    !(m->details.flags & PMC_DETAIL_TREE))
-		stat->options.figure = PMC_FIGURE_HISTOGRAM;
+		stat->options.figure.kind = PMC_FIGURE_HISTOGRAM;
 	if (optind < argc)
 		stat->workload.command = argv + optind;
 	else if (stat->user_name && !stat->dry_run)

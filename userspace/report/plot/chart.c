@@ -4,33 +4,62 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/common/text.h"
+#include "output/escape.h"
 #include "report/plot/chart.h"
 
 /* In pixels. */
 #define CHART_WIDTH 560
 #define BARS_WIDTH 440 /* without their names */
-#define AXIS_HEIGHT 68
-#define TITLE_HEIGHT 36
-#define NOTE_HEIGHT 22
-#define LINE_HEIGHT 20
+#define LEAST_PAIRED_WIDTH 780
+#define LINES_HEIGHT 240
+#define AXIS_HEIGHT 50
+#define LEGEND_SAMPLE 56 /* with the gaps around an entry */
+#define GAP 8
 
-#define PIXELS_PER_CHARACTER 8
+/* A height that the user gives may squeeze the charts' bodies to this share. */
+#define LEAST_STRETCH 0.8
+#define LEAST_LINES_STRETCH 0.4
+#define MOST_TITLE_LINES 3
 
-/* Okabe and Ito's colours, which the colour-blind can tell apart. */
-static const unsigned int colours[PMC_CHART_COLOURS] = { 0x0072b2, 0x56b4e9, 0x009e73, 0xe69f00,
-							 0xd55e00, 0x999999, 0xcc79a7, 0x000000 };
+#define EMULATED "Emulated: these counts come from a model, not from hardware."
 
-/* A few series skip the light blue; as L1, L2 and L3 they then match a chart of all sources. */
+struct caption {
+	GPtrArray *lines;
+	unsigned int colour;
+};
+
+struct layout {
+	const struct pmc_figure *figure;
+	size_t columns;
+	double width, height, stretch;
+	struct caption title, notes, emulated;
+};
+
+/* Their lightness is in even steps, so that they differ in grey and to the colour-blind too. */
+static const unsigned int colours[PMC_CHART_COLOURS] = { 0x0072b2, 0xeeaa33, 0x8f1d3f,
+							 0x3aa383, 0x2b1a4f, 0xcfe3f2 };
+
+size_t pmc_chart_style(const struct pmc_chart *chart, size_t series)
+{
+	return chart->series[series].style ? chart->series[series].style - 1 : series;
+}
+
+/* The last is too pale for a line or for hatching. */
 unsigned int pmc_chart_colour(const struct pmc_chart *chart, size_t series)
 {
-	static const size_t apart[] = { 0, 2, 3, 4 };
+	size_t style = pmc_chart_style(chart, series);
+	bool bars = chart->kind == PMC_CHART_BARS || chart->kind == PMC_CHART_STACKED;
 
-	if (chart->n_series == 2)
-		return colours[series ? 3 : 0];
-	if (chart->n_series <= PMC_COUNT_OF(apart))
-		return colours[apart[series]];
-	return colours[series % PMC_CHART_COLOURS];
+	return colours[bars && style < PMC_CHART_COLOURS ? style : style % (PMC_CHART_COLOURS - 1)];
+}
+
+void pmc_chart_put_line_style(FILE *script, const struct pmc_chart *chart, size_t series)
+{
+	static const char *const dashes[] = { "solid", "(7,3)", "(2,2)", "(7,3,2,3)" };
+	size_t style = pmc_chart_style(chart, series);
+
+	fprintf(script, " lw 1.8 dt %s lc rgb '#%06x'", dashes[style / 2 % G_N_ELEMENTS(dashes)],
+		pmc_chart_colour(chart, series));
 }
 
 double pmc_chart_margin(const struct pmc_chart_series *series, size_t i)
@@ -51,185 +80,319 @@ void pmc_chart_format(char *buffer, size_t size, const struct pmc_chart *chart, 
 			snprintf(buffer, size, "%s", nearly_all ? ">99.9%" : "<0.001%");
 		return;
 	}
-	for (; fabs(value) >= 999.5 && prefix + 1 < PMC_COUNT_OF(prefixes); prefix++)
+	for (; fabs(value) >= 999.5 && prefix + 1 < G_N_ELEMENTS(prefixes); prefix++)
 		value /= 1000;
 	snprintf(buffer, size, "%.3g%s", value, prefixes[prefix]);
 }
 
+double pmc_text_width(const char *text)
+{
+	g_autofree char *shown = pmc_terminal_text(text);
+	double characters = 0;
+
+	for (const char *at = shown; *at; at = g_utf8_next_char(at)) {
+		gunichar point = g_utf8_get_char(at);
+
+		if (g_unichar_iswide(point) || (point < 0x80 && strchr("%@MWmw", (int)point)))
+			characters += 1.7;
+		else if (point < 0x80 && strchr(" .,:;!'()/-fijlrt", (int)point))
+			characters += 0.62;
+		else
+			characters += g_unichar_isupper(point) ? 1.2 : 1.07;
+	}
+	return characters * PMC_CHARACTER_WIDTH;
+}
+
+size_t pmc_text_fitting(const char *text, double room)
+{
+	g_autofree char *shown = pmc_terminal_text(text);
+	double width = pmc_text_width(text), length = (double)g_utf8_strlen(shown, -1);
+
+	return (size_t)fmax(width <= room ? length : length * room / width - 1, 3);
+}
+
+/* Breaks @text between words. The last of @most lines takes all that remains. */
+static void wrap(struct caption *caption, const char *text, double room, guint most)
+{
+	g_auto(GStrv) words = g_strsplit(text ?: "", " ", -1);
+	g_autoptr(GString) line = g_string_new(NULL);
+	double taken = 0;
+
+	for (char **word = words; *word; word++) {
+		double width = pmc_text_width(*word) + pmc_text_width(" ");
+
+		if (line->len && **word && taken + width > room && caption->lines->len + 1 < most) {
+			g_ptr_array_add(caption->lines, g_strchomp(g_strdup(line->str)));
+			g_string_truncate(line, 0);
+			taken = 0;
+		}
+		g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
+		taken += width;
+	}
+	if (line->len)
+		g_ptr_array_add(caption->lines, g_strdup(line->str));
+}
+
+static double legend_room(const struct pmc_chart *chart)
+{
+	return fmin(chart->width - LEGEND_SAMPLE, PMC_CHART_NAME * PMC_CHARACTER_WIDTH);
+}
+
 static size_t legend_rows(const struct pmc_chart *chart)
 {
-	size_t named = 0, longest = 0, columns;
+	size_t named = 0, columns;
+	double widest = 0;
 
+	/* gnuplot makes every entry as wide as the longest, and goes by its characters. */
 	for (size_t s = 0; s < chart->n_series; s++) {
 		const char *name = chart->series[s].name;
 
 		named += name != NULL;
-		if (name && strnlen(name, PMC_CHART_NAME) > longest)
-			longest = strnlen(name, PMC_CHART_NAME);
+		if (name)
+			widest = fmax(widest, (double)pmc_text_fitting(name, legend_room(chart)) *
+						      (PMC_CHARACTER_WIDTH + 1.2));
 	}
-	columns = CHART_WIDTH / PIXELS_PER_CHARACTER / (longest + 9);
+	columns = (size_t)fmax(chart->width / (widest + LEGEND_SAMPLE), 1);
 	return (named + columns - 1) / columns;
 }
 
-static int width_of(const struct pmc_figure *figure)
+static bool has_bars(const struct pmc_chart *chart)
 {
-	size_t width = CHART_WIDTH;
+	return chart->kind == PMC_CHART_BARS || chart->kind == PMC_CHART_STACKED;
+}
+
+static double natural_width(const struct pmc_figure *figure)
+{
+	double width = CHART_WIDTH;
 
 	if (figure->wide)
 		return PMC_WIDE_FIGURE;
-	for (const struct pmc_chart *chart = figure->charts;
-	     chart < figure->charts + figure->n_charts; chart++) {
-		for (size_t i = 0; chart->kind != PMC_CHART_LINES && i < chart->n_points; i++) {
-			const char *name = chart->categories[i] ? chart->categories[i] : "";
-			size_t needed =
-				BARS_WIDTH + PIXELS_PER_CHARACTER * strnlen(name, PMC_CHART_NAME);
-
-			width = needed > width ? needed : width;
-		}
-	}
-	return (int)(figure->n_charts > 1 ? 2 * width : width + CHART_WIDTH / 2);
+	for (size_t i = 0; i < figure->n_charts; i++)
+		if (has_bars(&figure->charts[i]))
+			width = fmax(width, BARS_WIDTH + pmc_bar_names_width(&figure->charts[i]));
+	return round(figure->n_charts > 1 ? 2 * width : width + CHART_WIDTH / 4.0);
 }
 
-static int height_of(const struct pmc_chart *chart)
+/* Chart @i with its place in its row, which the last may have to itself. */
+static struct pmc_chart placed(const struct layout *layout, size_t i)
 {
-	size_t per_category = chart->kind == PMC_CHART_BARS ? 16 * chart->n_series + 14 : 30;
-	size_t body = chart->kind == PMC_CHART_LINES ? 260 : per_category * chart->n_points;
+	struct pmc_chart chart = layout->figure->charts[i];
+	bool alone = !(i % layout->columns) && i + 1 == layout->figure->n_charts;
 
-	body = chart->kind == PMC_CHART_OWN ? chart->height : MAX(body, 120);
-	return (int)(110 + body + LINE_HEIGHT * legend_rows(chart));
+	chart.figure_width = layout->width;
+	chart.width = alone ? layout->width : layout->width / (double)layout->columns;
+	chart.left = chart.width * (double)(i % layout->columns);
+	return chart;
 }
 
-void pmc_chart_put_setting(FILE *script, const char *setting, const char *text)
+/* From top to bottom; only the body stretches. */
+struct row {
+	double head, body, foot;
+};
+
+static struct row row_at(const struct layout *layout, size_t first)
+{
+	struct row row = { 0 };
+
+	for (size_t i = first; i < MIN(first + layout->columns, layout->figure->n_charts); i++) {
+		struct pmc_chart chart = placed(layout, i);
+		double lines = fmin(LINES_HEIGHT, chart.width * 0.45);
+
+		row.head = fmax(row.head, GAP + PMC_LINE_HEIGHT * ((chart.title ? 1.3 : 0) +
+								   !!chart.n_marks));
+		row.body = fmax(row.body, has_bars(&chart)     ? pmc_bars_height(&chart) :
+					  (double)chart.height ?:
+								 lines);
+		row.foot = fmax(row.foot,
+				AXIS_HEIGHT + PMC_LINE_HEIGHT * (double)legend_rows(&chart) + GAP);
+	}
+	return row;
+}
+
+static double caption_height(const struct caption *caption)
+{
+	return PMC_LINE_HEIGHT * caption->lines->len;
+}
+
+static double top_of_charts(const struct layout *layout)
+{
+	return layout->title.lines->len ? caption_height(&layout->title) + GAP : 0;
+}
+
+static int find_height(struct layout *layout, struct pmc_error *error)
+{
+	const struct pmc_figure *figure = layout->figure;
+	double fixed = top_of_charts(layout) + caption_height(&layout->notes) +
+		       caption_height(&layout->emulated) + GAP / 2.0;
+	double bodies = 0, least = LEAST_LINES_STRETCH;
+
+	for (size_t i = 0; i < figure->n_charts; i += layout->columns) {
+		struct row row = row_at(layout, i);
+
+		fixed += row.head + row.foot;
+		bodies += row.body;
+	}
+	for (size_t i = 0; i < figure->n_charts; i++)
+		if (figure->charts[i].kind != PMC_CHART_LINES)
+			least = LEAST_STRETCH;
+	layout->height = figure->options->height ?: round(fixed + bodies);
+	layout->stretch = (layout->height - fixed) / bodies;
+	if (layout->stretch >= least)
+		return 0;
+	pmc_error_set(error, "the figure needs a height of %.1fin to be legible",
+		      ceil(10 * (fixed + least * bodies) / PMC_PIXELS_PER_INCH) / 10);
+	pmc_error_fix(error, "give --size only a width, or draw less with --plot-metrics");
+	return -ERANGE;
+}
+
+static void lay_out(struct layout *layout)
+{
+	const struct pmc_figure *figure = layout->figure;
+	double room;
+
+	layout->width = figure->options->width ?: natural_width(figure);
+	layout->columns = figure->wide || layout->width < LEAST_PAIRED_WIDTH ? 1 : 2;
+	room = layout->width - GAP;
+	wrap(&layout->title, figure->options->title ?: figure->title, room,
+	     figure->options->title ? G_MAXUINT : MOST_TITLE_LINES);
+	wrap(&layout->notes, figure->note, room, G_MAXUINT);
+	for (guint i = 0; figure->notes && i < figure->notes->len; i++)
+		wrap(&layout->notes, figure->notes->pdata[i], room, G_MAXUINT);
+	wrap(&layout->emulated, figure->emulated ? EMULATED : NULL, room, G_MAXUINT);
+}
+
+void pmc_chart_put_setting(FILE *script, const struct pmc_chart *chart, const char *setting,
+			   const char *text)
 {
 	if (!text)
 		return;
 	fprintf(script, "set %s ", setting);
-	pmc_gnuplot_text(script, text, 64);
+	pmc_gnuplot_text(script, text, pmc_text_fitting(text, chart->width * 0.8));
 	fputc('\n', script);
 }
 
-void pmc_chart_put_legend(FILE *script, const struct pmc_chart_series *series)
+void pmc_chart_put_margins(FILE *script, const struct pmc_chart *chart, double left, double right)
 {
+	fprintf(script, "set lmargin at screen %g\nset rmargin at screen %g\n",
+		(chart->left + left) / chart->figure_width,
+		(chart->left + chart->width - right) / chart->figure_width);
+}
+
+void pmc_chart_put_legend(FILE *script, const struct pmc_chart *chart, size_t series)
+{
+	const char *name = chart->series[series].name;
+
 	fputs(" title ", script);
-	pmc_gnuplot_text(script, series->name, PMC_CHART_NAME);
+	pmc_gnuplot_text(script, name, pmc_text_fitting(name, legend_room(chart)));
 }
 
-static int row_height(const struct pmc_figure *figure, size_t first)
-{
-	int left = height_of(&figure->charts[first]);
-	bool paired = !figure->wide && first + 1 < figure->n_charts;
-	int right = paired ? height_of(&figure->charts[first + 1]) : 0;
-
-	return left > right ? left : right;
-}
-
-static guint more_notes(const struct pmc_figure *figure)
-{
-	return figure->notes ? figure->notes->len : 0;
-}
-
-static void put_note(FILE *script, const char *note, size_t most, guint lines_below, int height)
+/* @y is the top of the line, in pixels from that of the figure. */
+static void put_centred(FILE *script, const struct layout *layout, const char *text, double left,
+			double width, double y, unsigned int colour)
 {
 	fputs("set label ", script);
-	pmc_gnuplot_text(script, note, most + most / 8);
-	fprintf(script, " at screen 0.5, screen %g center textcolor rgb '#555555'\n",
-		NOTE_HEIGHT * (0.6 + lines_below) / height);
+	pmc_gnuplot_text(script, text, pmc_text_fitting(text, width - GAP));
+	fprintf(script, " at screen %g, screen %g center textcolor rgb '#%06x'\n",
+		(left + width / 2) / layout->width,
+		1 - (y + PMC_LINE_HEIGHT / 2.0) / layout->height, colour);
 }
 
-/* The title and the notes, drawn with the first chart. */
-static void put_captions(FILE *script, const struct pmc_figure *figure, int width, int height)
+static void put_caption(FILE *script, const struct layout *layout, const struct caption *caption,
+			double y)
 {
-	size_t most = (size_t)width / PIXELS_PER_CHARACTER;
-
-	fputs("set label ", script);
-	pmc_gnuplot_text(script, figure->title, most - 10);
-	fprintf(script, " at screen 0.5, screen %g center\n", 1 - TITLE_HEIGHT / 2.0 / height);
-	put_note(script, figure->note, most, figure->emulated + more_notes(figure), height);
-	for (guint i = 0; i < more_notes(figure); i++)
-		put_note(script, figure->notes->pdata[i], most,
-			 figure->emulated + more_notes(figure) - 1 - i, height);
-	if (figure->emulated)
-		fprintf(script,
-			"set label '%s' at screen 0.5, screen %g center textcolor rgb '#b03a00'\n",
-			"Emulated: these counts come from a model, not from hardware.",
-			NOTE_HEIGHT * 0.6 / height);
+	for (guint i = 0; i < caption->lines->len; i++)
+		put_centred(script, layout, caption->lines->pdata[i], 0, layout->width,
+			    y + PMC_LINE_HEIGHT * i, caption->colour);
 }
 
-/* gnuplot would centre it under the axes, and cut it off. @foot is in pixels from the bottom. */
-static void place_legend(FILE *script, const struct pmc_chart *chart, double x, int foot,
-			 int height)
+static void put_chart(FILE *script, const struct layout *layout, const struct pmc_chart *chart,
+		      struct row row, double top)
 {
+	double bottom = top + row.head + row.body * layout->stretch;
 	size_t rows = legend_rows(chart);
-	double top = foot + (double)rows * LINE_HEIGHT;
 
-	fprintf(script, "set bmargin at screen %g\n", (top + AXIS_HEIGHT) / height);
+	if (chart->title)
+		put_centred(script, layout, chart->title, chart->left, chart->width, top + GAP, 0);
+	fprintf(script, "set tmargin at screen %g\nset bmargin at screen %g\n",
+		1 - (top + row.head) / layout->height, 1 - bottom / layout->height);
+	/* gnuplot would centre the legend under the axes, and cut it off. */
 	if (rows)
-		fprintf(script, "set key at screen %g, screen %g center top maxrows %zu %s\n", x,
-			top / height, rows, "Left reverse samplen 1.2 width 1");
+		fprintf(script, "set key at screen %g, screen %g center top maxrows %zu %s\n",
+			(chart->left + chart->width / 2) / layout->width,
+			1 - (bottom + AXIS_HEIGHT) / layout->height, rows,
+			"Left reverse samplen 2");
 	else
 		fputs("unset key\n", script);
-}
-
-static void put_chart(FILE *script, const struct pmc_chart *chart)
-{
 	fputs("set border 3 lc rgb '#555555'\nset tics nomirror out scale 0.5,0\n"
 	      "set grid back lt 1 lc rgb '#e4e4e4'\nset grid noxtics noytics\n"
-	      "set style fill solid 1 noborder\nset rmargin 4\n",
+	      "set style fill solid 1 noborder\nset xtics offset 0,0.2\nset xlabel offset 0,0.6\n",
 	      script);
-	pmc_chart_put_setting(script, "title", chart->title);
 	if (chart->kind == PMC_CHART_OWN)
 		chart->put(script, chart);
 	else if (chart->kind == PMC_CHART_LINES)
 		pmc_chart_put_lines(script, chart);
 	else
 		pmc_chart_put_bars(script, chart);
+	fputs("reset\n", script);
 }
 
-static bool is_empty(const struct pmc_chart *chart)
+static void put_figure(FILE *script, const struct layout *layout)
 {
-	if (chart->kind == PMC_CHART_OWN)
-		return false;
-	return !chart->n_series || (chart->kind != PMC_CHART_LINES && !chart->n_points);
-}
+	double top = top_of_charts(layout);
+	double foot = layout->height - GAP / 2.0 - caption_height(&layout->emulated);
 
-int pmc_plot_figure(const char *path, const struct pmc_figure *figure, struct pmc_error *error)
-{
-	size_t columns = figure->wide ? 1 : 2;
-	int width = width_of(figure);
-	int top = figure->title ? TITLE_HEIGHT : 0, height = top, result = 0;
-	FILE *script;
-
-	for (size_t i = 0; i < figure->n_charts; i++)
-		if (is_empty(&figure->charts[i]))
-			result = -ENODATA;
-	if (result || !figure->n_charts)
-		return pmc_fail(error, -ENODATA, "there is nothing to plot");
-	for (size_t i = 0; i < figure->n_charts; i += columns)
-		height += row_height(figure, i);
-	height += NOTE_HEIGHT *
-			  ((figure->note != NULL) + (int)more_notes(figure) + figure->emulated) +
-		  4;
-	script = pmc_gnuplot_begin(path, width, height, &result, error);
-	if (!script)
-		return result;
 	fputs("set multiplot\n", script);
-	put_captions(script, figure, width, height);
-	for (size_t i = 0; i < figure->n_charts; i++) {
-		bool right = i % columns,
-		     alone = figure->wide || (!right && i + 1 == figure->n_charts);
-		int row = row_height(figure, i - right);
+	put_caption(script, layout, &layout->title, GAP / 2.0);
+	put_caption(script, layout, &layout->notes, foot - caption_height(&layout->notes));
+	put_caption(script, layout, &layout->emulated, foot);
+	for (size_t first = 0; first < layout->figure->n_charts; first += layout->columns) {
+		struct row row = row_at(layout, first);
 
-		top += right ? 0 : row;
-		fprintf(script, "set origin %g,%g\nset size %g,%g\n", right ? 0.5 : 0,
-			1 - (double)top / height, alone ? 1 : 0.5, (double)row / height);
-		place_legend(script, &figure->charts[i],
-			     alone ? 0.5 :
-			     right ? 0.75 :
-				     0.25,
-			     height - top, height);
-		put_chart(script, &figure->charts[i]);
-		fputs("reset\n", script);
+		for (size_t i = first; i < MIN(first + layout->columns, layout->figure->n_charts);
+		     i++) {
+			struct pmc_chart chart = placed(layout, i);
+
+			fprintf(script, "\n# Chart %zu\n", i + 1);
+			put_chart(script, layout, &chart, row, top);
+		}
+		top += row.head + row.body * layout->stretch + row.foot;
 	}
 	fputs("unset multiplot\n", script);
-	return pmc_gnuplot_finish(script, path, error);
+}
+
+static bool is_empty(const struct pmc_figure *figure)
+{
+	for (const struct pmc_chart *chart = figure->charts;
+	     chart < figure->charts + figure->n_charts; chart++)
+		if (chart->kind != PMC_CHART_OWN &&
+		    (!chart->n_series || (has_bars(chart) && !chart->n_points)))
+			return true;
+	return !figure->n_charts;
+}
+
+int pmc_plot_figure(const struct pmc_figure *figure, struct pmc_error *error)
+{
+	const struct pmc_figure_options *options = figure->options;
+	g_autoptr(GPtrArray) title = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) emulated = g_ptr_array_new_with_free_func(g_free);
+	struct layout layout = { figure, .title = { title }, .notes = { notes, 0x555555 },
+				 .emulated = { emulated, 0xb03a00 } };
+	int result = pmc_check_choices(options, error);
+	FILE *script;
+
+	if (result)
+		return result;
+	if (is_empty(figure))
+		return pmc_fail(error, -ENODATA, "there is nothing to plot");
+	lay_out(&layout);
+	result = find_height(&layout, error);
+	if (result)
+		return result;
+	script = pmc_gnuplot_begin(options->path, layout.width, layout.height, options->width > 0,
+				   &result, error);
+	if (!script)
+		return result;
+	put_figure(script, &layout);
+	return pmc_gnuplot_finish(script, options->path, error);
 }

@@ -2,12 +2,17 @@
 /* How an event's counts were spread over a region's calls: a histogram, and its tail beside it. */
 #include "analysis/pooled.h"
 #include "output/number.h"
-#include "report/plot/calls.h"
+#include "report/plot/kinds.h"
 #include "report/plot/chart.h"
 
 #define MOST_ROWS 8
 #define MOST_CURVES 6
-#define HEIGHT 190
+/* In pixels. */
+#define HEIGHT 170
+#define HISTOGRAM_MARGIN 36
+#define TAIL_MARGIN 100
+#define RIGHT_MARGIN 16
+#define TIC_DISTANCE 42
 
 static const struct {
 	const char *name;
@@ -61,12 +66,13 @@ static double calls_of(const struct pmc_pooled *curve)
 	return calls;
 }
 
-static void put_count_axis(FILE *script, const struct pmc_chart *chart)
+/* @left is the margin, and @room what the percentiles' labels need on the right, in pixels. */
+static void put_count_axis(FILE *script, const struct pmc_chart *chart, double left, double room)
 {
 	static const double steps[] = { 1, 1.5, 2, 3, 5, 7 };
 	const struct row *row = chart->data;
 	struct pmc_range x = { INFINITY, 0 };
-	double span, last = 0;
+	double graph = chart->width - left - RIGHT_MARGIN, span, last = 0;
 
 	for (const struct pmc_pooled *curve = row->curves; curve < row->curves + chart->n_series;
 	     curve++) {
@@ -77,11 +83,11 @@ static void put_count_axis(FILE *script, const struct pmc_chart *chart)
 			pmc_range_widen(&x, place((double)bin.high + 0.5));
 		}
 	}
-	/* The room on the right is for the percentiles' labels. */
 	span = fmax(x.high - x.low, 2);
 	x.low = fmax((x.low + x.high - span) / 2, -1) - span * 0.04;
-	x.high = x.low + span * 1.36;
-	pmc_chart_put_setting(script, "xlabel", row->axis);
+	x.high = x.low + span * 1.08 * graph / (graph - fmin(room, graph / 2));
+	pmc_chart_put_margins(script, chart, left, RIGHT_MARGIN);
+	pmc_chart_put_setting(script, chart, "xlabel", row->axis);
 	fprintf(script, "set xrange [%g:%g]\nset xtics ('0' 0", x.low, x.high);
 	for (int power = 0; power < 20; power++) {
 		for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
@@ -90,7 +96,7 @@ static void put_count_axis(FILE *script, const struct pmc_chart *chart)
 			char text[48];
 
 			if (count != floor(count) || (fine && span > 3) || (i && span > 7) ||
-			    place(count) - last < span / (span > 7 ? 8 : 12))
+			    place(count) - last < (x.high - x.low) * TIC_DISTANCE / graph)
 				continue;
 			last = place(count);
 			pmc_chart_format(text, sizeof(text), chart, count);
@@ -100,17 +106,15 @@ static void put_count_axis(FILE *script, const struct pmc_chart *chart)
 	fputs(")\nset grid xtics\n", script);
 }
 
-/* Each line is thinner than the one that it may cover. */
 static void put_curves(FILE *script, const struct pmc_chart *chart, const char *style)
 {
 	fputs("plot NaN notitle", script);
 	for (size_t s = 0; s < chart->n_series; s++) {
 		if (!((const struct row *)chart->data)->curves[s].bins)
 			continue;
-		fprintf(script, ", $d%zu using 1:2 with %s lw %g lc rgb '#%06x'", s, style,
-			1.4 + 1.6 * (double)(chart->n_series - 1 - s) / (double)chart->n_series,
-			pmc_chart_colour(chart, s));
-		pmc_chart_put_legend(script, &chart->series[s]);
+		fprintf(script, ", \\\n     $d%zu using 1:2 with %s", s, style);
+		pmc_chart_put_line_style(script, chart, s);
+		pmc_chart_put_legend(script, chart, s);
 	}
 	fputc('\n', script);
 }
@@ -136,18 +140,22 @@ static double put_bars(FILE *script, const struct pmc_pooled *curve, size_t s)
 	return tallest;
 }
 
-/* Each line is shorter than the one before, so that none crosses a label. */
-static void put_marks(FILE *script, const struct pmc_pooled *curve)
+/* Each line is shorter than the one before, so that none crosses a label. Returns the widest. */
+static double put_marks(FILE *script, const struct pmc_pooled *curve)
 {
+	double widest = 0;
+
 	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
 		uint64_t value = pmc_pooled_percentile(curve, marks[i].per_mille).value;
-		double x = place((double)value), y = 0.97 - 0.08 * (double)i;
+		double x = place((double)value), y = 0.95 - 0.1 * (double)i;
 
 		fprintf(script, "set arrow from %.9g, graph 0 to %.9g, graph %g %s\n", x, x, y,
 			"nohead dt 3 lc rgb '#333333' front");
 		fprintf(script, "set label '%s: %s' at %.9g, graph %g left offset 0.5,0 front\n",
 			marks[i].name, PMC_COUNT_TEXT(value), x, y);
+		widest = pmc_text_width("p99.9: ") + pmc_text_width(PMC_COUNT_TEXT(value));
 	}
+	return widest;
 }
 
 static void put_histogram(FILE *script, const struct pmc_chart *chart)
@@ -159,13 +167,10 @@ static void put_histogram(FILE *script, const struct pmc_chart *chart)
 	for (size_t s = 0; s < chart->n_series; s++)
 		if (row->curves[s].bins)
 			tallest = fmax(tallest, put_bars(script, &row->curves[s], s));
-	if (alone)
-		put_marks(script, row->curves);
-	put_count_axis(script, chart);
+	put_count_axis(script, chart, HISTOGRAM_MARGIN, alone ? put_marks(script, row->curves) : 0);
 	fprintf(script, "set yrange [0:%g]\nunset ytics\nset ylabel 'area: share of calls'\n",
-		tallest * (alone ? 1.5 : 1.05));
-	fprintf(script, "set lmargin 6\nset style fill transparent solid %g noborder\n",
-		alone ? 0.8 : 0.55);
+		tallest * (alone ? 1.7 : 1.05));
+	fprintf(script, "set style fill transparent solid %g noborder\n", alone ? 0.8 : 0.55);
 	/* The colours of more than two areas would mix into one. */
 	put_curves(script, chart, chart->n_series > 2 ? "lines" : "filledcurves y=0");
 }
@@ -206,11 +211,11 @@ static void put_tail(FILE *script, const struct pmc_chart *chart)
 	for (size_t s = 0; s < chart->n_series; s++)
 		if (row->curves[s].bins)
 			put_steps(script, chart, s, 0.5 / most);
-	put_count_axis(script, chart);
+	put_count_axis(script, chart, TAIL_MARGIN, 0);
 	fprintf(script, "set logscale y\nset yrange [%g:1.2]\nset ytics (", 0.5 / most);
 	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-		fprintf(script, "%s'%s: 1 in %u' %g", i ? ", " : "", marks[i].name,
-			1000 / (1000 - marks[i].per_mille), 1 - marks[i].per_mille / 1000.0);
+		fprintf(script, "%s'%s' %g", i ? ", " : "", marks[i].name,
+			1 - marks[i].per_mille / 1000.0);
 	for (int power = 4; power <= log10(most); power++) {
 		char text[48];
 
@@ -240,7 +245,8 @@ static bool has_bins(const struct pmc_sample *sample, size_t i, const struct sub
 	return bins;
 }
 
-static void find_subjects(GArray *subjects, const struct pmc_sample *sample, size_t r)
+static void find_subjects(GArray *subjects, const struct pmc_figure_options *options,
+			  const struct pmc_sample *sample, size_t r)
 {
 	pmc_for_each(const struct pmc_record_region, region, sample->records[r]->regions) {
 		pmc_for_each(const struct pmc_count, count, sample->records[r]->counts) {
@@ -249,7 +255,8 @@ static void find_subjects(GArray *subjects, const struct pmc_sample *sample, siz
 
 			while (first <= r && !has_bins(sample, first, &subject))
 				first++;
-			if (first != r)
+			if (first != r || !pmc_chosen(options->regions, region->name) ||
+			    !pmc_chosen(options->metrics, count->event))
 				continue;
 			subject.sum =
 				pmc_series_get(pmc_record_series(region, count), PMC_OVERALL).count;
@@ -267,15 +274,16 @@ static void name_subject(char *name, size_t size, const struct subject *subject)
 		 typed ? ", " : "", typed ? count->core_type : "");
 }
 
-static void fill_row(struct row *row, const struct pmc_sample *sample, size_t n,
-		     const struct subject *subject)
+static void fill_row(struct row *row, const struct pmc_figure_options *options,
+		     const struct pmc_sample *sample, size_t n, const struct subject *subject)
 {
 	name_subject(row->title, sizeof(row->title), subject);
 	snprintf(row->axis, sizeof(row->axis), "%s in one call (logarithmic)",
 		 strcmp(subject->count->event, "duration_time") ? "count" : "nanoseconds");
 	for (size_t s = 0; s < n; s++) {
 		struct pmc_sample one = { &sample->records[s], 1, sample->subtract_overhead };
-		const char *label = sample->n > 1 ? sample->records[s]->label : NULL;
+		const char *label =
+			sample->n > 1 ? pmc_figure_label(options, sample->records, n, s) : NULL;
 		struct pmc_pooled *curve = &row->curves[s];
 
 		*curve = pmc_pool_calls(&one, subject->region, subject->count);
@@ -307,8 +315,8 @@ static void note_left_out(struct pmc_figure *figure, const GArray *subjects)
 				subjects->len - MOST_ROWS, subjects->len, names->str);
 }
 
-int pmc_plot_distributions(const char *path, const struct pmc_sample *sample,
-			   struct pmc_figure *figure, struct pmc_error *error)
+int pmc_plot_distributions(const struct pmc_sample *sample, struct pmc_figure *figure,
+			   struct pmc_error *error)
 {
 	g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(struct subject));
 	g_autofree struct row *rows = g_new0(struct row, MOST_ROWS);
@@ -317,10 +325,11 @@ int pmc_plot_distributions(const char *path, const struct pmc_sample *sample,
 	int result;
 
 	for (size_t r = 0; r < n; r++)
-		find_subjects(subjects, sample, r);
+		find_subjects(subjects, figure->options, sample, r);
 	g_array_sort(subjects, compare_subjects);
 	for (guint i = 0; i < MIN(subjects->len, MOST_ROWS); i++) {
-		fill_row(&rows[i], sample, n, &g_array_index(subjects, struct subject, i));
+		fill_row(&rows[i], figure->options, sample, n,
+			 &g_array_index(subjects, struct subject, i));
 		for (int tail = 0; tail < 2; tail++)
 			charts[figure->n_charts++] = (struct pmc_chart){
 				.kind = PMC_CHART_OWN,
@@ -341,7 +350,7 @@ int pmc_plot_distributions(const char *path, const struct pmc_sample *sample,
 		pmc_figure_note(figure, "Left out: the last %zu of %zu records.", sample->n - n,
 				sample->n);
 	figure->charts = charts;
-	result = pmc_plot_figure(path, figure, error);
+	result = pmc_plot_figure(figure, error);
 	figure->charts = NULL;
 	for (size_t i = 0; i < MOST_ROWS; i++)
 		for (size_t s = 0; s < n; s++)

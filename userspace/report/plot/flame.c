@@ -3,17 +3,17 @@
 #include "output/escape.h"
 #include "output/number.h"
 #include "record/path.h"
-#include "report/plot/calls.h"
+#include "report/plot/kinds.h"
 #include "report/plot/chart.h"
 
 #define MOST_GRAPHS 4
 #define MOST_LEVELS 40
 #define LEAST_CHARACTERS 5
-#define GREY 0xbbbbbb
+#define GREY 0x666666
 
 /* In pixels. */
 #define LEVEL_HEIGHT 22
-#define GRAPH_WIDTH (PMC_WIDE_FIGURE - 80)
+#define MARGIN 20
 #define CHARACTER_WIDTH 8.2
 
 struct frame {
@@ -25,10 +25,11 @@ struct frame {
 };
 
 struct graph {
+	const GPtrArray *regions; /* the choice of them */
 	GPtrArray *frames; /* that are drawn */
 	struct frame ground; /* under the roots */
 	const char *problem; /* why there are none */
-	double total;
+	double total, pixels;
 	unsigned int levels;
 	char title[512], axis[128];
 };
@@ -45,7 +46,7 @@ static unsigned int colour_of(const struct pmc_path *path)
 static void put_name(FILE *script, const struct graph *graph, const struct frame *frame)
 {
 	double share = frame->width / graph->total;
-	size_t room = (size_t)fmax((share * GRAPH_WIDTH - 6) / CHARACTER_WIDTH, 0);
+	size_t room = (size_t)fmax((share * graph->pixels - 6) / CHARACTER_WIDTH, 0);
 	const char *name = frame->path->region.name;
 	g_autofree char *full = g_strdup_printf("%s %s", name, PMC_PERCENT_TEXT(share));
 	g_autofree char *shown = pmc_terminal_text(full);
@@ -66,7 +67,7 @@ static void put_name(FILE *script, const struct graph *graph, const struct frame
 static void put_box(FILE *script, const struct graph *graph, double left, double width,
 		    unsigned int level, unsigned int colour)
 {
-	double gap = fmin(graph->total / GRAPH_WIDTH, width / 3);
+	double gap = fmin(graph->total / graph->pixels, width / 3);
 
 	fprintf(script, "%g %g %u %u\n", 100 * left / graph->total,
 		100 * (left + width - gap) / graph->total, level, colour);
@@ -85,9 +86,7 @@ static void put_graph(FILE *script, const struct pmc_chart *chart)
 {
 	const struct graph *graph = chart->data;
 
-	fprintf(script, "set lmargin at screen %g\nset rmargin at screen %g\n",
-		0.5 - GRAPH_WIDTH / 2.0 / PMC_WIDE_FIGURE,
-		0.5 + GRAPH_WIDTH / 2.0 / PMC_WIDE_FIGURE);
+	pmc_chart_put_margins(script, chart, MARGIN, MARGIN);
 	fprintf(script, "set xrange [0:100]\nset yrange [0:%u]\nunset ytics\nset border 1\n",
 		MAX(graph->levels, 1));
 	if (graph->problem) {
@@ -105,7 +104,7 @@ static void put_graph(FILE *script, const struct pmc_chart *chart)
 	fputs("EOD\n", script);
 	pmc_for_each(const struct frame, frame, graph->frames)
 		put_name(script, graph, frame);
-	pmc_chart_put_setting(script, "xlabel", graph->axis);
+	pmc_chart_put_setting(script, chart, "xlabel", graph->axis);
 	fputs("set format x '%g%%'\n"
 	      "plot $frames using 1:3:1:2:($3 + 0.03):($3 + 0.97):4 with boxxyerror lc rgb variable\n",
 	      script);
@@ -153,10 +152,14 @@ static void measure_frames(struct graph *graph, const struct pmc_record *record,
 
 	pmc_for_each(struct pmc_path, path, record->paths) {
 		struct pmc_value value = value_of(path, count);
-		struct frame *frame = g_new0(struct frame, 1);
+		struct frame *parent = g_hash_table_lookup(by_path, path->parent), *frame;
 
+		/* A chosen region stands on the ground, with all that it called. */
+		if (!pmc_chosen(graph->regions, path->region.name) && !parent)
+			continue;
+		frame = g_new0(struct frame, 1);
 		frame->path = path;
-		frame->parent = g_hash_table_lookup(by_path, path->parent);
+		frame->parent = parent;
 		frame->level = frame->parent ? frame->parent->level + 1 : 0;
 		if (pmc_usable(value.status) && value.has_self)
 			frame->width = (double)(net ? pmc_net_self(&value) : value.self);
@@ -185,7 +188,7 @@ static size_t place_frames(struct graph *graph)
 	for (guint i = graph->frames->len; i--;) {
 		const struct frame *frame = graph->frames->pdata[i];
 
-		if (frame->level < MOST_LEVELS && frame->width * GRAPH_WIDTH >= graph->total) {
+		if (frame->level < MOST_LEVELS && frame->width * graph->pixels >= graph->total) {
 			graph->levels = MAX(graph->levels, frame->level + 1 + !!frame->hidden);
 			continue;
 		}
@@ -196,20 +199,28 @@ static size_t place_frames(struct graph *graph)
 	return dropped;
 }
 
-static size_t fill_graph(struct graph *graph, const struct pmc_sample *sample,
-			 const struct pmc_record *record, const struct pmc_count *count)
+static size_t fill_graph(struct graph *graph, const struct pmc_figure_options *options,
+			 const struct pmc_sample *sample, size_t r, const struct pmc_count *count)
 {
-	const char *label = sample->n > 1 ? record->label : NULL;
+	const struct pmc_record *record = sample->records[r];
+	const char *label =
+		sample->n > 1 ? pmc_figure_label(options, sample->records, sample->n, r) : NULL;
 	bool typed = count->core_type && !strstr(count->event, count->core_type);
 	bool net = sample->subtract_overhead;
 
 	snprintf(graph->title, sizeof(graph->title), "%.200s%s%.200s%s%.40s", label ?: "",
 		 label ? ": " : "", count->event, typed ? ", " : "", typed ? count->core_type : "");
+	graph->regions = options->regions;
+	graph->pixels = (options->width ?: PMC_WIDE_FIGURE) - 2 * MARGIN;
 	graph->frames = g_ptr_array_new_with_free_func(g_free);
 	graph->problem = check_paths(record, count, &net);
+	measure_frames(graph, record, count, net);
 	if (graph->problem)
 		return 0;
-	measure_frames(graph, record, count, net);
+	if (!graph->frames->len) {
+		graph->problem = "none of these regions";
+		return 0;
+	}
 	if (!graph->total) {
 		graph->problem =
 			net ? "every self count is 0, net of overhead" : "every self count is 0";
@@ -223,14 +234,17 @@ static size_t fill_graph(struct graph *graph, const struct pmc_sample *sample,
 	return place_frames(graph);
 }
 
-/* The first event, which a hybrid CPU counts once for each core type. */
-static bool is_drawn(const struct pmc_record *record, const struct pmc_count *count)
+/* The chosen events, or else the first, which a hybrid CPU counts once for each core type. */
+static bool is_drawn(const GPtrArray *choice, const struct pmc_record *record,
+		     const struct pmc_count *count)
 {
+	if (choice)
+		return pmc_chosen(choice, count->event);
 	return count ==
 	       pmc_record_find_count(record, pmc_record_count(record, 0)->event, count->core_type);
 }
 
-int pmc_plot_flames(const char *path, const struct pmc_sample *sample, struct pmc_figure *figure,
+int pmc_plot_flames(const struct pmc_sample *sample, struct pmc_figure *figure,
 		    struct pmc_error *error)
 {
 	struct graph graphs[MOST_GRAPHS] = { 0 };
@@ -242,15 +256,16 @@ int pmc_plot_flames(const char *path, const struct pmc_sample *sample, struct pm
 		pmc_for_each(const struct pmc_count, count, sample->records[r]->counts) {
 			struct graph *graph = &graphs[figure->n_charts];
 
-			if (!is_drawn(sample->records[r], count) || n++ >= MOST_GRAPHS)
+			if (!is_drawn(figure->options->metrics, sample->records[r], count) ||
+			    n++ >= MOST_GRAPHS)
 				continue;
-			dropped += fill_graph(graph, sample, sample->records[r], count);
+			dropped += fill_graph(graph, figure->options, sample, r, count);
 			charts[figure->n_charts++] = (struct pmc_chart){
 				.kind = PMC_CHART_OWN,
 				.title = graph->title,
 				.put = put_graph,
 				.data = graph,
-				.height = LEVEL_HEIGHT * MAX(graph->levels, 1) + 10,
+				.height = LEVEL_HEIGHT * MAX(graph->levels, 1),
 			};
 		}
 	}
@@ -265,7 +280,7 @@ int pmc_plot_flames(const char *path, const struct pmc_sample *sample, struct pm
 				n - MOST_GRAPHS, n);
 	figure->charts = charts;
 	figure->wide = true;
-	result = pmc_plot_figure(path, figure, error);
+	result = pmc_plot_figure(figure, error);
 	figure->charts = NULL;
 	for (size_t i = 0; i < figure->n_charts; i++)
 		g_ptr_array_unref(graphs[i].frames);

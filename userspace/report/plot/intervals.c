@@ -2,7 +2,7 @@
 /* Time series: each event's counts, and the miss rates, interval by interval. */
 #include <math.h>
 
-#include "report/plot/draft.h"
+#include "report/plot/panel.h"
 
 /* Counts this many times apart get a logarithmic axis. */
 #define WIDE_RANGE 300
@@ -11,7 +11,7 @@ struct curve {
 	double x[PMC_DRAFT_POINTS], y[PMC_DRAFT_POINTS];
 	size_t n, merged; /* each point is the mean of @merged intervals */
 	int pass;
-	bool estimated;
+	bool estimated, untrustworthy;
 };
 
 /* Time starts again with each run and pass, so only the event's first can be drawn. */
@@ -34,7 +34,7 @@ static void trace(const struct pmc_count *count, struct curve *curve)
 		total++;
 	curve->n = 0;
 	curve->merged = (total + PMC_DRAFT_POINTS - 1) / PMC_DRAFT_POINTS;
-	curve->estimated = false;
+	curve->estimated = curve->untrustworthy = false;
 	for (next = 0; curve->merged && next_interval(count, &next, &one);) {
 		curve->pass = one.pass;
 		curve->estimated |= one.status == PMC_ESTIMATED;
@@ -55,15 +55,20 @@ static void trace(const struct pmc_count *count, struct curve *curve)
 static void add_curve(struct pmc_draft *draft, const char *name, const char *core_type,
 		      const struct curve *curve)
 {
-	struct pmc_draft_chart *data = &draft->data[draft->n_charts - 1];
-	size_t s = draft->charts[draft->n_charts - 1].n_series;
-	char text[PMC_DRAFT_TEXT];
+	struct pmc_draft_chart *data = &draft->data[draft->n_charts];
+	size_t s = draft->charts[draft->n_charts].n_series;
+	struct pmc_estimate caveats = { .status = curve->estimated ? PMC_ESTIMATED : PMC_COUNTED,
+					.untrustworthy = curve->untrustworthy };
+	char signs[PMC_MARKS_SIZE] = "";
+	bool any = false;
 
-	snprintf(text, sizeof(text), "%.200s%s%.20s%s", name, core_type ? ", " : "",
-		 core_type ? core_type : "", curve->estimated ? " ~" : "");
-	if (!pmc_draft_series(draft, text))
+	for (size_t i = 0; i < curve->n; i++)
+		any |= isfinite(curve->y[i]);
+	if (!any || !pmc_draft_series(draft, ""))
 		return;
-	draft->estimated |= curve->estimated;
+	pmc_draft_mark(draft, &caveats, signs);
+	snprintf(data->names[s], sizeof(data->names[s]), "%.200s%s%.20s%s%s", name,
+		 core_type ? ", " : "", core_type ?: "", *signs ? " " : "", signs);
 	data->series[s].n_points = curve->n;
 	for (size_t i = 0; i < curve->n; i++) {
 		data->x[s][i] = curve->x[i];
@@ -78,8 +83,7 @@ static struct pmc_chart *begin(struct pmc_draft *draft, const char *what, const 
 
 	snprintf(title, sizeof(title), "%s over time%s%.200s", what, of ? ": " : "", of ? of : "");
 	chart = pmc_draft_chart(draft, PMC_CHART_LINES, title);
-	if (chart)
-		chart->x_label = "seconds";
+	chart->x_label = "seconds";
 	return chart;
 }
 
@@ -89,17 +93,15 @@ static void add_counts(struct pmc_draft *draft, const struct pmc_record *record,
 	double least = INFINITY, most = 0;
 	struct curve curve;
 
-	if (!chart)
-		return;
 	chart->y_label = "count in an interval";
-	for (size_t i = 0; i < record->counts->len; i++) {
-		trace(pmc_record_count(record, i), &curve);
-		if (!curve.n || !pmc_usable(pmc_count_total(pmc_record_count(record, i)).status))
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		trace(count, &curve);
+		if (!curve.n || !pmc_usable(pmc_count_total(count).status) ||
+		    !pmc_event_chosen(draft->options, count->event))
 			continue;
-		add_curve(draft, pmc_record_count(record, i)->event,
-			  pmc_record_count(record, i)->core_type, &curve);
+		add_curve(draft, count->event, count->core_type, &curve);
 		if (curve.merged > 1)
-			chart->y_label = "count in an interval, smoothed";
+			chart->y_label = "mean count in an interval";
 		for (size_t j = 0; j < curve.n; j++) {
 			least = fmin(least, curve.y[j]);
 			most = fmax(most, curve.y[j]);
@@ -107,7 +109,7 @@ static void add_counts(struct pmc_draft *draft, const struct pmc_record *record,
 	}
 	/* A logarithmic axis would hide a count of 0. */
 	chart->y_log = least > 0 && most > WIDE_RANGE * least;
-	pmc_draft_drop_empty(draft);
+	pmc_draft_end_chart(draft);
 }
 
 /* Turns @misses into the miss rate, if the hits were counted over the same intervals. */
@@ -135,22 +137,20 @@ static void add_rates(struct pmc_draft *draft, const struct pmc_record *record,
 	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
 		const struct pmc_count *hit = pmc_group_count(record, group, level->hit);
 		const struct pmc_count *miss = pmc_group_count(record, group, level->miss);
-		bool untrustworthy = analysis->metrics[level->rate].untrustworthy;
 		char name[32];
 
 		if (!hit || !miss)
 			continue;
 		trace(hit, &hits);
 		trace(miss, &misses);
-		if (!divide(&misses, &hits))
+		if (!divide(&misses, &hits) || !pmc_metric_chosen(draft->options, level->rate))
 			continue;
-		snprintf(name, sizeof(name), "%s%s%s", level->name,
+		snprintf(name, sizeof(name), "%s%s", level->name,
 			 group.mode == PMC_MODE_KERNEL ? " kernel" :
 			 group.mode == PMC_MODE_USER   ? " user" :
-							 "",
-			 untrustworthy ? " !" : "");
+							 "");
+		misses.untrustworthy = analysis->metrics[level->rate].untrustworthy;
 		add_curve(draft, name, group.core_type, &misses);
-		draft->untrustworthy |= untrustworthy;
 	}
 }
 
@@ -166,11 +166,9 @@ void pmc_draft_intervals(struct pmc_draft *draft, const struct pmc_record *recor
 		return;
 	add_counts(draft, record, of);
 	chart = begin(draft, "Miss rates", of);
-	if (!chart)
-		return;
 	chart->y_label = "misses / (hits + misses)";
 	chart->y_percent = true;
 	for (size_t i = 0; i < n_groups; i++)
 		add_rates(draft, record, groups[i]);
-	pmc_draft_drop_empty(draft);
+	pmc_draft_end_chart(draft);
 }

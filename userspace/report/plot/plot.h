@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Figures, drawn by gnuplot. A path's ending (.svg, .pdf or .png) chooses the format, %h in it is
- * the host name, and an earlier file is replaced only by a complete figure. Any text is safe.
+ * Figures, drawn by gnuplot. A path's ending chooses the format, %h in it is the host name,
+ * and an earlier file is replaced only by a complete figure. Any text is safe.
  */
 #ifndef PMC_REPORT_PLOT_PLOT_H
 #define PMC_REPORT_PLOT_PLOT_H
 
-#include "output/gnuplot.h"
-#include "record/record.h"
+#include "report/plot/options.h"
 
-enum pmc_figure_kind {
-	PMC_FIGURE_ANY, /* a flame graph if there are paths; else histograms; else rates or counts */
-	PMC_FIGURE_HISTOGRAM,
-	PMC_FIGURE_FLAME,
-};
-
-/* -ENODATA if the @n records lack what @kind needs. */
-int pmc_plot(const char *path, enum pmc_figure_kind kind, const struct pmc_record *const *records,
+/* -ENODATA if the @n records lack what @options ask for. */
+int pmc_plot(const struct pmc_figure_options *options, const struct pmc_record *const *records,
 	     size_t n, bool subtract_overhead, struct pmc_error *error);
 
 struct pmc_comparison;
-int pmc_plot_comparison(const char *path, const struct pmc_comparison *comparison,
+/* The @n comparisons have the same earlier sample. */
+int pmc_plot_comparison(const struct pmc_figure_options *options,
+			const struct pmc_comparison *comparisons, size_t n,
 			struct pmc_error *error);
+
+#define PMC_CHART_COLOURS 6
+#define PMC_MARKS_SIZE 8
+/* Stands in the place of a bar. */
+#define PMC_NO_VALUE "\u2013"
 
 enum pmc_chart_kind {
 	PMC_CHART_BARS, /* for each category, a bar of each series */
@@ -36,6 +36,8 @@ struct pmc_chart_series {
 	const double *margin; /* error bars of y +- margin; NULL or NAN for none */
 	const double *x; /* lines only: this series' own x values; NULL for the chart's */
 	size_t n_points; /* goes with @x */
+	char (*marks)[PMC_MARKS_SIZE]; /* bars: what follows each value; or NULL */
+	size_t style; /* its colour and pattern, from 1; with 0, its position decides */
 };
 
 /* A labelled vertical line in a line chart, such as a cache's size. */
@@ -64,18 +66,21 @@ struct pmc_chart {
 	void (*put)(FILE *script, const struct pmc_chart *chart);
 	const void *data;
 	size_t height; /* in pixels, without the title, the axis and the legend */
+
+	double left, width, figure_width; /* in pixels; set when it is drawn */
 };
 
 struct pmc_figure {
-	const char *title;
-	const char *note; /* in small print at the foot */
+	const struct pmc_figure_options *options;
+	const char *title; /* unless those have one */
+	const char *note; /* at the foot */
 	bool emulated; /* the figure then says so */
-	const struct pmc_chart *charts; /* two to a row */
+	const struct pmc_chart *charts; /* two to a row, where there is room */
 	size_t n_charts;
 	bool wide; /* one chart to a row */
 	GPtrArray *notes; /* more lines at the foot; or NULL */
 };
 
-int pmc_plot_figure(const char *path, const struct pmc_figure *figure, struct pmc_error *error);
+int pmc_plot_figure(const struct pmc_figure *figure, struct pmc_error *error);
 
 #endif

@@ -188,7 +188,7 @@ static void write_shares(const struct view *view)
 							   { "value", ">of all" },
 							   { "margin", "<" },
 							   { "remarks", "<" },
-							   { "bar", "<" },
+							   { "bar", "#" },
 							   {} };
 	const struct pmc_term *loads = &view->analysis->terms[PMC_ROLE_ALL_LOADS];
 	const struct pmc_metric *metrics = view->analysis->metrics;

@@ -130,7 +130,7 @@ static void draw(const struct pmc_region_list *list, const struct pmc_count *cou
 	const struct pmc_page *page = list->page;
 	static const struct pmc_table_column columns[] = {
 		{ "low", ">from" },    { "high", ">to" }, { "calls", ">calls" },
-		{ "share", ">share" }, { "bar", "<" },	  {}
+		{ "share", ">share" }, { "bar", "#" },	  {}
 	};
 	struct pmc_table *table = pmc_table_open(page->out, columns, NULL);
 	g_autoptr(GArray) bars = merge(spread->bins, 0);

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Which metrics a figure draws, and which of them share a chart. */
+#include "report/plot/panel.h"
+
+static const struct pmc_panel shared[] = {
+	{ "rates", "Miss rates", "misses / (hits + misses)", PMC_L1_MISS_RATE, PMC_L3_MISS_RATE },
+	{ NULL, "MPKI", "misses per 1,000 instructions", PMC_L1_MPKI, PMC_L3_MPKI },
+	{ "served", "Where loads were served", "share of all loads", PMC_SERVED_L1,
+	  PMC_SERVED_UNCLASSIFIED },
+};
+
+struct pmc_panel pmc_panel_of(enum pmc_metric_id id)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+		if (id >= shared[i].first && id <= shared[i].last)
+			return shared[i];
+	return (struct pmc_panel){ NULL, pmc_formula(id)->title, pmc_formula(id)->meaning, id, id };
+}
+
+struct pmc_chart *pmc_panel_chart(struct pmc_draft *draft, const struct pmc_panel *panel,
+				  enum pmc_chart_kind kind)
+{
+	struct pmc_chart *chart = pmc_draft_chart(draft, kind, panel->title);
+
+	chart->y_label = panel->axis;
+	chart->y_percent = pmc_metric_is_fraction(panel->first);
+	return chart;
+}
+
+const char *pmc_panel_member(enum pmc_metric_id id)
+{
+	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++)
+		if (id == level->rate || id == level->mpki)
+			return level->name;
+	return pmc_panel_of(id).first == PMC_SERVED_L1 ? pmc_formula(id)->meaning :
+							 pmc_formula(id)->title;
+}
+
+bool pmc_metric_is_named(const struct pmc_figure_options *options, enum pmc_metric_id id)
+{
+	const char *word = pmc_panel_of(id).word;
+
+	return pmc_choice_has(options->metrics, pmc_formula(id)->key) ||
+	       (word && pmc_choice_has(options->metrics, word));
+}
+
+/* Both are asked, since each may have a pattern of its own. */
+static bool either_chosen(const GPtrArray *choice, const char *name, const char *word)
+{
+	bool by_word = word && pmc_chosen(choice, word);
+
+	return pmc_chosen(choice, name) || by_word;
+}
+
+bool pmc_metric_chosen(const struct pmc_figure_options *options, enum pmc_metric_id id)
+{
+	const char *word = pmc_panel_of(id).word;
+
+	if (!options->metrics)
+		return word || id > PMC_LLC_STORE_MISS_RATE;
+	return either_chosen(options->metrics, pmc_formula(id)->key, word);
+}
+
+bool pmc_event_chosen(const struct pmc_figure_options *options, const char *event)
+{
+	return either_chosen(options->metrics, event, PMC_ALL_COUNTS);
+}
