@@ -7,7 +7,7 @@
 #define STACK_HEIGHT 22
 #define BETWEEN 9
 #define LEAST_GRAPH 250
-#define MARGIN 18
+#define MARGIN 21
 #define TIC_DISTANCE 58
 
 /* A category is one unit high. These are in such units, from its middle. */

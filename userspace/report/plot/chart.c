@@ -19,9 +19,10 @@
 /* A height that the user gives may squeeze the charts' bodies to this share. */
 #define LEAST_STRETCH 0.8
 #define LEAST_LINES_STRETCH 0.4
+#define MOST_GROWTH 2 /* of a body, to match its neighbour's */
 #define MOST_TITLE_LINES 3
 
-#define EMULATED "Emulated: these counts come from a model, not from hardware."
+#define EMULATED "Emulated counts: from a model, not hardware."
 
 struct caption {
 	GPtrArray *lines;
@@ -190,19 +191,23 @@ struct row {
 	double head, body, foot;
 };
 
+static double body_of(const struct pmc_chart *chart)
+{
+	if (has_bars(chart))
+		return pmc_bars_height(chart);
+	return chart->height ? (double)chart->height : fmin(LINES_HEIGHT, chart->width * 0.45);
+}
+
 static struct row row_at(const struct layout *layout, size_t first)
 {
 	struct row row = { 0 };
 
 	for (size_t i = first; i < MIN(first + layout->columns, layout->figure->n_charts); i++) {
 		struct pmc_chart chart = placed(layout, i);
-		double lines = fmin(LINES_HEIGHT, chart.width * 0.45);
 
 		row.head = fmax(row.head, GAP + PMC_LINE_HEIGHT * ((chart.title ? 1.3 : 0) +
 								   !!chart.n_marks));
-		row.body = fmax(row.body, has_bars(&chart)     ? pmc_bars_height(&chart) :
-					  (double)chart.height ?:
-								 lines);
+		row.body = fmax(row.body, body_of(&chart));
 		row.foot = fmax(row.foot,
 				AXIS_HEIGHT + PMC_LINE_HEIGHT * (double)legend_rows(&chart) + GAP);
 	}
@@ -308,7 +313,7 @@ static void put_caption(FILE *script, const struct layout *layout, const struct 
 static void put_chart(FILE *script, const struct layout *layout, const struct pmc_chart *chart,
 		      struct row row, double top)
 {
-	double bottom = top + row.head + row.body * layout->stretch;
+	double bottom = top + row.head + fmin(row.body, MOST_GROWTH * body_of(chart)) * layout->stretch;
 	size_t rows = legend_rows(chart);
 
 	if (chart->title)

@@ -12,7 +12,7 @@
 #define HISTOGRAM_MARGIN 36
 #define TAIL_MARGIN 100
 #define RIGHT_MARGIN 16
-#define TIC_DISTANCE 42
+#define TIC_DISTANCE 36
 
 static const struct {
 	const char *name;
@@ -72,7 +72,7 @@ static void put_count_axis(FILE *script, const struct pmc_chart *chart, double l
 	static const double steps[] = { 1, 1.5, 2, 3, 5, 7 };
 	const struct row *row = chart->data;
 	struct pmc_range x = { INFINITY, 0 };
-	double graph = chart->width - left - RIGHT_MARGIN, span, last = 0;
+	double graph = chart->width - left - RIGHT_MARGIN, span, octave, last = 0;
 
 	for (const struct pmc_pooled *curve = row->curves; curve < row->curves + chart->n_series;
 	     curve++) {
@@ -86,6 +86,7 @@ static void put_count_axis(FILE *script, const struct pmc_chart *chart, double l
 	span = fmax(x.high - x.low, 2);
 	x.low = fmax((x.low + x.high - span) / 2, -1) - span * 0.04;
 	x.high = x.low + span * 1.08 * graph / (graph - fmin(room, graph / 2));
+	octave = graph / (x.high - x.low);
 	pmc_chart_put_margins(script, chart, left, RIGHT_MARGIN);
 	pmc_chart_put_setting(script, chart, "xlabel", row->axis);
 	fprintf(script, "set xrange [%g:%g]\nset xtics ('0' 0", x.low, x.high);
@@ -95,8 +96,9 @@ static void put_count_axis(FILE *script, const struct pmc_chart *chart, double l
 			bool fine = steps[i] != 1 && steps[i] != 2 && steps[i] != 5;
 			char text[48];
 
-			if (count != floor(count) || (fine && span > 3) || (i && span > 7) ||
-			    place(count) - last < (x.high - x.low) * TIC_DISTANCE / graph)
+			if (count != floor(count) || (fine && octave < 2.2 * TIC_DISTANCE) ||
+			    (i && octave < TIC_DISTANCE) ||
+			    (place(count) - last) * octave < TIC_DISTANCE * 0.8)
 				continue;
 			last = place(count);
 			pmc_chart_format(text, sizeof(text), chart, count);

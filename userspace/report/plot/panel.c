@@ -9,11 +9,37 @@ static const struct pmc_panel shared[] = {
 	  PMC_SERVED_UNCLASSIFIED },
 };
 
+/* It comes from -M or --metric. */
+static bool is_added(size_t id)
+{
+	return id > PMC_LLC_STORE_MISS_RATE && id < pmc_metric_count();
+}
+
+static bool is_added_share(size_t id)
+{
+	return is_added(id) && pmc_metric_is_fraction(id);
+}
+
+/* Shares that follow each other, as those of a group do, have one axis while the colours last. */
+static struct pmc_panel shares_around(enum pmc_metric_id id)
+{
+	struct pmc_panel panel = { NULL, "Metrics", NULL, id, id };
+
+	while (is_added_share(panel.first - 1))
+		panel.first--;
+	panel.first = id - (id - panel.first) % PMC_CHART_COLOURS;
+	while (is_added_share(panel.last + 1) && panel.last + 1 < panel.first + PMC_CHART_COLOURS)
+		panel.last++;
+	return panel;
+}
+
 struct pmc_panel pmc_panel_of(enum pmc_metric_id id)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
 		if (id >= shared[i].first && id <= shared[i].last)
 			return shared[i];
+	if (is_added_share(id) && shares_around(id).first != shares_around(id).last)
+		return shares_around(id);
 	return (struct pmc_panel){ NULL, pmc_formula(id)->title, pmc_formula(id)->meaning, id, id };
 }
 
@@ -57,7 +83,7 @@ bool pmc_metric_chosen(const struct pmc_figure_options *options, enum pmc_metric
 	const char *word = pmc_panel_of(id).word;
 
 	if (!options->metrics)
-		return word || id > PMC_LLC_STORE_MISS_RATE;
+		return word || is_added(id);
 	return either_chosen(options->metrics, pmc_formula(id)->key, word);
 }
 
