@@ -50,13 +50,13 @@ or emulated says so in every format.
 	A host, rank or file in front of the lines labels their records. A _file_
 	of - is standard input.
 
-*compare* _before_ _after_
-	Show how each count and rate changed. _file_#2 is the second run in a file.
-	Regions are compared by the call.
+*compare* _before_ _after_...
+	Show how each count and rate changed from _before_ to each _after_. _file_#2 is
+	the second run in a file. Regions are compared by the call.
 
 *list* [_pattern_ | _event_]...
-	Show events with their encodings, counters, errata and descriptions, and the
-	vendor's metrics. A pattern is sought in names and descriptions.
+	Show events with their encodings, counters, errata and descriptions, and
+	metrics. A pattern is sought in names and descriptions.
 
 *info*
 	Describe the machine and the session, and give a fix for each thing that is
@@ -99,6 +99,15 @@ An option of *perf-stat*(1) that is not here is refused, with what to use.
 *-e*, *--event* _events_
 	A list with commas. Events in braces share a pass, and @_file_ reads events
 	from a file.
+
+*-M*, *--metrics* _names_, *--topdown*
+	Count and work out these metrics and groups: *cache*, *branch*, *tlb*,
+	*topdown*, or any of *pmcctl list --metrics*. *--topdown* is *-M topdown*.
+	*report* applies them to the counts of its files.
+
+*--metric* _name_=_formula_
+	The same for a formula of your own, in perf's language, as in
+	'cpi=cycles / instructions'. A hyphen in an event's name needs a backslash.
 
 *--all-user*, *--all-kernel*
 	Count every event in that mode only.
@@ -203,6 +212,9 @@ output is left alone. Otherwise it goes to standard output.
 *--csv*
 	Write CSV, with a header.
 
+*--markdown*, *--latex*
+	Write the report's tables in that language, and its other lines as paragraphs.
+
 *-x*, *--field-separator* _separator_
 	Write the columns of *perf stat -x*.
 
@@ -249,7 +261,20 @@ output is left alone. Otherwise it goes to standard output.
 *--plot* _file_
 	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png: a flame graph if
 	there are calling paths, or else distributions if there are histograms, or
-	else rates or counts.
+	else rates or counts. A _file_ that ends in .gp gets the script with its
+	data, and needs no gnuplot.
+
+*--title* _text_
+	The figure's title; none if _text_ is empty.
+
+*--size* _size_
+	The figure's size on paper, with type of 8 points: *column* (3.33in wide),
+	*page* (7in), or a width and perhaps a height in in, cm, mm or pt, as in 7x3in.
+
+*--plot-metrics* _names_, *--plot-regions* _regions_
+	Draw only these metrics or events, and only these regions. Each is a list with
+	commas, and may have \* and ?. *rates* stands for the miss rates, *served* for
+	where loads were served, and *counts* for every event.
 
 ## For one command
 
@@ -257,12 +282,16 @@ output is left alone. Otherwise it goes to standard output.
 	For *report* and *compare*: whether the input has a decimal point or comma,
 	where its numbers leave that open.
 
+*--label* _text_
+	For *report* and *compare*: name an input. Give one for each, in their order.
+
 *--pool*
 	For *compare*: take the runs in each file as repeats of one measurement.
 
 *--cpu* _model_, *--models*
 	For *list*: answer for another core; list the cores that are known. For
-	*report* and *compare*, *--cpu* names the core on which raw codes were counted.
+	*report* and *compare*, *--cpu* names the core that was counted, for raw codes
+	and metrics.
 
 *--metrics*
 	For *list*: only metrics. A pattern may also be the name of a group.

@@ -15,7 +15,7 @@ enum {
 #define PMC_OPTION_DECIMAL_MARK \
 	{ "decimal-mark", PMC_KEY_DECIMAL_MARK, "MARK", "'.' or ',', for numbers like 1.234" }
 #define PMC_OPTION_CPU_MODEL \
-	{ "cpu", PMC_KEY_CPU_MODEL, "MODEL", "the core on which raw codes were counted" }
+	{ "cpu", PMC_KEY_CPU_MODEL, "MODEL", "where it was counted, for raw codes and metrics" }
 /* clang-format on */
 
 /* Returns whether @key was one of them. Exits on wrong usage. */

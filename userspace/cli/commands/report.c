@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl report: the analysis of saved records and of other tools' output. */
 #include "cli/import_options.h"
+#include "cli/metric_options.h"
 #include "cli/side_files.h"
 #include "record/histogram.h"
 #include "report/calls.h"
@@ -12,6 +13,7 @@ enum {
 
 struct wanted {
 	struct pmc_output_options options;
+	struct pmc_metric_request metrics;
 	bool histogram, tree;
 };
 
@@ -71,7 +73,8 @@ static void parse(struct wanted *wanted, struct pmc_import_options *import, int 
 			wanted->histogram = true;
 		else if (key == KEY_TREE)
 			wanted->tree = true;
-		else if (!pmc_import_option(import, key))
+		else if (!pmc_import_option(import, key) &&
+			 !pmc_metric_option(&wanted->metrics, key))
 			pmc_output_option(&wanted->options, key);
 	}
 	if (optind == argc)
@@ -122,11 +125,13 @@ static int run(int argc, char **argv)
 		return pmc_print_error(&error, PMC_EXIT_FAILED);
 	status = pmc_side_files_open(&files, options);
 	status = status ?: import_files(records, argv + optind, &import, options);
+	status = status ?: pmc_apply_metrics(&wanted.metrics, records, import.machine);
 	status = status ?: check_records(&wanted, records);
 	status = status ?: write_report(&output, &files, options, records);
 	for (size_t i = 0; i < records->len && !status; i++)
 		if (pmc_record_has_invalid(records->pdata[i]))
 			status = PMC_EXIT_INVALID;
+	pmc_request_clear(&wanted.metrics);
 	pmc_side_files_discard(&files);
 	pmc_output_discard(&output);
 	return status;
@@ -135,7 +140,7 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
 	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
 	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
-	PMC_OPTION_LABEL, PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
+	PMC_METRIC_OPTIONS, PMC_OPTION_LABEL, PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
 
 const struct pmc_command pmc_command_report = {
 	.name = "report",

@@ -12,7 +12,7 @@ static const struct pmc_panel shared[] = {
 /* It comes from -M or --metric. */
 static bool is_added(size_t id)
 {
-	return id > PMC_LLC_STORE_MISS_RATE && id < pmc_metric_count();
+	return id >= PMC_STANDARD_METRICS && id < pmc_metric_count();
 }
 
 static bool is_added_share(size_t id)

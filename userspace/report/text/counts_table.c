@@ -75,6 +75,36 @@ static void write_head(struct pmc_page *page, bool first_record)
 	write_conditions(page);
 }
 
+static void finish_metric_interval(FILE *out, const struct pmc_row *row)
+{
+	const struct pmc_record_region *region = row->scope->region;
+	char text[PMC_NUMBER_SIZE], remarks[PMC_ROW_REMARKS_SIZE];
+	const char *unit = pmc_formula(row->asked->id)->unit;
+	const char *const words[] = { row->count->event, row->count->core_type, unit,
+				      row->count->note, pmc_metric_row_remarks(remarks, row) };
+	bool net = row->scope->subtract_overhead && !row->rate.unsubtracted;
+	enum pmc_status status = row->rate.status;
+
+	fprintf(out, "  %15s",
+		pmc_usable(status)    ? pmc_format_metric(text, row->asked->id, row->rate.value) :
+		status == PMC_INVALID ? "invalid" :
+					"no value");
+	if (region) {
+		g_autofree char *place =
+			g_strdup_printf("  region %s (%s)%s:", region->name, region->source,
+					net ? ", overhead subtracted" : "");
+
+		pmc_put_text(out, place);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+		if (words[i] && *words[i]) {
+			fputs(region && !i ? " " : "  ", out);
+			pmc_put_text(out, words[i]);
+		}
+	}
+	fputc('\n', out);
+}
+
 /* Intervals are written as they come, so their columns cannot wait for the widest cell. */
 static void write_interval(struct pmc_page *page, const struct pmc_row *row,
 			   struct pmc_table *table)
@@ -91,6 +121,10 @@ static void write_interval(struct pmc_page *page, const struct pmc_row *row,
 	if (row->scope->part.kind)
 		fprintf(out, "  %s %-3d", pmc_parts[row->scope->part.kind].word,
 			row->scope->part.id);
+	if (row->asked) {
+		finish_metric_interval(out, row);
+		return;
+	}
 	if (pmc_usable(status))
 		fprintf(out, "  %15s  ", PMC_COUNT_TEXT(row->value.count));
 	else
@@ -309,6 +343,7 @@ static void write_cache_reports_of_parts(struct pmc_page *page, const struct pmc
 		if (!pmc_write_cache_report(page, &scope))
 			fputs("  no cache events were counted here\n", page->out);
 		write_counts(page, &scope, BEYOND_CACHE_REPORT);
+		pmc_write_asked(page, &scope, PMC_WHOLE);
 	}
 }
 
@@ -321,6 +356,7 @@ static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
 		write_counts(page, scope, BEYOND_CACHE_REPORT);
 		if (!scope->region)
 			write_notes(page, false);
+		pmc_write_asked(page, scope, PMC_WHOLE);
 		write_cache_reports_of_parts(page, scope);
 		return;
 	}
@@ -330,10 +366,14 @@ static void write_scope(struct pmc_page *page, const struct pmc_scope *scope)
 		write_notes(page, true);
 	if (called && (options->view != PMC_VIEW_FULL || !pmc_write_cache_report(page, scope)))
 		pmc_write_rates(page, scope);
+	if (called)
+		pmc_write_asked(page, scope, PMC_WHOLE);
 	if (options->by && scope->part.kind)
 		fprintf(page->out, "\nBy %s, of all callers\n", pmc_parts[options->by].word);
-	if (options->by)
+	if (options->by) {
 		write_counts(page, scope, BY_PART);
+		pmc_write_asked(page, scope, options->by);
+	}
 }
 
 static bool has_region_intervals(const struct pmc_record *record)
