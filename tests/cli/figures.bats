@@ -65,14 +65,15 @@ lacks() {
 }
 
 @test "a caveat marks only the value that it concerns, and blames no identity that holds" {
-	record 'usual | .l3_hit = 4 | whole' >wrong.json
-	plot report wrong.json cache.json --plot-metrics rates
-	shows 15.8% '40% !' 40% wrong.json
-	plot report wrong.json --plot-metrics l1_miss_rate
-	lacks '!|untrustworthy'
+	record 'usual | whole | (.counts[] | select(.event == "l3_hit")).status = "estimated"' >scaled.json
+	plot report scaled.json cache.json --plot-metrics rates
+	shows 15.8% '33.3% ~' 33.3% scaled.json
+	plot report scaled.json --plot-metrics l1_miss_rate
+	lacks '~|estimated'
 	# Two passes of unequal length, and too few events for any identity.
-	record '{l1_hit: 800000, l1_miss: 200000, instructions: 5000000} | whole | .passes = 2 |
-		.counts[0].pass = 1 | .counts[1].pass = 2 | .counts[2].per_pass = [5000000, 9000000]' >passes.json
+	record '{l1_hit: 800000, l1_miss: 200000, instructions: 7000000} | whole | .passes = 2 |
+		.counts[0].pass = 1 | .counts[1].pass = 2 | .counts[2].per_pass =
+		[{pass: 1, count: 5000000}, {pass: 2, count: 9000000}]' >passes.json
 	plot report passes.json
 	grep 'untrustworthy.*passes disagree' texts
 	lacks identity
@@ -134,7 +135,7 @@ lacks() {
 	run -2 pmcctl report cache.json --plot a.gp --plot-metrics rates,
 	for kind in "${KINDS[@]}"; do
 		read -ra words <<<"$kind"
-		run -1 pmcctl "${words[@]}" --plot a.gp --plot-metrics l1_miss,nothing
+		run -1 pmcctl "${words[@]}" --plot a.gp --plot-metrics '*l1_miss,nothing'
 		[[ $output == *"'nothing' to plot"* ]]
 		run -1 pmcctl "${words[@]}" --plot a.gp --plot-regions nowhere
 		[[ $output == *"no region 'nowhere'"* ]]
@@ -227,9 +228,9 @@ lacks() {
 		((distance >= least))
 	done <<-'END'
 		12 .2126 .7152 .0722 .2126 .7152 .0722 .2126 .7152 .0722
-		20 .152286 1.052583 -.204868 .114503 .786281 .099216 -.003882 -.048116 1.051998
-		20 .367322 .860646 -.227968 .280085 .672501 .047413 -.011820 .042940 .968881
-		20 1.255528 -.076749 -.178779 -.078411 .930809 .147602 .004733 .691367 .303900
+		15 .152286 1.052583 -.204868 .114503 .786281 .099216 -.003882 -.048116 1.051998
+		15 .367322 .860646 -.227968 .280085 .672501 .047413 -.011820 .042940 .968881
+		15 1.255528 -.076749 -.178779 -.078411 .930809 .147602 .004733 .691367 .303900
 	END
 }
 

@@ -185,6 +185,8 @@ void pmc_label_input(const struct pmc_output_options *options, size_t input, con
 		else if (n > 1)
 			g_string_append_printf(label, " #%zu", i + 1);
 		records[i]->label = pmc_record_text(records[i], label->str);
+		if (records[i]->saved)
+			pmc_json_set(records[i]->saved, "label", pmc_json_text(label->str));
 	}
 }
 

@@ -313,7 +313,8 @@ static void put_caption(FILE *script, const struct layout *layout, const struct 
 static void put_chart(FILE *script, const struct layout *layout, const struct pmc_chart *chart,
 		      struct row row, double top)
 {
-	double bottom = top + row.head + fmin(row.body, MOST_GROWTH * body_of(chart)) * layout->stretch;
+	double bottom =
+		top + row.head + fmin(row.body, MOST_GROWTH * body_of(chart)) * layout->stretch;
 	size_t rows = legend_rows(chart);
 
 	if (chart->title)

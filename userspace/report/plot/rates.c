@@ -155,7 +155,8 @@ struct member {
 static size_t members_of(const struct pmc_panel *panel, const struct subject *subject,
 			 struct member members[PMC_DRAFT_SERIES])
 {
-	static const size_t level_styles[] = { 1, 4, 2, 3, 5, 6 }, source_styles[] = { 1, 6, 4, 2, 3, 5 };
+	static const size_t level_styles[] = { 1, 4, 2, 3, 5, 6 },
+			    source_styles[] = { 1, 6, 4, 2, 3, 5 };
 	bool served = panel->first == PMC_SERVED_L1;
 	size_t n = 0;
 
