@@ -173,7 +173,8 @@ texts() {
 	needs_gnuplot
 	pmcctl compare --plot a.svg before.json b.json c.json d.json
 	[ "$(texts a.svg | grep -cxE -- '-50%|100%|5%|20%')" -ge 4 ]
-	[ "$(texts a.svg | grep -cx '[bcd].json')" = 6 ]
+	# In both legends, but for the one without a rate.
+	[ "$(texts a.svg | grep -x '[bcd].json' | tr -d '\n')" = b.jsonc.jsonb.jsonc.jsond.json ]
 }
 
 @test "figures come as SVG, PDF and PNG" {

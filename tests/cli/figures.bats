@@ -71,7 +71,7 @@ lacks() {
 	plot report scaled.json --plot-metrics l1_miss_rate
 	lacks '~|estimated'
 	# Two passes of unequal length, and too few events for any identity.
-	record '{l1_hit: 800000, l1_miss: 200000, instructions: 7000000} | whole | .passes = 2 |
+	record '{l1_hit: 800000, l1_miss: 200000, instructions: 5000000} | whole | .passes = 2 |
 		.counts[0].pass = 1 | .counts[1].pass = 2 | .counts[2].per_pass =
 		[{pass: 1, count: 5000000}, {pass: 2, count: 9000000}]' >passes.json
 	plot report passes.json
