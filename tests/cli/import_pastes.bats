@@ -78,7 +78,7 @@ labelled() {
 		[job@1,0]<stderr>:=Mon Mar  2 10:00:01 2026[1,1]<stdout>:=rank 0=rank 1
 		a.txt:=logs/b.txt:n2:=a.txt=logs/b.txt n2
 		Mar 02 10:00:01 n1 sh[7]:=Mar 02 10:00:02 n2 sh:=n1 sh[7]=n2 sh
-		old\tRun\t2026-03-02T10:00:01.5Z=new\tRun\t2026-03-02T10:00:01.5Z=old=new
+		old\tRun\t2026-03-02T10:00:01.5Z=new\tRun\t2026-03-02T10:00:01.5Z=old Run=new Run
 	END
 	lines 'n1: hello' "n2: 1 $HIT" "n2: it had 2 $MISS" | warns 'line 3 .* not read'
 }
@@ -189,6 +189,96 @@ labelled() {
 	labelled '[["Region: sort",50,10,7,40]]' <table
 	gives '.[] | [.derived.l2_miss_rate, .counts[3].status]' '[0.2,"derived"]' <table
 	sed 's/| 30 | 20/| 3 | 2/' table | counts '[[5,10,7]]'
+}
+
+@test "a bare count of cycles among other counts is named" {
+	lines "9 $HIT" 'cycles: 7' | warns 'line 2 .* not read'
+	lines "$HIT: 9" '1000 cycles' | warns 'line 2 .* not read'
+	lines '1000 cycles' "$HEADING" "9 $HIT" | warns 'line 1 .* not read'
+	lines "$HIT: 9" 'cycles: 1.5K' | warns 'line 2 .* not read'
+	lines 'n1: cycles: 7' 'n1: instructions: 9' | gives 'map([.counts[].count, .warnings[]])' '[[7,9]]'
+	lines "$HIT: 9" '3 my_file.txt' | gives '.[].warnings' '[]'
+}
+
+@test "a share that has lost its prefix finds its row, or is named" {
+	lines "n1: 9 $HIT # 1.0 M/sec" '(50.00%)' "n2: 8 $HIT" 'a.txt-  # 0.3 stalled (25.00%)' |
+		gives 'map(.counts[].share)' '[0.5,0.25]'
+	lines "3: 9 $HIT" '4-  # 0.3 stalled (50.00%)' "5: 1 $MISS" | warns 'line 2 .* not read'
+}
+
+@test "ranks, steps and labels are never joined" {
+	lines "[1] 9 $HIT" "[2] 1 $MISS" | labelled '[["rank 1",9],["rank 2",1]]'
+	printf 'job\t%s\t2026-03-02T10:00:01.5Z %s\n' old "9 $HIT" new "1 $MISS" |
+		labelled '[["job old",9],["job new",1]]'
+	lines "Mon 2026-03-02 10:00:01 CET 4c19 sh[7]: 9 $HIT" | labelled '[["4c19 sh[7]",9]]'
+	lines "N100,9,,$HIT,10,100.00" "N200,8,,$HIT,10,100.00" | labelled '[["N100",9],["N200",8]]'
+	lines "0.5,9,,$HIT,10,100.00" "0.7,8,,$HIT,10,100.00" | warns 'read as times'
+	lines Event,Host,Count "$HIT,a,9" "$HIT,b,8" "$MISS,a,1" | labelled '[["a",9,1],["b",8]]'
+	lines "CPU,$HIT" Skylake,9 Haswell,8 | labelled '[["Skylake",9],["Haswell",8]]'
+	lines "CPU,$HIT" total,17 0,9 1,8 max,9 | labelled '[["total",17],["",17],["max",9]]'
+}
+
+@test "a table's factors and units are never dropped" {
+	for title in 'Count (x1000)' 'Count [M]' '10^6 loads (in millions)'; do
+		lines "| Event | a | $title |" "| $HIT | 9 | 8 |" >table
+		labelled '[["a",9]]' <table
+		warns 'line 2 .* not read' <table
+	done
+	lines '| Event | a | b |' '|-|-|-|' '| | (M) | K |' "| $HIT | 9 | 8 |" | refused 'line 4: it seems'
+	lines "$HIT,$MISS" millions,millions 9,1 | refused 'line 3: it seems'
+	lines "$HIT (M),$MISS" 9,1 | warns 'line 2 .* not read'
+	lines Event,Count,Unit task-clock,1.5,msec "$HIT,9,M" "$MISS,1,loads" | counts '[[1500000,null,1]]'
+}
+
+@test "no row or column of a table vanishes" {
+	lines Event,base,separate,stdlib,'rate of change' "$HIT,9,8,7,1" | counts '[[9],[8],[7]]'
+	lines "$HIT,$MISS" 9,1 'half way' 8,2 | warns 'line 4 .* not read'
+	lines "x  $HIT  $MISS" 'a  9' 'b  8  2' | warns 'line 2 .* not read'
+	lines "$HIT,$MISS" 9,050 | warns 'line 2 .* not read'
+}
+
+@test "Google Benchmark counts user mode, whatever the name asks for" {
+	sed 's/L1_HIT/&:k/' "$data/benchmark.json" | gives '.[].counts[0].ring' '"user"'
+	sed 's/L1_HIT/&:k/' "$data/papi.json" | gives '.[].counts[0].ring' '"kernel"'
+}
+
+# split_record KIND [FILTER]: 900 hits in two intervals, on three CPUs, of which a part had 700
+split_record() {
+	jq -n --arg kind "$1" --arg event "$HIT" '{format: 1, emulated: true, elapsed: 2,
+		warnings: ["3 of \($event) are odd"],
+		machine: {cores: {"0": 0, "1": 0, "2": 2}, sockets: {"0": 0, "1": 0, "2": 1},
+			nodes: {"0": 3, "1": 5, "2": 5}},
+		counts: [{$event, count: 900, per_cpu: {"0": 100, "1": 300, "2": 500},
+			intervals: [600, 300], interval_times: [1, 2],
+			intervals_per_cpu: {"0": [100], "1": [0, 300], "2": [500]}}],
+		parts: [{$kind, id: 12, name: "/a,b%", counts: [{$event, count: 700}]},
+			{kind: "other", counts: [{$event, count: 200}]}]} | '"${2:-.}"
+}
+
+@test "our own -x and -j are read back, however they are split" {
+	parts='["cgroup /a,b%",700],["cgroup other",200]'
+	read_back='map([.target, .counts[].count, .warnings[], (.emulated | select(not))])'
+	for filter in . 'del(.counts[] | .intervals, .interval_times, .intervals_per_cpu)'; do
+		split_record thread "$filter" >threads.json
+		split_record cgroup "$filter" >cgroups.json
+		for format in '-x,' -j; do
+			for by in -A --per-core --per-socket --per-node; do
+				echo "$filter $format $by"
+				pmcctl report "$format" "$by" threads.json | gives "$read_back" '[[null,900]]'
+				pmcctl report "$format" "$by" cgroups.json | gives "$read_back" "[[null,900],$parts]"
+			done
+		done
+	done
+	pmcctl report -j threads.json | counts '[[900]]'
+	pmcctl report -j cgroups.json | gives "$read_back" "[$parts]"
+	pmcctl report -j threads.json <(sed s/l1_hit/l1_miss/g threads.json) | counts '[[900],[900]]'
+	split_record thread | pmcctl report -x, - | cut -d, -f1,3 | head -2 | xargs >intervals
+	[ "$(<intervals)" = '1.000000000,600 2.000000000,300' ]
+
+	split_record thread '.parts = [range(20000) as $id | .parts[0] | .id = $id + 1 | .counts[0].count = 3]
+		| .counts = [{$event, count: 60000}]' >many.json
+	pmcctl report --json many.json | gives '.[].parts | length' 20000
+	pmcctl report -x, many.json | counts '[[60000]]'
 }
 
 @test "what is not read is refused by its name" {

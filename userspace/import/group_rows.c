@@ -36,6 +36,7 @@ struct pmc_run {
 	GPtrArray *records; /* one for each cgroup and label */
 	GPtrArray *sums; /* of pmc_row_sum, one for each count of those records */
 	GHashTable *records_by_cgroup, *sums_by_key, *placed_events;
+	GArray *doubtful; /* of size_t: lines like "7 cycles", while no row is certain */
 	GString *key; /* the last that key_of() made */
 	struct ambiguous_value ambiguous[2]; /* the first "1.234" and the first "1,234" */
 };
@@ -58,6 +59,7 @@ static struct pmc_run *new_run(const struct pmc_import_row *row, size_t line)
 		.records_by_cgroup = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.sums_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.placed_events = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+		.doubtful = g_array_new(false, false, sizeof(size_t)),
 		.key = g_string_new(NULL),
 	};
 	return run;
@@ -79,6 +81,7 @@ void pmc_run_discard(struct pmc_importer *importer)
 	g_hash_table_unref(run->sums_by_key);
 	g_hash_table_unref(run->placed_events);
 	g_hash_table_unref(run->words);
+	g_array_unref(run->doubtful);
 	g_string_free(run->key, true);
 	g_free(run);
 }
@@ -131,20 +134,24 @@ static void apply_info(struct pmc_record *record, const struct pmc_run_info *inf
 	record->repeats = info->repeats;
 }
 
-/* perf's --summary and likwid's STAT table are the run before them once more. */
-static bool absorb_summary(struct pmc_importer *importer)
+/*
+ * perf's --summary and likwid's STAT table are the run before them once more. Our own
+ * summary may go on with cgroups, which stay.
+ */
+static void absorb_summary(struct pmc_importer *importer)
 {
 	const struct pmc_run *run = importer->run;
 	struct pmc_record *last;
 
-	if (!importer->records->len || run->records->len != 1 || run->time >= 0)
-		return false;
+	if (!importer->records->len || !run->records->len || run->time >= 0 ||
+	    (run->records->len > 1 && ((struct pmc_record *)run->records->pdata[0])->label))
+		return;
 	last = importer->records->pdata[importer->records->len - 1];
 	if (!sums_up(run->records->pdata[0], last) ||
 	    !(importer->run_info.summary || pmc_record_count(last, 0)->intervals->len))
-		return false;
+		return;
 	apply_info(last, &importer->run_info);
-	return true;
+	g_ptr_array_remove_index(run->records, 0);
 }
 
 static int add_records(struct pmc_importer *importer)
@@ -152,9 +159,10 @@ static int add_records(struct pmc_importer *importer)
 	struct pmc_run *run = importer->run;
 	int result = check_ambiguous(importer);
 
-	if (result || absorb_summary(importer))
+	if (result)
 		return result;
 	pmc_row_sums_finish(run->sums);
+	absorb_summary(importer);
 	pmc_for_each(struct pmc_record, record, run->records) {
 		/* A log that was pasted from its middle does not tell how long it covers. */
 		record->elapsed = run->first_time < 2 * run->longest ? fmax(run->time, 0) : 0;
@@ -168,8 +176,11 @@ static int add_records(struct pmc_importer *importer)
 
 int pmc_run_end(struct pmc_importer *importer)
 {
-	int result = importer->run && importer->run_info.certain ? add_records(importer) : 0;
+	const struct pmc_run *run = importer->run;
+	int result = run && importer->run_info.certain ? add_records(importer) : 0;
 
+	for (guint i = 0; run && !importer->run_info.certain && i < run->doubtful->len; i++)
+		pmc_unread_add(importer, g_array_index(run->doubtful, size_t, i));
 	pmc_run_discard(importer);
 	return result;
 }
@@ -362,6 +373,8 @@ static void update_run(struct pmc_importer *importer, const struct pmc_import_ro
 	run->runtime = row->runtime;
 	run->share = row->share;
 	info->certain |= row->certain;
+	if (!info->certain && pmc_name_kind(importer->names, row->event) >= PMC_NAME_COMMON)
+		g_array_append_val(run->doubtful, importer->line);
 	info->marks |= row->marks | number->decimal_mark;
 	if (number->ambiguous_mark && !run->ambiguous[number->ambiguous_mark - 1].line) {
 		struct ambiguous_value *value = &run->ambiguous[number->ambiguous_mark - 1];

@@ -126,6 +126,7 @@ static int read_stream(struct pmc_importer *importer, const struct pmc_stream *s
 	importer->format_states = states;
 	importer->source = stream->name;
 	importer->text = (struct pmc_span){ stream->text->str, stream->text->len };
+	importer->claimed = importer->text.at;
 	importer->last_gap = 0;
 	importer->overlap = 0;
 
@@ -141,18 +142,28 @@ static int read_stream(struct pmc_importer *importer, const struct pmc_stream *s
 	return result == -EBADMSG ? -EINVAL : result;
 }
 
+static int read_streams(struct pmc_importer *importer, const GPtrArray *streams)
+{
+	int result = 0;
+
+	importer->n_unread = 0;
+	for (guint i = 0; i < streams->len && !result; i++)
+		result = read_stream(importer, streams->pdata[i]);
+	return result;
+}
+
 /* Takes @text. */
 static int read_text(struct pmc_importer *importer, GString *text)
 {
 	g_autoptr(GPtrArray) streams = NULL;
-	int result = 0;
+	int result;
 
 	pmc_unread_survey(importer, text->str);
 	streams = pmc_split_streams(importer->names, text);
-	for (guint i = 0; i < streams->len && !result; i++)
-		result = read_stream(importer, streams->pdata[i]);
-	if (!result && !importer->records->len)
-		result = pmc_import_add_records(importer, importer->last_resort);
+	result = read_streams(importer, streams);
+	importer->takes_words = !result && !importer->records->len && importer->n_unread;
+	if (importer->takes_words)
+		result = read_streams(importer, streams);
 	return result ?: importer->records->len ? 0 : pmc_unread_refuse(importer);
 }
 
@@ -160,15 +171,16 @@ int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 		      const struct pmc_import_options *options, struct pmc_error *error)
 {
 	g_autoptr(GPtrArray) records = pmc_records_new();
-	g_autoptr(GPtrArray) last_resort = pmc_records_new();
+	g_autoptr(GArray) cells = g_array_new(false, false, sizeof(struct pmc_span));
 	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct pmc_error inner = { 0 };
 	struct pmc_importer importer = {
 		.decimal_mark = pmc_mark_of(options->decimal_mark),
+		.summed = options->summed,
 		.error = &inner,
 		.names = names,
 		.records = records,
-		.last_resort = last_resort,
+		.cells = cells,
 	};
 	GString *text;
 	size_t not_utf8 = 0;

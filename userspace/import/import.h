@@ -18,6 +18,7 @@
 struct pmc_import_options {
 	char decimal_mark; /* '.' or ','; 0 to take it from the file */
 	const struct pmc_machine *machine; /* on which raw codes were counted, or NULL */
+	bool summed; /* nobody will ask for the intervals of each CPU */
 };
 
 /*

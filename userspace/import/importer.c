@@ -13,17 +13,12 @@ bool pmc_import_peek(const char **cursor, char *line, size_t size)
 	return true;
 }
 
-void pmc_import_label(const struct pmc_importer *importer, struct pmc_record *record)
+int pmc_import_add_record(struct pmc_importer *importer, struct pmc_record *record)
 {
 	if (importer->source && record->label)
 		record->label = pmc_record_textf(record, "%s %s", importer->source, record->label);
 	else if (importer->source)
 		record->label = pmc_record_text(record, importer->source);
-}
-
-int pmc_import_add_record(struct pmc_importer *importer, struct pmc_record *record)
-{
-	pmc_import_label(importer, record);
 	g_ptr_array_add(importer->records, record);
 	if (importer->records->len > PMC_IMPORT_MAX_RECORDS)
 		return pmc_import_fail(importer, -E2BIG, "more than the limit of %d runs in a file",

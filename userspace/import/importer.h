@@ -28,6 +28,7 @@ struct pmc_importer {
 	const char *current; /* that line, or "" in a block */
 	const char *next; /* the line after it; a format that also reads that one moves this on */
 	const char *rest; /* set by a format to what it leaves unread of its line */
+	const char *claimed; /* the lines before it gave their shares to the row above them */
 	size_t line; /* in the file, from 1 */
 	size_t last_gap; /* the last line that no format read */
 	size_t unread[10], n_unread; /* the first such lines that seem to hold a count */
@@ -35,20 +36,19 @@ struct pmc_importer {
 	const char *foreign, *foreign_fix; /* an output in the file that is not read; or NULL */
 	bool is_empty, has_percentages;
 	unsigned int decimal_mark; /* the user's, or 0 */
+	bool summed; /* as in the options */
 	struct pmc_error *error;
 	GHashTable *names; /* for pmc_name_kind() */
 	GPtrArray *records; /* those that are complete */
-	/* Records of ordinary words like "cycles", which count only if the file has nothing else. */
-	GPtrArray *last_resort;
+	GArray *cells; /* for pmc_cut() */
+	bool takes_words; /* the file has nothing surer than lists like "cycles: 7" */
 	char *cpu_name; /* to g_free(); holds for all the runs that follow it */
 	struct pmc_run_info run_info;
 	struct pmc_run *run; /* private to group_rows.c; NULL until the run has a row */
 	void **format_states; /* private to import.c */
 };
 
-/* Puts the name of the stream into the record's label. */
-void pmc_import_label(const struct pmc_importer *importer, struct pmc_record *record);
-/* Does that, and takes @record, also on failure. */
+/* Labels @record with its stream, and takes it, also on failure. */
 int pmc_import_add_record(struct pmc_importer *importer, struct pmc_record *record);
 /* The same for each of @records, whose elements become NULL. */
 int pmc_import_add_records(struct pmc_importer *importer, GPtrArray *records);
@@ -77,9 +77,9 @@ struct pmc_span pmc_find_event(GHashTable *names, const char *line);
 /* If @line has an event and a count: where the first of them is. Otherwise NULL. */
 const char *pmc_find_count(GHashTable *names, const char *line);
 
-/* Keeps the number of the current line, since a count in it was not read. */
-void pmc_unread_add(struct pmc_importer *importer);
-/* The same if @text, which no format read, seems to hold one. */
+/* Keeps the number of a line in which a count was not read. */
+void pmc_unread_add(struct pmc_importer *importer, size_t line);
+/* Does so for the current line if @text, which no format read, seems to hold one. */
 void pmc_unread_check(struct pmc_importer *importer, const char *text, bool whole_line);
 /* Notes what the file's @text holds in place of counts. */
 void pmc_unread_survey(struct pmc_importer *importer, const char *text);

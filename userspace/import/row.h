@@ -19,12 +19,14 @@ struct pmc_import_row {
 	double runtime; /* nanoseconds; 0 if not known */
 	unsigned int marks; /* decimal marks seen elsewhere in the line */
 	bool certain; /* no program's output would look like this */
+	bool odd_time; /* shorter than perf writes one, so that it may be a label */
 	bool averaged; /* a fraction in @value is a mean, to be rounded */
 	bool may_be_mean; /* so that "1.234" needs evidence */
 	bool estimated; /* whatever its share */
 	bool user_only; /* whatever the name says */
 	bool filtered; /* by an option, so that it no longer counts what its name says */
 	bool emulated, invalid; /* as our own -x remarks */
+	bool owned; /* by a thread, in our own -x: its CPUs' rows may have counted the same */
 	bool absent; /* our own -x gave it a second row, for the core type that lacks it */
 };
 
@@ -43,6 +45,9 @@ static inline bool pmc_is_missing(struct pmc_span value)
 {
 	return pmc_span_is(value, "<not counted>") || pmc_span_is(value, "<not supported>");
 }
+
+/* A table's cell as a row's value: tables have more ways to say that there is none. */
+struct pmc_span pmc_cell_value(struct pmc_span cell);
 
 /* Returns 1, 0 if the row is taken for a program's output, or a negative errno. */
 int pmc_run_add(struct pmc_importer *importer, const struct pmc_import_row *row);

@@ -90,10 +90,17 @@ struct pmc_span pmc_span_word(const char *at);
 bool pmc_span_is_digits(struct pmc_span span);
 /* The number in "CPU12" for the prefix "CPU", up to INT_MAX; -1 for anything else. */
 int pmc_span_index(struct pmc_span span, const char *prefix);
-/*
- * The field at *@cursor, trimmed and without its quotes. Moves *@cursor past the separator, or
- * sets it to NULL after the last field.
- */
-struct pmc_span pmc_span_field(const char **cursor, const char *separator);
+/* The power of ten of a suffix such as the K of "524 K", or 0. */
+int pmc_power_of(char suffix);
+
+/* A line's cells, trimmed and without their quotes. */
+struct pmc_cells {
+	const struct pmc_span *at; /* a few empty ones follow, so that looking ahead is safe */
+	size_t n;
+	const char *separator; /* "" for columns of words */
+};
+
+/* Cuts at most @max cells, which last until @room, an array of spans, is used again. */
+struct pmc_cells pmc_cut(GArray *room, const char *line, const char *separator, size_t max);
 
 #endif

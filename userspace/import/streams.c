@@ -14,9 +14,11 @@
 #define CLOCK "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?"
 #define ISO_TIME "\\d{4}-\\d\\d-\\d\\d[T ]" CLOCK "(?:Z|[-+]\\d\\d:?\\d\\d)?"
 #define C_TIME "(?:[A-Z][a-z][a-z] +){1,2}\\d\\d? " CLOCK "(?: \\d{4})?"
+#define FULL_TIME "[A-Z][a-z][a-z] " ISO_TIME " [-+A-Z\\d]+"
 /* CI logs, the journal, ts and mpirun --timestamp-output; then the kernel's log. */
-#define TIMESTAMP \
-	"\\[?(?:" ISO_TIME "|" C_TIME "|" CLOCK ")\\]?:?(?: |$|(?=[[<\t]))|\\[ *\\d+\\.\\d{3,}\\] "
+#define TIMESTAMP                                             \
+	"\\[?(?:" ISO_TIME "|" C_TIME "|" FULL_TIME "|" CLOCK \
+	")\\]?:?(?: |$|(?=[[<\t]))|\\[ *\\d+\\.\\d{3,}\\] "
 #define WORD "[^\\s:,;|\"{<]+"
 
 /* The first group is a rank, and the second any other name. */
@@ -24,8 +26,8 @@ static const char *const tag_forms[] = {
 	"\\[(?:[^],]*,)?(\\d+)\\](?:<std\\w+>:| |$)", /* Open MPI; MPICH and Intel MPI */
 	"()\\[([^] ]+)\\](?:<std\\w+>:| |$)",
 	"(\\d+):", /* srun -l, grep -n */
-	"()([^\t]+)\t[^\t]+\t(?=" ISO_TIME ")", /* gh run view --log: a job and its step */
-	"()((?=[A-Za-z])" WORD " +" WORD "):(?= |$)", /* the journal: a host and a program */
+	"()([^\t]+\t[^\t]+)\t(?=" ISO_TIME ")", /* gh run view --log: a job and its step */
+	"()((?=[A-Za-z]|\\S+ \\S+\\]:)" WORD " +" WORD "):(?= |$)", /* the journal: host, program */
 	"()(" WORD "):", /* pdsh, grep */
 	NULL,
 };
@@ -41,6 +43,7 @@ struct line {
 	const char *rest; /* after the tag, or NULL without one */
 	char tag[MAX_PREFIX + sizeof("rank ")];
 	int rank; /* or -1 */
+	bool may_be_number; /* of the line, in place of a rank */
 };
 
 struct splitter {
@@ -131,6 +134,8 @@ static void parse(const struct splitter *splitter, const char *text, struct line
 		snprintf(line->tag, sizeof(line->tag), "rank %d", line->rank);
 	else
 		snprintf(line->tag, sizeof(line->tag), "%.*s", (int)groups[1].length, groups[1].at);
+	g_strdelimit(line->tag, "\t", ' ');
+	line->may_be_number = line->rank >= 0 && *at != '[';
 }
 
 static enum evidence evidence_in(GHashTable *names, const char *text)
@@ -156,7 +161,7 @@ static void survey_line(GHashTable *names, const struct line *line, struct surve
 		*found = *found || evidence_in(names, line->start + (found != &survey->bare));
 		return;
 	}
-	if (line->rank >= 0)
+	if (line->may_be_number)
 		survey->last_rank = line->rank > survey->last_rank ? line->rank : INT_MAX;
 	known = GPOINTER_TO_INT(g_hash_table_lookup(survey->tags, line->tag));
 	evidence = known == COUNTS ? known : evidence_in(names, line->rest);
@@ -168,7 +173,7 @@ static void survey_line(GHashTable *names, const struct line *line, struct surve
 static size_t route(const struct survey *survey, struct line *line, const char *tags[2])
 {
 	enum evidence least = survey->bare ? COUNTS : MAYBE_THREAD;
-	bool numbered = line->rest && line->rank >= 0 && survey->last_rank < INT_MAX;
+	bool numbered = line->rest && line->may_be_number && survey->last_rank < INT_MAX;
 	size_t n = 0;
 
 	if (line->rest && g_hash_table_size(survey->tags) &&
@@ -207,6 +212,12 @@ static struct pmc_stream *new_stream(const char *outer, const char *tag)
 	return stream;
 }
 
+static void append_line(struct pmc_stream *stream, const char *line, guint number)
+{
+	g_string_append_c(g_string_append(stream->text, line), '\n');
+	g_array_append_val(stream->numbers, number);
+}
+
 /* Moves lines with a prefix to the streams that it appends to @inner, and trims the others. */
 static void deal_lines(const struct splitter *splitter, struct pmc_stream *stream,
 		       const struct survey *survey, GPtrArray *inner)
@@ -214,6 +225,7 @@ static void deal_lines(const struct splitter *splitter, struct pmc_stream *strea
 	g_autoptr(GHashTable) by_tag = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GArray) kept = g_array_new(false, false, sizeof(guint));
 	bool splits = g_hash_table_size(survey->tags) || (survey->removed && survey->added);
+	struct pmc_stream *to = NULL;
 	char *out = stream->text->str;
 	guint index = 0;
 
@@ -226,16 +238,20 @@ static void deal_lines(const struct splitter *splitter, struct pmc_stream *strea
 		*end = '\0';
 		parse(splitter, at, &line);
 		n = route(survey, &line, tags);
+		/* What mail has wrapped, or grep -A adds, does not repeat the prefix. */
+		if (!n && to && pmc_perf_is_share(at) && !evidence_in(splitter->names, at)) {
+			append_line(to, at, number);
+			continue;
+		}
+		to = NULL;
 		for (size_t i = 0; i < n; i++) {
-			struct pmc_stream *to = g_hash_table_lookup(by_tag, tags[i]);
-
+			to = g_hash_table_lookup(by_tag, tags[i]);
 			if (!to) {
 				to = new_stream(stream->name, tags[i]);
 				g_hash_table_insert(by_tag, g_strdup(tags[i]), to);
 				g_ptr_array_add(inner, to);
 			}
-			g_string_append_c(g_string_append(to->text, line.start), '\n');
-			g_array_append_val(to->numbers, number);
+			append_line(to, line.start, number);
 		}
 		if (n)
 			continue;

@@ -4,6 +4,17 @@
 
 #include "import/sum_rows.h"
 
+struct pmc_span pmc_cell_value(struct pmc_span cell)
+{
+	static const char *const none[] = { "", "-", "n/a", "na", "nan", "-nan" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(none); i++)
+		if (cell.length == strlen(none[i]) &&
+		    !g_ascii_strncasecmp(cell.at, none[i], cell.length))
+			return pmc_span_of("<not counted>");
+	return cell;
+}
+
 int pmc_row_value_read(struct pmc_importer *importer, const struct pmc_import_row *row,
 		       struct pmc_row_value *value)
 {
@@ -58,6 +69,10 @@ static void describe(struct pmc_row_sum *sum, const struct pmc_import_row *row,
 
 	if (row->emulated)
 		sum->record->machine.emulated = PMC_YES;
+	if (row->odd_time && !sum->rows)
+		pmc_record_warn(
+			sum->record,
+			"the numbers in front were read as times, and their rows added up; if they are labels, put a letter before them");
 	if (value->is_time)
 		count->note = "a time, in nanoseconds";
 	else if (value->is_quantity && !sum->rows)
@@ -82,6 +97,9 @@ int pmc_row_sum_add(struct pmc_importer *importer, struct pmc_row_sum *sum,
 	if (row->cpu >= PMC_RECORD_MAX_CPUS)
 		return pmc_import_fail(importer, -ERANGE, "CPU numbers go up to the limit of %d",
 				       PMC_RECORD_MAX_CPUS - 1);
+	if (row->owned && sum->has_places)
+		return 0;
+	sum->has_places |= !row->owned;
 	describe(sum, row, value);
 	sum->rows++;
 	if (pmc_usable(value->status)) {

@@ -14,6 +14,7 @@ struct pmc_row_sum {
 	size_t rows, counted; /* @counted: the rows with a value */
 	size_t unscheduled; /* rows in which it waited for a counter and never got one */
 	double shares, runtime;
+	bool has_places; /* rows that no thread owns */
 	bool scaled;
 };
 

@@ -62,6 +62,7 @@ static bool is_count(struct pmc_span word, bool whole)
 {
 	struct pmc_number number;
 
+	whole &= !word.length || !strchr("kKMG", pmc_span_end(word)[-1]);
 	word.length -= word.length && strchr(".kKMG", pmc_span_end(word)[-1]);
 	if (pmc_number_read(word, &number))
 		return !whole || !number.has_decimals;
@@ -95,6 +96,9 @@ static bool holds_count(const struct pmc_importer *importer, const char *text, b
 
 	if (pmc_after(text, PMC_OWN_WARNING))
 		return false;
+	/* Without its share, a scaled count would pass for an exact one. */
+	if (whole_line && text >= importer->claimed && pmc_perf_is_share(text))
+		return true;
 	if (!g_str_is_ascii(text)) {
 		g_autofree char *valid = g_utf8_make_valid(text, -1);
 
@@ -108,19 +112,24 @@ static bool holds_count(const struct pmc_importer *importer, const char *text, b
 	       (ascii && whole_line && pmc_perf_separator(text, separator));
 }
 
-void pmc_unread_add(struct pmc_importer *importer)
+void pmc_unread_add(struct pmc_importer *importer, size_t line)
 {
-	size_t n = importer->n_unread;
+	size_t *lines = importer->unread, at = 0;
 
-	if (n < G_N_ELEMENTS(importer->unread) && !(n && importer->unread[n - 1] == importer->line))
-		importer->unread[importer->n_unread++] = importer->line;
+	while (at < importer->n_unread && lines[at] < line)
+		at++;
+	if (at == G_N_ELEMENTS(importer->unread) || (at < importer->n_unread && lines[at] == line))
+		return;
+	importer->n_unread = MIN(importer->n_unread + 1, G_N_ELEMENTS(importer->unread));
+	memmove(&lines[at + 1], &lines[at], (importer->n_unread - at - 1) * sizeof(*lines));
+	lines[at] = line;
 }
 
 void pmc_unread_check(struct pmc_importer *importer, const char *text, bool whole_line)
 {
 	if (*text && importer->n_unread < G_N_ELEMENTS(importer->unread) &&
 	    holds_count(importer, text, whole_line))
-		pmc_unread_add(importer);
+		pmc_unread_add(importer, importer->line);
 }
 
 void pmc_unread_survey(struct pmc_importer *importer, const char *text)

@@ -11,5 +11,8 @@ json_t *pmc_record_json(const struct pmc_record *record);
 void pmc_set_single_calls(json_t *object, const struct pmc_record *record);
 /* Appends the record, or the array of records, in @text to @records. -EINVAL if it is neither. */
 int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error);
+/* The same, but keeps each interval's sum and not its CPUs, which are most of a long record. */
+int pmc_records_parse_summed(GPtrArray *records, const char *text, size_t length,
+			     struct pmc_error *error);
 
 #endif

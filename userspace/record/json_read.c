@@ -492,10 +492,13 @@ static int add_record(GPtrArray *records, json_t *object, struct pmc_reader read
 	return reader.err;
 }
 
-int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error)
+static int parse(GPtrArray *records, const char *text, size_t length, bool summed,
+		 struct pmc_error *error)
 {
 	g_autoptr(GPtrArray) deferred = g_ptr_array_new();
-	struct pmc_reader reader = { .error = error, .size = length, .deferred = deferred };
+	struct pmc_reader reader = {
+		.error = error, .size = length, .deferred = deferred, .summed = summed
+	};
 	json_error_t fault;
 	g_autoptr(json_t) root = pmc_read_load(text, length, deferred, &fault);
 	guint before = records->len;
@@ -518,4 +521,15 @@ int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struc
 	if (err)
 		g_ptr_array_set_size(records, (int)before);
 	return err;
+}
+
+int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error)
+{
+	return parse(records, text, length, false, error);
+}
+
+int pmc_records_parse_summed(GPtrArray *records, const char *text, size_t length,
+			     struct pmc_error *error)
+{
+	return parse(records, text, length, true, error);
 }

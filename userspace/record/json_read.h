@@ -12,6 +12,7 @@ struct pmc_reader {
 	size_t n_cells; /* one for each event of each region in each pass */
 	size_t size; /* of the text */
 	GPtrArray *deferred; /* see pmc_read_deferred() */
+	bool summed; /* see pmc_records_parse_summed() */
 	int err;
 };
 

@@ -347,6 +347,15 @@ static GArray *read_part_columns(struct pmc_reader *reader, const json_t *object
 	return columns;
 }
 
+/* Replaces the rows from @first on, which are the parts of one interval, with their sum. */
+static void sum_last_interval(struct pmc_count *count, guint first)
+{
+	struct pmc_interval sum = pmc_count_next_interval(count, &(size_t){ first });
+
+	g_array_set_size(count->intervals, first);
+	g_array_append_val(count->intervals, sum);
+}
+
 void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct pmc_count *count)
 {
 	json_t *values = pmc_read_typed(reader, object, "intervals", JSON_ARRAY);
@@ -385,6 +394,8 @@ void pmc_read_intervals(struct pmc_reader *reader, const json_t *object, struct 
 		g_array_set_size(columns, kept);
 		if (count->intervals->len == before)
 			add_interval(reader, count, where, json_number_value(time), value, whole);
+		else if (reader->summed)
+			sum_last_interval(count, before);
 	}
 }
 

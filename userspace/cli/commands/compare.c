@@ -86,7 +86,7 @@ static int run(int argc, char **argv)
 {
 	struct pmc_comparison comparison = { 0 };
 	struct pmc_output_options options = { 0 };
-	struct pmc_import_options import = { 0 };
+	struct pmc_import_options import = { .summed = true };
 	struct pmc_output output;
 	struct side sides[2] = { 0 };
 	struct pmc_error error;

@@ -105,6 +105,7 @@ static int run(int argc, char **argv)
 	int status;
 
 	parse(&wanted, &import, argc, argv);
+	import.summed = !options->render.by && options->render.format != PMC_FORMAT_JSON;
 	status = pmc_refuse_plot(options);
 	if (status)
 		return status;

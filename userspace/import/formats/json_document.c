@@ -63,7 +63,8 @@ static int read_records(struct pmc_importer *importer, struct pmc_span text)
 {
 	g_autoptr(GPtrArray) found = pmc_records_new();
 	struct pmc_error error = { 0 };
-	int result = pmc_records_parse(found, text.at, text.length, &error);
+	int result = (importer->summed ? pmc_records_parse_summed :
+					 pmc_records_parse)(found, text.at, text.length, &error);
 
 	if (result && importer->line == 1) {
 		*importer->error = error;

@@ -8,22 +8,13 @@
 #include "import/formats/formats.h"
 
 #define TOOL "likwid-perfctr"
+#define MAX_COLUMNS PMC_IMPORT_MAX_LINE
 
 struct likwid {
 	GArray *cpus; /* of int, for the table's columns; empty outside a table with a header */
 	bool has_counter, is_stat, in_other_table;
 	char *title; /* of the tables that follow */
 };
-
-struct cells {
-	const char *next; /* NULL after the last */
-	char separator[2];
-};
-
-static struct pmc_span next_cell(struct cells *cells)
-{
-	return cells->next ? pmc_span_field(&cells->next, cells->separator) : pmc_span_of("");
-}
 
 static void *new_state(void)
 {
@@ -82,29 +73,27 @@ static bool is_thread(struct pmc_span heading)
 }
 
 /* "Event | Counter | HWThread 0 | ...", or for the STAT table "Event | Counter | Sum | ..." */
-static int read_header(struct pmc_importer *importer, struct likwid *likwid, struct cells *cells)
+static int read_header(struct pmc_importer *importer, struct likwid *likwid,
+		       const struct pmc_span *cell)
 {
-	struct pmc_span cell = next_cell(cells);
-	bool has_counter = pmc_span_is(cell, "Counter");
+	bool has_counter = pmc_span_is(*cell, "Counter");
 	int result;
 
-	if (has_counter)
-		cell = next_cell(cells);
-	if (!is_thread(cell) && !pmc_span_is(cell, "Sum"))
+	cell += has_counter;
+	if (!is_thread(*cell) && !pmc_span_is(*cell, "Sum"))
 		return 0;
 	g_array_set_size(likwid->cpus, 0);
 	result = pmc_run_end(importer);
 	if (result)
 		return result;
 	likwid->has_counter = has_counter;
-	likwid->is_stat = pmc_span_is(cell, "Sum");
+	likwid->is_stat = pmc_span_is(*cell, "Sum");
 	importer->run_info.label = g_strdup(likwid->title);
 	do {
-		int cpu = cpu_of(cell);
+		int cpu = cpu_of(*cell);
 
 		g_array_append_val(likwid->cpus, cpu);
-		cell = next_cell(cells);
-	} while (is_thread(cell) && likwid->cpus->len < PMC_IMPORT_MAX_RECORDS);
+	} while (is_thread(*++cell));
 	importer->run_info.has_heading = true;
 	importer->run_info.summary = likwid->is_stat;
 	return 1;
@@ -155,14 +144,12 @@ static int add_value(struct pmc_importer *importer, struct pmc_import_row row, s
 
 	snprintf(place, sizeof(place), "%zu", column);
 	row.place = pmc_span_of(place);
-	row.value = value;
-	if (pmc_span_is(value, "-") || pmc_span_is(value, "nan") || pmc_span_is(value, "-nan"))
-		row.value = pmc_span_of("<not counted>");
+	row.value = pmc_cell_value(value);
 	return pmc_run_add(importer, &row);
 }
 
 static int read_values(struct pmc_importer *importer, const struct likwid *likwid,
-		       struct pmc_span event, struct pmc_span counter, struct cells *cells)
+		       struct pmc_span event, struct pmc_span counter, const struct pmc_span *cell)
 {
 	struct pmc_import_row row = PMC_ROW(TOOL);
 	bool is_stat = false;
@@ -186,12 +173,12 @@ static int read_values(struct pmc_importer *importer, const struct likwid *likwi
 	row.event = event;
 	row.certain = true;
 	name_event(&row, counter, name, sizeof(name));
-	for (struct pmc_span cell = next_cell(cells); cell.length; cell = next_cell(cells)) {
+	for (; cell->length; cell++) {
 		int result;
 
 		if (n < likwid->cpus->len)
 			row.cpu = g_array_index(likwid->cpus, int, n);
-		result = add_value(importer, row, n++, cell);
+		result = add_value(importer, row, n++, *cell);
 		if (result < 0)
 			return result == -EBADMSG ? -EINVAL : result;
 		importer->run_info.summary = is_stat || (likwid->cpus->len && likwid->is_stat);
@@ -206,7 +193,7 @@ static int read_values(struct pmc_importer *importer, const struct likwid *likwi
 
 /* It stands in the table of events, or failing that in the table of metrics after it. */
 static int read_runtime(struct pmc_importer *importer, const struct likwid *likwid,
-			struct cells *cells)
+			const struct pmc_cells *cells)
 {
 	double *elapsed = &importer->run_info.elapsed, seconds;
 
@@ -220,8 +207,8 @@ static int read_runtime(struct pmc_importer *importer, const struct likwid *likw
 			return 0;
 		elapsed = &last->elapsed;
 	}
-	while (cells->next)
-		if (pmc_number_read_real(next_cell(cells), &seconds, NULL))
+	for (size_t i = 1; i < cells->n; i++)
+		if (pmc_number_read_real(cells->at[i], &seconds, NULL))
 			*elapsed = fmax(*elapsed, seconds);
 	return 1;
 }
@@ -247,10 +234,10 @@ static int read_title(struct pmc_importer *importer, struct likwid *likwid, cons
 static int read_line(struct pmc_importer *importer, void *state, const char *line)
 {
 	struct likwid *likwid = state;
-	struct cells cells = { line + (*line == '|'),
-			       { *line == '|' ? '|' : line[strcspn(line, ",;\t")] } };
+	const char separator[2] = { *line == '|' ? '|' : line[strcspn(line, ",;\t")] };
 	const char *name = pmc_after(line, "CPU name:");
-	struct pmc_span first, counter = pmc_span_of("");
+	struct pmc_span first, counter;
+	struct pmc_cells cells;
 	int result;
 
 	/* Another tool's heading or rows have ended the table. */
@@ -266,23 +253,24 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 	if (pmc_after(line, "+--") || pmc_after(line, "|--"))
 		return 1;
 	result = read_title(importer, likwid, line);
-	if (result || !*cells.separator)
+	if (result || !*separator)
 		return result;
-	first = next_cell(&cells);
+	cells = pmc_cut(importer->cells, line, separator, MAX_COLUMNS);
+	first = cells.at[0];
 	if (pmc_span_is(first, "Event"))
-		return read_header(importer, likwid, &cells);
+		return read_header(importer, likwid, &cells.at[1]);
 	if (pmc_span_is(first, "Metric") || pmc_span_is(first, "Region Info")) {
 		likwid->in_other_table = true;
 		return end_table(importer, likwid);
 	}
 	if (pmc_span_is(first, "Runtime (RDTSC) [s]"))
 		return read_runtime(importer, likwid, &cells);
-	if (!likwid->cpus->len || likwid->has_counter) {
-		counter = next_cell(&cells);
-		if (!is_counter(counter) || (!likwid->cpus->len && !is_core_counter(counter)))
-			return 0;
-	}
-	return read_values(importer, likwid, first, counter, &cells);
+	if (likwid->cpus->len && !likwid->has_counter)
+		return read_values(importer, likwid, first, pmc_span_of(""), &cells.at[1]);
+	counter = cells.at[1];
+	if (!is_counter(counter) || (!likwid->cpus->len && !is_core_counter(counter)))
+		return 0;
+	return read_values(importer, likwid, first, counter, &cells.at[2]);
 }
 
 const struct pmc_import_format pmc_likwid_format = {

@@ -201,29 +201,26 @@ static int add_entries(struct pmc_importer *importer, struct list *list, struct 
 
 static int end_run(struct pmc_importer *importer, void *state)
 {
-	struct list *list = state;
+	enum pmc_name_kind needed = importer->takes_words ? PMC_NAME_COMMON : PMC_NAME_EVENT;
 	enum pmc_name_kind best = PMC_NAME_NONE;
-	struct pmc_record *record = NULL;
+	struct list *list = state;
 	int result = 0;
 
 	pmc_for_each(const struct entry, entry, list->entries)
 		best = MAX(best, entry->kind);
-	if (best >= PMC_NAME_COMMON) {
-		record = pmc_record_new();
-		result = add_entries(importer, list, record);
+	if (best >= needed) {
+		struct pmc_record *record = pmc_record_new();
+
+		result = pmc_import_add_record(importer, record) ?:
+				 add_entries(importer, list, record);
 	}
+	pmc_for_each(const struct entry, entry, list->entries)
+		if (best < needed && entry->kind == PMC_NAME_COMMON)
+			pmc_unread_add(importer, entry->line);
 	g_ptr_array_set_size(list->entries, 0);
 	g_hash_table_remove_all(list->seen);
 	list->gap = 0;
-	if (!result && best == PMC_NAME_EVENT)
-		return pmc_import_add_record(importer, record);
-	if (!result && record && importer->last_resort->len <= PMC_IMPORT_MAX_RECORDS) {
-		pmc_import_label(importer, record);
-		g_ptr_array_add(importer->last_resort, record);
-	} else {
-		pmc_record_free(record);
-	}
-	return best == PMC_NAME_EVENT ? result : 0;
+	return result;
 }
 
 static int read_line(struct pmc_importer *importer, void *state, const char *line)

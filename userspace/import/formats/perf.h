@@ -15,6 +15,10 @@ bool pmc_perf_is_thread(struct pmc_span word);
 bool pmc_perf_is_unit(struct pmc_span word);
 /* Sets the row's place if @word names one, and tells whether a number of CPUs follows it. */
 bool pmc_perf_place(struct pmc_span word, struct pmc_import_row *row, bool *has_size);
+/* Whether @line ends as the row of a scaled count does: "(49.80%)". */
+bool pmc_perf_is_share(const char *line);
+/* Reads the remarks of our own -x and -j, once the row has its event and share. */
+void pmc_perf_remarks(struct pmc_span remarks, struct pmc_import_row *row);
 /* Finds what stands on both sides of a run time and a share of perf stat -x. */
 bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE]);
 /* Reads one object of perf stat -j. Returns as pmc_run_add() does. */

@@ -13,21 +13,6 @@
 /* For rows that do not show their separator, as those without a share do not. */
 #define SEPARATORS ";\t|,@!~^& "
 
-struct fields {
-	struct pmc_span at[MAX_FIELDS + 4]; /* empty past @n, so that looking ahead is safe */
-	size_t n;
-	const char *separator;
-};
-
-static void split(const char *line, const char *separator, struct fields *fields)
-{
-	fields->separator = separator;
-	for (fields->n = 0; line && fields->n < MAX_FIELDS; fields->n++)
-		fields->at[fields->n] = pmc_span_field(&line, separator);
-	for (size_t i = 0; i < 4; i++)
-		fields->at[fields->n + i] = pmc_span_of("");
-}
-
 static bool is_number(struct pmc_span field)
 {
 	struct pmc_number number;
@@ -35,13 +20,13 @@ static bool is_number(struct pmc_span field)
 	return pmc_number_read(field, &number) || pmc_is_missing(field);
 }
 
-static struct pmc_span join(const struct fields *fields, size_t first, size_t last)
+static struct pmc_span join(const struct pmc_cells *fields, size_t first, size_t last)
 {
 	return pmc_span_between(fields->at[first].at, pmc_span_end(fields->at[last]));
 }
 
 /* Whether fields @i and @i + 1 are one number with @places decimals, cut at its comma. */
-static bool is_cut(const struct fields *fields, size_t i, size_t places)
+static bool is_cut(const struct pmc_cells *fields, size_t i, size_t places)
 {
 	struct pmc_span decimals = fields->at[i + 1];
 
@@ -53,7 +38,7 @@ static bool is_cut(const struct fields *fields, size_t i, size_t places)
 }
 
 /* The last field of the event that starts at @first, as in "cpu/event=0xd1,umask=1/u". */
-static size_t event_end(GHashTable *names, const struct fields *fields, size_t first)
+static size_t event_end(GHashTable *names, const struct pmc_cells *fields, size_t first)
 {
 	struct pmc_span event = fields->at[first];
 	const char *slash = memchr(event.at, '/', event.length);
@@ -77,8 +62,8 @@ static size_t event_end(GHashTable *names, const struct fields *fields, size_t f
 	return first;
 }
 
-static bool read_percent(const struct fields *fields, size_t *i, bool with_sign, double *fraction,
-			 unsigned int *marks)
+static bool read_percent(const struct pmc_cells *fields, size_t *i, bool with_sign,
+			 double *fraction, unsigned int *marks)
 {
 	size_t last = *i + is_cut(fields, *i, 2);
 	struct pmc_span text = join(fields, *i, last);
@@ -94,7 +79,7 @@ static bool read_percent(const struct fields *fields, size_t *i, bool with_sign,
 }
 
 /* Whether field @i is a cgroup. One of digits is told from a run time by what follows it. */
-static bool is_cgroup(const struct fields *fields, size_t i)
+static bool is_cgroup(const struct pmc_cells *fields, size_t i)
 {
 	const struct pmc_span *at = &fields->at[i];
 	int after = pmc_span_index(at[1], "");
@@ -102,7 +87,7 @@ static bool is_cgroup(const struct fields *fields, size_t i)
 	if (!at->length)
 		return at[1].length && at[2].length;
 	if (!is_number(*at))
-		return !pmc_span_has(*at, '%');
+		return !pmc_span_has(*at, '%') || !g_ascii_isdigit(*at->at);
 	if (is_cut(fields, i, 2) && pmc_span_has(at[1], '%'))
 		return false;
 	return pmc_span_has(at[1], '%') || (is_cut(fields, i + 1, 2) && pmc_span_has(at[2], '%')) ||
@@ -110,7 +95,7 @@ static bool is_cgroup(const struct fields *fields, size_t i)
 }
 
 /* Returns 1 if the run time and the share are there, 0 if they are left out, else -1. */
-static int read_tail(const struct fields *fields, size_t i, struct pmc_import_row *row)
+static int read_tail(const struct pmc_cells *fields, size_t i, struct pmc_import_row *row)
 {
 	struct pmc_span next = fields->at[i];
 	struct pmc_number runtime;
@@ -139,48 +124,62 @@ static int read_tail(const struct fields *fields, size_t i, struct pmc_import_ro
 	return 1;
 }
 
+/* A socket or a node has its size after it, and "N100" alone is somebody's label. */
+static bool read_place(const struct pmc_cells *fields, size_t *i, size_t n,
+		       struct pmc_import_row *row)
+{
+	struct pmc_span place = fields->at[*i], size = fields->at[*i + 1];
+	bool has_size = false, sized = *i + 1 < n && (!size.length || pmc_span_is_digits(size));
+	struct pmc_import_row placed = *row;
+
+	if (!pmc_span_is(place, "all") && (!pmc_perf_place(place, &placed, &has_size) ||
+					   (has_size && !sized && !pmc_span_has(place, '-'))))
+		return false;
+	/* Our own rows of threads and totals leave that column empty. */
+	*i += 1 + (sized && (!size.length || has_size));
+	*row = placed;
+	return true;
+}
+
 /* Sets the label to the fields from *@i that are no number or place, which a script put there. */
-static void read_label(const struct fields *fields, size_t *i, size_t n, struct pmc_import_row *row)
+static void read_label(const struct pmc_cells *fields, size_t *i, size_t n,
+		       struct pmc_import_row *row)
 {
 	size_t first = *i;
-	bool has_size;
 
 	while (*i < n && fields->at[*i].length && !is_number(fields->at[*i]) &&
-	       !pmc_span_is(fields->at[*i], "all") &&
-	       !pmc_perf_place(fields->at[*i], &PMC_ROW(""), &has_size))
+	       !read_place(fields, &(size_t){ *i }, n, &PMC_ROW("")))
 		++*i;
 	if (*i > first)
 		row->label = join(fields, first, *i - 1);
 }
 
 /* Whether the @n fields before the value are a label, a time and a place, or less. */
-static bool read_head(const struct fields *fields, size_t n, struct pmc_import_row *row)
+static bool read_head(const struct pmc_cells *fields, size_t n, struct pmc_import_row *row)
 {
-	bool has_size = false;
-	size_t i = 0;
+	size_t i = pmc_span_is(fields->at[0], "summary");
 
 	read_label(fields, &i, n, row);
 	if (i < n && (pmc_span_has(fields->at[i], '.') || pmc_span_has(fields->at[i], ',')) &&
-	    pmc_number_read_real(fields->at[i], &row->time, NULL))
+	    pmc_number_read_real(fields->at[i], &row->time, NULL)) {
+		row->odd_time = fields->at[i].length < strlen("0.000000000");
 		i++;
+	}
 	if (!row->label.length)
 		read_label(fields, &i, n, row);
-	if (i < n &&
-	    (pmc_span_is(fields->at[i], "all") || pmc_perf_place(fields->at[i], row, &has_size)))
-		i++;
-	if (i < n && has_size && pmc_span_is_digits(fields->at[i]))
-		i++;
+	if (i < n)
+		read_place(fields, &i, n, row);
 	return i == n;
 }
 
-/* Our own -x has these in the last column, where perf has a metric's unit. */
-static void read_remarks(struct pmc_span remarks, struct pmc_import_row *row)
+void pmc_perf_remarks(struct pmc_span remarks, struct pmc_import_row *row)
 {
 	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
 	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
 	row->estimated = memmem(remarks.at, remarks.length, "estimated", 9);
 	row->absent = memmem(remarks.at, remarks.length, "not_measured", 12) &&
 		      pmc_span_starts(row->event, "cpu_");
+	row->owned = memmem(remarks.at, remarks.length, "part=", 5);
 	if (row->absent)
 		row->share = 1;
 	/* A region's counts are not the record's. */
@@ -207,13 +206,13 @@ static struct pmc_span unescape(struct pmc_span name, char *buffer)
 	return pmc_span_of(buffer);
 }
 
-static int read_row(struct pmc_importer *importer, const struct fields *fields, size_t event,
+static int read_row(struct pmc_importer *importer, const struct pmc_cells *fields, size_t event,
 		    bool has_unit)
 {
 	size_t last = event_end(importer->names, fields, event), value = event - 1 - has_unit;
 	struct pmc_import_row row = PMC_ROW("perf stat -x");
 	enum pmc_name_kind kind;
-	char name[PMC_IMPORT_MAX_NAME + 1];
+	char name[PMC_IMPORT_MAX_NAME + 1], cgroup[PMC_IMPORT_MAX_NAME + 1];
 	int tail;
 
 	row.event = unescape(join(fields, event, last), name);
@@ -238,7 +237,12 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 		return pmc_import_fail(importer, -EBADMSG,
 				       "%.*s is not followed by its run time and a percentage",
 				       pmc_span_quoted(row.event), row.event.at);
-	if (pmc_span_is(fields->at[0], "summary"))
+	/* Our own -x has them where perf has a metric's unit. */
+	pmc_perf_remarks(fields->at[fields->n - 1], &row);
+	if (row.owned)
+		row.cgroup = unescape(row.cgroup, cgroup);
+	/* A summary repeats the intervals, which in our own -x are not split by cgroup. */
+	if (pmc_span_is(fields->at[0], "summary") && !(row.owned && row.cgroup.length))
 		return 1;
 	if (value && (row.unit.length || pmc_name_is_clock(row.event)) &&
 	    (is_cut(fields, value - 1, 2) || is_cut(fields, value - 1, 6))) {
@@ -248,7 +252,6 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 	if (!read_head(fields, value, &row) || (row.label.length && !tail))
 		return pmc_import_not_a_count(importer, join(fields, 0, event - 1 - has_unit),
 					      row.event);
-	read_remarks(fields->at[fields->n - 1], &row);
 	if (last + 3 < fields->n)
 		importer->rest = fields->at[last + 3].at;
 	row.certain = true;
@@ -256,7 +259,7 @@ static int read_row(struct pmc_importer *importer, const struct fields *fields, 
 }
 
 /* The event is the first field that is no number, and follows a value and a unit. */
-static int read_fields(struct pmc_importer *importer, const struct fields *fields)
+static int read_fields(struct pmc_importer *importer, const struct pmc_cells *fields)
 {
 	const struct pmc_span *at = fields->at;
 
@@ -315,7 +318,6 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 {
 	char separator[PMC_SEPARATOR_SIZE] = "";
 	const char *usual = SEPARATORS;
-	struct fields fields;
 	int damaged = 0;
 
 	pmc_perf_separator(line, separator);
@@ -323,7 +325,9 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 		int result = 0;
 
 		if (*separator && strstr(line, separator)) {
-			split(line, separator, &fields);
+			struct pmc_cells fields =
+				pmc_cut(importer->cells, line, separator, MAX_FIELDS);
+
 			result = read_fields(importer, &fields);
 		}
 		if (result == -EBADMSG)

@@ -61,6 +61,7 @@ int pmc_perf_json_object(struct pmc_importer *importer, const json_t *object)
 		return pmc_import_fail(importer, -EINVAL,
 				       "a time or a percentage of %.*s is not a number in range",
 				       pmc_span_quoted(row.event), row.event.at);
+	pmc_perf_remarks(text_at(object, "remarks"), &row);
 	row.certain = true;
 	row.averaged = true;
 	return pmc_run_add(importer, &row);
@@ -101,6 +102,11 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 	g_autoptr(json_t) object = NULL;
 	json_error_t problem;
 
+	/* Our own -j has these two. */
+	if (pmc_after(line, "{\"record\" : "))
+		return pmc_run_end(importer) ?: 1;
+	if (pmc_after(line, "{\"warning\" : "))
+		return 1;
 	if (*line != '{' || !strstr(line, "\"counter-value\""))
 		return 0;
 	object = json_loads(line, JSON_DISABLE_EOF_CHECK, &problem);

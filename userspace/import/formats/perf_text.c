@@ -202,6 +202,15 @@ static bool read_brackets(const char *at, const char *end, struct pmc_import_row
 	return found;
 }
 
+bool pmc_perf_is_share(const char *line)
+{
+	const char *open = strrchr(line, '('), *sign = strrchr(line, '%');
+	struct pmc_import_row row = PMC_ROW("");
+
+	return open && sign && sign > open + 3 && pmc_mark_of(sign[-3]) && !strcmp(sign, "%)") &&
+	       read_brackets(open, NULL, &row) && row.share < 1;
+}
+
 /*
  * perf prints an event's spread and share after its last metric, which may be lines later, and mail
  * wraps long rows. So the row goes on up to whatever else has a count.
@@ -227,6 +236,7 @@ static void read_later_brackets(struct pmc_importer *importer, const char *tail,
 		sign = strrchr(line, '%');
 		if (sign && sign > line + 3 && pmc_mark_of(sign[-3]))
 			read_brackets(joined->str, NULL, row);
+		importer->claimed = cursor;
 		if (row->share < 1)
 			break;
 	}
@@ -349,7 +359,7 @@ static int read_row(struct pmc_importer *importer, const char *line)
 	if (!row.certain && kind <= PMC_NAME_WORD)
 		return 0;
 	if (beside)
-		pmc_unread_add(importer);
+		pmc_unread_add(importer, importer->line);
 	if (row.share == 1)
 		read_later_brackets(importer, beside ? "" : tail, &row);
 	return pmc_run_add(importer, &row);
@@ -373,7 +383,7 @@ static int read_broken_row(struct pmc_importer *importer, const char *line)
 		return 0;
 	/* Elsewhere the name may as well belong to the number below it. */
 	if (!importer->run_info.has_heading && row.time < 0) {
-		pmc_unread_add(importer);
+		pmc_unread_add(importer, importer->line);
 		return 0;
 	}
 	joined = g_strdup_printf("%s%*s%s", line, PERF_GAP, "", next);

@@ -40,7 +40,6 @@ static int add_calls(struct pmc_importer *importer, struct pmc_record *record, s
 	return 0;
 }
 
-/* Both tools count user mode, unless an event's name asks for more. */
 static int add_value(struct pmc_importer *importer, struct pmc_record *record,
 		     const struct calls *calls, const char *event, uint64_t sum)
 {
@@ -57,7 +56,8 @@ static int add_value(struct pmc_importer *importer, struct pmc_record *record,
 		if (record->counts->len == PMC_IMPORT_MAX_EVENTS)
 			return pmc_import_too_many_events(importer);
 		count = pmc_name_add_count(record, event);
-		if (count->mode == PMC_MODE_ALL && !strstr(event, ":k"))
+		/* PAPI counts user mode unless the name asks for more; Google Benchmark always does. */
+		if (strcmp(record->tool, "PAPI") || !strstr(event, ":k"))
 			count->mode = PMC_MODE_USER;
 	}
 	if (pmc_record_add_in_region(record, calls->region, count, where, &value) ||
