@@ -45,7 +45,8 @@ enum {
 	PMC_KEYS_IMPORT = 0x200,
 	PMC_KEYS_SESSION = 0x300,
 	PMC_KEYS_WORKLOAD = 0x400,
-	PMC_KEYS_OWN = 0x500, /* those of one command */
+	PMC_KEYS_METRIC = 0x500,
+	PMC_KEYS_OWN = 0x600, /* those of one command */
 };
 
 /*

@@ -29,7 +29,8 @@ static void put_value(struct pmc_table *table, const char *key, const struct pmc
 	struct pmc_metric metric = { .value = estimate->value, .status = estimate->status };
 	bool usable = pmc_usable(estimate->status);
 
-	if (change->kind == PMC_CHANGE_METRIC && !change->per)
+	if (change->kind == PMC_CHANGE_METRIC &&
+	    (!change->per || change->metric >= PMC_STANDARD_METRICS))
 		pmc_cell_metric(table, key, change->metric, &metric);
 	else if (usable && estimate->value < 100 && estimate->value != floor(estimate->value))
 		pmc_table_textf(table, key, "%.4g", estimate->value);
@@ -55,7 +56,7 @@ static void put_change(struct pmc_table *table, const struct pmc_change *change)
 		factor = 100;
 		unit = " pp";
 	} else if (!isnan(change->relative)) {
-		factor = 100 / change->before.value;
+		factor = 100 / fabs(change->before.value);
 		unit = "%";
 	}
 	value = change->difference * factor;

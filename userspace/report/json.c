@@ -13,6 +13,7 @@ static const char *const analysis_keys[] = {
 	"metrics",	"derived", "estimated",		  "untrustworthy",
 	"metric_stats", "checks",  "same_work",		  "notes",
 	"too_short",	"groups",  "overhead_subtracted", "overhead_shares",
+	"cross_pass",	"interval_metrics",
 };
 
 static json_t *with_group(json_t *object, const struct pmc_count_group *group)
@@ -42,14 +43,22 @@ static json_t *checks_json(const struct pmc_analysis *analysis)
 	return checks;
 }
 
+/* A record has the standard metrics, and those that it was asked for. */
+static bool has_metric(const struct pmc_record *record, enum pmc_metric_id id)
+{
+	return id < PMC_STANDARD_METRICS || pmc_asked_find(record, id, NULL);
+}
+
 /*
  * A figure that rests on a derived term stays null in "metrics", so that a script which looks no
  * further cannot take it for a measurement.
  */
-static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
+static void set_metrics(const struct pmc_record *record, json_t *object,
+			const struct pmc_analysis *analysis)
 {
 	json_t *metrics = json_object(), *derived = json_object();
 	g_autoptr(json_t) shares = json_object();
+	g_autoptr(json_t) cross_pass = json_array();
 	json_t *estimated = json_array(), *untrustworthy = json_array();
 
 	for (size_t id = 0; id < pmc_metric_count(); id++) {
@@ -57,7 +66,13 @@ static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
 		bool measured = pmc_usable(metric->status) && metric->status != PMC_DERIVED;
 		const char *key = pmc_formula(id)->key;
 
-		pmc_json_set(metrics, key, measured ? json_real(metric->value) : json_null());
+		if (!has_metric(record, id))
+			continue;
+		if (measured || !json_object_get(metrics, key))
+			pmc_json_set(metrics, key,
+				     measured ? json_real(metric->value) : json_null());
+		if (metric->cross_pass && pmc_usable(metric->status))
+			json_array_append_new(cross_pass, json_string(key));
 		if (metric->status == PMC_DERIVED)
 			pmc_json_set(derived, key, json_real(metric->value));
 		if (metric->scaled)
@@ -75,14 +90,15 @@ static void set_metrics(json_t *object, const struct pmc_analysis *analysis)
 	pmc_json_set(object, "derived", derived);
 	pmc_json_set(object, "estimated", estimated);
 	pmc_json_set(object, "untrustworthy", untrustworthy);
+	if (record->asked->len)
+		json_object_set(object, "cross_pass", cross_pass);
 	if (analysis->scope.region)
 		json_object_set(object, "overhead_shares", shares);
 }
 
-static void set_metric_stats(const struct pmc_record *record, json_t *object,
-			     const struct pmc_analysis *analysis)
+static void set_metric_stats(json_t *object, const struct pmc_analysis *analysis,
+			     const struct pmc_stats *stats)
 {
-	g_autofree struct pmc_stats *stats = pmc_metric_stats(record, &analysis->scope);
 	json_t *all = json_object();
 
 	for (size_t id = 0; id < pmc_metric_count(); id++)
@@ -113,15 +129,68 @@ static json_t *same_work_json(const struct pmc_analysis *analysis)
 	return object;
 }
 
+/* The one core type that counted anything in @scope; false if several did. */
+static bool find_busy_type(const struct pmc_record *record, const struct pmc_scope *scope,
+			   const char **core_type)
+{
+	*core_type = NULL;
+	pmc_for_each(const struct pmc_count, count, record->counts) {
+		struct pmc_value sum = pmc_scope_sum(scope, count, PMC_ALL);
+
+		if (!count->core_type || sum.status == PMC_NOT_MEASURED ||
+		    (pmc_usable(sum.status) && !sum.count))
+			continue;
+		if (*core_type && strcmp(*core_type, count->core_type) != 0)
+			return false;
+		*core_type = count->core_type;
+	}
+	return true;
+}
+
+/* A metric that was asked for has one value on a core type, in whichever rings its events are. */
+static void adopt_asked(const struct pmc_record *record, struct pmc_scope scope,
+			struct pmc_analysis *analysis, struct pmc_stats *stats)
+{
+	struct pmc_count_group groups[PMC_MAX_COUNT_GROUPS];
+	size_t n = record->asked->len ? pmc_record_groups(record, groups) : 0;
+	const char *core_type;
+	bool single = n && find_busy_type(record, &scope, &core_type);
+
+	pmc_for_each(const struct pmc_asked, asked, record->asked)
+		if (n > 1 && asked->id >= PMC_STANDARD_METRICS)
+			analysis->metrics[asked->id] =
+				(struct pmc_metric){ .status = PMC_NOT_MEASURED };
+	for (size_t i = 0; n > 1 && single && i < n; i++) {
+		g_autofree struct pmc_analysis *own = NULL;
+		g_autofree struct pmc_stats *own_stats = NULL;
+
+		if (g_strcmp0(groups[i].core_type, core_type))
+			continue;
+		scope.group = groups[i];
+		own = pmc_analyse(record, &scope);
+		own_stats = pmc_metric_stats(record, &scope);
+		pmc_for_each(const struct pmc_asked, asked, record->asked) {
+			if (pmc_same_group(&asked->group, &groups[i])) {
+				analysis->metrics[asked->id] = own->metrics[asked->id];
+				stats[asked->id] = own_stats[asked->id];
+			}
+		}
+	}
+}
+
+/* With @for_all it stands for every group. */
 static void set_group(const struct pmc_record *record, json_t *object,
-		      const struct pmc_scope *scope)
+		      const struct pmc_scope *scope, bool for_all)
 {
 	g_autofree struct pmc_analysis *analysis = pmc_analyse(record, scope);
+	g_autofree struct pmc_stats *stats = pmc_metric_stats(record, scope);
 	struct pmc_sentences *sentences = pmc_explain(analysis);
 
-	set_metrics(object, analysis);
+	if (for_all)
+		adopt_asked(record, *scope, analysis, stats);
+	set_metrics(record, object, analysis);
 	if (record->n_runs > 1 && pmc_scope_has_runs(record, scope))
-		set_metric_stats(record, object, analysis);
+		set_metric_stats(object, analysis, stats);
 	pmc_json_set(object, "checks", checks_json(analysis));
 	if (record->n_passes > 1)
 		pmc_json_set(object, "same_work", same_work_json(analysis));
@@ -132,13 +201,18 @@ static void set_group(const struct pmc_record *record, json_t *object,
 }
 
 /* No one rate describes unlike groups, but all their checks belong in the one list. */
-static void set_unlike_groups(json_t *object, const json_t *groups)
+static void set_unlike_groups(const struct pmc_record *record, json_t *object,
+			      const struct pmc_scope *scope, const json_t *groups)
 {
 	g_autofree struct pmc_analysis *none = pmc_analyse(NULL, &(struct pmc_scope){});
+	g_autofree struct pmc_stats *stats = g_new0(struct pmc_stats, pmc_metric_count());
 	json_t *checks = json_array(), *group;
 	size_t i;
 
-	set_metrics(object, none);
+	adopt_asked(record, *scope, none, stats);
+	set_metrics(record, object, none);
+	if (record->asked->len && record->n_runs > 1 && pmc_scope_has_runs(record, scope))
+		set_metric_stats(object, none, stats);
 	json_array_foreach(groups, i, group)
 		json_array_extend(checks, json_object_get(group, "checks"));
 	pmc_json_set(object, "checks", checks);
@@ -157,13 +231,13 @@ static void set_analysis(const struct pmc_record *record, json_t *object,
 		json_t *one = with_group(json_object(), &groups[i]);
 
 		scope.group = groups[i];
-		set_group(record, one, &scope);
+		set_group(record, one, &scope, false);
 		json_array_append_new(list, one);
 	}
 	if (pmc_scope_pick_group(record, &scope))
-		set_group(record, object, &scope);
+		set_group(record, object, &scope, true);
 	else
-		set_unlike_groups(object, list);
+		set_unlike_groups(record, object, &scope, list);
 	if (n > 1)
 		pmc_json_set(object, "groups", list);
 }
@@ -312,6 +386,53 @@ static void add_analyses(struct pmc_page *page, json_t *object,
 			     g_array_index(owners, struct pmc_part, i));
 }
 
+static void add_interval_metric(struct pmc_page *page, const struct pmc_row *row,
+				struct pmc_table *table)
+{
+	const struct pmc_record_region *region = row->scope->region;
+
+	if (!row->asked)
+		return;
+	pmc_table_row(table);
+	pmc_table_real(table, "time", "%.9f", row->interval->time);
+	pmc_table_count(table, "run", row->interval->run + 1);
+	pmc_table_count(table, "pass", row->interval->pass + 1);
+	pmc_table_text(table, "source", region ? region->source : NULL);
+	pmc_table_text(table, "region", region ? region->name : NULL);
+	if (row->scope->part.kind)
+		pmc_table_value(table, "part",
+				json_pack("{s:i}", pmc_parts[row->scope->part.kind].key,
+					  row->scope->part.id));
+	pmc_table_text(table, "core_type", row->count->core_type);
+	pmc_table_text(table, "metric", row->count->event);
+	pmc_table_text(table, "status", pmc_status_name(row->rate.status));
+	if (pmc_usable(row->rate.status))
+		pmc_table_real(table, "value", "%g", row->rate.value);
+	pmc_table_value(table, "untrustworthy", json_boolean(row->rate.untrustworthy));
+	if (region)
+		pmc_table_value(table, "overhead_subtracted",
+				json_boolean(row->scope->subtract_overhead && !row->rate.unsubtracted));
+}
+
+static void set_interval_metrics(struct pmc_page *page, json_t *object)
+{
+	static const struct pmc_table_column columns[] = {
+		{ "time" },   { "run" },	   { "pass" },
+		{ "source" }, { "region" },	   { "part" },
+		{ "core_type" }, { "metric" },	   { "value" },
+		{ "status" }, { "untrustworthy" }, { "overhead_subtracted" },
+		{}
+	};
+	struct pmc_table *table =
+		pmc_table_open(NULL, columns, &(struct pmc_table_style){ PMC_FORMAT_JSON });
+	g_autoptr(json_t) rows = NULL;
+
+	pmc_each_interval_row(page, add_interval_metric, table);
+	rows = pmc_table_take(table);
+	if (json_array_size(rows))
+		json_object_set(object, "interval_metrics", rows);
+}
+
 json_t *pmc_page_json(struct pmc_page *page)
 {
 	const struct pmc_record *record = page->record;
@@ -320,6 +441,8 @@ json_t *pmc_page_json(struct pmc_page *page)
 	for (guint i = 0; i < record->regions->len; i++)
 		add_analyses(page, json_array_get(regions, i), record->regions->pdata[i]);
 	add_analyses(page, object, NULL);
+	if (record->asked->len)
+		set_interval_metrics(page, object);
 	pmc_json_set(object, "warnings", pmc_json_texts(page->warnings->lines));
 	pmc_json_set(object, "remarks", pmc_json_texts(record->remarks->lines));
 	if (record->scale && !record->saved)

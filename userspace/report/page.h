@@ -4,6 +4,7 @@
 #define PMC_REPORT_PAGE_H
 
 #include "analysis/explain.h"
+#include "analysis/metrics/asked.h"
 #include "report/render.h"
 
 struct pmc_page {
@@ -33,6 +34,8 @@ struct pmc_row {
 	struct pmc_stats stats; /* n is 0 unless there are several runs */
 	const struct pmc_level *level; /* set when @count is a miss event and @rate is usable */
 	struct pmc_metric rate;
+	/* Set in the row of a metric, which is in @rate. @count then has only its name and group. */
+	const struct pmc_asked *asked;
 	double seconds; /* how long @interval lasted; 0 if that is not known */
 };
 
@@ -51,6 +54,16 @@ void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_
 void pmc_each_part_row(struct pmc_page *page, const struct pmc_scope *whole,
 		       enum pmc_part_kind kind, pmc_row_writer *write, struct pmc_table *table);
 
+/* metric_rows.c: the same for the metrics that were asked for. @interval is that of @scope, or NULL. */
+void pmc_each_metric_row(struct pmc_page *page, const struct pmc_scope *scope,
+			 const struct pmc_interval *interval, pmc_row_writer *write,
+			 struct pmc_table *table);
+void pmc_each_part_metric_row(struct pmc_page *page, const struct pmc_scope *whole,
+			      enum pmc_part_kind kind, pmc_row_writer *write,
+			      struct pmc_table *table);
+#define PMC_ROW_REMARKS_SIZE (PMC_REMARKS_SIZE + 16)
+char *pmc_metric_row_remarks(char buffer[PMC_ROW_REMARKS_SIZE], const struct pmc_row *row);
+
 /* interval_rows.c: in the order of time. Once the page is streamed, only those that are new. */
 void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table);
 
@@ -68,6 +81,9 @@ bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope
 bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_row *row);
 /* The rates of @scope, one to a line. */
 void pmc_write_rates(struct pmc_page *page, const struct pmc_scope *scope);
+
+/* text/metric_table.c: those of @scope, or of each of its parts of the kind @by. */
+void pmc_write_asked(struct pmc_page *page, const struct pmc_scope *scope, enum pmc_part_kind by);
 
 /* text/summary.c */
 void pmc_write_summary(FILE *out, const GPtrArray *records);

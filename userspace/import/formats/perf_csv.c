@@ -172,7 +172,7 @@ static bool read_head(const struct pmc_cells *fields, size_t n, struct pmc_impor
 	return i == n;
 }
 
-void pmc_perf_remarks(struct pmc_span remarks, struct pmc_import_row *row)
+void pmc_perf_read_remarks(struct pmc_span remarks, struct pmc_import_row *row)
 {
 	row->emulated = memmem(remarks.at, remarks.length, "emulated", 8);
 	row->invalid = memmem(remarks.at, remarks.length, "invalid", 7);
@@ -237,8 +237,7 @@ static int read_row(struct pmc_importer *importer, const struct pmc_cells *field
 		return pmc_import_fail(importer, -EBADMSG,
 				       "%.*s is not followed by its run time and a percentage",
 				       pmc_span_quoted(row.event), row.event.at);
-	/* Our own -x has them where perf has a metric's unit. */
-	pmc_perf_remarks(fields->at[fields->n - 1], &row);
+	pmc_perf_read_remarks(fields->at[fields->n - 1], &row);
 	if (row.owned)
 		row.cgroup = unescape(row.cgroup, cgroup);
 	/* A summary repeats the intervals, which in our own -x are not split by cgroup. */

@@ -224,7 +224,9 @@ static void read_heading(struct pmc_importer *importer, struct table *table, con
 	columns = g_array_new(false, false, sizeof(struct column));
 	g_array_set_clear_func(columns, clear_column);
 	for (size_t i = 0; i < cells.n; i++) {
-		struct column column = { pmc_span_dup(cells.at[i]), role_of(table, cells.at[i]) };
+		struct pmc_span title = { cells.at[i].at,
+					  MIN(cells.at[i].length, PMC_IMPORT_MAX_NAME + 1) };
+		struct column column = { pmc_span_dup(title), role_of(table, title) };
 
 		g_array_append_val(columns, column);
 	}

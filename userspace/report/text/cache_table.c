@@ -43,7 +43,7 @@ static void put_value(struct pmc_table *table, const struct view *view, enum pmc
 	if (pmc_metric_is_fraction(id))
 		pmc_table_textf(table, "margin", "+- %s", PMC_PERCENT_TEXT(stats->margin));
 	else
-		pmc_table_textf(table, "margin", "+- %.*f", pmc_formula(id)->over ? 2 : 0,
+		pmc_table_textf(table, "margin", "+- %.*f", pmc_formula(id)->is_count ? 0 : 2,
 				stats->margin);
 }
 
@@ -62,7 +62,9 @@ static void add_metric_row(struct pmc_table *table, const struct view *view, enu
 {
 	const struct pmc_metric *metric = &view->analysis->metrics[id];
 
-	if (!pmc_usable(metric->status) && !metric->withheld)
+	/* What was asked for has a table of its own. */
+	if ((!pmc_usable(metric->status) && !metric->withheld) ||
+	    pmc_asked_find(view->page->record, id, &view->analysis->scope.group))
 		return;
 	pmc_table_row(table);
 	pmc_table_text(table, "group", group);
@@ -410,7 +412,7 @@ bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_r
 	for (size_t id = 0; id < pmc_metric_count(); id++) {
 		const struct pmc_formula *formula = pmc_formula(id);
 
-		if (((formula->plus | formula->minus | formula->over) >> role & 1) &&
+		if ((formula->roles >> role & 1) &&
 		    (pmc_usable(analysis->metrics[id].status) || !row->value.count))
 			return true;
 	}

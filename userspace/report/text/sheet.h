@@ -17,7 +17,7 @@ enum pmc_sheet_flag {
 struct pmc_sheet;
 
 /* Whether a sheet has a column for the rate, whatever it is sorted by. */
-bool pmc_sheet_shows_rate(enum pmc_metric_id id);
+bool pmc_sheet_shows_rate(const struct pmc_record *record, enum pmc_metric_id id);
 /* @key must outlive the sheet. */
 struct pmc_sheet *pmc_sheet_open(FILE *out, const struct pmc_record *record,
 				 const struct pmc_sort_key *key, unsigned int flags);
