@@ -147,7 +147,7 @@ static int compare(char **operands, size_t n, const struct pmc_output_options *o
 static int run(int argc, char **argv)
 {
 	struct pmc_output_options options = { 0 };
-	struct pmc_import_options import = { 0 };
+	struct pmc_import_options import = { .summed = true };
 	bool pool = false;
 	int key;
 
