@@ -41,14 +41,15 @@ enum {
 #define PMC_OPTION_CALLS { "calls", PMC_KEY_CALLS, "FILE", "write each call of a region, as CSV" }
 #define PMC_OPTION_FOLDED \
 	{ "folded", PMC_KEY_FOLDED, "FILE", "write the calling paths as folded stacks" }
-#define PMC_MARKUP_OPTIONS \
-	{ "markdown", PMC_KEY_MARKDOWN, NULL, "write the tables as Markdown" }, \
-	{ "latex", PMC_KEY_LATEX, NULL, "write the tables as LaTeX" }
-#define PMC_FIGURE_OPTIONS \
-	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: .svg, .pdf, .png, or .gp for its script" }, \
-	{ "title", PMC_KEY_TITLE, "TEXT", "the figure's title; '' for none" }, \
-	{ "size", PMC_KEY_SIZE, "SIZE", "its size: column, page, or such as 12cm or 7x3in" }, \
-	{ "plot-metrics", PMC_KEY_PLOT_METRICS, "NAMES", "draw these metrics or events; rates, served, counts" }
+#define PMC_OPTION_MARKDOWN { "markdown", PMC_KEY_MARKDOWN, NULL, "write the tables as Markdown" }
+#define PMC_OPTION_LATEX { "latex", PMC_KEY_LATEX, NULL, "write the tables as LaTeX" }
+#define PMC_OPTION_PLOT \
+	{ "plot", PMC_KEY_PLOT, "FILE", "draw a figure: .svg, .pdf, .png, or a .gp script" }
+#define PMC_OPTION_TITLE { "title", PMC_KEY_TITLE, "TEXT", "the figure's title; '' for none" }
+#define PMC_OPTION_SIZE \
+	{ "size", PMC_KEY_SIZE, "SIZE", "its size: column, page, or such as 12cm or 7x3in" }
+#define PMC_OPTION_PLOT_METRICS \
+	{ "plot-metrics", PMC_KEY_PLOT_METRICS, "NAMES", "draw only these metrics or events" }
 #define PMC_OPTION_PLOT_REGIONS \
 	{ "plot-regions", PMC_KEY_PLOT_REGIONS, "REGIONS", "draw only these regions" }
 #define PMC_OPTION_LABEL { "label", PMC_KEY_LABEL, "TEXT", "name an input; give one for each, in order" }
@@ -64,10 +65,10 @@ enum {
 	  { "per-node", PMC_KEY_PER_NODE, NULL, "show each NUMA node" }, \
 	  PMC_OPTION_SUBTRACT_OVERHEAD, PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_SEPARATOR, \
 	  { "json-output", 'j', NULL, "write the lines of perf stat -j" }, \
-	  PMC_MARKUP_OPTIONS, PMC_OPTION_OUTPUT, \
+	  PMC_OPTION_MARKDOWN, PMC_OPTION_LATEX, PMC_OPTION_OUTPUT, \
 	  { "append", PMC_KEY_APPEND, NULL, "add to the file of -o" }, \
-	  PMC_OPTION_CALLS, PMC_OPTION_FOLDED, PMC_FIGURE_OPTIONS, PMC_OPTION_PLOT_REGIONS, \
-	  __VA_ARGS__ }
+	  PMC_OPTION_CALLS, PMC_OPTION_FOLDED, PMC_OPTION_PLOT, PMC_OPTION_TITLE, \
+	  PMC_OPTION_SIZE, PMC_OPTION_PLOT_METRICS, PMC_OPTION_PLOT_REGIONS, __VA_ARGS__ }
 /* clang-format on */
 
 /* Starts zeroed: a table, on the command's usual stream. */

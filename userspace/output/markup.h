@@ -14,7 +14,7 @@ void pmc_put_marked_up(FILE *out, enum pmc_format format, const char *text);
  */
 FILE *pmc_document_open(FILE *out, enum pmc_format format);
 /* Takes whatever that returned. A failure shows on the stream below. */
-void pmc_document_close(FILE *document);
+void pmc_document_close(FILE *stream);
 /* For table.c: if @out is a document, ends its paragraph and gives its format and real stream. */
 FILE *pmc_document_below(FILE *out, enum pmc_format *format);
 

@@ -30,7 +30,8 @@ static const struct pmc_option options[] = {
 	{ "duration", KEY_DURATION, "SECONDS", "repeat the patterns for about so long (10)" },
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
-	PMC_MARKUP_OPTIONS,
+	PMC_OPTION_MARKDOWN,
+	PMC_OPTION_LATEX,
 	PMC_OPTION_OUTPUT,
 	{ 0 },
 };

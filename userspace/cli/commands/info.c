@@ -25,7 +25,7 @@ static int run(int argc, char **argv)
 }
 
 static const struct pmc_option options[] = {
-	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_MARKUP_OPTIONS, { NULL }
+	PMC_OPTION_JSON, PMC_OPTION_CSV, PMC_OPTION_MARKDOWN, PMC_OPTION_LATEX, { NULL }
 };
 
 const struct pmc_command pmc_command_info = {

@@ -323,7 +323,8 @@ static const struct pmc_option options[] = {
 	{ "metrics", KEY_METRICS, NULL, "list only metrics" },
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
-	PMC_MARKUP_OPTIONS,
+	PMC_OPTION_MARKDOWN,
+	PMC_OPTION_LATEX,
 	{}
 };
 
