@@ -172,9 +172,9 @@ left_of() {
 	plot report tree.json
 	[ "$(grep -cxE 'main 80.00%|parse 20.00%|sort 50.00%|swap 40.00%|irq 20.00%' texts)" = 5 ]
 	grep -x 'share of 1,000' texts
-	# The graph is 1040 pixels wide.
-	[ $(($(left_of parse) - $(left_of sort))) = 520 ]
-	[ $(($(left_of irq) - $(left_of main))) = 832 ]
+	# The graph is 1080 pixels wide.
+	[ $(($(left_of parse) - $(left_of sort))) = 540 ]
+	[ $(($(left_of irq) - $(left_of main))) = 864 ]
 	jq '.paths[3].counts[0].self_overhead = 900' tree.json >net.json
 	plot report --subtract-overhead net.json
 	grep -x 'share of 600, overhead subtracted' texts
