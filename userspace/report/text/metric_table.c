@@ -39,10 +39,10 @@ static void add_row(struct pmc_page *page, const struct pmc_row *row, struct pmc
 
 void pmc_write_asked(struct pmc_page *page, const struct pmc_scope *scope, enum pmc_part_kind by)
 {
-	static const struct pmc_table_column columns[] = {
-		{ "part", "<" },   { "group", "<" },   { "metric", "<" },  { "value", ">" },
-		{ "margin", "<" }, { "remarks", "<" }, { "meaning", "<" }, {}
-	};
+	static const struct pmc_table_column columns[] = { { "part", "<" },    { "group", "<" },
+							   { "metric", "<" },  { "value", ">" },
+							   { "margin", "<" },  { "remarks", "<" },
+							   { "meaning", "<" }, {} };
 	struct pmc_table *table;
 
 	if (!page->record->asked->len)
