@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # perf stat's options and formats, as far as they need no counters.
+# shellcheck disable=SC2016 # jq expands its text
 
 bats_require_minimum_version 1.5.0
 load ../json

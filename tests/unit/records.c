@@ -121,7 +121,8 @@ struct pmc_record *pmc_test_full_record(void)
 		PMC_NO,
 		PMC_YES,
 		{ [PMC_PART_CORE] = record->machine.holders[PMC_PART_CORE],
-		  record->machine.holders[PMC_PART_SOCKET], record->machine.holders[PMC_PART_NODE] },
+		  record->machine.holders[PMC_PART_SOCKET],
+		  record->machine.holders[PMC_PART_NODE] },
 		.prefetch_values = record->machine.prefetch_values,
 	};
 	pmc_record_set_holder(record, PMC_PART_CORE, 0, 0);

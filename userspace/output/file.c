@@ -188,7 +188,7 @@ static int open_memory(struct pmc_output *output, bool exists)
 static int open_path(struct pmc_output *output, bool at_end)
 {
 	struct stat old;
-	bool exists = !stat(output->path, &old);
+	bool exists = !stat(output->path, &old), is_stream;
 	int in_proc, fd;
 
 	if (!exists && (errno != ENOENT || !*output->path))
@@ -198,10 +198,11 @@ static int open_path(struct pmc_output *output, bool at_end)
 		return in_proc;
 	if (!exists && (in_proc || !*last_part(output->path)))
 		return -ENOENT;
-	if (exists && (in_proc || !S_ISREG(old.st_mode)))
-		fd = open_stream(output->path, &old);
-	else if (at_end)
+	is_stream = exists && (in_proc || !S_ISREG(old.st_mode));
+	if (at_end && !is_stream)
 		return open_memory(output, exists);
+	if (is_stream)
+		fd = open_stream(output->path, &old);
 	else
 		fd = open_replacement(output, exists ? &old : NULL);
 	if (fd < 0)
