@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/compare.h"
+#include "analysis/metrics/asked.h"
 #include "analysis/explain.h"
 #include "analysis/namesakes.h"
 #include "analysis/pooled.h"
@@ -80,10 +81,12 @@ static void judge(struct pmc_change *change)
 	}
 	change->low = change->difference - margin;
 	change->high = change->difference + margin;
-	/* Only unclassified loads can be fewer than none. */
-	if (change->kind != PMC_CHANGE_METRIC || change->metric != PMC_SERVED_UNCLASSIFIED)
+	/* Only unclassified loads, and the formulas of others, can give less than nothing. */
+	if (change->kind != PMC_CHANGE_METRIC ||
+	    (change->metric != PMC_SERVED_UNCLASSIFIED &&
+	     (change->metric < PMC_STANDARD_METRICS || pmc_formula(change->metric)->bounded)))
 		change->low = fmax(change->low, 0 - a->value);
-	if (pmc_change_is_fraction(change))
+	if (change->kind == PMC_CHANGE_METRIC && pmc_formula(change->metric)->bounded)
 		change->high = fmin(change->high, 1 - a->value);
 	if (fabs(change->difference) <= margin)
 		change->verdict = PMC_CHANGE_UNCLEAR;
@@ -95,7 +98,7 @@ bool pmc_change_is_sum(const struct pmc_change *change)
 {
 	if (!change->region || change->per || change->kind == PMC_CHANGE_CALLS)
 		return false;
-	return change->kind == PMC_CHANGE_COUNT || !pmc_formula(change->metric)->over;
+	return change->kind == PMC_CHANGE_COUNT || pmc_formula(change->metric)->is_count;
 }
 
 void pmc_change_name(const struct pmc_change *change, char *buffer, size_t size)
@@ -311,7 +314,7 @@ static void add_metrics(struct builder *builder, const struct pmc_record_region 
 
 	for (size_t id = 0; id < pmc_metric_count(); id++)
 		if (a[id].status != PMC_NOT_MEASURED && b[id].status != PMC_NOT_MEASURED &&
-		    !(per_call && pmc_formula(id)->over))
+		    (!per_call || pmc_formula(id)->is_count))
 			add_change(builder, (struct pmc_change){ PMC_CHANGE_METRIC, NULL, id,
 								 before, group, a[id], b[id],
 								 per_call ? PMC_PER_CALL :
@@ -479,6 +482,16 @@ static void add_regions(struct builder *builder)
 			warn(builder, "region %s was measured only after", b->name);
 }
 
+static void check_asked(struct builder *builder, const struct pmc_record *own,
+			const struct pmc_record *other, const char *side)
+{
+	pmc_for_each(const struct pmc_asked, asked, own->asked)
+		if (asked->recipe && asked->id >= PMC_STANDARD_METRICS &&
+		    !pmc_asked_find(other, asked->id, NULL))
+			warn(builder, "%s was worked out by this formula only %s",
+			     pmc_formula(asked->id)->key, side);
+}
+
 int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 		struct pmc_sample after, struct pmc_error *error)
 {
@@ -497,6 +510,8 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 	builder.pairs = pairs;
 	check_sample(&builder, &before, "before");
 	check_sample(&builder, &after, "after");
+	check_asked(&builder, builder.before, builder.after, "before");
+	check_asked(&builder, builder.after, builder.before, "after");
 	pair_counts(&builder);
 	for (size_t i = 0; i < builder.n_pairs; i++) {
 		if (!pairs[i].before || !pairs[i].after)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/metric_options.h"
 #include "cli/session_options.h"
 #include "lib/intel/identify.h"
 
@@ -25,6 +26,7 @@ enum {
 };
 
 const struct pmc_option pmc_counting_options[] = {
+	PMC_METRIC_OPTIONS,
 	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
 	{ "probe", KEY_PROBE, "FUNC", "make regions of functions, or as in syscall:read" },
@@ -141,7 +143,7 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key)
 		m->details.max_rows = pmc_parse_number("--max-rows", optarg, 1, 1 << 24);
 		break;
 	default:
-		return false;
+		return pmc_metric_option(&m->metrics, key);
 	}
 	return true;
 }
@@ -194,6 +196,7 @@ static void suggest_stat(const struct pmc_measurement *m, const char *cpus,
 		add_option(words, "--probe", probe);
 	pmc_for_each(const char, text, m->event_texts)
 		add_option(words, "-e", text);
+	pmc_metric_words(&m->metrics, words);
 	g_ptr_array_add(words, NULL);
 	line = pmc_shell_line((char *const *)words->pdata);
 	pmc_error_fix(error, "%scount them in passes: pmcctl stat --duration 1 %s",
@@ -278,4 +281,14 @@ void pmc_print_plan_notes(const struct pmc_measurement *m)
 		pmc_note("%s", m->events.notes.lines[i]);
 	for (size_t i = 0; i < m->plan.notes.count; i++)
 		pmc_note("%s", m->plan.notes.lines[i]);
+	/* A report says it in the metric's own row. */
+	for (size_t i = 0; (!m->pmu.session.id || m->plan_options.single_pass) &&
+			   i < json_array_size(m->formulas); i++) {
+		const json_t *row = json_array_get(m->formulas, i);
+		const char *core_type = pmc_row_text(row, "core_type");
+
+		if (pmc_row_text(row, "note"))
+			pmc_note("%s has no value%s%s: %s", pmc_row_text(row, "name"),
+				 core_type ? " on " : "", core_type ?: "", pmc_row_text(row, "note"));
+	}
 }

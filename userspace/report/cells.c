@@ -30,18 +30,42 @@ static void put_decimals(struct pmc_table *table, const char *key, double number
 		pmc_table_real(table, key, "%.2f", number);
 }
 
+char *pmc_format_metric(char buffer[PMC_NUMBER_SIZE], enum pmc_metric_id id, double value)
+{
+	double size = fabs(value);
+
+	if (pmc_metric_is_fraction(id) && size < LARGE_MEAN)
+		return pmc_format_percent(buffer, value);
+	if (pmc_metric_is_fraction(id))
+		snprintf(buffer, PMC_NUMBER_SIZE, "%.3g%%", 100 * value);
+	else if (size >= 1e19 || (size > 0 && size < 0.1))
+		snprintf(buffer, PMC_NUMBER_SIZE, "%.3g", value);
+	else if (size >= LARGE_MEAN || (pmc_formula(id)->is_count && size == round(size)))
+		snprintf(buffer, PMC_NUMBER_SIZE, "%s%.28s", value < 0 ? "-" : "",
+			 PMC_COUNT_TEXT(pmc_rounded(size)));
+	else
+		snprintf(buffer, PMC_NUMBER_SIZE, "%.2f", value);
+	return buffer;
+}
+
 void pmc_cell_metric(struct pmc_table *table, const char *key, enum pmc_metric_id id,
 		     const struct pmc_metric *metric)
 {
+	const char *unit = pmc_formula(id)->unit;
+	char text[PMC_NUMBER_SIZE];
+
 	if (metric->withheld)
 		pmc_table_text(table, key,
 			       metric->withheld == PMC_WITHHELD_TOO_SHORT ? "too short" :
 									    "too many");
 	else if (!pmc_usable(metric->status))
 		pmc_table_text(table, key, metric->status == PMC_INVALID ? "invalid" : "-");
+	else if (id >= PMC_STANDARD_METRICS)
+		pmc_table_textf(table, key, "%s%s%s", pmc_format_metric(text, id, metric->value),
+				unit && *unit ? " " : "", unit ?: "");
 	else if (pmc_metric_is_fraction(id))
 		pmc_table_text(table, key, PMC_PERCENT_TEXT(metric->value));
-	else if (!pmc_formula(id)->over)
+	else if (pmc_formula(id)->is_count)
 		pmc_table_count(table, key, pmc_rounded(metric->value));
 	else
 		put_decimals(table, key, metric->value);

@@ -2,6 +2,7 @@
 /* The table with a row for each region or owner: its calls, its counts and its rates. */
 #include <inttypes.h>
 
+#include "analysis/metrics/asked.h"
 #include "report/text/sheet.h"
 
 #define RATE_KEY_SIZE 128
@@ -12,6 +13,7 @@ enum mark {
 	DERIVED,
 	UNTRUSTWORTHY,
 	OVERHEAD,
+	CROSS_PASS,
 	MARKS
 };
 
@@ -22,6 +24,7 @@ static const struct {
 	[DERIVED] = { "*", "derived" },
 	[UNTRUSTWORTHY] = { "!", "untrustworthy" },
 	[OVERHEAD] = { "+", "over a tenth is overhead" },
+	[CROSS_PASS] = { "^", "across passes" },
 };
 
 struct pmc_sheet {
@@ -61,15 +64,15 @@ static char *rate_key(char key[RATE_KEY_SIZE], const struct pmc_sheet *sheet, en
 	return key;
 }
 
-bool pmc_sheet_shows_rate(enum pmc_metric_id id)
+bool pmc_sheet_shows_rate(const struct pmc_record *record, enum pmc_metric_id id)
 {
-	return id <= PMC_L3_MISS_RATE || id == PMC_IPC ||
+	return id <= PMC_L3_MISS_RATE || id == PMC_IPC || pmc_asked_find(record, id, NULL) ||
 	       (pmc_metric_is_fraction(id) && pmc_formula(id)->listing != PMC_NOT_LISTED);
 }
 
 static bool shows_rate(const struct pmc_sheet *sheet, enum pmc_metric_id id)
 {
-	return pmc_sheet_shows_rate(id) ||
+	return pmc_sheet_shows_rate(sheet->record, id) ||
 	       (sheet->key->kind == PMC_SORT_RATE && sheet->key->rate == id);
 }
 
@@ -180,6 +183,8 @@ static void put_rates(struct pmc_sheet *sheet, struct pmc_scope scope, struct pm
 		mark(sheet, key, DERIVED, rate->status == PMC_DERIVED);
 		mark(sheet, key, UNTRUSTWORTHY, rate->untrustworthy);
 		mark(sheet, key, OVERHEAD, rate->overhead > 0 && !scope.subtract_overhead);
+		mark(sheet, key, CROSS_PASS,
+		     rate->cross_pass && pmc_asked_find(sheet->record, id, NULL));
 	}
 }
 
