@@ -86,7 +86,9 @@ static int finish_command(struct runner *runner, enum pmc_wake wake)
 	const struct pmc_workload *workload = runner->workload;
 	int reason;
 
-	if (wake == PMC_WAKE_TIME && workload->interval_count && workload->command)
+	if (!workload->command)
+		return 0;
+	if (wake == PMC_WAKE_TIME && workload->interval_count)
 		wake = pmc_watch_wait(runner->watch, PMC_NEVER);
 	/* What lived on would be counted in the later passes, or compete with them. */
 	if (wake == PMC_WAKE_TIME && runner->watch->child &&
