@@ -77,3 +77,8 @@ int pmc_entry(struct fprobe *fprobe, unsigned long ip, unsigned long return_ip,
 	      struct pt_regs *regs, void *data);
 const struct fprobe pmc_try = { .entry_handler = pmc_entry, .nr_maxactive = 1 };
 #endif
+
+#ifdef PROBE_DFL_WQ
+#include <linux/workqueue.h>
+struct workqueue_struct **const pmc_try = &system_dfl_wq;
+#endif

@@ -38,6 +38,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+#ifndef PMC_HAVE_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
 #ifndef PMC_HAVE_GET_KRETPROBE
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #endif

@@ -68,7 +68,7 @@ void pmc_split_clear(struct pmc_split *split)
 {
 	clear_rows(&split->owners);
 	clear_rows(&split->calls);
-	split->full = false;
+	split->flags = 0;
 }
 
 /* @mixed is as for pmc_rows_guess(). */
@@ -92,7 +92,7 @@ static void *find_or_add(struct pmc_split *split, struct pmc_rows *rows, u64 fir
 			return row;
 		at = (at + 1) & U64_MAX >> rows->shift;
 	}
-	split->full = true;
+	split->flags |= PMC_PARTS_FULL;
 	return NULL;
 }
 

@@ -50,7 +50,7 @@ struct pmc_calls_row {
 
 struct pmc_split {
 	struct pmc_rows owners, calls;
-	bool full;
+	u32 flags; /* PMC_PARTS_* */
 };
 
 int pmc_split_add_owners(struct pmc_pass_state *pass, struct pmc_split *split);

@@ -13,7 +13,7 @@ struct pmc_slot {
 	atomic64_t dropped, missed;
 	atomic64_t unplaced; /* not 0 if calls are in no path */
 	u32 kind;
-	u32 flags; /* PMC_REGION_LOST and PMC_REGION_MATCHED; under the session lock */
+	u32 flags; /* as in struct pmc_region_info; under the session lock */
 	u32 place; /* 1 + its index in the pool's @order, once it is there */
 	bool for_programs;
 	bool has_parts;

@@ -17,6 +17,7 @@ struct pmc_thread {
 	/* With parts: whose its calls are, as of its last switch under the program that it is of. */
 	const struct mm_struct *mm;
 	bool counted;
+	bool moved; /* to another owner, since its rows were collected */
 	struct pmc_identity identity;
 };
 

@@ -73,7 +73,7 @@ static void free_if_unused(struct pmc_area *area)
 	if (area->mm || area->held)
 		return;
 	list_move_tail(&area->link, &unused);
-	queue_work(system_unbound_wq, &freeing);
+	queue_work(system_dfl_wq, &freeing);
 }
 
 /* The maker is done with it. */

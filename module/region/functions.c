@@ -26,7 +26,8 @@ NOKPROBE_SYMBOL(on_entry);
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return pmc_function_end((uintptr_t)instance);
+	pmc_hooked_end((uintptr_t)instance, true);
+	return 0;
 }
 NOKPROBE_SYMBOL(on_return);
 
@@ -70,17 +71,18 @@ static int place(struct pmc_probes *probes, struct pmc_probe *probe, u32 max_cal
 static int on_fprobe_entry(struct fprobe *fprobe, unsigned long ip, unsigned long return_ip,
 			   struct PMC_FPROBE_REGS *regs, void *data)
 {
-	struct pmc_probe *probe =
-		pmc_probe_find(container_of(fprobe, struct pmc_probes, fprobe), ip);
+	struct pmc_probe *probe;
 
-	return likely(probe) ? pmc_hooked_begin(READ_ONCE(probe->region.ticket), ip) : 1;
+	if (!pmc_probe_find(container_of(fprobe, struct pmc_probes, fprobe), ip, &probe))
+		return 1;
+	return pmc_hooked_begin(READ_ONCE(probe->region.ticket), ip);
 }
 NOKPROBE_SYMBOL(on_fprobe_entry);
 
 static void on_fprobe_exit(struct fprobe *fprobe, unsigned long ip, unsigned long return_ip,
 			   struct PMC_FPROBE_REGS *regs, void *data)
 {
-	pmc_function_end(ip);
+	pmc_hooked_end(ip, true);
 }
 NOKPROBE_SYMBOL(on_fprobe_exit);
 

@@ -64,11 +64,12 @@ int pmc_probes_permit(const struct pmc_probe_spec *specs, u32 count, struct pmc_
 
 void pmc_probe_add_key(struct pmc_probes *probes, unsigned long key, struct pmc_probe *probe)
 {
-	struct pmc_probe_key *entry = pmc_probe_key_home(probes, key);
+	unsigned long at = pmc_probe_key_home(key);
 
-	while (entry->key)
-		entry = pmc_probe_key_next(probes, entry);
-	*entry = (struct pmc_probe_key){ key, probe };
+	while (probes->keys[at])
+		at = pmc_probe_key_next(at);
+	probes->keys[at] = key;
+	probes->of_keys[at] = probe;
 }
 
 bool pmc_probes_are_attached(void)
@@ -225,15 +226,19 @@ static void verify_probes(struct pmc_pass_state *pass)
 	struct pmc_slot *only = NULL;
 	bool off;
 
-	if (!pass->probes_functions || !pass->has_regions || pass->stopped)
+	if (!pass->nr_probes || !pass->has_regions || pass->stopped)
 		return;
-	off = !pmc_hooked_fires(pmc_empty_function);
+	off = pass->probes_functions && !pmc_hooked_fires(pmc_empty_function);
 	for (u32 i = 0; i < attached->count; i++) {
 		struct pmc_probe *probe = &attached->all[i];
 		struct pmc_slot *slot = pmc_pool_slot(pass->pool, probe->region.ticket);
 		u64 ever = (unsigned int)READ_ONCE(probe->kretprobe.nmissed) +
 			   READ_ONCE(probe->kretprobe.kp.nmissed);
 
+		if (slot &&
+		    (READ_ONCE(probe->has_thread) ||
+		     (probe->spec.kind == PMC_PROBE_SYSCALL && READ_ONCE(attached->saw_32_bits))))
+			slot->flags |= PMC_REGION_PARTLY_SEEN;
 		if (!slot || probe->spec.kind != PMC_PROBE_FUNCTION)
 			continue;
 		atomic64_add(take_news(&probe->missed, ever), &slot->missed);

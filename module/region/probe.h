@@ -16,7 +16,7 @@ struct pmc_probe {
 	struct pmc_probe_spec spec;
 	struct kretprobe kretprobe;
 	u64 missed; /* what the kernel had counted when we last looked */
-	bool skipped, lost;
+	bool skipped, lost, has_thread;
 };
 
 /* Room for two keys of each function and one of each other probe, at most a third full. */
@@ -32,10 +32,10 @@ struct pmc_probes {
 	u32 nr_kretprobes;
 	struct pmc_table works; /* tickets, by function */
 
-	struct pmc_probe_key {
-		unsigned long key;
-		struct pmc_probe *probe;
-	} keys[1 << PMC_PROBE_KEY_BITS];
+	bool saw_32_bits;
+
+	unsigned long keys[1 << PMC_PROBE_KEY_BITS];
+	struct pmc_probe *of_keys[1 << PMC_PROBE_KEY_BITS];
 
 	u32 count, nr_functions, max_calls, done, skipped;
 	bool for_one_pass;
@@ -44,27 +44,27 @@ struct pmc_probes {
 };
 
 /* Any context. A search goes from here through pmc_probe_key_next(), up to a key of 0. */
-static __always_inline struct pmc_probe_key *pmc_probe_key_home(struct pmc_probes *probes,
-								unsigned long key)
+static __always_inline unsigned long pmc_probe_key_home(unsigned long key)
 {
-	return &probes->keys[hash_64(key, PMC_PROBE_KEY_BITS)];
+	return key * GOLDEN_RATIO_64 >> (BITS_PER_LONG - PMC_PROBE_KEY_BITS);
 }
 
-static __always_inline struct pmc_probe_key *pmc_probe_key_next(struct pmc_probes *probes,
-								struct pmc_probe_key *entry)
+static __always_inline unsigned long pmc_probe_key_next(unsigned long at)
 {
-	return entry + 1 < probes->keys + ARRAY_SIZE(probes->keys) ? entry + 1 : probes->keys;
+	return (at + 1) % (1 << PMC_PROBE_KEY_BITS);
 }
 
-static __always_inline struct pmc_probe *pmc_probe_find(struct pmc_probes *probes,
-							unsigned long key)
+/* Returns whether there is one. */
+static __always_inline bool pmc_probe_find(const struct pmc_probes *probes, unsigned long key,
+					   struct pmc_probe **probe)
 {
-	struct pmc_probe_key *entry = pmc_probe_key_home(probes, key);
+	unsigned long at = pmc_probe_key_home(key);
 
-	for (; unlikely(entry->key != key); entry = pmc_probe_key_next(probes, entry))
-		if (!entry->key)
-			return NULL;
-	return entry->probe;
+	for (; unlikely(probes->keys[at] != key); at = pmc_probe_key_next(at))
+		if (!probes->keys[at])
+			return false;
+	*probe = probes->of_keys[at];
+	return true;
 }
 
 /* Before any hook that looks for such a key is attached. */

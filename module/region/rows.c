@@ -95,6 +95,8 @@ static void *block_for(struct pmc_area *area, u32 slot, unsigned int cpu)
 	struct pmc_identity identity = data_race(area->thread.identity);
 	u64 owner = READ_ONCE(area->thread.counted) ? PMC_OWNER_TARGET : PMC_OWNER_OTHER;
 
+	if (READ_ONCE(area->thread.moved))
+		split->flags |= PMC_PARTS_MOVED;
 	if (owner == PMC_OWNER_TARGET && pmc_pass_has_owners(pass))
 		owner = pmc_split_owner(split, &identity);
 	return pmc_split_block(pass, split, owner, slot, cpu);
@@ -155,6 +157,7 @@ void pmc_rows_collect(struct pmc_area *area)
 			    &entry->rows[n % PMC_THREAD_ROWS_PER_PAGE]);
 		cond_resched();
 	}
+	WRITE_ONCE(area->thread.moved, false);
 	atomic64_add(new_calls(&area->calls_without_row, READ_ONCE(page->calls_without_row)),
 		     &area->pass->pool->calls_without_slot);
 	if (area->store.size)

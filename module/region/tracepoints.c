@@ -15,23 +15,27 @@
 #define KNOWN_WORKS 1024
 #define UNWANTED U64_MAX
 
-/* A mark's key is just the kind, since calls of one kind do not nest. */
+/* Of a probe. A mark's is just the kind, where calls of that kind do not nest. */
 static __always_inline unsigned long key_of(enum pmc_probe_kind kind, u32 number)
 {
 	return (unsigned long)kind << 32 | number;
 }
 
-static __always_inline void begin(struct pmc_probe *probe, enum pmc_probe_kind kind)
+static __always_inline void begin(struct pmc_probes *probes, enum pmc_probe_kind kind, u32 number)
 {
-	if (probe)
-		pmc_hooked_begin(READ_ONCE(probe->region.ticket), kind);
+	struct pmc_probe *probe;
+
+	if (pmc_probe_find(probes, key_of(kind, number), &probe))
+		pmc_tracepoint_begin(READ_ONCE(probe->region.ticket), kind);
 }
 
 /* 32-bit programs have other numbers. */
 static void on_syscall(void *probes, struct pt_regs *regs, long number)
 {
 	if (likely(!in_ia32_syscall()))
-		begin(pmc_probe_find(probes, key_of(PMC_PROBE_SYSCALL, number)), PMC_PROBE_SYSCALL);
+		begin(probes, PMC_PROBE_SYSCALL, number);
+	else
+		WRITE_ONCE(((struct pmc_probes *)probes)->saw_32_bits, true);
 }
 
 static void after_syscall(void *probes, struct pt_regs *regs, long result)
@@ -39,26 +43,34 @@ static void after_syscall(void *probes, struct pt_regs *regs, long result)
 	pmc_tracepoint_end(PMC_PROBE_SYSCALL);
 }
 
-/* Handlers can share a line. */
-static void on_irq(void *probes, int irq, struct irqaction *action)
+/* Handlers can share a line, and one can run those of other lines inside itself. */
+static void on_irq(void *data, int irq, struct irqaction *action)
 {
+	struct pmc_probes *probes = data;
 	unsigned long key = key_of(PMC_PROBE_IRQ, irq);
 
-	for (struct pmc_probe_key *entry = pmc_probe_key_home(probes, key);
-	     entry->key && action->name; entry = pmc_probe_key_next(probes, entry)) {
-		if (entry->key == key && !strcmp(entry->probe->spec.name, action->name))
-			return begin(entry->probe, PMC_PROBE_IRQ);
+	for (u32 at = pmc_probe_key_home(key); probes->keys[at] && action->name;
+	     at = pmc_probe_key_next(at)) {
+		struct pmc_probe *probe = probes->of_keys[at];
+
+		if (probes->keys[at] != key || strcmp(probe->spec.name, action->name))
+			continue;
+		if (action->thread_fn)
+			WRITE_ONCE(probe->has_thread, true);
+		pmc_tracepoint_begin(READ_ONCE(probe->region.ticket), key);
+		return;
 	}
 }
 
 static void after_irq(void *probes, int irq, struct irqaction *action, int result)
 {
-	pmc_tracepoint_end(PMC_PROBE_IRQ);
+	pmc_tracepoint_end(key_of(PMC_PROBE_IRQ, irq));
 }
 
 static void on_vector(void *probe, int vector)
 {
-	begin(probe, PMC_PROBE_VECTOR);
+	pmc_tracepoint_begin(READ_ONCE(((struct pmc_probe *)probe)->region.ticket),
+			     PMC_PROBE_VECTOR);
 }
 
 static void after_vector(void *probe, int vector)
@@ -68,7 +80,7 @@ static void after_vector(void *probe, int vector)
 
 static void on_softirq(void *probes, unsigned int number)
 {
-	begin(pmc_probe_find(probes, key_of(PMC_PROBE_SOFTIRQ, number)), PMC_PROBE_SOFTIRQ);
+	begin(probes, PMC_PROBE_SOFTIRQ, number);
 }
 
 static void after_softirq(void *probes, unsigned int number)
@@ -130,7 +142,7 @@ static void on_work(void *probes, struct work_struct *work)
 		ticket = ticket_of_work(probes, pass->pool, work->func);
 	rcu_read_unlock_sched();
 	if (ticket != UNWANTED)
-		pmc_hooked_begin(ticket, key_of_work(work));
+		pmc_tracepoint_begin(ticket, key_of_work(work));
 }
 
 static void after_work(void *probes, struct work_struct *work, work_func_t function)

@@ -146,9 +146,11 @@ static void finish_here(void *data)
 	if (!cpu->pass)
 		return;
 	pmc_cpu_settle(cpu);
+	/* What runs from here on may be probed, and must get no mark. */
+	cpu->region_reads = 0;
+	pmc_marks_clear(cpu);
 	pmc_task_forget(cpu);
 	pmc_task_drop_stack(cpu);
-	pmc_marks_clear(cpu);
 	pmc_cpu_disarm(cpu);
 }
 

@@ -78,8 +78,9 @@ static u32 collect_owners(struct pmc_part_readout *out, struct pmc_pass_state *p
 		if (to) {
 			to->cpu = share ? share->result.cpu : U32_MAX;
 			copy_owner(to, row, pass->by);
+		} else {
+			split->flags |= PMC_PARTS_FULL;
 		}
-		split->full |= !to;
 		for (u32 i = 0; i < counters; i++) {
 			if (to) {
 				to->counts[i] = row->counts[i];
@@ -159,7 +160,7 @@ static void collect_calls(struct pmc_part_readout *out, struct pmc_pass_state *p
 			memcpy(to->block, row->block, size);
 		} else if (reset || region < out->nr_regions) {
 			move_block(&pass->layout, share->blocks + number * size, row->block);
-			split->full |= !is_empty;
+			split->flags |= is_empty ? 0 : PMC_PARTS_FULL;
 		}
 	}
 }
@@ -174,8 +175,7 @@ void pmc_parts_collect(struct pmc_part_readout *out, struct pmc_pass_state *pass
 	struct pmc_split *split = share ? &share->split : &pass->split_of_programs;
 
 	collect_calls(out, pass, split, collect_owners(out, pass, split, share, totals), reset);
-	if (split->full)
-		WRITE_ONCE(out->summary.full, true);
+	atomic_or(split->flags, (atomic_t *)&out->summary.flags);
 	if (reset)
 		pmc_split_clear(split);
 }

@@ -212,6 +212,12 @@ static bool may_change(const struct pmc_client *client, const struct pmc_session
 	       capable(CAP_SYS_ADMIN);
 }
 
+/* What takes a privilege to count is not for everyone to read. */
+static bool is_private(const struct pmc_pass_state *pass)
+{
+	return pmc_pass_has_owners(pass) || pass->target == PMC_TARGET_CGROUP;
+}
+
 int pmc_session_read(struct pmc_client *client, struct pmc_read *read, struct pmc_readout *readout)
 {
 	struct pmc_session *session;
@@ -225,7 +231,8 @@ int pmc_session_read(struct pmc_client *client, struct pmc_read *read, struct pm
 		error = -ENOENT;
 	else if (!session->pass)
 		error = -ENODATA;
-	else if (read->flags & PMC_READ_RESET && !may_change(client, session))
+	else if ((read->flags & PMC_READ_RESET || is_private(session->pass)) &&
+		 !may_change(client, session))
 		error = -EPERM;
 	else
 		error = pmc_readout_take(readout, session->pass, read);

@@ -19,15 +19,27 @@ void pmc_owner_find(struct pmc_cpu *cpu, const struct task_struct *task)
 	use(cpu, &identity);
 }
 
+static void tell_thread(struct pmc_thread *thread, bool counted,
+			const struct pmc_identity *identity)
+{
+	if (counted != thread->counted || identity->key[0] != thread->identity.key[0] ||
+	    identity->key[1] != thread->identity.key[1])
+		WRITE_ONCE(thread->moved, true);
+	thread->counted = counted;
+	thread->identity = *identity;
+}
+
 void pmc_owner_of_thread(const struct pmc_pass_state *pass, struct pmc_thread *thread,
 			 const struct task_struct *task)
 {
+	struct pmc_identity identity = {};
+
 	/* Its calls are collected only some time after an exec. */
 	if (!pass->by || task->mm != thread->mm)
 		return;
-	thread->counted = pmc_target_counts(pass, task);
 	if (pmc_pass_has_owners(pass))
-		thread->identity = pmc_identify(pass->by, task);
+		identity = pmc_identify(pass->by, task);
+	tell_thread(thread, pmc_target_counts(pass, task), &identity);
 }
 
 void pmc_owner_refresh(void *unused)
@@ -60,5 +72,5 @@ void pmc_owner_rename(const char *name)
 	pmc_cpu_fold(cpu);
 	use(cpu, &identity);
 	if (cpu->thread && cpu->thread->mm == current->mm)
-		cpu->thread->identity = identity;
+		tell_thread(cpu->thread, true, &identity);
 }

@@ -45,6 +45,7 @@ int pmc_threads_add_current(struct pmc_pass_state *pass, struct pmc_thread *thre
 		WRITE_ONCE(thread->task, current);
 		thread->mm = current->mm;
 		pmc_owner_of_thread(pass, thread, current);
+		thread->moved = false;
 		/* Pairs with the dependent load in pmc_threads_find(). */
 		smp_store_release((struct pmc_thread **)pmc_table_value(&pass->threads, slot),
 				  thread);

@@ -92,7 +92,7 @@ static void on_rename(void *data, struct task_struct *task, const char *name)
 	unsigned long flags;
 
 	if (task != current) {
-		queue_work(system_unbound_wq, &pass->identifying);
+		queue_work(system_dfl_wq, &pass->identifying);
 		return;
 	}
 	local_irq_save(flags);
@@ -106,7 +106,7 @@ static void on_move(void *data, struct cgroup *cgroup, const char *path, struct 
 	struct pmc_pass_state *pass = data;
 
 	refresh_here();
-	queue_work(system_unbound_wq, &pass->identifying);
+	queue_work(system_dfl_wq, &pass->identifying);
 }
 
 enum {

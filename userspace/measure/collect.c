@@ -168,11 +168,15 @@ static void add_warnings(const struct pmc_collection *c)
 			record,
 			"the task table was full, and calls were dropped %llu times; raise --max-tasks",
 			head->calls_without_task);
-	if (c->reading->parts && c->reading->parts->full)
+	if (c->reading->parts && c->reading->parts->flags & PMC_PARTS_FULL)
 		pmc_record_warn(
 			record,
 			"the table of parts was full, so some counts are under 'other' and not their owners; raise --max-parts above %u",
 			c->reading->parts->max_parts);
+	if (c->reading->parts && c->reading->parts->flags & PMC_PARTS_MOVED)
+		pmc_record_warn(
+			record,
+			"a thread changed its name or cgroup after calling user regions, and its earlier calls are in the later part");
 	if (c->reading->missed_calls)
 		pmc_record_warn(
 			record,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Adding a reading's regions to a record, as a whole or for one interval. */
+#include <string.h>
+
 #include "measure/details.h"
 #include "record/calls.h"
 
@@ -139,7 +141,8 @@ int pmc_collect_regions(const struct pmc_collection *c)
 	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
 		const struct pmc_region_info *info = &reading->regions[i];
 		/* What a pattern matched is listed once it has a call. */
-		bool is_idle = info->flags == PMC_REGION_MATCHED && !info->dropped && !info->missed;
+		bool is_idle = (info->flags & ~PMC_REGION_PARTLY_SEEN) == PMC_REGION_MATCHED &&
+			       !info->dropped && !info->missed;
 		struct pmc_record_region *region = is_idle ? NULL : pmc_collected_region(c, info);
 
 		if (region)
@@ -152,6 +155,15 @@ int pmc_collect_regions(const struct pmc_collection *c)
 			pmc_record_warn(
 				c->record,
 				"a call is dropped if it began before the pass, left the session's CPUs, ran in an NMI, could have wrapped a counter, or was among over 64 levels of calls that slept (fewer if --max-tasks is low)");
+		if (info->flags & PMC_REGION_PARTLY_SEEN && strcmp(info->source, "irq") != 0)
+			pmc_record_warn(
+				c->record,
+				"a 32-bit program ran, whose system calls are in no region");
+		else if (info->flags & PMC_REGION_PARTLY_SEEN)
+			pmc_record_warn(
+				c->record,
+				"the handler %s has a thread, whose work is not in its region; --by comm shows that",
+				info->name);
 		if (region && info->missed)
 			pmc_record_warn(
 				c->record,

@@ -218,11 +218,15 @@ struct pmc_parts_wanted {
 	__u32 max_parts;
 };
 
+#define PMC_PARTS_FULL (1U << 0) /* some counts went to PMC_OWNER_OTHER for lack of room */
+/* A thread that uses rdpmc changed owners, and its calls since the last READ are all the later one's. */
+#define PMC_PARTS_MOVED (1U << 1)
+
 struct pmc_parts_summary {
 	__u32 by;
 	__u32 max_parts;
 	__u32 target; /* enum pmc_target */
-	__u32 full; /* not 0 if some counts went to PMC_OWNER_OTHER for lack of room */
+	__u32 flags;
 };
 
 /* The owner of a struct pmc_region_counts. */
@@ -410,6 +414,8 @@ enum pmc_region_kind {
 #define PMC_REGION_LOST (1U << 0)
 #define PMC_REGION_UNPLACED (1U << 1) /* some of its calls are in no path */
 #define PMC_REGION_MATCHED (1U << 2) /* its probes have PMC_PROBE_MATCHED */
+/* An interrupt handler has a thread, or a 32-bit program made system calls. Those are not seen. */
+#define PMC_REGION_PARTLY_SEEN (1U << 3)
 
 struct pmc_region_info {
 	char name[PMC_NAME_SIZE];
@@ -461,7 +467,8 @@ struct pmc_array {
 /*
  * Reads the current or last pass of this file's session, or of a detached session. If an array
  * is too short, it fails with ENOSPC, resets nothing, and each @length is a capacity that would
- * have done. ENOENT: no such session; ENODATA: it has no pass.
+ * have done. ENOENT: no such session; ENODATA: it has no pass. Owners, and the counts of
+ * a cgroup, are for the session's user or root (else EPERM).
  */
 struct pmc_read {
 	__aligned_u64 id;

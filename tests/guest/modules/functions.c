@@ -67,7 +67,7 @@ static int run_work(unsigned long loads)
 	struct loading_work item = { .loads = loads };
 
 	INIT_WORK_ONSTACK(&item.work, pmc_test_work);
-	queue_work(system_unbound_wq, &item.work);
+	schedule_work(&item.work);
 	flush_work(&item.work);
 	destroy_work_on_stack(&item.work);
 	return 0;

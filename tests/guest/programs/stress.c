@@ -38,7 +38,7 @@ static struct arena {
 	struct results results;
 	struct pmc_program program;
 	char probes[2][PMC_NAME_SIZE];
-	struct pmc_probe_spec specs[8];
+	struct pmc_probe_spec specs[9];
 	__s32 targets[2];
 	char note[256];
 	struct sections options;
@@ -147,6 +147,7 @@ static bool attach(void)
 	const struct pmc_probe_spec specs[LENGTH(arena->specs)] = {
 		{ "pmc_tree_branch", 0, PMC_PROBE_FUNCTION, PMC_PROBE_MATCHED },
 		{ "schedule", 0, PMC_PROBE_FUNCTION },
+		{ "hrtimer_cancel", 0, PMC_PROBE_FUNCTION }, /* which stopping a pass calls */
 		{ "write", SYS_write, PMC_PROBE_SYSCALL },
 		{ "ioctl", SYS_ioctl, PMC_PROBE_SYSCALL },
 		{ "exit_group", SYS_exit_group, PMC_PROBE_SYSCALL },

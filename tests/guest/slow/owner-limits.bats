@@ -60,6 +60,15 @@ stopped() {
 	between 100000 "$(part /job2 '.counts[0].count')" 1e12
 }
 
+@test "a thread that moves after calling user regions gets a warning, and its later calls the new part" {
+	run -0 --separate-stderr guest "pmcctl start --by cgroup all_loads:u >&2
+		loads -r 100000000 hit 1000 & sleep 1; echo \$! >/sys/fs/cgroup/job2/cgroup.procs; sleep 0.2
+		pmcctl read --reset --json -o /tmp/moved.json; pmcctl stop --json; kill \$!"
+	[ "$(region work '[.parts[].name] | join(" ")')" = /job2 ]
+	[[ $(json .warnings) != *'changed its name'* ]]
+	guest 'grep -q "changed its name or cgroup" /tmp/moved.json'
+}
+
 @test "what does not fit in the table is under other, with a warning, and still adds up" {
 	stat_json "-e all_loads:u --by process --max-parts 2 -- taskset -c 0 loads -f 8 -r 1 hit $((N / 10))"
 	[[ $(json .warnings) == *"table of parts was full"*"--max-parts"* ]]
@@ -93,6 +102,9 @@ stopped() {
 	refused 1 CAP_SYS_ADMIN root "$NOBODY pmcctl stat -a --by process true"
 	refused 1 CAP_SYS_ADMIN root "$NOBODY pmcctl stat -G job1 true"
 	refused 1 'may not trace' root "$NOBODY sh -c 'pmcctl stat -p \$\$,1 true'"
+	guest 'pmcctl start --by process cycles'
+	refused 1 'another user that has --by' root "$NOBODY pmcctl read"
+	guest 'pmcctl stop >/dev/null'
 	run -0 --separate-stderr guest "$NOBODY pmcctl stat --json -o - --by process true"
 	[ "$(json '[.parts[].name] | join(" ")')" = true ]
 }

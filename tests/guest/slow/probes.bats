@@ -59,6 +59,13 @@ has_fprobe() {
 	between 1 "$(region write .calls)" 100
 }
 
+@test "the system calls of a 32-bit program are not taken for others, and get a warning" {
+	stat_json "-e instructions --probe 'syscall:*' -- device32"
+	json 'all(.regions[].parts[]; .kind != "target")' || json '[.regions[] |
+		select(any(.parts[]; .kind == "target")).name] - ["execve"] == []'
+	[[ $(json .warnings) == *'32-bit program'* ]]
+}
+
 @test "deep recursion is counted, and what is too deep is reported as missed" {
 	counting '--probe pmc_test_descend instructions' "$(scenario descend 2 40)"
 	[ "$(region pmc_test_descend '"\(.calls) \(.missed)"')" = '80 0' ]

@@ -186,6 +186,11 @@ int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 				"the session's results have been replaced by another's");
 	if (err != -EPERM)
 		return pmc_fail(error, err, "cannot read the counters: %s", strerror(-err));
+	if (!reset) {
+		pmc_error_set(error, "cannot read a session of another user that has --by");
+		pmc_error_fix(error, "run as root (sudo)");
+		return err;
+	}
 	pmc_error_set(error, "cannot reset a session of another user");
 	pmc_error_fix(error, "read it without --reset");
 	return err;
