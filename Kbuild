@@ -8,7 +8,7 @@ pmcctl-y += $(addprefix module/session/, arming.o beacon.o claim.o details.o dev
 	parts.o power.o readout.o sections.o session.o watchdog.o)
 pmcctl-y += $(addprefix module/region/, area.o details.o functions.o grant.o hooked.o kernel.o \
 	keys.o overhead.o probe.o rdpmc.o region.o rows.o source.o store.o tracepoints.o user.o)
-pmcctl-y += $(addprefix module/task/, hook.o owner.o target.o task.o threads.o tracing.o)
+pmcctl-y += $(addprefix module/task/, hook.o owner.o target.o task.o threads.o tracing.o turns.o)
 pmcctl-y += $(addprefix module/pass/, cpu.o details.o marks.o parts.o pass.o pool.o table.o \
 	thread.o)
 pmcctl-y += $(addprefix module/pmu/, intel.o reservation.o trial.o)

@@ -8,6 +8,7 @@
 #include "session/device.h"
 #include "session/power.h"
 #include "session/session.h"
+#include "task/turns.h"
 
 static int on_module(struct notifier_block *block, unsigned long event, void *module)
 {
@@ -26,6 +27,7 @@ static int __init pmc_init(void)
 	int error;
 
 	pmc_cpus_init();
+	pmc_turns_init();
 	error = pmc_power_init();
 	if (error)
 		return error;

@@ -68,8 +68,11 @@ void pmc_cpu_add_counters(const struct pmc_cpu *cpu, u64 *totals, u64 sign)
 /* Folds, and checks that the PMU is still programmed as we left it. */
 void pmc_cpu_settle(struct pmc_cpu *cpu)
 {
+	/* A neighbour may be in the next turn already. */
+	bool with_shared = !READ_ONCE(cpu->pass->sharing_upset) && cpu->pass->layout.nr_turns == 1;
+
 	pmc_cpu_fold(cpu);
-	if (!pmc_pmu_intact(&cpu->share->edits, !READ_ONCE(cpu->pass->sharing_upset)))
+	if (!pmc_pmu_intact(&cpu->share->edits, with_shared))
 		cpu->share->result.flags |= PMC_CPU_REPROGRAMMED;
 }
 
@@ -100,21 +103,33 @@ void pmc_cpus_init(void)
 	}
 }
 
+/* Each turn's program is checked, and the last that is prepared covers them all. */
+static int prepare_type(struct pmc_pass_state *pass, struct pmc_share *share, u32 type)
+{
+	const struct pmc_layout *layout = &pass->layout;
+	int error = 0;
+
+	share->result.program = type;
+	for (u32 n = type + layout->nr_types; !error && n < layout->nr_programs;
+	     n += layout->nr_types)
+		error = pmc_pmu_prepare(&share->pmu, &pass->programs[n], pass->force, &share->edits,
+					&share->failure);
+	return error ?:
+		       pmc_pmu_prepare(&share->pmu, &pass->whole_programs[type], pass->force,
+				       &share->edits, &share->failure);
+}
+
 static int prepare(struct pmc_pass_state *pass, struct pmc_share *share)
 {
-	struct pmc_pmu pmu;
-	int error = pmc_pmu_identify(&pmu, &share->failure);
+	struct pmc_pmu *pmu = &share->pmu;
+	int error = pmc_pmu_identify(pmu, &share->failure);
 
 	if (error)
 		return error;
-	for (u32 i = 0; i < pass->layout.nr_programs; i++) {
-		if (pass->programs[i].core_type != pmu.core_type || pmu.width < pass->width)
-			continue;
-		share->result.program = i;
-		return pmc_pmu_prepare(&pmu, &pass->programs[i], pass->force, &share->edits,
-				       &share->failure);
-	}
-	share->failure.value = pmu.core_type;
+	for (u32 i = 0; i < pass->layout.nr_types; i++)
+		if (pass->programs[i].core_type == pmu->core_type && pmu->width >= pass->width)
+			return prepare_type(pass, share, i);
+	share->failure.value = pmu->core_type;
 	return pmc_fail(&share->failure, -EINVAL, PMC_REASON_CORE_TYPE);
 }
 
@@ -169,6 +184,25 @@ void pmc_cpu_prepare(struct pmc_pass_state *pass)
 		find_shared(pass, share);
 }
 
+/* Makes an armed CPU count with the program of @turn. It has just folded its counters. */
+void pmc_cpu_select(struct pmc_cpu *cpu, u32 turn)
+{
+	const struct pmc_layout *layout = &cpu->pass->layout;
+	struct pmc_share *share = cpu->share;
+	u32 program = turn * layout->nr_types + share->result.program;
+
+	if (layout->nr_turns > 1)
+		pmc_pmu_select(&share->pmu, &cpu->pass->programs[program], &share->edits);
+	cpu->totals += ((long)turn - cpu->turn) * layout->most_counters;
+	cpu->totals_offset = offsetof(struct pmc_owner_row, counts[turn * layout->most_counters]);
+	cpu->turn = turn;
+	cpu->program = program;
+	cpu->nr_counters = layout->parts[program].nr_counters;
+	cpu->reads = share->edits.reads[0];
+	if (cpu->reads)
+		pmc_pmu_snapshot(share->last, cpu->reads);
+}
+
 /*
  * Programs a prepared CPU, which counts nothing until it is told whose task runs. A failure is left
  * in its share, and the registers as they were.
@@ -186,25 +220,23 @@ void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass)
 	}
 	share->result.prefetch = pmc_pmu_prefetchers();
 	cpu->share = share;
-	cpu->program = share->result.program;
-	cpu->nr_counters = pass->layout.parts[cpu->program].nr_counters;
 	cpu->mask = pass->mask;
-	cpu->reads = share->edits.reads[0];
 	cpu->counting = false;
 	cpu->owner = PMC_OWNER_OTHER;
-	cpu->totals = share->result.counts;
+	cpu->totals = share->counts;
+	cpu->turn = 0;
 	cpu->pass = pass;
 	cpumask_set_cpu(smp_processor_id(), pass->armed);
 	hrtimer_start(&cpu->fold_timer, ns_to_ktime(pass->fold_ns), HRTIMER_MODE_REL_PINNED_HARD);
-	if (cpu->reads)
-		pmc_pmu_snapshot(share->last, cpu->reads);
+	pmc_cpu_select(cpu, 0);
 }
 
 /* Stops an armed CPU's counting. Its registers are still to be restored. */
 void pmc_cpu_disarm(struct pmc_cpu *cpu)
 {
-	/* The timer runs on this CPU in a hard interrupt, so it is not running now. */
+	/* The timers run on this CPU in a hard interrupt, so they are not running now. */
 	hrtimer_cancel(&cpu->fold_timer);
+	hrtimer_cancel(&cpu->turn_timer);
 	if (cpu->thread)
 		pmc_thread_lose(cpu, cpu->thread);
 	cpu->nr_slots = 0;

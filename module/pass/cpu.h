@@ -66,8 +66,10 @@ struct pmc_cpu {
 	struct pmc_share *share;
 	u64 reads;
 	bool counting; /* what runs now belongs in the totals */
-	u64 *totals; /* its owner's */
-	struct hrtimer fold_timer;
+	u64 *totals; /* its owner's, for this turn */
+	unsigned long totals_offset; /* of those, in an owner's row */
+	u32 turn;
+	struct hrtimer fold_timer, turn_timer;
 };
 
 DECLARE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpu);
@@ -89,6 +91,7 @@ void pmc_cpus_init(void);
 /* These act on the calling CPU, and need interrupts off. */
 void pmc_cpu_prepare(struct pmc_pass_state *pass);
 void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass);
+void pmc_cpu_select(struct pmc_cpu *cpu, u32 turn);
 void pmc_cpu_fold(struct pmc_cpu *cpu);
 void pmc_cpu_add_counters(const struct pmc_cpu *cpu, u64 *totals, u64 sign);
 void pmc_cpu_settle(struct pmc_cpu *cpu);

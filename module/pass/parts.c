@@ -30,14 +30,11 @@ static int make_rows(struct pmc_pass_state *pass, struct pmc_rows *rows, u32 siz
 
 int pmc_split_add_owners(struct pmc_pass_state *pass, struct pmc_split *split)
 {
-	u32 counters = 0;
+	u32 counts = pass->layout.nr_turns * pass->layout.most_counters;
 
 	if (!pmc_pass_has_owners(pass))
 		return 0;
-	for (u32 n = 0; n < pass->layout.nr_programs; n++)
-		counters = max(counters, pass->layout.parts[n].nr_counters);
-	return make_rows(pass, &split->owners,
-			 sizeof(struct pmc_owner_row) + counters * sizeof(u64));
+	return make_rows(pass, &split->owners, sizeof(struct pmc_owner_row) + counts * sizeof(u64));
 }
 
 int pmc_split_add_calls(struct pmc_pass_state *pass, struct pmc_split *split)

@@ -40,12 +40,47 @@ void *pmc_pass_alloc(struct pmc_pass_state *pass, size_t size)
 	return memory;
 }
 
-static void lay_out(struct pmc_pass_state *pass, u32 count)
+static bool has_counter(const struct pmc_program *program, const struct pmc_counter *counter)
+{
+	for (u32 i = 0; i < program->nr_counters; i++)
+		if (program->counters[i].index == counter->index &&
+		    program->counters[i].fixed == counter->fixed)
+			return true;
+	return false;
+}
+
+/* It starts as the first turn's, so it counts what that does. */
+bool pmc_request_merge(const struct pmc_request *request, u32 type, struct pmc_program *whole)
+{
+	const struct pmc_turns *turns = &request->turns;
+
+	*whole = request->programs[type];
+	for (u32 turn = 1; turn < turns->nr_turns; turn++) {
+		const struct pmc_program *program =
+			&request->programs[turn * turns->nr_programs + type];
+
+		for (u32 i = 0; i < ARRAY_SIZE(whole->offcore); i++)
+			whole->offcore[i] = whole->offcore[i] ?: program->offcore[i];
+		whole->frontend = whole->frontend ?: program->frontend;
+		for (u32 i = 0; i < program->nr_counters; i++) {
+			if (has_counter(whole, &program->counters[i]))
+				continue;
+			if (whole->nr_counters == PMC_MAX_COUNTERS)
+				return false;
+			whole->counters[whole->nr_counters++] = program->counters[i];
+		}
+	}
+	return true;
+}
+
+static void lay_out(struct pmc_pass_state *pass, const struct pmc_turns *turns)
 {
 	struct pmc_layout *layout = &pass->layout;
 
-	layout->nr_programs = count;
-	for (u32 i = 0; i < count; i++) {
+	layout->nr_turns = turns->nr_turns;
+	layout->nr_types = turns->nr_programs;
+	layout->nr_programs = turns->nr_turns * turns->nr_programs;
+	for (u32 i = 0; i < layout->nr_programs; i++) {
 		u32 counters = pass->programs[i].nr_counters;
 		u32 counts = counters + !!(pass->details.flags & PMC_DETAIL_TIME);
 
@@ -56,6 +91,7 @@ static void lay_out(struct pmc_pass_state *pass, u32 count)
 			.first_column = layout->nr_columns,
 			.offset = layout->block_size,
 		};
+		layout->most_counters = max(layout->most_counters, counters);
 		layout->nr_columns += PMC_CALL_KINDS + counters;
 		layout->block_size += sizeof(struct pmc_part);
 		layout->block_size += counts * sizeof(struct pmc_tally);
@@ -90,10 +126,24 @@ static void derive_periods(struct pmc_pass_state *pass, unsigned int rate_shift)
 	pass->wrap_ns = wrap_ns;
 }
 
+static bool add_counts(struct pmc_pass_state *pass)
+{
+	size_t size = (pass->layout.nr_turns * pass->layout.most_counters ?: 1) * sizeof(u64);
+	unsigned int n;
+
+	pass->counts = __alloc_percpu(size, sizeof(u64));
+	if (!pass->counts)
+		return false;
+	for_each_possible_cpu(n)
+		per_cpu_ptr(pass->shares, n)->counts = per_cpu_ptr(pass->counts, n);
+	pass->memory += num_possible_cpus() * size;
+	return true;
+}
+
 /* Returns a pass that nothing uses yet, or NULL. */
 struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 {
-	struct pmc_pass_state *pass = kzalloc(sizeof(*pass), GFP_KERNEL);
+	struct pmc_pass_state *pass = kvzalloc(sizeof(*pass), GFP_KERNEL);
 	const struct pmc_pass_request *head = &request->head;
 	u32 regions = request->details.flags & PMC_DETAIL_HISTOGRAM ? DEFAULT_HISTOGRAMS :
 								      DEFAULT_REGIONS;
@@ -103,13 +153,13 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 	pass->shares = alloc_percpu(struct pmc_share);
 	if (!pass->shares || !zalloc_cpumask_var(&pass->armed, GFP_KERNEL)) {
 		free_percpu(pass->shares);
-		kfree(pass);
+		kvfree(pass);
 		return NULL;
 	}
 	pass->memory = sizeof(*pass) + num_possible_cpus() * sizeof(struct pmc_share);
 	raw_spin_lock_init(&pass->counted_lock);
 	raw_spin_lock_init(&pass->threads_lock);
-	pass->allows_rdpmc = request->allows_rdpmc;
+	pass->allows_rdpmc = request->allows_rdpmc && request->turns.nr_turns == 1;
 	pass->dirty = request->dirty;
 	pass->session_id = request->session_id;
 	pass->cpus = request->cpus;
@@ -125,9 +175,14 @@ struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request)
 	pass->max_parts = request->parts.max_parts ?: pass->nr_slots;
 	memcpy(pass->programs, request->programs, sizeof(pass->programs));
 	shape_details(pass, &request->details);
-	lay_out(pass, head->nr_programs);
+	for (u32 type = 0; type < head->nr_programs; type++)
+		pmc_request_merge(request, type, &pass->whole_programs[type]);
+	lay_out(pass, &request->turns);
 	derive_periods(pass, ilog2(request->rate ?: PMC_RATE_USUAL));
-	return pass;
+	if (add_counts(pass))
+		return pass;
+	pmc_pass_free(pass);
+	return NULL;
 }
 
 /* Nothing may use it any more. */
@@ -141,7 +196,8 @@ void pmc_pass_free(struct pmc_pass_state *pass)
 	}
 	pmc_split_free(&pass->split_of_programs);
 	pmc_details_free(pass);
+	free_percpu(pass->counts);
 	free_percpu(pass->shares);
 	free_cpumask_var(pass->armed);
-	kfree(pass);
+	kvfree(pass);
 }

@@ -43,6 +43,7 @@ struct pmc_part {
 	u64 calls;
 	u64 inner[PMC_CALL_KINDS]; /* what struct pmc_cpu's @ended grew by during them */
 	u64 units;
+	u64 passed; /* those of @calls that ended under another program; not kept for threads */
 	struct pmc_tally counts[];
 };
 
@@ -51,7 +52,9 @@ struct pmc_part {
  * The columns of all programs are numbered through.
  */
 struct pmc_layout {
-	u32 nr_programs;
+	u32 nr_programs; /* of all turns */
+	u32 nr_turns, nr_types;
+	u32 most_counters;
 	u32 nr_columns;
 	u32 nr_positions;
 	/* The positions that call sites read, a bit for each. 0: they cannot, so we do, by list. */
@@ -65,7 +68,7 @@ struct pmc_layout {
 		u32 offset; /* in a block */
 		/* 1 + where each counter is in a call's snapshot, up to a 0. */
 		u8 positions[PMC_MAX_COUNTERS + 1];
-	} parts[PMC_MAX_CORE_TYPES];
+	} parts[PMC_MAX_PROGRAMS];
 };
 
 /* The rows of a store from the last reset up to the readout under way. */
@@ -76,8 +79,9 @@ struct pmc_taken_rows {
 /* A pass's results on one CPU. They stay when the CPU goes offline or the pass stops. */
 struct pmc_share {
 	u64 last[PMC_MAX_COUNTERS]; /* raw, at the last fold */
+	struct pmc_cpu_counts result; /* of its first turn, and without the counts */
 	/* These two are PMC_OWNER_OTHER's, so a CPU's counts are they and its parts together. */
-	struct pmc_cpu_counts result;
+	u64 *counts; /* the layout's @most_counters for each turn, as in an owner's row */
 	void *blocks; /* one for each slot of the pool */
 	struct pmc_split split;
 	struct pmc_store store;
@@ -85,6 +89,7 @@ struct pmc_share {
 	bool took_part;
 	int error;
 	struct pmc_failure failure;
+	struct pmc_pmu pmu;
 	struct pmc_edits edits;
 	bool knows_shared;
 	u64 shared_as_found[PMC_MOST_SHARED];
@@ -137,11 +142,14 @@ struct pmc_pass_state {
 	struct cpumask *dirty;
 	unsigned int width;
 	bool force;
-	struct pmc_program programs[PMC_MAX_CORE_TYPES];
+	struct pmc_program programs[PMC_MAX_PROGRAMS];
 	u32 nr_probes, nr_slots, max_tasks, max_calls;
 	bool probes_functions;
 
+	/* For each core type: every counter and filter that any of its turns uses. */
+	struct pmc_program whole_programs[PMC_MAX_CORE_TYPES];
 	struct pmc_layout layout;
+	u64 __percpu *counts; /* for the shares */
 	u64 mask; /* of a counter's bits */
 	u64 fold_ns;
 	u64 most_per_fold;
@@ -161,13 +169,14 @@ struct pmc_pass_state {
 /* A PASS request, with what it points to. */
 struct pmc_request {
 	struct pmc_pass_request head;
-	struct pmc_program programs[PMC_MAX_CORE_TYPES];
+	struct pmc_program programs[PMC_MAX_PROGRAMS];
 	struct pmc_probe_spec probes[PMC_MAX_PROBES];
 	s32 targets[PMC_MAX_TARGETS];
 	u32 nr_targets;
 	struct pid *tasks[PMC_MAX_TARGETS]; /* those, or NULL */
 	struct cgroup *cgroup;
 	struct pmc_parts_wanted parts;
+	struct pmc_turns turns;
 	u32 rate; /* as in struct pmc_rate, or 0 */
 	struct pmc_details details;
 
@@ -208,6 +217,8 @@ static inline bool pmc_pass_has_owners(const struct pmc_pass_state *pass)
 /* A call that sleeps keeps its room, so the kernel's default of two for each CPU would run out. */
 #define PMC_DEFAULT_CALLS max(1024U, 8 * num_online_cpus())
 
+/* Returns false if the programs of @type use too many counters between them. */
+bool pmc_request_merge(const struct pmc_request *request, u32 type, struct pmc_program *whole);
 struct pmc_pass_state *pmc_pass_new(const struct pmc_request *request);
 void pmc_pass_free(struct pmc_pass_state *pass);
 void *pmc_pass_alloc(struct pmc_pass_state *pass, size_t size);

@@ -239,11 +239,18 @@ static int check_counter(const struct pmc_pmu *pmu, const struct pmc_counter *co
 	return force ? 0 : check_unused(pmu, bit, failure);
 }
 
+/* A register that is listed already gets the new bits. */
 static struct pmc_edit *add_edit(struct pmc_edits *edits, u32 msr, u64 mask, u64 value)
 {
-	struct pmc_edit *edit = &edits->edit[edits->count++];
+	struct pmc_edit *edit = edits->edit;
 
-	*edit = (struct pmc_edit){ .msr = msr, .mask = mask, .value = value };
+	while (edit < edits->edit + edits->count && edit->msr != msr)
+		edit++;
+	if (edit == edits->edit + edits->count) {
+		*edit = (struct pmc_edit){ .msr = msr, .mask = mask };
+		edits->count++;
+	}
+	edit->value = (edit->value & ~mask) | value;
 	return edit;
 }
 
@@ -260,7 +267,8 @@ static void list_edits(const struct pmc_pmu *pmu, const struct pmc_program *prog
 			add_edit(edits, PMC_MSR_OFFCORE + i, U64_MAX, program->offcore[i]);
 	if (program->frontend)
 		add_edit(edits, PMC_MSR_FRONTEND, U64_MAX, program->frontend);
-	edits->shared = edits->count;
+	if (!edits->touched)
+		edits->shared = edits->count;
 
 	for (unsigned int i = 0; i < program->nr_counters; i++) {
 		const struct pmc_counter *counter = &program->counters[i];
@@ -383,6 +391,22 @@ int pmc_pmu_apply(struct pmc_edits *edits, struct pmc_failure *failure)
 		return error;
 	this_cpu_write(pmc_more_reads, edits->reads[1]);
 	return write_checked(&edits->global, edits->global.value, failure);
+}
+
+/*
+ * Changes what running counters count. The program that @edits were prepared for has all of
+ * @program's counters and filters, and @program has been checked.
+ */
+void pmc_pmu_select(const struct pmc_pmu *pmu, const struct pmc_program *program,
+		    struct pmc_edits *edits)
+{
+	edits->reads[0] = 0;
+	edits->reads[1] = 0;
+	list_edits(pmu, program, edits);
+	for (unsigned int i = 0; i < edits->count; i++)
+		if (!edits->edit[i].counter)
+			write_bits(&edits->edit[i], edits->edit[i].value);
+	this_cpu_write(pmc_more_reads, edits->reads[1]);
 }
 
 /* Sets again what a neighbour that shares the register has just restored. */

@@ -61,6 +61,8 @@ int pmc_pmu_enabled(const struct pmc_pmu *pmu, u64 *enabled, struct pmc_failure 
 int pmc_pmu_prepare(const struct pmc_pmu *pmu, const struct pmc_program *program, bool force,
 		    struct pmc_edits *edits, struct pmc_failure *failure);
 int pmc_pmu_apply(struct pmc_edits *edits, struct pmc_failure *failure);
+void pmc_pmu_select(const struct pmc_pmu *pmu, const struct pmc_program *program,
+		    struct pmc_edits *edits);
 void pmc_pmu_apply_shared(const struct pmc_edits *edits);
 bool pmc_pmu_intact(const struct pmc_edits *edits, bool with_shared);
 void pmc_pmu_restore(struct pmc_edits *edits);

@@ -4,6 +4,7 @@
 #include <linux/smp.h>
 
 #include "region/overhead.h"
+#include "task/turns.h"
 #include "pass/pool.h"
 
 struct measurement {
@@ -20,9 +21,8 @@ noinline void pmc_empty_function(void)
 }
 
 /* Calls of a region without a ticket are not recorded, so the first ones only warm the caches. */
-static void measure_here(void *data)
+static void measure_in_turn(const struct measurement *m)
 {
-	const struct measurement *m = data;
 	const struct pmc_empty_calls *calls = m->calls;
 
 	m->region->ticket = 0;
@@ -40,8 +40,24 @@ static void measure_here(void *data)
 	m->region->ticket = 0;
 }
 
+/* The last is the turn that it was at first. */
+static void measure_here(void *data)
+{
+	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+	u32 turns = cpu->pass->layout.nr_turns, first = READ_ONCE(cpu->turn);
+
+	for (u32 n = 1; n <= turns; n++) {
+		unsigned long flags;
+
+		local_irq_save(flags);
+		pmc_turn_take(cpu, (first + n) % turns);
+		local_irq_restore(flags);
+		measure_in_turn(data);
+	}
+}
+
 /*
- * Measures on one CPU of each program. Ours comes first, where it runs as most regions do, with
+ * Measures on one CPU of each core type. Ours comes first, where it runs as most regions do, with
  * interrupts on. Another gets an interrupt, because a real-time task may never leave it to a
  * worker; a region there is one instruction shorter. @region is that of the empty call, and is left
  * without a ticket.

@@ -186,6 +186,7 @@ static bool record_part(struct pmc_cpu *cpu, u32 slot, void *block, const struct
 	if (!ran)
 		return false;
 	part->calls++;
+	part->passed += !last;
 	part->units += last ? call->units : 0;
 	for (u32 i = 0; i < PMC_CALL_KINDS; i++)
 		if (knows_inner(cpu->pass, slot, i))
@@ -206,10 +207,12 @@ static void record_parts(struct pmc_cpu *cpu, u32 slot, const struct ended_call 
 	void *block = block_of_call(cpu, slot);
 	u32 programs = 0;
 
-	for (u32 n = 0; n < layout->nr_programs; n++)
-		programs |= record_part(cpu, slot, block, call, n,
-					counts + layout->parts[n].first_count)
-			    << n;
+	/* Only details need the counts afterwards, and with those there are no turns. */
+	for (u32 n = 0; n < layout->nr_programs; n++) {
+		u64 *own = cpu->store ? counts + layout->parts[n].first_count : counts;
+
+		programs |= (u32)record_part(cpu, slot, block, call, n, own) << n;
+	}
 	if (cpu->store)
 		pmc_details_record_parts(cpu, slot, call->start, programs, call->units, counts);
 }

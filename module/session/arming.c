@@ -11,6 +11,7 @@
 #include "task/owner.h"
 #include "task/task.h"
 #include "task/threads.h"
+#include "task/turns.h"
 
 struct pmc_pass_state *pmc_running;
 bool pmc_suspended;
@@ -25,27 +26,18 @@ static void start_regions_here(void *data)
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
 	struct pmc_pass_state *pass = data;
 	struct pmc_thread *thread;
-	const u8 *positions;
 
 	if (!pass->has_regions || !cpu->reads || cpu->region_reads)
 		return;
-	positions = pass->layout.parts[cpu->program].positions;
 	cpu->first_ticket = pass->pool->first_ticket;
-	cpu->nr_slots = pass->pool->nr_slots;
 	cpu->block_size = pass->layout.block_size;
-	cpu->parts = pmc_part_at(&pass->layout, cpu->share->blocks, 0, cpu->program);
 	cpu->calls = cpu->share->split.calls;
-	cpu->part_offset = sizeof(struct pmc_calls_row) + pass->layout.parts[cpu->program].offset;
 	cpu->longest_call = nsecs_to_jiffies(pass->wrap_ns);
-	for (u32 i = 0, at = 1; i <= cpu->nr_counters; at = positions[i++])
-		cpu->steps[i] = (s64)positions[i] - at;
+	cpu->nr_slots = pass->pool->nr_slots;
 	cpu->details = pass->details.flags;
 	cpu->store = cpu->details ? &cpu->share->store : NULL;
-	cpu->program_bit = BIT(cpu->program);
-	cpu->first_count = pass->layout.parts[cpu->program].first_count;
-	cpu->region_reads = cpu->reads;
 	cpu->token = cpu->last_token;
-	pmc_cpu_new_stretch(cpu);
+	pmc_regions_follow_program(cpu);
 	thread = pmc_threads_find(pass, current);
 	if (thread)
 		pmc_thread_enter(cpu, thread);
@@ -60,6 +52,7 @@ static void arm_here(void *data)
 	if (this_cpu_ptr(pass->shares)->error)
 		return;
 	pmc_owner_refresh(NULL);
+	pmc_turns_start(cpu);
 	start_regions_here(pass);
 }
 

@@ -195,7 +195,18 @@ static bool take_parts(void *data, const void *content)
 	return parts->by && parts->by <= PMC_BY_CGROUP && parts->max_parts <= MOST_PARTS;
 }
 
+static bool take_turns(void *data, const void *content)
+{
+	const struct pmc_turns *turns = content;
+	struct pmc_request *request = data;
+
+	request->turns = *turns;
+	return turns->nr_programs == request->head.nr_programs && turns->nr_turns > 1 &&
+	       turns->nr_turns <= PMC_MAX_PROGRAMS / turns->nr_programs;
+}
+
 static const struct pmc_option pass_options[] = {
+	{ PMC_OPTION_TURNS, sizeof(struct pmc_turns), take_turns },
 	{ PMC_OPTION_TARGETS, sizeof(struct pmc_target_list), take_targets },
 	{ PMC_OPTION_PARTS, sizeof(struct pmc_parts_wanted), take_parts },
 	{ PMC_OPTION_DETAILS, sizeof(struct pmc_details), take_details },
@@ -214,16 +225,41 @@ static bool head_is_well_formed(const struct pmc_pass_request *head)
 /* What depends on the CPU is checked on the CPU. */
 static bool program_is_well_formed(const struct pmc_request *request, u32 n)
 {
-	const struct pmc_program *program = &request->programs[n];
+	u32 type = n % request->head.nr_programs;
+	const struct pmc_program *program = &request->programs[n],
+				 *first = &request->programs[type];
 
-	for (u32 i = 0; i < n; i++)
+	for (u32 i = 0; i < type; i++)
 		if (request->programs[i].core_type == program->core_type)
 			return false;
+	if (program->core_type != first->core_type ||
+	    program->prefetch_disable != first->prefetch_disable ||
+	    !program->nr_counters != !first->nr_counters)
+		return false;
 	if (request->details.flags & PMC_DETAIL_TIME && program->nr_counters == PMC_MAX_COUNTERS)
 		return false;
 	return is_zero(program->reserved) && program->nr_counters <= PMC_MAX_COUNTERS &&
 	       !memchr_inv(program->counters + program->nr_counters, 0,
 			   (PMC_MAX_COUNTERS - program->nr_counters) * sizeof(struct pmc_counter));
+}
+
+static int fetch_programs(struct pmc_request *request)
+{
+	u32 count = request->turns.nr_turns * request->head.nr_programs;
+	struct pmc_program whole;
+
+	if (request->turns.nr_turns > 1 && request->details.flags)
+		return -EINVAL;
+	if (copy_from_user(request->programs, u64_to_user_ptr(request->head.programs),
+			   count * sizeof(*request->programs)))
+		return -EFAULT;
+	for (u32 i = 0; i < count; i++)
+		if (!program_is_well_formed(request, i))
+			return -EINVAL;
+	for (u32 type = 0; type < request->head.nr_programs; type++)
+		if (!pmc_request_merge(request, type, &whole))
+			return -EINVAL;
+	return 0;
 }
 
 /* Makes a list of one of a plain @pid. */
@@ -270,22 +306,20 @@ static int fetch_pass(struct pmc_request *request)
 
 	if (!head_is_well_formed(head))
 		return -EINVAL;
+	request->turns = (struct pmc_turns){ 1, head->nr_programs };
 	error = pmc_options_fetch(head->options, pass_options, request, &head->failure);
 	if (error)
 		return error;
 	if (!targets_are_well_formed(request))
 		return -EINVAL;
-	if (copy_from_user(request->programs, u64_to_user_ptr(head->programs),
-			   head->nr_programs * sizeof(*request->programs)))
-		return -EFAULT;
+	error = fetch_programs(request);
+	if (error)
+		return error;
 	for (u32 i = 0; i < head->nr_probes; i++)
 		if (copy_from_user(request->probes[i].name,
 				   u64_to_user_ptr(head->probes) + i * PMC_NAME_SIZE,
 				   PMC_NAME_SIZE))
 			return -EFAULT;
-	for (u32 i = 0; i < head->nr_programs; i++)
-		if (!program_is_well_formed(request, i))
-			return -EINVAL;
 	error = pmc_probes_permit(request->probes, head->nr_probes, &head->failure);
 	if (!error && needs_privilege(request))
 		error = check_privilege(&head->failure);
@@ -338,15 +372,14 @@ static int start_pass(struct pmc_client *client, void __user *argument)
 	return error;
 }
 
-static int read_session(struct pmc_client *client, void __user *argument)
+static int read_into(struct pmc_client *client, struct pmc_readout *readout, void __user *argument)
 {
-	struct pmc_readout readout = {};
 	struct pmc_failure ignored;
 	struct pmc_read read;
 	int error = fetch(&read, argument, sizeof(read));
 
 	if (!error)
-		error = pmc_results_begin(&readout.results, read.results);
+		error = pmc_results_begin(&readout->results, read.results);
 	if (error)
 		return error;
 	if (read.flags & ~(PMC_READ_RESET | PMC_READ_UNITS | PMC_READ_DETAILS) || read.padding)
@@ -354,13 +387,25 @@ static int read_session(struct pmc_client *client, void __user *argument)
 	clear_from(&read, session);
 	error = pmc_options_fetch(read.options, NULL, NULL, &ignored);
 	if (!error && read.flags & PMC_READ_RESET)
-		error = pmc_readout_check_room(&readout, &read);
+		error = pmc_readout_check_room(readout, &read);
 	if (!error)
-		error = pmc_session_read(client, &read, &readout);
+		error = pmc_session_read(client, &read, readout);
 	if (!error)
-		error = pmc_readout_deliver(&readout, &read);
-	pmc_readout_free(&readout);
-	return reply(argument, &read, sizeof(read), pmc_results_end(&readout.results, error));
+		error = pmc_readout_deliver(readout, &read);
+	return reply(argument, &read, sizeof(read), pmc_results_end(&readout->results, error));
+}
+
+static int read_session(struct pmc_client *client, void __user *argument)
+{
+	struct pmc_readout *readout = kzalloc(sizeof(*readout), GFP_KERNEL);
+	int error;
+
+	if (!readout)
+		return -ENOMEM;
+	error = read_into(client, readout, argument);
+	pmc_readout_free(readout);
+	kfree(readout);
+	return error;
 }
 
 static int stop_session(struct pmc_client *client, void __user *argument)

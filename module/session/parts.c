@@ -22,6 +22,7 @@ void pmc_parts_reserve(struct pmc_part_readout *out, struct pmc_pass_state *pass
 {
 	u64 owners = pass->split_of_programs.owners.length;
 	u64 calls = pass->split_of_programs.calls.length;
+	u32 turns = pass->layout.nr_turns;
 	unsigned int n;
 
 	if (!pass->by)
@@ -35,7 +36,7 @@ void pmc_parts_reserve(struct pmc_part_readout *out, struct pmc_pass_state *pass
 	}
 	out->summary = (struct pmc_parts_summary){ pass->by, pass->max_parts, pass->target };
 	/* More could not be allocated. */
-	out->owner_room = min_t(u64, owners, INT_MAX / sizeof(*out->owners));
+	out->owner_room = min_t(u64, owners, INT_MAX / sizeof(*out->owners) / turns) * turns;
 	out->call_size = sizeof(struct pmc_taken_calls) + pass->layout.block_size;
 	out->call_room = min_t(u64, calls, INT_MAX / out->call_size);
 	pmc_results_reserve(results, sizeof(out->summary));
@@ -63,32 +64,29 @@ static void copy_owner(struct pmc_owner_counts *to, const struct pmc_owner_row *
 
 /* Returns the index of the first among the readout's. Those beyond its room are not there. */
 static u32 collect_owners(struct pmc_part_readout *out, struct pmc_pass_state *pass,
-			  struct pmc_split *split, struct pmc_share *share, u64 *totals)
+			  struct pmc_split *split, struct pmc_share *share)
 {
-	const struct pmc_rows *rows = &split->owners;
-	u32 first = atomic_fetch_add(rows->length, &out->nr_owners);
+	u32 turns = pass->layout.nr_turns, counters = pass->layout.most_counters;
+	u32 length = split->owners.length * turns,
+	    first = atomic_fetch_add(length, &out->nr_owners);
 
-	for (u32 n = 0; n < rows->length; n++) {
-		struct pmc_owner_counts *to =
-			first + n < out->owner_room ? &out->owners[first + n] : NULL;
-		u32 counters =
-			share ? (rows->size - sizeof(struct pmc_owner_row)) / sizeof(u64) : 0;
-		struct pmc_owner_row *row = pmc_rows_at(rows, n);
+	for (u32 n = 0; n < length; n++) {
+		struct pmc_owner_row *row = pmc_rows_at(&split->owners, n / turns);
+		u32 at = n % turns * counters;
 
-		if (to) {
+		if (first + n < out->owner_room) {
+			struct pmc_owner_counts *to = &out->owners[first + n];
+
 			to->cpu = share ? share->result.cpu : U32_MAX;
+			to->turn = n % turns;
 			copy_owner(to, row, pass->by);
-		} else {
-			split->flags |= PMC_PARTS_FULL;
+			memcpy(to->counts, row->counts + at, counters * sizeof(u64));
+			continue;
 		}
-		for (u32 i = 0; i < counters; i++) {
-			if (to) {
-				to->counts[i] = row->counts[i];
-				totals[i] += row->counts[i];
-			} else {
-				share->result.counts[i] += row->counts[i];
-				row->counts[i] = 0;
-			}
+		split->flags |= PMC_PARTS_FULL;
+		for (u32 i = at; share && i < at + counters; i++) {
+			share->counts[i] += row->counts[i];
+			row->counts[i] = 0;
 		}
 	}
 	return first;
@@ -102,6 +100,7 @@ static void move_block(const struct pmc_layout *layout, void *to_block, void *fr
 
 		to->calls += from->calls;
 		to->units += from->units;
+		to->passed += from->passed;
 		for (u32 i = 0; i < PMC_CALL_KINDS; i++)
 			to->inner[i] += from->inner[i];
 		for (u32 i = 0; i < layout->parts[program].nr_counts; i++) {
@@ -119,13 +118,13 @@ static void move_block(const struct pmc_layout *layout, void *to_block, void *fr
 /* Returns NULL if @row has no place. */
 static struct pmc_taken_calls *place_calls(struct pmc_part_readout *out, struct pmc_split *split,
 					   const struct pmc_calls_row *row, u32 region,
-					   u32 first_owner)
+					   u32 first_owner, u32 turns)
 {
 	u32 owner = row->head.key[0] >> 32, n;
 	struct pmc_taken_calls *to;
 
 	if (owner >= PMC_OWNER_FIRST) {
-		owner = first_owner + owner / split->owners.size - 1;
+		owner = first_owner + (owner / split->owners.size - 1) * turns;
 		if (owner >= out->owner_room)
 			return NULL;
 		owner += PMC_OWNER_FIRST;
@@ -153,7 +152,9 @@ static void collect_calls(struct pmc_part_readout *out, struct pmc_pass_state *p
 		/* Those are never reset, and belong to nobody. */
 		bool is_empty = slot->kind & PMC_REGION_EMPTY;
 		struct pmc_taken_calls *to =
-			is_empty ? NULL : place_calls(out, split, row, region, first_owner);
+			is_empty ? NULL :
+				   place_calls(out, split, row, region, first_owner,
+					       pass->layout.nr_turns);
 
 		if (to) {
 			to->row = share->row;
@@ -166,15 +167,15 @@ static void collect_calls(struct pmc_part_readout *out, struct pmc_pass_state *p
 }
 
 /*
- * On @share's CPU if that is armed, and before its own counts are copied. Its owners' counts are added
- * to @totals. With no @share, this takes what was collected from threads, before any CPU's turn.
+ * On @share's CPU if that is armed, and before its own counts are copied. With no @share, this takes
+ * what was collected from threads, before any CPU does.
  */
 void pmc_parts_collect(struct pmc_part_readout *out, struct pmc_pass_state *pass,
-		       struct pmc_share *share, bool reset, u64 *totals)
+		       struct pmc_share *share, bool reset)
 {
 	struct pmc_split *split = share ? &share->split : &pass->split_of_programs;
 
-	collect_calls(out, pass, split, collect_owners(out, pass, split, share, totals), reset);
+	collect_calls(out, pass, split, collect_owners(out, pass, split, share), reset);
 	atomic_or(split->flags, (atomic_t *)&out->summary.flags);
 	if (reset)
 		pmc_split_clear(split);
@@ -182,13 +183,11 @@ void pmc_parts_collect(struct pmc_part_readout *out, struct pmc_pass_state *pass
 
 int pmc_parts_deliver(const struct pmc_part_readout *out, struct pmc_results *results)
 {
-	u32 nr_owners = min_t(u32, atomic_read(&out->nr_owners), out->owner_room);
-
 	if (!out->summary.by)
 		return 0;
 	return pmc_results_add(results, PMC_RESULT_PARTS, &out->summary, sizeof(out->summary)) ?:
 		       pmc_results_add(results, PMC_RESULT_OWNERS, out->owners,
-				       nr_owners * sizeof(*out->owners));
+				       pmc_parts_nr_owners(out) * sizeof(*out->owners));
 }
 
 void pmc_part_readout_free(struct pmc_part_readout *out)

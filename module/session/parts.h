@@ -27,9 +27,14 @@ void pmc_parts_reserve(struct pmc_part_readout *out, struct pmc_pass_state *pass
 		       struct pmc_results *results);
 int pmc_parts_make_room(struct pmc_part_readout *out);
 void pmc_parts_collect(struct pmc_part_readout *out, struct pmc_pass_state *pass,
-		       struct pmc_share *share, bool reset, u64 *totals);
+		       struct pmc_share *share, bool reset);
 int pmc_parts_deliver(const struct pmc_part_readout *out, struct pmc_results *results);
 void pmc_part_readout_free(struct pmc_part_readout *out);
+
+static inline u32 pmc_parts_nr_owners(const struct pmc_part_readout *out)
+{
+	return min_t(u32, atomic_read(&out->nr_owners), out->owner_room);
+}
 
 static inline u32 pmc_parts_nr_calls(const struct pmc_part_readout *out)
 {

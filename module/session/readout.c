@@ -30,17 +30,21 @@ static void collect(const struct collection *collection, struct pmc_share *share
 {
 	struct pmc_readout *readout = collection->readout;
 	const struct pmc_pool *pool = collection->pass->pool;
-	size_t size = collection->pass->layout.block_size;
-	u64 of_owners[PMC_MAX_COUNTERS] = {};
+	const struct pmc_layout *layout = &collection->pass->layout;
+	size_t size = layout->block_size;
 
-	pmc_parts_collect(collection->parts, collection->pass, share, collection->reset, of_owners);
-	if (readout) {
-		readout->cpus[share->row] = share->result;
-		for (u32 i = 0; i < PMC_MAX_COUNTERS; i++)
-			readout->cpus[share->row].counts[i] += of_owners[i];
+	pmc_parts_collect(collection->parts, collection->pass, share, collection->reset);
+	for (u32 turn = 0; readout && turn < layout->nr_turns; turn++) {
+		struct pmc_cpu_counts *to = &readout->cpus[turn * readout->nr_cpus + share->row];
+
+		*to = share->result;
+		if (to->program != PMC_NO_PROGRAM)
+			to->program += turn * layout->nr_types;
+		memcpy(to->counts, share->counts + turn * layout->most_counters,
+		       layout->most_counters * sizeof(u64));
 	}
 	if (collection->reset)
-		memset(share->result.counts, 0, sizeof(share->result.counts));
+		memset(share->counts, 0, layout->nr_turns * layout->most_counters * sizeof(u64));
 	pmc_details_collect(collection->details, collection->pass, share, collection->reset);
 
 	for (u32 i = 0; share->blocks && i < collection->nr_regions; i++) {
@@ -73,7 +77,7 @@ static void collect_all(struct collection *collection)
 	struct pmc_pass_state *pass = collection->pass;
 	unsigned int n;
 
-	pmc_parts_collect(collection->parts, pass, NULL, collection->reset, NULL);
+	pmc_parts_collect(collection->parts, pass, NULL, collection->reset);
 	on_each_cpu_mask(pass->armed, collect_here, collection, true);
 	for_each_cpu(n, pass->cpus) {
 		struct pmc_share *share = per_cpu_ptr(pass->shares, n);
@@ -145,12 +149,14 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	}
 	blocks = (size_t)readout->nr_cpus * readout->nr_regions;
 
-	request->cpus.length = readout->nr_cpus;
+	request->cpus.length = readout->nr_cpus * pass->layout.nr_turns;
 	request->regions.length = readout->nr_regions;
 	readout->parts.nr_regions = readout->nr_regions;
 	pmc_parts_reserve(&readout->parts, pass, &readout->results);
 	request->region_counts.length =
 		(blocks + readout->parts.call_room) * pass->layout.nr_programs;
+	if (pass->layout.nr_turns > 1)
+		pmc_results_reserve(&readout->results, sizeof(struct pmc_turns));
 	readout->has_probes = pass->nr_probes;
 	if (readout->has_probes)
 		pmc_results_reserve(&readout->results, sizeof(readout->missed_calls));
@@ -166,13 +172,29 @@ static int make_room(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	    request->region_counts.length > request->region_counts.capacity)
 		return -ENOSPC;
 
-	readout->cpus = pmc_alloc(readout->nr_cpus * sizeof(*readout->cpus));
+	readout->cpus = pmc_alloc(request->cpus.length * sizeof(*readout->cpus));
 	readout->regions = pmc_alloc(readout->nr_regions * sizeof(*readout->regions));
 	readout->blocks = pmc_alloc(blocks * pass->layout.block_size);
 	if (!readout->cpus || !readout->regions || !readout->blocks ||
 	    pmc_parts_make_room(&readout->parts))
 		return -ENOMEM;
 	return pmc_details_make_room(&readout->details, pass, request->flags & PMC_READ_RESET);
+}
+
+/* The CPUs have copied only what is nobody's. */
+static void add_owners(struct pmc_readout *readout, struct pmc_pass_state *pass)
+{
+	for (u32 n = 0; n < pmc_parts_nr_owners(&readout->parts); n++) {
+		const struct pmc_owner_counts *owner = &readout->parts.owners[n];
+		struct pmc_cpu_counts *cpu = readout->cpus + owner->turn * readout->nr_cpus;
+
+		if (owner->cpu == U32_MAX)
+			continue;
+		cpu += per_cpu_ptr(pass->shares, owner->cpu)->row;
+		for (u32 i = 0; i < pass->layout.most_counters; i++)
+			cpu->counts[i] += owner->counts[i];
+		cond_resched();
+	}
 }
 
 /* Fills in @readout and the output fields of @request. Free @readout after a failure too. */
@@ -201,6 +223,7 @@ int pmc_readout_take(struct pmc_readout *readout, struct pmc_pass_state *pass,
 	if (error)
 		return error;
 
+	add_owners(readout, pass);
 	if (reset)
 		pmc_sources_reset(pass);
 	pmc_sources_verify(pass);
@@ -295,7 +318,9 @@ static int deliver_block(const struct pmc_readout *readout, size_t n, struct pmc
 			.program = program,
 			.owner = whose.owner,
 			.calls = part->calls,
-			.ended = program == cpu->program ? part->calls : 0,
+			.ended = program % layout->nr_types == cpu->program ?
+					 part->calls - part->passed :
+					 0,
 		};
 		for (u32 i = 0; i < layout->parts[program].nr_counts; i++) {
 			const struct pmc_tally *tally = &part->counts[i];
@@ -336,10 +361,11 @@ static int deliver_units(struct pmc_readout *readout)
 
 int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
 {
+	struct pmc_turns turns = { readout->layout.nr_turns, readout->layout.nr_types };
 	int error = 0;
 
 	if (copy_to_user(u64_to_user_ptr(request->cpus.address), readout->cpus,
-			 readout->nr_cpus * sizeof(*readout->cpus)) ||
+			 request->cpus.length * sizeof(*readout->cpus)) ||
 	    copy_to_user(u64_to_user_ptr(request->regions.address), readout->regions,
 			 readout->nr_regions * sizeof(*readout->regions)))
 		return -EFAULT;
@@ -358,6 +384,8 @@ int pmc_readout_deliver(struct pmc_readout *readout, struct pmc_read *request)
 	if (!error && readout->has_probes)
 		error = pmc_results_add(&readout->results, PMC_RESULT_MISSED,
 					&readout->missed_calls, sizeof(readout->missed_calls));
+	if (!error && turns.nr_turns > 1)
+		error = pmc_results_add(&readout->results, PMC_RESULT_TURNS, &turns, sizeof(turns));
 	error = error ?: pmc_parts_deliver(&readout->parts, &readout->results);
 	return error ?: pmc_details_deliver(&readout->details, &readout->results);
 }

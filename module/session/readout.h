@@ -10,7 +10,7 @@
 struct pmc_readout {
 	struct pmc_layout layout;
 	u32 nr_cpus, nr_regions;
-	struct pmc_cpu_counts *cpus;
+	struct pmc_cpu_counts *cpus; /* by turn, then CPU */
 	struct pmc_region_info *regions;
 	void *blocks; /* by CPU, then region */
 	struct pmc_detail_readout details;

@@ -9,7 +9,8 @@ static void use(struct pmc_cpu *cpu, const struct pmc_identity *identity)
 
 	cpu->owner = pmc_split_owner(&share->split, identity);
 	row = share->split.owners.rows + cpu->owner;
-	cpu->totals = cpu->owner == PMC_OWNER_OTHER ? share->result.counts : row->counts;
+	cpu->totals = cpu->owner == PMC_OWNER_OTHER ? share->counts : row->counts;
+	cpu->totals += cpu->turn * cpu->pass->layout.most_counters;
 }
 
 void pmc_owner_find(struct pmc_cpu *cpu, const struct task_struct *task)

@@ -74,7 +74,7 @@ static __always_inline void pmc_owner_runs(struct pmc_pass_state *pass, struct p
 	if (likely(row->head.key[0] == identity.key[0] && row->head.key[1] == identity.key[1] &&
 		   row->name[0] == identity.name[0] && row->name[1] == identity.name[1])) {
 		cpu->owner = (void *)row - owners->rows;
-		cpu->totals = row->counts;
+		cpu->totals = (void *)row + cpu->totals_offset;
 	} else {
 		pmc_owner_find(cpu, task);
 	}

@@ -5,7 +5,6 @@
  * instructions whatever happened to those around it.
  */
 #include "pass/details.h"
-#include "pass/marks.h"
 #include "task/task.h"
 
 /*

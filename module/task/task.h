@@ -3,7 +3,7 @@
 #ifndef PMC_TASK_H
 #define PMC_TASK_H
 
-#include "pass/cpu.h"
+#include "pass/marks.h"
 
 /* An earlier stretch of a task's time, in which it began calls that have not ended. */
 struct pmc_stretch {
@@ -26,6 +26,11 @@ struct pmc_parked {
 	u32 nr_stretches;
 	u64 offsets[];
 };
+
+static __always_inline bool pmc_task_needs_parking(const struct pmc_cpu *cpu)
+{
+	return pmc_cpu_open_calls(cpu) || cpu->parked || pmc_has_open_marks(cpu);
+}
 
 int pmc_tasks_prepare(struct pmc_pass_state *pass);
 void pmc_task_park(struct pmc_pass_state *pass, struct pmc_cpu *cpu,

@@ -5,7 +5,6 @@
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
-#include "pass/marks.h"
 #include "task/hook.h"
 #include "task/owner.h"
 #include "task/task.h"
@@ -21,7 +20,7 @@ static __always_inline void switch_regions(struct pmc_pass_state *pass, struct p
 	if (!smp_load_acquire(&pass->has_regions))
 		return;
 	if (cpu->region_reads) {
-		if (unlikely(pmc_cpu_open_calls(cpu) || cpu->parked || pmc_has_open_marks(cpu)))
+		if (unlikely(pmc_task_needs_parking(cpu)))
 			pmc_task_park(pass, cpu, prev);
 		pmc_cpu_new_stretch(cpu);
 	}

@@ -20,6 +20,7 @@ enum {
 	KEY_MAX_PATHS,
 	KEY_MAX_ROWS,
 	KEY_MAX_PARTS,
+	KEY_MULTIPLEX,
 	KEY_BY,
 	KEY_PER_THREAD,
 };
@@ -28,6 +29,7 @@ const struct pmc_option pmc_counting_options[] = {
 	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
 	{ "probe", KEY_PROBE, "FUNC", "make regions of functions, or as in syscall:read" },
+	{ "multiplex", KEY_MULTIPLEX, NULL, "let passes take turns in one run, for estimates" },
 	{ "no-prefetch", KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" },
 	{ "force", KEY_FORCE, NULL, "take over counters that were left enabled" },
 	{ "max-regions", KEY_MAX_REGIONS, "N",
@@ -113,6 +115,9 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key)
 	case KEY_MAX_PARTS:
 		m->parts.max_parts = pmc_parse_number("--max-parts", optarg, 1, 1 << 20);
 		break;
+	case KEY_MULTIPLEX:
+		m->multiplex = true;
+		break;
 	case KEY_NO_PREFETCH:
 		m->no_prefetch = true;
 		break;
@@ -196,7 +201,8 @@ static void suggest_stat(const struct pmc_measurement *m, const char *cpus,
 		add_option(words, "-e", text);
 	g_ptr_array_add(words, NULL);
 	line = pmc_shell_line((char *const *)words->pdata);
-	pmc_error_fix(error, "%scount them in passes: pmcctl stat --duration 1 %s",
+	pmc_error_fix(error,
+		      "%sadd --multiplex, or count them in passes: pmcctl stat --duration 1 %s",
 		      m->pmu.enabled && !m->force ?
 			      "--force takes over the counters that were left enabled; or " :
 			      "",

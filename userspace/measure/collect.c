@@ -18,11 +18,16 @@ static struct pmc_count *count_at(const struct pmc_collection *c, size_t program
 	return c->layout->counts[program][slot];
 }
 
+static enum pmc_status best_status(const struct pmc_collection *c)
+{
+	return c->n_turns > 1 ? PMC_ESTIMATED : PMC_COUNTED;
+}
+
 static enum pmc_status cpu_status(const struct pmc_collection *c, const struct pmc_cpu_counts *cpu)
 {
 	bool wrong = cpu->flags & PMC_CPU_INVALID || c->reading->head.tasks_lost;
 
-	return wrong ? PMC_INVALID : PMC_COUNTED;
+	return wrong ? PMC_INVALID : best_status(c);
 }
 
 /* A CPU that no program fitted is missing from every total, so it spoils them all. */
@@ -38,10 +43,10 @@ static enum pmc_status region_status(const struct pmc_collection *c)
 		if (cpu_status(c, &c->reading->cpus[i]) == PMC_INVALID)
 			return PMC_INVALID;
 	}
-	return PMC_COUNTED;
+	return best_status(c);
 }
 
-static int compare_cpus(const void *a, const void *b)
+int pmc_compare_cpus(const void *a, const void *b)
 {
 	const struct pmc_cpu_counts *left = a, *right = b;
 
@@ -74,7 +79,8 @@ static int add_owners(const struct pmc_collection *c)
 	for (size_t i = 0; !err && i < reading->n_owners; i++) {
 		const struct pmc_owner_counts *owner = &reading->owners[i];
 		struct pmc_cpu_counts key = { .cpu = owner->cpu };
-		struct pmc_cpu_counts *cpu = bsearch(&key, rest, length, sizeof(key), compare_cpus);
+		struct pmc_cpu_counts *cpu =
+			bsearch(&key, rest, length, sizeof(key), pmc_compare_cpus);
 
 		for (size_t slot = 0; cpu && slot < PMC_MAX_COUNTERS; slot++)
 			cpu->counts[slot] -= owner->counts[slot];
@@ -133,7 +139,7 @@ static void warn_of_changes_between_passes(const struct pmc_collection *c)
 	for (size_t i = 0; i < c->cpus->count; i++) {
 		struct pmc_cpu_counts key = { .cpu = c->cpus->cpus[i] };
 
-		if (!bsearch(&key, reading->cpus, length, sizeof(key), compare_cpus))
+		if (!bsearch(&key, reading->cpus, length, sizeof(key), pmc_compare_cpus))
 			pmc_record_warn(c->record, OFFLINE, key.cpu);
 	}
 	for (size_t i = 0; i < length; i++) {
@@ -289,7 +295,8 @@ int pmc_collect_pass(struct pmc_collection *c, struct pmc_error *error)
 	add_warnings(c);
 	add_prefetchers(c);
 	err = err ?: pmc_collect_regions(c);
-	c->record->elapsed += (double)c->reading->head.elapsed_ns / 1e9;
+	if (c->n_turns < 2 || !c->pass)
+		c->record->elapsed += (double)c->reading->head.elapsed_ns / 1e9;
 	return explain(err, error);
 }
 
@@ -298,7 +305,7 @@ static int add_interval(const struct pmc_collection *c, const struct pmc_interva
 {
 	double time = (double)c->reading->head.elapsed_ns / 1e9;
 	struct pmc_count *count = count_at(c, program, slot);
-	enum pmc_status status = PMC_COUNTED;
+	enum pmc_status status = best_status(c);
 	uint64_t sum = 0;
 	int err = 0;
 
@@ -310,7 +317,7 @@ static int add_interval(const struct pmc_collection *c, const struct pmc_interva
 			continue;
 		if (before->n_cpus)
 			earlier = bsearch(cpu, before->cpus, before->n_cpus, sizeof(*cpu),
-					  compare_cpus);
+					  pmc_compare_cpus);
 		change = cpu->counts[slot] - (earlier ? earlier->counts[slot] : 0);
 		sum += change;
 		if (cpu_status(c, cpu) == PMC_INVALID)
@@ -332,7 +339,7 @@ int pmc_collect_interval(struct pmc_collection *c, struct pmc_interval_start *be
 	int err = 0;
 
 	prepare(c, &overheads);
-	if (c->time)
+	if (c->time && (c->n_turns < 2 || !c->pass))
 		err = pmc_record_add_interval(c->time, pmc_at(c->run, c->pass, PMC_ALL),
 					      (double)reading->head.elapsed_ns / 1e9,
 					      reading->head.elapsed_ns - before->elapsed_ns,
@@ -341,11 +348,16 @@ int pmc_collect_interval(struct pmc_collection *c, struct pmc_interval_start *be
 		for (size_t slot = 0; !err && count_at(c, program, slot); slot++)
 			err = add_interval(c, before, program, slot, per_cpu);
 	}
-	before->elapsed_ns = reading->head.elapsed_ns;
-	before->n_cpus = reading->head.cpus.length;
-	before->cpus = g_renew(struct pmc_cpu_counts, before->cpus, before->n_cpus + 1);
-	memcpy(before->cpus, reading->cpus, before->n_cpus * sizeof(*before->cpus));
+	pmc_interval_start_keep(before, reading);
 	return explain(err ?: pmc_collect_region_intervals(c, before), error);
+}
+
+void pmc_interval_start_keep(struct pmc_interval_start *start, const struct pmc_reading *reading)
+{
+	start->elapsed_ns = reading->head.elapsed_ns;
+	start->n_cpus = reading->head.cpus.length;
+	start->cpus = g_renew(struct pmc_cpu_counts, start->cpus, start->n_cpus + 1);
+	memcpy(start->cpus, reading->cpus, start->n_cpus * sizeof(*start->cpus));
 }
 
 void pmc_interval_start_clear(struct pmc_interval_start *start)

@@ -31,6 +31,7 @@ struct pmc_collection {
 	struct pmc_known_owners *owners; /* the record's */
 	const struct pmc_cpu_list *cpus; /* the session's at its start, or NULL */
 	int run, pass;
+	size_t n_turns; /* above 1 if passes took turns: see turns.h */
 	bool by_task, show_overhead;
 
 	/* Set for the length of one step. */
@@ -47,7 +48,12 @@ struct pmc_interval_start {
 	size_t n_cpus, n_regions;
 };
 
+/* All but the regions. */
+void pmc_interval_start_keep(struct pmc_interval_start *start, const struct pmc_reading *reading);
 void pmc_interval_start_clear(struct pmc_interval_start *start);
+
+/* Of two struct pmc_cpu_counts, by number. */
+int pmc_compare_cpus(const void *a, const void *b);
 
 /* Adds the totals, the regions, and a warning for whatever disturbed them. */
 int pmc_collect_pass(struct pmc_collection *c, struct pmc_error *error);

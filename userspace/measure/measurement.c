@@ -9,6 +9,7 @@
 #include "loader/kmod.h"
 #include "measure/measurement.h"
 #include "measure/probes.h"
+#include "measure/turns.h"
 
 void pmc_measurement_init(struct pmc_measurement *m, const char *invocation)
 {
@@ -106,7 +107,7 @@ void pmc_measurement_new_record(struct pmc_measurement *m)
 	if (m->parts.by == PMC_BY_CGROUP)
 		pmc_known_owners_list_cgroups(m->owners);
 	m->layouts = pmc_describe_counts(record, &m->pmu, &m->events, &m->plan);
-	m->n_passes = m->plan.count;
+	m->n_passes = pmc_measurement_passes(m);
 	m->ended = g_new0(struct pmc_reading, m->n_passes);
 
 	if (pmc_pmu_warnings(&m->pmu, &m->plan, &of_session))
@@ -156,7 +157,8 @@ int pmc_pass_begin(struct pmc_measurement *m, size_t pass, pid_t child, struct p
 	set_target(m, child, &request);
 	m->pass = pass;
 	m->pmu.details = m->details;
-	if (m->events.timed)
+	m->pmu.n_turns = m->multiplex ? m->plan.count : 1;
+	if (m->events.timed && m->pmu.n_turns == 1)
 		m->pmu.details.flags |= PMC_DETAIL_TIME;
 	pmc_interval_start_clear(&m->before);
 	pmc_software_open(m->software, child);
@@ -194,6 +196,7 @@ static struct pmc_collection collection_of(const struct pmc_measurement *m,
 		.cpus = m->cpus.count ? &m->cpus : &m->machine.online,
 		.run = run,
 		.pass = (int)pass,
+		.n_turns = m->pmu.n_turns,
 		.by_task = m->by_task,
 		.show_overhead = m->show_overhead,
 	};
@@ -203,7 +206,7 @@ int pmc_pass_add_interval(struct pmc_measurement *m, int run, bool per_cpu, stru
 {
 	struct pmc_collection collection = collection_of(m, &m->reading, run, m->pass);
 
-	return pmc_collect_interval(&collection, &m->before, per_cpu, error) ?:
+	return pmc_collect_any_interval(&collection, &m->before, per_cpu, error) ?:
 		       pmc_software_add_interval(m->software, run, (int)m->pass,
 						 (double)m->reading.head.elapsed_ns / 1e9, per_cpu,
 						 error);
@@ -218,7 +221,7 @@ int pmc_pass_take(struct pmc_measurement *m, struct pmc_error *error)
 		return err;
 	pmc_measurement_new_record(m);
 	collection = collection_of(m, &m->reading, 0, m->pass);
-	return pmc_collect_pass(&collection, error);
+	return pmc_collect_reading(&collection, error);
 }
 
 void pmc_pass_end(struct pmc_measurement *m)
@@ -238,7 +241,7 @@ static int collect_ended(const struct pmc_measurement *m, int run, struct pmc_er
 		struct pmc_collection collection = collection_of(m, &m->ended[pass], run, pass);
 
 		if (m->ended[pass].head.cpus.length)
-			err = pmc_collect_pass(&collection, error);
+			err = pmc_collect_reading(&collection, error);
 	}
 	return err;
 }

@@ -31,6 +31,7 @@ struct pmc_measurement {
 	struct pmc_pass_request limits; /* only its max_ fields */
 	struct pmc_details details;
 	bool invites_all; /* the regions of every running program are counted, not only of @targets */
+	bool multiplex; /* the passes take turns within one */
 	bool force; /* take over counters that others left enabled */
 	bool no_prefetch;
 	bool show_overhead; /* list the empty regions, under the source "overhead" */
@@ -110,6 +111,12 @@ int pmc_measurement_add_run(struct pmc_measurement *m, int run, struct pmc_error
 struct pmc_record *pmc_measurement_preview(const struct pmc_measurement *m);
 /* A new close-on-exec file, through which a measured program's regions count. */
 int pmc_measurement_handle(struct pmc_measurement *m, struct pmc_error *error);
+
+/* The passes that run one after another. */
+static inline size_t pmc_measurement_passes(const struct pmc_measurement *m)
+{
+	return m->multiplex ? 1 : m->plan.count;
+}
 
 /* Whether the latest reading found that someone else has stopped the session. */
 static inline bool pmc_measurement_stopped(const struct pmc_measurement *m)

@@ -68,6 +68,16 @@ static bool wants_software_alone(const struct pmc_measurement *m)
 	       !m->plan_options.single_pass;
 }
 
+/* The one that a plan repeats in each pass, or the length of the list. */
+static size_t find_instructions(const struct pmc_event_list *list)
+{
+	size_t event = 0;
+
+	while (event < list->count && list->events[event].on[0].role != PMC_ROLE_INSTRUCTIONS)
+		event++;
+	return event;
+}
+
 static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 {
 	struct pmc_event_list *events = &m->events;
@@ -81,15 +91,68 @@ static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 		err = add_default_events(m, error);
 	for (size_t i = 0; !err && i < MIN(m->detailed, G_N_ELEMENTS(detailed_events)); i++)
 		err = pmc_events_parse(events, &m->machine, detailed_events[i], error);
+	if (!err && m->multiplex && !m->cache && events->count &&
+	    find_instructions(events) == events->count)
+		err = pmc_events_parse(events, &m->machine, "instructions", error);
 	return err ?: narrow_rings(events, m->plan_options.rings, error);
+}
+
+static bool is_in_pass(const struct pmc_plan_pass *pass, size_t event)
+{
+	for (size_t i = 0; i < pass->count; i++)
+		if (pass->events[i] == event)
+			return true;
+	return false;
+}
+
+static int check_turns(const struct pmc_measurement *m, struct pmc_error *error)
+{
+	const struct pmc_event_list *list = &m->events;
+	size_t measure = find_instructions(list), most = PMC_MAX_PROGRAMS / m->machine.type_count;
+
+	if (m->details.flags)
+		return pmc_fail(
+			error, -EINVAL,
+			"--multiplex cuts calls into turns, so it cannot go with --histogram, --tree, --folded or --calls");
+	if (m->plan.count > most)
+		return pmc_fail(error, -EINVAL,
+				"these events need %zu passes, and %zu can take turns",
+				m->plan.count, most);
+	for (size_t i = 0; i < m->plan.count; i++)
+		if (!is_in_pass(&m->plan.passes[i], measure))
+			return pmc_fail(
+				error, -EINVAL,
+				"--multiplex scales by instructions, and pass %zu has no counter left for them",
+				i + 1);
+	for (const struct pmc_event *event = list->events; event < list->events + list->count;
+	     event++) {
+		if (event->user <= list->events[measure].user &&
+		    event->kernel <= list->events[measure].kernel)
+			continue;
+		pmc_error_set(
+			error,
+			"--multiplex scales by '%s', which leaves out a mode that '%s' counts",
+			list->events[measure].text, event->text);
+		pmc_error_fix(error, "list 'instructions' before it");
+		return -EINVAL;
+	}
+	return 0;
 }
 
 int pmc_measurement_place(struct pmc_measurement *m, struct pmc_error *error)
 {
+	int err;
+
 	pmc_plan_free(&m->plan);
+	if (m->multiplex) {
+		m->plan_options.single_pass = false;
+		m->plan_options.instructions_everywhere = true;
+	}
 	if (m->cache)
-		return pmc_plan_cache(&m->plan, &m->machine, &m->events, &m->plan_options, error);
-	return pmc_plan_make(&m->plan, &m->machine, &m->events, &m->plan_options, error);
+		err = pmc_plan_cache(&m->plan, &m->machine, &m->events, &m->plan_options, error);
+	else
+		err = pmc_plan_make(&m->plan, &m->machine, &m->events, &m->plan_options, error);
+	return err || !m->multiplex || m->plan.count == 1 ? err : check_turns(m, error);
 }
 
 int pmc_measurement_plan(struct pmc_measurement *m, struct pmc_error *error)

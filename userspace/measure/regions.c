@@ -12,11 +12,12 @@ static const char *const kind_names[] = {
 
 struct pmc_count *pmc_count_in_calls(const struct pmc_collection *c, size_t program, size_t slot)
 {
-	struct pmc_count *const *counts = c->layout->counts[program];
+	struct pmc_count *const *counts;
 
-	if (slot >= PMC_MAX_COUNTERS)
+	if (program >= PMC_MAX_CORE_TYPES || slot >= PMC_MAX_COUNTERS)
 		return NULL;
-	return counts[slot] ?: (slot && counts[slot - 1] ? c->time : NULL);
+	counts = c->layout->counts[program];
+	return counts[slot] ?: (slot && counts[slot - 1] && c->n_turns < 2 ? c->time : NULL);
 }
 
 enum pmc_status pmc_status_in_region(const struct pmc_collection *c,
@@ -81,6 +82,10 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 		of_owner.part = pmc_known_owner(c->owners, row->owner);
 	if (info->kind == PMC_REGION_USER || info->kind == PMC_REGION_RDPMC)
 		region->read_by |= info->kind == PMC_REGION_USER ? PMC_BY_IOCTL : PMC_BY_RDPMC;
+	if (row->program == PMC_MAX_CORE_TYPES)
+		pmc_record_warn(
+			c->record,
+			"some regions or their parts were not called in every turn, and lack the counts of the other turns");
 	if (row->calls > row->ended && has_units(reading, row->region))
 		pmc_record_warn(
 			c->record,
@@ -97,6 +102,7 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 			.calls = count == c->time ? row->ended : row->calls,
 			.units = reading->units ? reading->units[index] : 0,
 			.has_self = on_paths, /* which add to it */
+			.range_unknown = c->n_turns > 1,
 			.min = row->counts[slot].min,
 			.max = row->counts[slot].max,
 		};
@@ -238,7 +244,9 @@ int pmc_collect_region_intervals(const struct pmc_collection *c, struct pmc_inte
 	for (size_t i = 0; i < reading->head.region_counts.length; i++) {
 		const struct pmc_region_counts *row = &reading->region_counts[i];
 
-		add_to_total(&totals[row->region * PMC_MAX_CORE_TYPES + row->program], reading, i);
+		if (row->program < PMC_MAX_CORE_TYPES)
+			add_to_total(&totals[row->region * PMC_MAX_CORE_TYPES + row->program],
+				     reading, i);
 	}
 	for (size_t i = 0; !err && i < length; i++) {
 		const struct total *start = i < before->n_regions ? &earlier[i] : &none;

@@ -5,10 +5,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "measure/collect.h"
 #include "measure/saved_session.h"
+#include "measure/turns.h"
 
 #define DESCRIPTION_VERSION 1
+/* That of a session with turns, whose counts an older pmcctl would take for whole ones. */
+#define VERSION_WITH_TURNS 2
 #define NO_COUNTER (-1)
 
 /* Counters are numbered through all programs, PMC_MAX_COUNTERS to each. */
@@ -36,8 +38,25 @@ static json_t *describe_file(const char *path)
 	return pmc_json_text(escaped);
 }
 
+/* For each turn after the first, the counter of each count. */
+static json_t *describe_turns(const struct pmc_record *record, const struct pmc_layout *layouts,
+			      size_t n_turns)
+{
+	json_t *turns = json_array();
+
+	for (size_t turn = 1; turn < n_turns; turn++) {
+		json_t *counters = json_array();
+
+		pmc_for_each(const struct pmc_count, count, record->counts)
+			json_array_append_new(counters,
+					      json_integer(counter_of(&layouts[turn], count)));
+		json_array_append_new(turns, counters);
+	}
+	return turns;
+}
+
 static char *describe(const struct pmc_record *record, const struct pmc_layout *layout,
-		      const char *calls, const char *folded)
+		      size_t n_turns, const char *calls, const char *folded)
 {
 	json_t *counts = json_array(), *cores = json_array(), *masks = json_array();
 	const struct pmc_record_machine *machine = &record->machine;
@@ -56,15 +75,18 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 				      json_integer(pmc_record_holder(record, PMC_PART_CORE, cpu)));
 	for (size_t i = 0; i < PMC_MAX_CORE_TYPES; i++)
 		json_array_append_new(masks, json_integer(layout->prefetch_masks[i]));
-	description = json_pack(
-		"{si,so,so,s[ooo],s[bb],so,so,so,so,so,sb}", "version", DESCRIPTION_VERSION,
-		"invocation", pmc_json_text(record->invocation), "target",
-		pmc_json_text(record->target), "cpu", pmc_json_text(machine->cpu),
-		pmc_json_text(machine->model), pmc_json_text(machine->microcode), "switches",
-		machine->smt == PMC_YES, machine->emulated == PMC_YES, "counts", counts, "warnings",
-		pmc_json_texts(record->warnings->lines), "cores", cores, "prefetch_masks", masks,
-		"remarks", pmc_json_texts(record->remarks->lines), "hypervisor",
-		layout->hypervisor);
+	description =
+		json_pack("{si,so,so,s[ooo],s[bb],so,so,so,so,so,sb}", "version",
+			  n_turns > 1 ? VERSION_WITH_TURNS : DESCRIPTION_VERSION, "invocation",
+			  pmc_json_text(record->invocation), "target",
+			  pmc_json_text(record->target), "cpu", pmc_json_text(machine->cpu),
+			  pmc_json_text(machine->model), pmc_json_text(machine->microcode),
+			  "switches", machine->smt == PMC_YES, machine->emulated == PMC_YES,
+			  "counts", counts, "warnings", pmc_json_texts(record->warnings->lines),
+			  "cores", cores, "prefetch_masks", masks, "remarks",
+			  pmc_json_texts(record->remarks->lines), "hypervisor", layout->hypervisor);
+	if (n_turns > 1)
+		pmc_json_set(description, "turns", describe_turns(record, layout, n_turns));
 	if (calls)
 		pmc_json_set(description, "calls_file", describe_file(calls));
 	if (folded)
@@ -75,7 +97,7 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 int pmc_saved_session_detach(struct pmc_measurement *m, const char *calls, const char *folded,
 			     struct pmc_error *error)
 {
-	g_autofree char *text = describe(m->record, &m->layouts[m->pass], calls, folded);
+	g_autofree char *text = describe(m->record, m->layouts, m->pmu.n_turns, calls, folded);
 	struct pmc_note request = { m->pmu.session.id, (uintptr_t)text, strlen(text) };
 	struct pmc_failure none = { 0 };
 
@@ -93,17 +115,51 @@ static const char *text_of(struct pmc_record *record, const json_t *value)
 	return pmc_record_text(record, json_string_value(value));
 }
 
+static bool place_count(struct pmc_layout *layout, struct pmc_count *count, json_int_t counter)
+{
+	struct pmc_count **place;
+
+	if (counter < 0 || counter >= (json_int_t)PMC_MAX_CORE_TYPES * PMC_MAX_COUNTERS)
+		return counter == NO_COUNTER;
+	place = &layout->counts[counter / PMC_MAX_COUNTERS][counter % PMC_MAX_COUNTERS];
+	if (*place)
+		return false;
+	*place = count;
+	return true;
+}
+
+/* Appends the layouts of the later turns. */
+static bool read_turns(struct pmc_record *record, GArray *layouts, const json_t *turns)
+{
+	if (json_array_size(turns) >= PMC_MAX_PROGRAMS)
+		return false;
+	for (size_t turn = 0; turn < json_array_size(turns); turn++) {
+		struct pmc_layout layout = g_array_index(layouts, struct pmc_layout, 0);
+
+		memset(layout.counts, 0, sizeof(layout.counts));
+		pmc_for_each(struct pmc_count, count, record->counts) {
+			const json_t *counter =
+				json_array_get(json_array_get(turns, turn), count->index);
+
+			if (!json_is_integer(counter) ||
+			    !place_count(&layout, count, json_integer_value(counter)))
+				return false;
+		}
+		g_array_append_val(layouts, layout);
+	}
+	return true;
+}
+
 static bool read_count(struct pmc_record *record, struct pmc_layout *layout, json_t *row)
 {
 	json_t *core_type, *name, *encoding, *note;
-	struct pmc_count *count, **place;
+	struct pmc_count *count;
 	const char *event, *role;
 	json_int_t mode, counter;
 
 	if (json_unpack(row, "[soooosII]", &event, &core_type, &name, &encoding, &note, &role,
 			&mode, &counter) ||
-	    mode < PMC_MODE_ALL || mode > PMC_MODE_KERNEL || counter < NO_COUNTER ||
-	    counter >= (json_int_t)PMC_MAX_CORE_TYPES * PMC_MAX_COUNTERS)
+	    mode < PMC_MODE_ALL || mode > PMC_MODE_KERNEL)
 		return false;
 	count = pmc_record_add_count(record, event, json_string_value(core_type));
 	count->name = text_of(record, name);
@@ -111,13 +167,7 @@ static bool read_count(struct pmc_record *record, struct pmc_layout *layout, jso
 	count->note = text_of(record, note);
 	count->role = pmc_role_from_id(role);
 	count->mode = (enum pmc_mode)mode;
-	if (counter == NO_COUNTER)
-		return true;
-	place = &layout->counts[counter / PMC_MAX_COUNTERS][counter % PMC_MAX_COUNTERS];
-	if (*place)
-		return false;
-	*place = count;
-	return true;
+	return place_count(layout, count, counter);
 }
 
 /* Another user may have written it. */
@@ -135,7 +185,8 @@ static bool read_description(struct pmc_record *record, struct pmc_layout *layou
 			"invocation", &invocation, "target", &target, "cpu", &cpu, &model,
 			&microcode, "switches", &smt, &emulated, "counts", &counts, "warnings",
 			&warnings, "cores", &cores, "prefetch_masks", &masks) ||
-	    version != DESCRIPTION_VERSION || !json_array_size(counts))
+	    (version != DESCRIPTION_VERSION && version != VERSION_WITH_TURNS) ||
+	    !json_array_size(counts))
 		return false;
 	record->invocation = text_of(record, invocation);
 	record->target = text_of(record, target);
@@ -192,10 +243,9 @@ static void read_files(struct pmc_saved_session *saved, const json_t *descriptio
 	saved->folded = read_file(description, "folded_file");
 }
 
-/* Rebuilds the record, without values, and the layout. */
-static int load(struct pmc_saved_session *saved, struct pmc_layout *layout,
-		struct pmc_device *device, const struct pmc_session_info *session,
-		struct pmc_error *error)
+/* Rebuilds the record, without values, and the layout of each turn. */
+static int load(struct pmc_saved_session *saved, GArray *layouts, struct pmc_device *device,
+		const struct pmc_session_info *session, struct pmc_error *error)
 {
 	struct pmc_record *record = saved->record;
 	g_autofree char *text = g_malloc((size_t)session->note_size + 1);
@@ -207,7 +257,10 @@ static int load(struct pmc_saved_session *saved, struct pmc_layout *layout,
 	description = json_loadb(text, request.size, 0, NULL);
 	pmc_describe_host(record, NULL);
 	record->started = (int64_t)(session->started_ns / 1000000000);
-	if (description && read_description(record, layout, description)) {
+	g_array_set_size(layouts, 1);
+	if (description &&
+	    read_description(record, (struct pmc_layout *)layouts->data, description) &&
+	    read_turns(record, layouts, json_object_get(description, "turns"))) {
 		read_files(saved, description, session->uid == geteuid());
 		return 0;
 	}
@@ -220,10 +273,10 @@ struct pmc_saved_session pmc_saved_session_peek(struct pmc_device *device,
 						const struct pmc_session_info *session)
 {
 	struct pmc_saved_session saved = { pmc_record_new() };
-	struct pmc_layout layout = { 0 };
+	g_autoptr(GArray) layouts = g_array_new(false, true, sizeof(struct pmc_layout));
 	struct pmc_error error;
 
-	if (load(&saved, &layout, device, session, &error))
+	if (load(&saved, layouts, device, session, &error))
 		pmc_saved_session_clear(&saved);
 	return saved;
 }
@@ -241,15 +294,17 @@ int pmc_saved_session_read(struct pmc_record **record, struct pmc_device *device
 			   struct pmc_error *error)
 {
 	struct pmc_reading reading = { 0 };
-	struct pmc_layout layout = { 0 };
+	g_autoptr(GArray) layouts = g_array_new(false, true, sizeof(struct pmc_layout));
 	struct pmc_saved_session saved = { pmc_record_new() };
-	struct pmc_collection collection = { saved.record, &layout, &reading,
+	struct pmc_collection collection = { saved.record, NULL, &reading,
 					     pmc_known_owners_new(saved.record) };
-	int err = load(&saved, &layout, device, session, error) ?:
+	int err = load(&saved, layouts, device, session, error) ?:
 			  pmc_device_read(device, session->id, reset, &reading, error);
 
 	if (!err) {
-		err = pmc_collect_pass(&collection, error);
+		collection.layout = (struct pmc_layout *)layouts->data;
+		collection.n_turns = layouts->len;
+		err = pmc_collect_reading(&collection, error);
 		if (err && reset)
 			g_strlcat(error->cause, PMC_RESET_ANYWAY, sizeof(error->cause));
 	}

@@ -199,6 +199,7 @@ static void read_description(struct pmc_reader *reader, const json_t *object)
 	if (started && strptime(started, "%Y-%m-%dT%H:%M:%SZ", &parts))
 		record->started = timegm(&parts);
 	record->elapsed = read_real(reader, object, "elapsed");
+	record->multiplexed = json_is_true(json_object_get(object, "multiplexed"));
 	record->pass_duration = read_real(reader, object, "pass_duration");
 	record->n_passes = (int)pmc_read_optional(reader, object, "passes", PMC_RECORD_MAX_PASSES);
 	record->n_warmups = (int)pmc_read_optional(reader, object, "warmups", INT32_MAX);

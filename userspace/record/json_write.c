@@ -457,6 +457,7 @@ static json_t *measurements_json(const struct pmc_record *record)
 		{ "started", time_json(record->started) },
 		{ "elapsed", real_if_set(record->elapsed) },
 		{ "passes", json_integer(record->n_passes ? record->n_passes : 1) },
+		{ "multiplexed", record->multiplexed ? json_true() : NULL },
 		{ "pass_duration", real_if_set(record->pass_duration) },
 		{ "runs", json_integer(record->n_runs ? record->n_runs : 1) },
 		{ "invalid_runs", invalid_runs_json(record) },

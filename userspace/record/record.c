@@ -457,7 +457,10 @@ double pmc_record_pass_seconds(const struct pmc_record *record)
 	/* The elapsed time includes that of invalid runs. */
 	if (record->n_invalid_runs || !record->elapsed)
 		return record->pass_duration;
-	return record->elapsed / (record->n_runs ?: 1) / (record->n_passes ?: 1);
+	return record->elapsed / (record->n_runs ?: 1) /
+	       (record->multiplexed ? 1 :
+		record->n_passes    ?:
+				      1);
 }
 
 bool pmc_record_has_invalid(const struct pmc_record *record)

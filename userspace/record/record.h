@@ -105,6 +105,7 @@ struct pmc_record {
 	int64_t started; /* seconds since the epoch; 0 if not known */
 	double elapsed; /* seconds of counting, over all passes and runs; 0 if not known */
 	double pass_duration; /* seconds, if the passes ran one after another for a time; else 0 */
+	bool multiplexed; /* the passes took turns, and each was scaled to the whole run */
 	int n_passes, n_runs; /* raised as values are added */
 	int n_planned_runs; /* set before intervals are streamed, whose columns depend on it */
 	int n_invalid_runs; /* of @n_runs; see pmc_record_invalidate_run() */

@@ -21,6 +21,7 @@
 
 #define PMC_MAX_COUNTERS 16
 #define PMC_MAX_CORE_TYPES 4
+#define PMC_MAX_PROGRAMS 32 /* in all turns */
 #define PMC_MAX_PROBES 64 /* of one pass */
 #define PMC_MAX_ATTACHED 4096 /* probes of a session */
 #define PMC_MAX_FUNCTIONS 1024 /* among those */
@@ -111,6 +112,8 @@ enum pmc_section_type {
 	PMC_RESULT_OWNERS, /* struct pmc_owner_counts */
 	/* Of READ, if the pass has probes: a __u64, the missed calls whose function is not known. */
 	PMC_RESULT_MISSED,
+	PMC_OPTION_TURNS, /* of PASS: struct pmc_turns */
+	PMC_RESULT_TURNS, /* of READ, if the pass had that: the same */
 };
 
 #define PMC_SESSION_LIVE (1U << 0)
@@ -240,7 +243,7 @@ struct pmc_parts_summary {
 /* One owner's share of one CPU's counts. What no owner has is PMC_OWNER_OTHER's. */
 struct pmc_owner_counts {
 	__u32 cpu; /* ~0 for one that is listed only for its regions */
-	__u32 padding;
+	__u32 turn;
 	/* A process's or thread's in the initial namespace, or a cgroup's; 0 with PMC_BY_COMM. */
 	__aligned_u64 id;
 	__aligned_u64 born_ns; /* CLOCK_MONOTONIC; 0 if it is no task, or if that is not known */
@@ -256,6 +259,17 @@ struct pmc_owner_counts {
 struct pmc_rate {
 	/* The most that any event adds in a nanosecond: a power of two, from USUAL to FASTEST. */
 	__aligned_u64 per_ns;
+};
+
+/*
+ * Revision 2: programs that take turns of a few milliseconds. The pass's programs are those of the
+ * first turn, and are followed by as many for each next, with the core types in the same order.
+ * A program's index counts through all of them. A READ has the CPUs once for each turn, and each owner's
+ * turns together. The pass can keep no details, and no thread gets rdpmc.
+ */
+struct pmc_turns {
+	__u32 nr_turns; /* at least 2 */
+	__u32 nr_programs; /* in each, as in the pass */
 };
 
 #define PMC_DETAIL_HISTOGRAM (1U << 0)
@@ -434,7 +448,7 @@ struct pmc_statistics {
 
 /*
  * The calls of one region and one owner that ended on one CPU: their part that ran under one program.
- * A call that moved between core types is in the @calls of a row for each, and in the @ended of one.
+ * A call that ran under several is in the @calls of a row for each, and in the @ended of one.
  */
 struct pmc_region_counts {
 	__u32 region; /* index into the regions of the same READ */

@@ -61,8 +61,7 @@ has_fprobe() {
 
 @test "the system calls of a 32-bit program are not taken for others, and get a warning" {
 	stat_json "-e instructions --probe 'syscall:*' -- device32"
-	json 'all(.regions[].parts[]; .kind != "target")' || json '[.regions[] |
-		select(any(.parts[]; .kind == "target")).name] - ["execve"] == []'
+	json '[.regions[]? | select(any(.parts[]; .kind == "target")).name] - ["execve"] == []'
 	[[ $(json .warnings) == *'32-bit program'* ]]
 }
 

@@ -39,6 +39,21 @@ static void settle_summary(struct stat_command *stat)
 			     (!stat->summary && render->format == PMC_FORMAT_JSON_LINES);
 }
 
+/* The columns of -I are chosen before any owner is known. */
+static void settle_owners(struct pmc_render_options *render, const struct pmc_measurement *m,
+			  bool all_cpus)
+{
+	static const enum pmc_owner_kind kinds[] = {
+		[PMC_BY_PROCESS] = PMC_OWNER_IS_PROCESS,
+		[PMC_BY_THREAD] = PMC_OWNER_IS_THREAD,
+		[PMC_BY_COMM] = PMC_OWNER_IS_COMM,
+		[PMC_BY_CGROUP] = PMC_OWNER_IS_CGROUP,
+	};
+
+	render->streams_owners = m->parts.by || m->targets.kind || !all_cpus;
+	render->streamed_by = kinds[m->parts.by];
+}
+
 static void parse(struct stat_command *stat, int argc, char **argv)
 {
 	struct pmc_measurement *m = &stat->measurement;
@@ -81,6 +96,7 @@ static void parse(struct stat_command *stat, int argc, char **argv)
 			m->event_texts->len || m->detailed ? PMC_VIEW_FULL : PMC_VIEW_CACHE;
 	pmc_workload_settle(&stat->workload, &m->targets, stat->dry_run);
 	m->invites_all = stat->workload.all_cpus;
+	settle_owners(&stat->options.render, m, stat->workload.all_cpus);
 }
 
 /* On standard output even with -o, so that a dry run never replaces a measurement. */
@@ -101,14 +117,16 @@ static int show_plan(struct pmc_measurement *m, enum pmc_format format)
 
 static int refuse_passes(const struct stat_command *stat)
 {
-	size_t passes = stat->measurement.plan.count;
+	size_t passes = pmc_measurement_passes(&stat->measurement);
 	struct pmc_error error;
 
 	if (passes == 1 || stat->workload.command || stat->workload.duration)
 		return PMC_EXIT_OK;
 	pmc_error_set(&error, "these events need %zu passes, and there is no command to repeat",
 		      passes);
-	pmc_error_fix(&error, "add --duration 1 to run each pass for a second in turn");
+	pmc_error_fix(
+		&error,
+		"add --duration 1 to run each pass for a second, or --multiplex for estimates");
 	return pmc_print_error(&error, PMC_EXIT_USAGE);
 }
 

@@ -158,6 +158,7 @@ static void find_results(struct pmc_reading *reading, const struct pmc_sections 
 	reading->paths = pmc_sections_get(results, PMC_RESULT_PATHS);
 	reading->rows = pmc_sections_get(results, PMC_RESULT_ROWS);
 	reading->parts = pmc_sections_find(results, PMC_RESULT_PARTS, sizeof(*reading->parts));
+	reading->turns = pmc_sections_find(results, PMC_RESULT_TURNS, sizeof(*reading->turns));
 	reading->owners = (const void *)owners.bytes;
 	reading->n_owners = owners.size / sizeof(*reading->owners);
 	reading->missed_calls = missed ? *missed : 0;

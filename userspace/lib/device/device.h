@@ -44,6 +44,7 @@ struct pmc_reading {
 	const struct pmc_parts_summary *parts;
 	const struct pmc_owner_counts *owners;
 	size_t n_owners;
+	const struct pmc_turns *turns; /* NULL unless its programs take turns */
 	uint64_t missed_calls; /* whose function is not known */
 	struct pmc_sections *results;
 	bool without_details; /* set it to leave them unread */

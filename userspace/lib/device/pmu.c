@@ -210,15 +210,21 @@ static int make_options(struct pmc_sections **options, const struct pmc_pmu *pmu
 			const struct pmc_plan_pass *pass)
 {
 	const struct pmc_rate fastest = { PMC_RATE_FASTEST };
+	const struct pmc_turns turns = { pmu->n_turns, pmu->machine->type_count };
+	bool slow_events = pass->slow_events;
 	int err = 0;
 
-	if (!pass->slow_events && pmu->device.abi_revision >= 1)
+	for (uint32_t turn = 1; turn < pmu->n_turns; turn++)
+		slow_events = slow_events && pass[turn].slow_events;
+	if (!slow_events && pmu->device.abi_revision >= 1)
 		err = pmc_sections_add(options, PMC_OPTION_RATE, &fastest, sizeof(fastest));
 	if (!err && pmu->details.flags)
 		err = pmc_sections_add(options, PMC_OPTION_DETAILS, &pmu->details,
 				       sizeof(pmu->details));
 	if (!err && pmu->parts.by && pmu->device.abi_revision >= 2)
 		err = pmc_sections_add(options, PMC_OPTION_PARTS, &pmu->parts, sizeof(pmu->parts));
+	if (!err && pmu->n_turns > 1)
+		err = pmc_sections_add(options, PMC_OPTION_TURNS, &turns, sizeof(turns));
 	if (!err && pmu->targets.count)
 		err = pmc_sections_add(options, PMC_OPTION_TARGETS, &pmu->targets,
 				       sizeof(pmu->targets));
@@ -228,25 +234,26 @@ static int make_options(struct pmc_sections **options, const struct pmc_pmu *pmu
 int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no_prefetch,
 		  struct pmc_pass_request request, struct pmc_error *error)
 {
-	struct pmc_program programs[PMC_MAX_TYPES] = { 0 };
+	size_t types = pmu->machine->type_count, count = types * (pmu->n_turns ?: 1);
+	struct pmc_program programs[PMC_MAX_PROGRAMS];
 	const struct pmc_probe_spec *probes = probes_of(&pmu->of_each_pass);
 	struct pmc_sections *options = NULL;
 	char(*names)[PMC_NAME_SIZE] = NULL;
 	int err;
 
-	if (pmu->device.abi_revision < 2 &&
-	    (pmu->details.flags || pmu->targets.count || pmu->parts.by > PMC_BY_TARGET))
+	if (pmu->device.abi_revision < 2 && (pmu->details.flags || pmu->targets.count ||
+					     pmu->n_turns > 1 || pmu->parts.by > PMC_BY_TARGET))
 		return refuse_old_module(pmu, error);
 	request.nr_probes = pmu->of_each_pass.nr_probes;
-	for (size_t type = 0; type < pmu->machine->type_count; type++) {
-		programs[type].core_type = pmu->machine->types[type].id;
-		if (!pmu->in_use[type])
+	for (size_t i = 0; i < count; i++) {
+		const struct pmc_core_type *type = &pmu->machine->types[i % types];
+
+		programs[i] = (struct pmc_program){ type->id };
+		if (!pmu->in_use[i % types])
 			continue;
-		make_program(&programs[type], pass->on[type], pass->count);
-		if (programs[type].frontend && pmu->device.abi_revision < 2)
-			return refuse_old_module(pmu, error);
+		make_program(&programs[i], pass[i / types].on[i % types], pass[i / types].count);
 		if (no_prefetch)
-			programs[type].prefetch_disable = pmu->machine->types[type].prefetch_mask;
+			programs[i].prefetch_disable = type->prefetch_mask;
 	}
 	if (request.nr_probes) {
 		names = calloc(request.nr_probes, sizeof(*names));
@@ -267,9 +274,9 @@ int pmc_pmu_begin(struct pmc_pmu *pmu, const struct pmc_plan_pass *pass, bool no
 	err = ioctl(pmu->device.fd, PMC_IOCTL_PASS, &request) ? -errno : 0;
 	/* Not every core has the newest prefetchers' bits. The record shows what was left on. */
 	if (err == -EIO && request.failure.msr == MSR_PREFETCH) {
-		for (size_t type = 0; type < pmu->machine->type_count; type++)
-			programs[type].prefetch_disable &=
-				pmu->machine->types[type].prefetch_core_mask;
+		for (size_t i = 0; i < count; i++)
+			programs[i].prefetch_disable &=
+				pmu->machine->types[i % types].prefetch_core_mask;
 		err = ioctl(pmu->device.fd, PMC_IOCTL_PASS, &request) ? -errno : 0;
 	}
 	free(options);

@@ -20,6 +20,7 @@ struct pmc_pmu {
 	/* For the passes to come. */
 	struct pmc_details details;
 	struct pmc_parts_wanted parts;
+	uint32_t n_turns; /* above 1: so many passes, from the one given on, take turns */
 	struct pmc_target_list targets; /* in place of a request's pid, unless it is empty */
 	struct pmc_attachment of_each_pass; /* with a module that has no ATTACH */
 };

@@ -312,7 +312,7 @@ static void end_whole_pass(struct runner *runner)
 			workload->runs > 1 ?
 				pmc_record_textf(record, " of run %d", runner->run + 1) :
 				"",
-			runner->m->plan.count > 1 ?
+			pmc_measurement_passes(runner->m) > 1 ?
 				pmc_record_textf(record, "pass %zu", runner->pass + 1) :
 				"the pass",
 			fault);
@@ -353,7 +353,7 @@ static int keep_what_is_sound(struct runner *runner)
 	if (runner->pass) {
 		pmc_record_warn(runner->record,
 				"%s in pass %zu of %zu; only whole passes are reported",
-				runner->cut, runner->pass + 1, runner->m->plan.count);
+				runner->cut, runner->pass + 1, pmc_measurement_passes(runner->m));
 	} else {
 		pmc_record_warn(runner->record, "%s; the counts cover only the time until then",
 				runner->cut);
@@ -376,7 +376,7 @@ static bool first_pass_cold(const struct runner *runner)
 	struct pmc_record *preview;
 	bool cold;
 
-	if (!workload->command || workload->warmups || runner->spoiled ||
+	if (!workload->command || workload->warmups || runner->spoiled || runner->m->multiplex ||
 	    pmc_stdin_replay_shared(&runner->input))
 		return false;
 	preview = pmc_measurement_preview(runner->m);
@@ -433,7 +433,7 @@ static void replace_cold_pass(struct runner *runner)
 static int run_once(struct runner *runner)
 {
 	const struct pmc_workload *workload = runner->workload;
-	size_t passes = runner->m->plan.count;
+	size_t passes = pmc_measurement_passes(runner->m);
 
 	for (runner->pass = 0; runner->pass < passes; runner->pass++) {
 		int err;
@@ -486,7 +486,7 @@ static void describe_workload(struct pmc_measurement *m, const struct pmc_worklo
 
 		record->command = pmc_record_text(record, line);
 		pmc_known_owners_repeat(m->owners, pmc_now());
-	} else if (m->plan.count > 1) {
+	} else if (pmc_measurement_passes(m) > 1) {
 		record->pass_duration = (double)workload->duration / 1e9;
 	}
 	if (workload->command && !m->targets.kind && !workload->all_cpus)
@@ -513,7 +513,7 @@ int pmc_measure_workload(struct pmc_measurement *m, const struct pmc_workload *w
 		.record = m->record,
 		.error = error,
 		.handle = -1,
-		.timing.compared = workload->runs > 1 || m->plan.count > 1,
+		.timing.compared = workload->runs > 1 || pmc_measurement_passes(m) > 1,
 		.timing.command_alone =
 			workload->command && !m->targets.kind && !workload->all_cpus,
 	};

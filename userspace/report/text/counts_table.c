@@ -32,7 +32,8 @@ static void write_conditions(struct pmc_page *page)
 		snprintf(passes, sizeof(passes), "%d passes of %g s each, in turn",
 			 record->n_passes, record->pass_duration);
 	else if (record->n_passes > 1)
-		snprintf(passes, sizeof(passes), "%d passes", record->n_passes);
+		snprintf(passes, sizeof(passes), "%d passes%s", record->n_passes,
+			 record->multiplexed ? " in turns" : "");
 	if (record->n_invalid_runs && !good)
 		snprintf(runs, sizeof(runs), "no valid run");
 	else if (record->n_invalid_runs)
@@ -166,8 +167,9 @@ static void put_remark(struct pmc_table *table, const struct pmc_row *row, enum 
 			 PMC_PERCENT_TEXT(row->rate.value),
 			 pmc_metric_remarks(remarks, &row->rate));
 	else if (row->value.status == PMC_ESTIMATED && count->share > 0 && total)
-		snprintf(status, sizeof(status), "estimated from %s of the time",
-			 PMC_PERCENT_TEXT(count->share));
+		snprintf(status, sizeof(status), "estimated from %s of the %s",
+			 PMC_PERCENT_TEXT(count->share),
+			 count->values.record->multiplexed ? "run" : "time");
 	else if (row->value.status != PMC_COUNTED && pmc_usable(row->value.status))
 		snprintf(status, sizeof(status), "%s", pmc_status_name(row->value.status));
 	/* The record's totals have given the decoded name. */
