@@ -78,6 +78,23 @@ static size_t find_instructions(const struct pmc_event_list *list)
 	return event;
 }
 
+/* In the modes that the other events count, so that no other work weighs on their estimates. */
+static int add_instructions(struct pmc_measurement *m, struct pmc_error *error)
+{
+	struct pmc_event_list *list = &m->events;
+	bool user = false, kernel = false;
+	const char *text;
+
+	if (!list->count || find_instructions(list) < list->count)
+		return 0;
+	for (size_t i = 0; i < list->count; i++) {
+		user |= list->events[i].user;
+		kernel |= list->events[i].kernel;
+	}
+	text = user ? "instructions:u" : "instructions:k";
+	return pmc_events_parse(list, &m->machine, user && kernel ? "instructions" : text, error);
+}
+
 static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 {
 	struct pmc_event_list *events = &m->events;
@@ -91,9 +108,8 @@ static int read_events(struct pmc_measurement *m, struct pmc_error *error)
 		err = add_default_events(m, error);
 	for (size_t i = 0; !err && i < MIN(m->detailed, G_N_ELEMENTS(detailed_events)); i++)
 		err = pmc_events_parse(events, &m->machine, detailed_events[i], error);
-	if (!err && m->multiplex && !m->cache && events->count &&
-	    find_instructions(events) == events->count)
-		err = pmc_events_parse(events, &m->machine, "instructions", error);
+	if (!err && m->multiplex && !m->cache)
+		err = add_instructions(m, error);
 	return err ?: narrow_rings(events, m->plan_options.rings, error);
 }
 

@@ -36,6 +36,7 @@ count() {
 	run -0 --separate-stderr guest "rm /tmp/runs; pmcctl cache --json -o - --all-user --multiplex -- $work"
 	[ "$(guest 'wc -l </tmp/runs')" = 1 ]
 	json '.multiplexed and .passes >= 3 and all(.counts[]; .status == "estimated" and .share < 0.6)'
+	json '.same_work.role != "instructions"'
 	for rate in l1_miss_rate l2_miss_rate l1_mpki l2_mpki; do
 		within 2 "$(json ".metrics.$rate")" "$(jq ".metrics.$rate" <<<"$separate")"
 	done
@@ -51,7 +52,9 @@ count() {
 	region work 'all(.counts[]; .status == "estimated" and .calls == 3 and .min == null)'
 	stat_json "--multiplex --per-pass 1 -e all_loads,l1_hit --probe pmc_test_probed -- \
 		sh -c '$(scenario probed 400 20000)'"
-	has_part target pmc_test_probed 400 $((8 * N))
+	[ "$(part target .calls pmc_test_probed)" = 400 ]
+	# The interrupts of the turns land in the calls.
+	between $((8 * N)) "$(part target '.counts[0].sum' pmc_test_probed)" $((8 * N + N / 3))
 }
 
 @test "each owner is scaled by its own share, and the parts add up" {
