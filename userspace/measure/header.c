@@ -107,7 +107,8 @@ struct pmc_layout *pmc_describe_counts(struct pmc_record *record, const struct p
 			if (events->software[j].place == i)
 				add_software_count(record, &events->software[j]);
 		for (size_t type = 0; i < events->count && type < PMC_MAX_TYPES; type++) {
-			if (pmu->in_use[type])
+			if (pmu->in_use[type] &&
+			    (events->events[i].on[type].present || !events->events[i].for_metric))
 				counts[i][type] =
 					add_count(record, &events->events[i], pmu->machine, type);
 		}

@@ -87,6 +87,8 @@ static char *describe(const struct pmc_record *record, const struct pmc_layout *
 			  pmc_json_texts(record->remarks->lines), "hypervisor", layout->hypervisor);
 	if (n_turns > 1)
 		pmc_json_set(description, "turns", describe_turns(record, layout, n_turns));
+	if (record->formulas)
+		json_object_set(description, "formulas", record->formulas);
 	if (calls)
 		pmc_json_set(description, "calls_file", describe_file(calls));
 	if (folded)
@@ -220,7 +222,8 @@ static bool read_description(struct pmc_record *record, struct pmc_layout *layou
 		    (core >= 0 && pmc_record_set_holder(record, PMC_PART_CORE, (int)i, (int)core)))
 			return false;
 	}
-	return true;
+	record->formulas = json_incref(json_object_get(description, "formulas"));
+	return !pmc_asked_link(record, &(struct pmc_error){ 0 });
 }
 
 static char *read_file(const json_t *description, const char *key)

@@ -466,6 +466,8 @@ static void read_record(struct pmc_reader *reader, json_t *object)
 	if (!counts)
 		pmc_read_refuse(reader, "counts", "is missing");
 	read_warnings(reader, object);
+	reader->record->formulas =
+		json_incref(pmc_read_typed(reader, object, "formulas", JSON_ARRAY));
 	for (i = 0; i < json_array_size(counts) && !reader->err; i++) {
 		struct pmc_count *count;
 
@@ -493,10 +495,13 @@ static int add_record(GPtrArray *records, json_t *object, struct pmc_reader read
 	return reader.err;
 }
 
-int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error)
+static int parse(GPtrArray *records, const char *text, size_t length, bool summed,
+		 struct pmc_error *error)
 {
 	g_autoptr(GPtrArray) deferred = g_ptr_array_new();
-	struct pmc_reader reader = { .error = error, .size = length, .deferred = deferred };
+	struct pmc_reader reader = {
+		.error = error, .size = length, .deferred = deferred, .summed = summed
+	};
 	json_error_t fault;
 	g_autoptr(json_t) root = pmc_read_load(text, length, deferred, &fault);
 	guint before = records->len;
@@ -519,4 +524,15 @@ int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struc
 	if (err)
 		g_ptr_array_set_size(records, (int)before);
 	return err;
+}
+
+int pmc_records_parse(GPtrArray *records, const char *text, size_t length, struct pmc_error *error)
+{
+	return parse(records, text, length, false, error);
+}
+
+int pmc_records_parse_summed(GPtrArray *records, const char *text, size_t length,
+			     struct pmc_error *error)
+{
+	return parse(records, text, length, true, error);
 }

@@ -11,6 +11,8 @@
 /* For people: the number, or why there is none. */
 void pmc_cell_count(struct pmc_table *table, const char *key, uint64_t count,
 		    enum pmc_status status);
+/* Of any size and sign, without its unit. Returns @buffer. */
+char *pmc_format_metric(char buffer[PMC_NUMBER_SIZE], enum pmc_metric_id id, double value);
 void pmc_cell_metric(struct pmc_table *table, const char *key, enum pmc_metric_id id,
 		     const struct pmc_metric *metric);
 /* Under the statistic's own key, if it is known. A real one is written by @format. */

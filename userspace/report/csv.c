@@ -17,6 +17,8 @@ static const struct pmc_table_column columns[] = {
 };
 /* clang-format on */
 
+static const char *const metric_columns[] = { "metric", "value", "unit", "cross_pass" };
+
 /* Each is in the heading only if some row needs it. */
 enum {
 	SELF_COLUMN = PMC_FIRST_CSV_COLUMN,
@@ -24,6 +26,7 @@ enum {
 	PERCENTILE_COLUMNS = SELF_COLUMN << 2,
 	ALL_COLUMNS = SELF_COLUMN | UNITS_COLUMNS | PERCENTILE_COLUMNS,
 	OWNER_COLUMNS = SELF_COLUMN << 3,
+	METRIC_COLUMNS = SELF_COLUMN << 4,
 };
 
 static unsigned int columns_of(struct pmc_value value)
@@ -52,11 +55,12 @@ static unsigned int columns_of_count(const struct pmc_record_region *region,
 unsigned int pmc_csv_columns(const struct pmc_record *record,
 			     const struct pmc_render_options *options, bool streamed)
 {
-	unsigned int needed = pmc_record_has_owners(record) ? OWNER_COLUMNS : 0;
+	unsigned int metrics = record->asked->len ? METRIC_COLUMNS : 0;
+	unsigned int needed = metrics | (pmc_record_has_owners(record) ? OWNER_COLUMNS : 0);
 
 	/* The heading goes out before any region may have run. */
 	if (streamed)
-		return ALL_COLUMNS | (options->streams_owners ? OWNER_COLUMNS : 0);
+		return ALL_COLUMNS | metrics | (options->streams_owners ? OWNER_COLUMNS : 0);
 	pmc_for_each(const struct pmc_record_region, region, record->regions)
 		pmc_for_each(const struct pmc_count, count, record->counts)
 			needed |= columns_of_count(region, count);
@@ -85,6 +89,8 @@ static struct pmc_table *open_table(struct pmc_page *page, bool continued)
 		pmc_table_add_column(table, "part_id", NULL);
 		pmc_table_add_column(table, "part_name", NULL);
 	}
+	for (size_t i = 0; page->columns & METRIC_COLUMNS && i < G_N_ELEMENTS(metric_columns); i++)
+		pmc_table_add_column(table, metric_columns[i], NULL);
 	return table;
 }
 
@@ -168,6 +174,31 @@ static void put_warnings(struct pmc_table *table, const struct pmc_sentences *wa
 	pmc_table_text(table, "warnings", text->str);
 }
 
+static void put_metric(struct pmc_table *table, const struct pmc_row *row)
+{
+	const struct pmc_scope *scope = row->scope;
+	struct pmc_metric metric = row->rate;
+	char remarks[PMC_REMARKS_SIZE];
+
+	pmc_table_text(table, "metric", row->count->event);
+	pmc_table_text(table, "unit", pmc_formula(row->asked->id)->unit);
+	if (scope->region) {
+		pmc_table_text(table, "name", scope->region->name);
+		pmc_table_text(table, "source", scope->region->source);
+		pmc_table_value(table, "overhead_subtracted",
+				json_boolean(scope->subtract_overhead && !metric.unsubtracted));
+	}
+	if (!pmc_usable(metric.status))
+		return;
+	pmc_table_real(table, "value", "%.15g", metric.value);
+	pmc_table_value(table, "cross_pass", json_boolean(metric.cross_pass));
+	if (metric.overhead > 0)
+		pmc_table_real(table, "overhead_share", "%.3f", metric.overhead);
+	metric.overhead = 0;
+	if (*pmc_metric_remarks(remarks, &metric))
+		pmc_table_text(table, "status", remarks);
+}
+
 static void write_row(struct pmc_page *page, const struct pmc_row *row, struct pmc_table *table)
 {
 	const struct pmc_record *record = page->record;
@@ -177,8 +208,8 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 	pmc_table_row(table);
 	put_scope(table, record, row);
 	pmc_table_text(table, "core_type", count->core_type);
-	pmc_table_text(table, "event", count->event);
-	if (pmc_usable(row->value.status))
+	pmc_table_text(table, "event", row->asked ? NULL : count->event);
+	if (pmc_usable(row->value.status) && !row->asked)
 		pmc_table_count(table, "count", row->value.count);
 	pmc_table_text(table, "status", pmc_status_name(row->value.status));
 	if (record->machine.emulated != PMC_UNKNOWN)
@@ -186,7 +217,9 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 				json_boolean(record->machine.emulated == PMC_YES));
 	pmc_table_text(table, "decoded", count->name);
 	pmc_table_text(table, "ring", pmc_mode_name(count->mode));
-	if (row->scope->region)
+	if (row->asked)
+		put_metric(table, row);
+	else if (row->scope->region)
 		put_region(page, table, row);
 	if (row->interval) {
 		pmc_table_real(table, "time", "%.9f", row->interval->time);
@@ -196,8 +229,8 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 	if (row->stats.n)
 		pmc_table_count(table, "runs", row->stats.n);
 	if (row->stats.n > 1) {
-		pmc_table_real(table, "median", "%.1f", row->stats.median);
-		pmc_table_real(table, "margin95", "%.1f", row->stats.margin);
+		pmc_table_real(table, "median", row->asked ? "%.9g" : "%.1f", row->stats.median);
+		pmc_table_real(table, "margin95", row->asked ? "%.9g" : "%.1f", row->stats.margin);
 	}
 	if (row->level) {
 		struct pmc_metric rate = row->rate;
@@ -215,7 +248,7 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 		return;
 	pmc_table_text(table, "note", count->note);
 	/* The first total carries them. */
-	if (!count->index && !row->scope->region && !row->scope->part.kind)
+	if (!count->index && !row->asked && !row->scope->region && !row->scope->part.kind)
 		put_warnings(table, page->warnings);
 	pmc_table_count(table, "invalid_runs", record->n_invalid_runs);
 }
@@ -238,6 +271,10 @@ static void write_body(struct pmc_page *page)
 		pmc_each_part_row(page, &scope, page->options->by, write_row, table);
 		if (page->columns & OWNER_COLUMNS)
 			pmc_each_part_row(page, &scope, PMC_PART_OWNER, write_row, table);
+		pmc_each_metric_row(page, &scope, NULL, write_row, table);
+		pmc_each_part_metric_row(page, &scope, page->options->by, write_row, table);
+		if (page->columns & OWNER_COLUMNS)
+			pmc_each_part_metric_row(page, &scope, PMC_PART_OWNER, write_row, table);
 	}
 	pmc_table_close(table);
 }

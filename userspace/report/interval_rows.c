@@ -192,6 +192,35 @@ static void write_region_row(struct pmc_page *page, const struct interval_count 
 	write(page, &row, table);
 }
 
+/* Of the entries from @first up to @end, which are those of one place. */
+static void write_metrics(struct pmc_page *page, const GArray *entries, size_t first, size_t end,
+			  pmc_row_writer *write, struct pmc_table *table)
+{
+	const struct pmc_record *record = page->record;
+	const struct interval_count *place = entry_at(entries, first);
+	g_autofree struct pmc_value *values = g_new(struct pmc_value, record->counts->len);
+	struct pmc_scope scope = {
+		.region = place->scope ? pmc_record_region(record, place->scope - 1) : NULL,
+		.part = place->interval.part,
+		.run = place->interval.run,
+		.subtract_overhead = place->scope && page->options->subtract_overhead,
+		.interval = values,
+	};
+
+	for (guint i = 0; i < record->counts->len; i++)
+		values[i] = (struct pmc_value){ .status = PMC_NOT_MEASURED };
+	for (size_t i = first; i < end; i++) {
+		const struct interval_count *entry = entry_at(entries, i);
+		struct pmc_value *value = &values[entry->count->index];
+
+		*value = entry->in_region ?
+				 *entry->in_region :
+				 (struct pmc_value){ entry->interval.count, entry->interval.status };
+		value->range_unknown = true;
+	}
+	pmc_each_metric_row(page, &scope, &place->interval, write, table);
+}
+
 void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct pmc_table *table)
 {
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct interval_count));
@@ -204,7 +233,7 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 	}
 	g_array_sort(entries, by_place_and_count);
 	merge(entries);
-	for (size_t i = 0; i < entries->len; i++) {
+	for (size_t i = 0, first = 0; i < entries->len; i++) {
 		const struct interval_count *entry = entry_at(entries, i);
 		struct pmc_scope scope = { .part = entry->interval.part,
 					   .run = entry->interval.run };
@@ -218,9 +247,14 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 
 		if (entry->in_region) {
 			write_region_row(page, entry, write, table);
-			continue;
+		} else {
+			add_rate(entries, i, &row);
+			write(page, &row, table);
 		}
-		add_rate(entries, i, &row);
-		write(page, &row, table);
+		if (i + 1 < entries->len && !by_place(entry, entry_at(entries, i + 1)))
+			continue;
+		if (page->record->asked->len)
+			write_metrics(page, entries, first, i + 1, write, table);
+		first = i + 1;
 	}
 }

@@ -196,6 +196,30 @@ static void put_count(const struct pmc_page *page, struct pmc_table *table,
 			  is_json(page) ? ".000000" : "");
 }
 
+/* As in perf, a share is in percent, and the metric's name follows its unit. To g_free(). */
+static char *unit_and_name(const struct pmc_row *row)
+{
+	const struct pmc_formula *formula = pmc_formula(row->asked->id);
+	const char *unit = formula->percent ? "%" : formula->unit ?: "";
+
+	return g_strconcat(unit, *unit ? "  " : "", formula->key, NULL);
+}
+
+static void put_metric(const struct pmc_page *page, struct pmc_table *table,
+		       const struct pmc_row *row)
+{
+	g_autofree char *unit = unit_and_name(row);
+
+	/* Otherwise nothing would say of what it is. */
+	if (row->scope->region || row->count->core_type)
+		put_event(page, table, row);
+	if (pmc_usable(row->rate.status))
+		put_fixed(page, table, "metric-value", "%.9g",
+			  row->rate.value * (pmc_metric_is_fraction(row->asked->id) ? 100 : 1));
+	if (is_json(page))
+		pmc_table_text(table, "metric-unit", unit);
+}
+
 static void put_remarks(const struct pmc_page *page, struct pmc_table *table,
 			const struct pmc_row *row)
 {
@@ -203,14 +227,21 @@ static void put_remarks(const struct pmc_page *page, struct pmc_table *table,
 	const char *status = pmc_status_name(row->value.status);
 	g_autoptr(GString) text = g_string_new(NULL);
 	bool owned = row->scope->part.kind == PMC_PART_OWNER;
-	char remarks[PMC_REMARKS_SIZE] = "";
+	g_autofree char *unit = row->asked && !is_json(page) ? unit_and_name(row) : NULL;
+	char remarks[PMC_ROW_REMARKS_SIZE] = "";
 
+	if (unit)
+		g_string_append_printf(text, "%s ", unit);
+	if (row->asked && *pmc_metric_row_remarks(remarks, row))
+		g_string_append_printf(text, "%s ", remarks);
 	if (row->level && !is_json(page))
 		g_string_append_printf(text, "%s ", pmc_formula(row->level->rate)->key);
 	if (row->level && *pmc_metric_remarks(remarks, &row->rate))
 		g_string_append_printf(text, "%s ", remarks);
 	if (row->value.status != PMC_COUNTED && !strstr(remarks, status))
 		g_string_append_printf(text, "%s ", status);
+	if (row->asked && row->count->note)
+		g_string_append_printf(text, "(%s) ", row->count->note);
 	if (owned)
 		g_string_append_printf(
 			text, "part=%s ",
@@ -307,6 +338,11 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 		put_owner(page, table, part);
 	else if (by_part(page) && part.kind)
 		put_part(page, table, part);
+	if (row->asked) {
+		put_metric(page, table, row);
+		put_remarks(page, table, row);
+		return;
+	}
 	put_count(page, table, row);
 	put_event(page, table, row);
 	if (page->columns & SPREAD_COLUMN)
@@ -392,6 +428,11 @@ static void write_body(struct pmc_page *page)
 		if (pmc_record_is_split(page->record))
 			pmc_each_part_row(page, &scope, PMC_PART_OWNER, write_row, table);
 		pmc_each_row(page, &scope, write_total, table);
+		if (by_part(page))
+			pmc_each_part_metric_row(page, &scope, page->options->by, write_row, table);
+		if (pmc_record_is_split(page->record))
+			pmc_each_part_metric_row(page, &scope, PMC_PART_OWNER, write_row, table);
+		pmc_each_metric_row(page, &scope, NULL, write_row, table);
 	}
 	pmc_table_close(table);
 }

@@ -60,7 +60,7 @@ static int run(int argc, char **argv)
 	}
 	for (int i = optind; i < argc; i++)
 		g_ptr_array_add(m.event_texts, argv[i]);
-	if (!m.event_texts->len)
+	if (!m.event_texts->len && pmc_request_is_empty(&m.metrics))
 		pmc_usage_error("name the events to count; 'pmcctl list' shows them");
 	pmc_output_options_settle(&output);
 	status = refuse_files(&output) ?: pmc_plan_session(&m, cpus, &output);

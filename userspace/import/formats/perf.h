@@ -15,6 +15,8 @@ bool pmc_perf_is_thread(struct pmc_span word);
 bool pmc_perf_is_unit(struct pmc_span word);
 /* Sets the row's place if @word names one, and tells whether a number of CPUs follows it. */
 bool pmc_perf_place(struct pmc_span word, struct pmc_import_row *row, bool *has_size);
+/* Whether @line ends as the row of a scaled count does: "(49.80%)". */
+bool pmc_perf_is_share(const char *line);
 /* Finds what stands on both sides of a run time and a share of perf stat -x. */
 bool pmc_perf_separator(const char *line, char separator[PMC_SEPARATOR_SIZE]);
 /* Our own -x has these in the last column, where perf has a metric's unit, and -j under a key. */

@@ -102,6 +102,11 @@ static int read_line(struct pmc_importer *importer, void *state, const char *lin
 	g_autoptr(json_t) object = NULL;
 	json_error_t problem;
 
+	/* Our own -j has these two. */
+	if (pmc_after(line, "{\"record\" : "))
+		return pmc_run_end(importer) ?: 1;
+	if (pmc_after(line, "{\"warning\" : "))
+		return 1;
 	if (*line != '{' || !strstr(line, "\"counter-value\""))
 		return 0;
 	object = json_loads(line, JSON_DISABLE_EOF_CHECK, &problem);

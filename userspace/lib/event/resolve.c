@@ -16,6 +16,7 @@
 #include "lib/event/lookup.h"
 #include "lib/event/pfm.h"
 #include "lib/intel/selector.h"
+#include "lib/intel/topdown.h"
 #include "lib/common/text.h"
 
 static const struct {
@@ -165,6 +166,8 @@ static int look_up(struct pmc_lookup *lookup)
 	char generic[PMC_GENERIC_NAME_MAX];
 	int err;
 
+	if (!known && lookup->list->for_metrics)
+		known = pmc_builtin_by_name(pmc_topdown_events, lookup->core, name);
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
 		set_name(lookup->encoding, known->name);

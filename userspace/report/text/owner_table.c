@@ -136,9 +136,9 @@ GPtrArray *pmc_sort_keys(const struct pmc_record *record, enum pmc_ranking what)
 		if (!g_ptr_array_find_with_equal_func(keys, count->event, g_str_equal, NULL))
 			g_ptr_array_add(keys, (char *)count->event);
 	for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
-		if (pmc_sheet_shows_rate(id) &&
+		if (pmc_sheet_shows_rate(record, id) &&
 		    pmc_sort_key_find(record, pmc_formula(id)->key, &key) &&
-		    key.kind == PMC_SORT_RATE)
+		    key.kind == PMC_SORT_RATE && key.rate == id)
 			g_ptr_array_add(keys, (char *)pmc_formula(id)->key);
 	return keys;
 }
