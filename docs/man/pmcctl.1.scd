@@ -26,7 +26,7 @@ or emulated says so in every format.
 
 *start* [*-C* _cpus_] _event_...
 	Count everything on the CPUs until *stop*. The events must fit the counters
-	together.
+	together, or take turns with *--multiplex*.
 
 *read* [*--reset*]
 	Show the totals so far, with regions. After *stop*, show the final totals.
@@ -43,6 +43,11 @@ or emulated says so in every format.
 	As *stat*, with the events for hits, misses and miss rates at every level.
 	If the first pass ran cold, the program runs once more in its place, except
 	with *--warmup*, *-I* or piped input.
+
+*top* [*--by* _kind_]
+	Show the processes, threads, command names, cgroups or regions with the most
+	misses, anew each second. *<* and *>* sort, and *q* quits. If the output is
+	not a terminal, print a block each time.
 
 *report* _file_...
 	Analyse records that were saved with *--json*, or the output of
@@ -126,12 +131,22 @@ An option of *perf-stat*(1) that is not here is refused, with what to use.
 	Count everything on these CPUs, such as 0,2-3. For *check* and *bench*: the
 	CPUs that they may choose from.
 
-*-p*, *--pid* _pid_
-	Count a running process, with all its threads.
+*-p*, *--pid* _pids_, *-t*, *--tid* _tids_
+	Count these running processes with all their threads, or these threads.
 
-*--probe* _function_
-	Report a kernel function, from entry to return, as a region. May be
-	repeated. Needs *CAP_SYS_ADMIN*, and is refused under lockdown.
+*-G*, *--cgroup* _cgroup_
+	Count what runs in a cgroup of version 2, or below it. Needs *CAP_SYS_ADMIN*.
+
+*--by* _kind_, *--per-thread*
+	Split the totals and every region by *process*, *thread*, *comm* or *cgroup*.
+	*--per-thread* is *--by thread*. On whole CPUs it needs *CAP_SYS_ADMIN*. *top*
+	also takes *region*.
+
+*--probe* _name_
+	Report a kernel function, from entry to return, as a region. The name may be
+	a pattern, and may start with _module_:, *syscall:*, *irq:*, *softirq:* or
+	*work:*. May be repeated. Needs *CAP_SYS_ADMIN*, and is refused under
+	lockdown=confidentiality.
 
 *--histogram*
 	Keep the distribution of each event over each region's calls, and show
@@ -180,6 +195,9 @@ An option of *perf-stat*(1) that is not here is refused, with what to use.
 *--per-pass* _n_
 	Use at most _n_ general counters in a pass.
 
+*--multiplex*
+	Let the passes take short turns within one run. The counts are estimated.
+
 *--dry-run*
 	Show the passes, and count nothing.
 
@@ -194,9 +212,9 @@ An option of *perf-stat*(1) that is not here is refused, with what to use.
 	Make room for so many regions, live counted tasks, or open calls of each
 	probe. A report says when one of them ran out.
 
-*--max-paths* _n_, *--max-rows* _n_
-	Make room for so many calling paths, or for so many single calls on each
-	CPU and of programs.
+*--max-paths* _n_, *--max-rows* _n_, *--max-parts* _n_
+	Make room for so many calling paths, single calls on each CPU and of
+	programs, or parts on each CPU.
 
 *--reset*
 	For *read*: count from zero again afterwards.

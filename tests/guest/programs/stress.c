@@ -36,7 +36,7 @@
 #define ARENA_ADDRESS 0x123400000000
 static struct arena {
 	struct results results;
-	struct pmc_program program;
+	struct pmc_program program, later_turn;
 	char probes[2][PMC_NAME_SIZE];
 	struct pmc_probe_spec specs[9];
 	__s32 targets[2];
@@ -174,7 +174,13 @@ static struct pmc_pass_request some_pass(bool with_probes)
 	pass.max_regions = 1 + below(40);
 	pass.max_tasks = 1 + below(40);
 	pass.max_calls = 1 + below(8);
-	if (below(4)) {
+	if (!below(3)) {
+		arena->later_turn = arena->program;
+		arena->later_turn.counters[0].index = below(4);
+		arena->later_turn.offcore[0] = below(2) ? 0 : 0x10002;
+		add_option(&pass, PMC_OPTION_TURNS, &(struct pmc_turns){ 2, 1 },
+			   sizeof(struct pmc_turns));
+	} else if (below(4)) {
 		struct pmc_details details = { below(16), 1 + below(8), 1 + below(50) };
 
 		add_option(&pass, PMC_OPTION_DETAILS, &details, sizeof(details));
