@@ -55,9 +55,9 @@ or emulated says so in every format.
 	A host, rank or file in front of the lines labels their records. A _file_
 	of - is standard input.
 
-*compare* _before_ _after_
-	Show how each count and rate changed. _file_#2 is the second run in a file.
-	Regions are compared by the call.
+*compare* _before_ _after_...
+	Show how each count and rate changed from _before_ to each _after_. _file_#2 is
+	the second run in a file. Regions are compared by the call.
 
 *list* [_pattern_ | _event_]...
 	Show events with their encodings, counters, errata and descriptions, and
@@ -230,6 +230,9 @@ output is left alone. Otherwise it goes to standard output.
 *--csv*
 	Write CSV, with a header.
 
+*--markdown*, *--latex*
+	Write the report's tables in that language, and its other lines as paragraphs.
+
 *-x*, *--field-separator* _separator_
 	Write the columns of *perf stat -x*.
 
@@ -276,13 +279,29 @@ output is left alone. Otherwise it goes to standard output.
 *--plot* _file_
 	Draw a figure with *gnuplot*(1), as .svg, .pdf or .png: a flame graph if
 	there are calling paths, or else distributions if there are histograms, or
-	else rates or counts.
+	else rates or counts. A _file_ that ends in .gp gets the script with its
+	data, and needs no gnuplot.
+
+*--title* _text_
+	The figure's title; none if _text_ is empty.
+
+*--size* _size_
+	The figure's size on paper, with type of 8 points: *column* (3.33in wide),
+	*page* (7in), or a width and perhaps a height in in, cm, mm or pt, as in 7x3in.
+
+*--plot-metrics* _names_, *--plot-regions* _regions_
+	Draw only these metrics or events, and only these regions. Each is a list with
+	commas, and may have \* and ?. *rates* stands for the miss rates, *served* for
+	where loads were served, and *counts* for every event.
 
 ## For one command
 
 *--decimal-mark* _mark_
 	For *report* and *compare*: whether the input has a decimal point or comma,
 	where its numbers leave that open.
+
+*--label* _text_
+	For *report* and *compare*: name an input. Give one for each, in their order.
 
 *--pool*
 	For *compare*: take the runs in each file as repeats of one measurement.

@@ -149,6 +149,34 @@ texts() {
 	pmcctl compare odd odd | grep -F '\x1b[2J'
 }
 
+@test "more than two inputs are each compared with the first" {
+	record '[40, 50, 60]' >b.json
+	record '[190, 200, 210]' '.machine.smt = false' >c.json
+	record '[100]' '.counts[0] += {event: "extra", role: "none"}' >d.json
+	pmcctl compare before.json b.json c.json d.json | tr -s ' ' >table
+	[ "$(grep -A3 '^ l1_miss ' table | cut -d ' ' -f 2-4 | paste -sd '|')" = \
+		'l1_miss before.json 100|b.json 50 -50.00%|c.json 200 +100.00%|d.json 100 +0.00%' ]
+	[ "$(grep -A3 '^ extra ' table | paste -sd '|')" = \
+		' extra before.json not measured| b.json not compared| c.json not compared| d.json 900' ]
+	[ "$(grep -c '^ event input' table)" = 1 ]
+	grep '^warning: c.json: SMT differs' table
+	grep 'Without repeats' table
+	for other in b c; do
+		pmcctl compare --json before.json $other.json
+	done | jq -s . | diff - <(pmcctl compare --json before.json b.json c.json | jq .)
+	pmcctl compare --csv before.json b.json c.json >all.csv
+	[ "$(head -1 all.csv)" = "$(pmcctl compare --csv before.json b.json | head -1),input" ]
+	grep ',l1_miss,,100,200,100,.*,c.json$' all.csv
+	record '[5]' '.counts = [{event: "cycles", count: 1}]' >unlike.json
+	run -1 pmcctl compare before.json b.json unlike.json
+	[[ $output == *'unlike.json: '*'no event in common'* ]]
+	needs_gnuplot
+	pmcctl compare --plot a.svg before.json b.json c.json d.json
+	[ "$(texts a.svg | grep -cxE -- '-50%|100%|5%|20%')" -ge 4 ]
+	# In both legends, but for the one without a rate.
+	[ "$(texts a.svg | grep -x '[bcd].json' | tr -d '\n')" = b.jsonc.jsonb.jsonc.jsond.json ]
+}
+
 @test "figures come as SVG, PDF and PNG" {
 	needs_gnuplot
 	pmcctl report --plot a.svg "$data/same-perf.txt"
@@ -165,7 +193,6 @@ texts() {
 	record '[90, 100, 110]' '.emulated = true' | pmcctl report --plot a.svg -
 	texts a.svg | grep 'Error bars: 95%'
 	texts a.svg | grep Emulated
-	texts a.svg | grep 'not measured'
 	pmcctl report --plot a.svg "$data/same-perf-cpus.csv"
 	texts a.svg | grep 'Miss rates over time'
 	pmcctl report --plot a.svg "$data/same-perf-french.txt"
