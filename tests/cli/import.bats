@@ -339,3 +339,8 @@ source "$BATS_TEST_DIRNAME/import.bash"
 	sed '50000s/1/x/' long.json | refused 'counts.0..intervals_per_cpu is not valid JSON'
 	sed '$s/}/x/' long.json | refused "not valid JSON at line $(wc -l <long.json),"
 }
+
+@test "a pasted report of emulated counters stays labelled" {
+	printf 'Counts for all CPUs (emulated counters, not real hardware)\n\n  1,000  instructions\n' >pasted.txt
+	pmcctl report --json pasted.txt | jq -e '.[0] | .emulated and .counts[0].count == 1000'
+}

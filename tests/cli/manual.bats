@@ -4,7 +4,7 @@
 
 bats_require_minimum_version 1.5.0
 
-COMMANDS='bench cache check compare info list load read report start stat stop unload'
+COMMANDS='bench cache check compare info list load read report start stat stop top unload'
 
 setup() {
 	TOP=$BATS_TEST_DIRNAME/../..

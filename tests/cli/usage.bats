@@ -63,7 +63,7 @@ refused() {
 	for number in 0 -1 +3 3x 1.5 '' ' 3' 4294967297 99999999999999999999999; do
 		refused "-r needs a whole number" stat -r "$number" true
 	done
-	refused "-p needs a whole number" stat -p 1,2
+	refused "-p needs a whole number" stat -p 1,x
 	refused "--per-pass needs" cache --per-pass 0 true
 	refused "--max-regions needs" start --max-regions 65537 cycles
 }

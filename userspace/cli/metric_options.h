@@ -12,9 +12,11 @@ enum {
 };
 
 /* clang-format off */
-#define PMC_METRIC_OPTIONS \
-	{ "metrics", 'M', "METRICS", "work out these metrics or groups, as in branch,tlb" }, \
-	{ "metric", PMC_KEY_METRIC, "NAME=FORMULA", "work out a formula of your own" }, \
+#define PMC_OPTION_METRICS \
+	{ "metrics", 'M', "METRICS", "work out these metrics or groups, as in branch,tlb" }
+#define PMC_OPTION_METRIC \
+	{ "metric", PMC_KEY_METRIC, "NAME=FORMULA", "work out a formula of your own" }
+#define PMC_OPTION_TOPDOWN \
 	{ "topdown", PMC_KEY_TOPDOWN, NULL, "the same as -M topdown" }
 /* clang-format on */
 

@@ -50,7 +50,7 @@ static const struct {
 	{ "pmu-filter", 0, ONE_TYPE },
 	{ "quiet", 0, "use -o /dev/null" },
 	{ "record-tpebs", 0, NEEDS_PERF },
-	{ "scale", 0, "leave it out: events that do not fit are counted in passes" },
+	{ "scale", 0, "use --multiplex; without it, events that do not fit are counted in passes" },
 	{ "smi-cost", 0, NEEDS_PERF },
 	{ "sync", 'S', "use --pre sync" },
 	{ "table", 0, "use -r with -e duration_time and --json, which has every run" },

@@ -27,7 +27,9 @@ enum {
 };
 
 const struct pmc_option pmc_counting_options[] = {
-	PMC_METRIC_OPTIONS,
+	PMC_OPTION_METRICS,
+	PMC_OPTION_METRIC,
+	PMC_OPTION_TOPDOWN,
 	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
 	{ "probe", KEY_PROBE, "FUNC", "make regions of functions, or as in syscall:read" },
@@ -289,12 +291,14 @@ void pmc_print_plan_notes(const struct pmc_measurement *m)
 		pmc_note("%s", m->plan.notes.lines[i]);
 	/* A report says it in the metric's own row. */
 	for (size_t i = 0; (!m->pmu.session.id || m->plan_options.single_pass) &&
-			   i < json_array_size(m->formulas); i++) {
+			   i < json_array_size(m->formulas);
+	     i++) {
 		const json_t *row = json_array_get(m->formulas, i);
 		const char *core_type = pmc_row_text(row, "core_type");
 
 		if (pmc_row_text(row, "note"))
 			pmc_note("%s has no value%s%s: %s", pmc_row_text(row, "name"),
-				 core_type ? " on " : "", core_type ?: "", pmc_row_text(row, "note"));
+				 core_type ? " on " : "", core_type ?: "",
+				 pmc_row_text(row, "note"));
 	}
 }

@@ -16,9 +16,11 @@ enum {
 };
 
 /* clang-format off */
-#define PMC_TARGET_OPTIONS \
-	{ "pid", 'p', "PIDS", "count running processes, with all their threads" }, \
-	{ "tid", 't', "TIDS", "count running threads" }, \
+#define PMC_OPTION_PIDS \
+	{ "pid", 'p', "PIDS", "count running processes, with all their threads" }
+#define PMC_OPTION_TIDS \
+	{ "tid", 't', "TIDS", "count running threads" }
+#define PMC_OPTION_CGROUP \
 	{ "cgroup", 'G', "CGROUP", "count what runs in a cgroup, or below it" }
 /* clang-format on */
 

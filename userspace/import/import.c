@@ -186,6 +186,7 @@ int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 	GString *text;
 	size_t not_utf8 = 0;
 	int result = pmc_decode_file(file, &text, &not_utf8, &inner);
+	bool emulated = !result && strstr(text->str, PMC_EMULATED_LABEL);
 
 	if (!result)
 		result = read_text(&importer, text);
@@ -205,6 +206,8 @@ int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 
 		if (!record->saved)
 			pmc_names_complete(record, options->machine);
+		if (!record->saved && emulated)
+			record->machine.emulated = PMC_YES;
 		if (not_utf8)
 			pmc_record_warn(record, NOT_UTF8, not_utf8);
 		pmc_unread_warn(&importer, record);

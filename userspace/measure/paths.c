@@ -95,6 +95,16 @@ static struct pmc_path *path_of(struct pmc_record *record, const struct node *no
 				   node->region->name);
 }
 
+/* Those inside a call that has not ended are listed too, but their cost is in no count yet. */
+static struct pmc_inner_calls in_ended_calls(const struct node *node, struct pmc_inner_calls inner)
+{
+	uint64_t listed = node->listed_children, ended = node->counts->children;
+
+	for (size_t kind = 0; listed > ended && kind < PMC_CALL_KINDS; kind++)
+		inner.calls[kind] = (uint64_t)((long double)inner.calls[kind] * ended / listed);
+	return inner;
+}
+
 static int add_count(const struct pmc_collection *c, const struct node *node,
 		     struct pmc_record_region *path, size_t program, size_t slot)
 {
@@ -111,13 +121,13 @@ static int add_count(const struct pmc_collection *c, const struct node *node,
 		.self = counted->sum - MIN(counted->inner, counted->sum),
 		.has_self = true,
 	};
+	struct pmc_inner_calls descendants = in_ended_calls(node, node->descendants[program]);
+	struct pmc_inner_calls children = in_ended_calls(node, node->children[program]);
 	int err;
 
-	pmc_overheads_apply(c->overheads, node->info->kind, program, slot,
-			    &node->descendants[program], &value);
-	pmc_overheads_apply_to_self(c->overheads, node->info->kind, program, slot,
-				    &node->children[program], &value);
-	value.inner_overhead_unknown |= node->listed_children > node->counts->children;
+	pmc_overheads_apply(c->overheads, node->info->kind, program, slot, &descendants, &value);
+	pmc_overheads_apply_to_self(c->overheads, node->info->kind, program, slot, &children,
+				    &value);
 	err = pmc_record_add_in_region(c->record, path, count, where, &value);
 	if (err || node->info->flags & PMC_REGION_UNPLACED)
 		return err;

@@ -65,7 +65,7 @@ static int narrow_rings(struct pmc_event_list *list, const char *rings, struct p
 static bool wants_software_alone(const struct pmc_measurement *m)
 {
 	return m->events.n_software > m->events.timed && !m->probes->len && !m->parts.by &&
-	       !m->plan_options.single_pass;
+	       !m->plan_options.single_pass && !m->multiplex;
 }
 
 /* The one that a plan repeats in each pass, or the length of the list. */
@@ -163,10 +163,6 @@ int pmc_measurement_place(struct pmc_measurement *m, struct pmc_error *error)
 	int err;
 
 	pmc_plan_free(&m->plan);
-	if (m->multiplex) {
-		m->plan_options.single_pass = false;
-		m->plan_options.instructions_everywhere = true;
-	}
 	if (m->cache)
 		err = pmc_plan_cache(&m->plan, &m->machine, &m->events, &m->plan_options, error);
 	else
@@ -179,6 +175,10 @@ int pmc_measurement_plan(struct pmc_measurement *m, struct pmc_error *error)
 	bool in_use[PMC_MAX_TYPES];
 	int err;
 
+	if (m->multiplex) {
+		m->plan_options.single_pass = false;
+		m->plan_options.instructions_everywhere = true;
+	}
 	pmc_types_in_use(&m->machine, &m->cpus, in_use);
 	for (size_t type = 0; type < PMC_MAX_TYPES; type++)
 		m->plan_options.idle[type] = !in_use[type];

@@ -51,6 +51,15 @@ has_fprobe() {
 	[[ ${#lines[@]} == 2 && ${lines[0]} == *0x4d && ${lines[1]} == *' 3 0xb9, 0x42' ]]
 }
 
+@test "the probes' cost comes off their parents, also if a call had not ended" {
+	guest "$(scenario tree 1000000 1000) & echo \$! >/tmp/pid"
+	run -0 --separate-stderr guest "pmcctl stat --json -p \$(cat /tmp/pid) --duration 1 -e all_loads \
+		--tree --probe 'pmc_tree_*' --subtract-overhead -o /tmp/record; kill -9 \$(cat /tmp/pid); cat /tmp/record"
+	# A root's own 5,000 loads, and those of the ticks that land on it. Its three children's probes would add 400.
+	between 4950 "$(region pmc_tree_root '.counts[0] | (.self - .self_overhead) / .calls')" 5300
+	"$TOP/build/bin/pmcctl" report - <<<"$output" | grep -A 3 '^Self counts.*overhead subtracted' | grep pmc_tree_leaf
+}
+
 @test "calls that never return use nothing up" {
 	counting "--max-tasks 4 --max-calls 4 --probe syscall:exit_group --probe syscall:write instructions" \
 		"task-memory spawn 300; $(scenario process 1 10)"

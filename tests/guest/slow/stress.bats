@@ -49,6 +49,13 @@ left_nothing_behind() {
 	left_nothing_behind
 }
 
+@test "probes of what stopping a pass and switching a task call give no report" {
+	guest 'set -e; modprobe pmcctl
+		pmcctl stat -o /dev/null --per-pass 1 -e l1_hit,l1_miss --tree --by process --probe hrtimer_cancel \
+			--probe "_raw_spin_*lock_irq*" --probe "*smp_call_function_queue" --probe "syscall:*" sleep 0.1
+		rmmod pmcctl'
+}
+
 @test "each allocation of a session can fail, and nothing is lost or left changed" {
 	GUEST_TIMEOUT=1800 run -0 guest 'modprobe pmcctl
 		cd /sys/kernel/debug/failslab; echo N >ignore-gfp-wait; echo 0 >verbose

@@ -141,7 +141,8 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = PMC_COUNTS_OPTIONS(
 	{ "histogram", KEY_HISTOGRAM, NULL, "require histograms, and have --plot draw them" },
 	{ "tree", KEY_TREE, NULL, "require paths, and have --plot draw a flame graph" },
-	PMC_METRIC_OPTIONS, PMC_OPTION_LABEL, PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
+	PMC_OPTION_METRICS, PMC_OPTION_METRIC, PMC_OPTION_TOPDOWN, PMC_OPTION_LABEL,
+	PMC_OPTION_DECIMAL_MARK, PMC_OPTION_CPU_MODEL, {});
 
 const struct pmc_command pmc_command_report = {
 	.name = "report",

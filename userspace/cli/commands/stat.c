@@ -262,7 +262,9 @@ static const struct pmc_option report_options[] =
 	PMC_COUNTS_OPTIONS({ .more = pmc_session_options });
 
 const struct pmc_option pmc_stat_options[] = {
-	PMC_TARGET_OPTIONS,
+	PMC_OPTION_PIDS,
+	PMC_OPTION_TIDS,
+	PMC_OPTION_CGROUP,
 	{ "all-cpus", 'a', NULL, "count everything on all CPUs" },
 	PMC_OPTION_CPUS,
 	{ "duration", PMC_KEY_DURATION, "TIME", "end each pass after TIME: 2, 1.5s, 200ms, 1m" },

@@ -214,7 +214,9 @@ static int run(int argc, char **argv)
 static const struct pmc_option options[] = {
 	{ "by", KEY_BY, "KIND", "list by process, thread, comm, cgroup or region" },
 	PMC_OPTION_EVENT,
-	PMC_TARGET_OPTIONS,
+	PMC_OPTION_PIDS,
+	PMC_OPTION_TIDS,
+	PMC_OPTION_CGROUP,
 	PMC_OPTION_CPUS,
 	{ "interval-print", 'I', "MS", "show a new list every MS milliseconds (1000)" },
 	{ "duration", PMC_KEY_DURATION, "TIME", "end after TIME: 2, 1.5s, 200ms, 1m" },
