@@ -275,8 +275,8 @@ split_record() {
 	split_record thread | pmcctl report -x, - | cut -d, -f1,3 | head -2 | xargs >intervals
 	[ "$(<intervals)" = '1.000000000,600 2.000000000,300' ]
 
-	split_record thread '.parts = [range(20000) as $id | .parts[0] | .id = $id + 1 | .counts[0].count = 3]
-		| .counts = [{$event, count: 60000}]' >many.json
+	split_record thread '.parts = [.parts[0] + (range(20000) | {id: (. + 1)}) | .counts[0].count = 3]
+		| .counts |= map({event, count: 60000})' >many.json
 	pmcctl report --json many.json | gives '.[].parts | length' 20000
 	pmcctl report -x, many.json | counts '[[60000]]'
 }

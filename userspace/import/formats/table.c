@@ -30,16 +30,14 @@ static const struct {
 	const char *pattern;
 	enum role role;
 } titles[] = {
-	{ "^event$", EVENT },
-	{ "^(event[ _]name|counter|name|metric)$", NAME },
 	{ "^(counts?|(counter-)?value)$", COUNT },
 	{ "^(cpu|core|hwthread)$", CPU },
 	{ "^(% |pcnt-)?running( %)?$", SHARE },
 	{ "^units?$", UNIT },
 	{ "^(host(name)?|node|rank|run|input|size|version|benchmark|test|label)$", LABEL },
-	{ "%|/s|(^|[^a-z])(change|diff(erence)?|delta|ratio|rate|speedup|std(dev|ev|err)?|err(or)?|per)"
-	  "($|[^a-z])",
-	  DERIVED },
+	{ "%|/s", DERIVED },
+	{ "(?<![a-z])(change|diff(erence)?|delta|ratio|rate|speedup|per)(?![a-z])", DERIVED },
+	{ "(?<![a-z])(std(dev|ev|err)?|err(or)?)(?![a-z])", DERIVED },
 	{ "illion|thousand|[[(](in )?[kmg][])]|(x|\\*|×|in|\\() ?(1,?000|10\\^|1e\\d)", SCALED },
 	{ "count|value", RUN },
 };
@@ -87,6 +85,19 @@ static void clear_column(void *column)
 static struct column *column_at(const GArray *columns, size_t i)
 {
 	return &g_array_index(columns, struct column, i);
+}
+
+/* EVENT, NAME or OTHER. Any line of a program's output is asked this, so it uses no patterns. */
+static enum role event_role(struct pmc_span title)
+{
+	static const char *const words[] = { "event",	"event name", "event_name",
+					     "counter", "name",	      "metric" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+		if (title.length == strlen(words[i]) &&
+		    !g_ascii_strncasecmp(title.at, words[i], title.length))
+			return i ? NAME : EVENT;
+	return OTHER;
 }
 
 static enum role role_of(struct table *table, struct pmc_span title)
@@ -204,7 +215,7 @@ static void place_titles(GHashTable *names, GArray *columns, bool pcm)
 /* Starts a table if @line is a heading. */
 static void read_heading(struct pmc_importer *importer, struct table *table, const char *line)
 {
-	bool pcm = pmc_after(line, PMC_PCM_HEADING), titled;
+	bool pcm = pmc_after(line, PMC_PCM_HEADING), titled, has_events;
 	g_autoptr(GArray) columns = NULL;
 	char separator[2] = "";
 	struct pmc_cells cells;
@@ -218,15 +229,18 @@ static void read_heading(struct pmc_importer *importer, struct table *table, con
 	    strstr(line, " -e "))
 		return;
 	titled = names_events(importer->names, &cells, pcm);
-	if (!titled && ((!*separator && !strcasestr(line, "event")) || *line == '{' ||
-			pmc_find_event(importer->names, line).length))
+	has_events = *separator == '|';
+	for (size_t i = 0; i < cells.n; i++)
+		has_events |= event_role(cells.at[i]) != OTHER;
+	if (!titled && (!has_events || pmc_find_event(importer->names, line).length))
 		return;
 	columns = g_array_new(false, false, sizeof(struct column));
 	g_array_set_clear_func(columns, clear_column);
 	for (size_t i = 0; i < cells.n; i++) {
 		struct pmc_span title = { cells.at[i].at,
 					  MIN(cells.at[i].length, PMC_IMPORT_MAX_NAME + 1) };
-		struct column column = { pmc_span_dup(title), role_of(table, title) };
+		struct column column = { pmc_span_dup(title),
+					 event_role(title) ?: role_of(table, title) };
 
 		g_array_append_val(columns, column);
 	}
@@ -333,8 +347,9 @@ static bool is_row(GHashTable *names, const struct table *table, const struct pm
 		return false;
 	if (event < 0)
 		return starts_as_count(cells->at[table->first[TITLED]]);
-	expected = table->rows ||
-		   !g_ascii_strcasecmp(column_at(table->columns, (size_t)event)->title, "event");
+	expected =
+		table->rows ||
+		event_role(pmc_span_of(column_at(table->columns, (size_t)event)->title)) == EVENT;
 	return pmc_name_kind(names, cells->at[event]) >=
 		       (expected ? PMC_NAME_SHAPED : PMC_NAME_COMMON) &&
 	       (event < 2 ||
