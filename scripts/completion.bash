@@ -54,6 +54,8 @@ _pmcctl_value() {
 		awk 'NR > 1 { print $1; if (gsub(/,/, "\n", $4) || $4 != "-") print $4 }') ;;
 	METRICS) _pmcctl_metrics ;;
 	PIDS | TIDS) _pids ;;
+	SIZE) _pmcctl_offer < <(printf '%s\n' column page) ;;
+	NAMES) _pmcctl_offer < <(printf '%s\n' rates served counts ipc l{1,2,3}_{miss_rate,mpki}) ;;
 	KIND) _pmcctl_offer < <(printf '%s\n' process thread comm cgroup) ;;
 	FUNC) [[ -z $cur ]] || _pmcctl_offer < <(awk -v "start=$cur" \
 		'$2 ~ /[tT]/ && index($3, start) == 1 { print $3 }' /proc/kallsyms 2>/dev/null) ;;

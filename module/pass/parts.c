@@ -30,14 +30,11 @@ static int make_rows(struct pmc_pass_state *pass, struct pmc_rows *rows, u32 siz
 
 int pmc_split_add_owners(struct pmc_pass_state *pass, struct pmc_split *split)
 {
-	u32 counters = 0;
+	u32 counts = pass->layout.nr_turns * pass->layout.most_counters;
 
 	if (!pmc_pass_has_owners(pass))
 		return 0;
-	for (u32 n = 0; n < pass->layout.nr_programs; n++)
-		counters = max(counters, pass->layout.parts[n].nr_counters);
-	return make_rows(pass, &split->owners,
-			 sizeof(struct pmc_owner_row) + counters * sizeof(u64));
+	return make_rows(pass, &split->owners, sizeof(struct pmc_owner_row) + counts * sizeof(u64));
 }
 
 int pmc_split_add_calls(struct pmc_pass_state *pass, struct pmc_split *split)
@@ -68,7 +65,7 @@ void pmc_split_clear(struct pmc_split *split)
 {
 	clear_rows(&split->owners);
 	clear_rows(&split->calls);
-	split->full = false;
+	split->flags = 0;
 }
 
 /* @mixed is as for pmc_rows_guess(). */
@@ -92,7 +89,7 @@ static void *find_or_add(struct pmc_split *split, struct pmc_rows *rows, u64 fir
 			return row;
 		at = (at + 1) & U64_MAX >> rows->shift;
 	}
-	split->full = true;
+	split->flags |= PMC_PARTS_FULL;
 	return NULL;
 }
 

@@ -21,15 +21,19 @@ enum {
 	KEY_MAX_PATHS,
 	KEY_MAX_ROWS,
 	KEY_MAX_PARTS,
+	KEY_MULTIPLEX,
 	KEY_BY,
 	KEY_PER_THREAD,
 };
 
 const struct pmc_option pmc_counting_options[] = {
-	PMC_METRIC_OPTIONS,
+	PMC_OPTION_METRICS,
+	PMC_OPTION_METRIC,
+	PMC_OPTION_TOPDOWN,
 	{ "all-user", KEY_ALL_USER, NULL, "count every event in user mode only" },
 	{ "all-kernel", KEY_ALL_KERNEL, NULL, "count every event in kernel mode only" },
 	{ "probe", KEY_PROBE, "FUNC", "make regions of functions, or as in syscall:read" },
+	{ "multiplex", KEY_MULTIPLEX, NULL, "let passes take turns in one run, for estimates" },
 	{ "no-prefetch", KEY_NO_PREFETCH, NULL, "turn the hardware prefetchers off" },
 	{ "force", KEY_FORCE, NULL, "take over counters that were left enabled" },
 	{ "max-regions", KEY_MAX_REGIONS, "N",
@@ -115,6 +119,9 @@ bool pmc_session_option(struct pmc_measurement *m, const char **cpus, int key)
 	case KEY_MAX_PARTS:
 		m->parts.max_parts = pmc_parse_number("--max-parts", optarg, 1, 1 << 20);
 		break;
+	case KEY_MULTIPLEX:
+		m->multiplex = true;
+		break;
 	case KEY_NO_PREFETCH:
 		m->no_prefetch = true;
 		break;
@@ -199,7 +206,8 @@ static void suggest_stat(const struct pmc_measurement *m, const char *cpus,
 	pmc_metric_words(&m->metrics, words);
 	g_ptr_array_add(words, NULL);
 	line = pmc_shell_line((char *const *)words->pdata);
-	pmc_error_fix(error, "%scount them in passes: pmcctl stat --duration 1 %s",
+	pmc_error_fix(error,
+		      "%sadd --multiplex, or count them in passes: pmcctl stat --duration 1 %s",
 		      m->pmu.enabled && !m->force ?
 			      "--force takes over the counters that were left enabled; or " :
 			      "",
@@ -283,12 +291,14 @@ void pmc_print_plan_notes(const struct pmc_measurement *m)
 		pmc_note("%s", m->plan.notes.lines[i]);
 	/* A report says it in the metric's own row. */
 	for (size_t i = 0; (!m->pmu.session.id || m->plan_options.single_pass) &&
-			   i < json_array_size(m->formulas); i++) {
+			   i < json_array_size(m->formulas);
+	     i++) {
 		const json_t *row = json_array_get(m->formulas, i);
 		const char *core_type = pmc_row_text(row, "core_type");
 
 		if (pmc_row_text(row, "note"))
 			pmc_note("%s has no value%s%s: %s", pmc_row_text(row, "name"),
-				 core_type ? " on " : "", core_type ?: "", pmc_row_text(row, "note"));
+				 core_type ? " on " : "", core_type ?: "",
+				 pmc_row_text(row, "note"));
 	}
 }

@@ -36,9 +36,9 @@
 #define ARENA_ADDRESS 0x123400000000
 static struct arena {
 	struct results results;
-	struct pmc_program program;
+	struct pmc_program program, later_turn;
 	char probes[2][PMC_NAME_SIZE];
-	struct pmc_probe_spec specs[8];
+	struct pmc_probe_spec specs[9];
 	__s32 targets[2];
 	char note[256];
 	struct sections options;
@@ -147,6 +147,7 @@ static bool attach(void)
 	const struct pmc_probe_spec specs[LENGTH(arena->specs)] = {
 		{ "pmc_tree_branch", 0, PMC_PROBE_FUNCTION, PMC_PROBE_MATCHED },
 		{ "schedule", 0, PMC_PROBE_FUNCTION },
+		{ "hrtimer_cancel", 0, PMC_PROBE_FUNCTION }, /* which stopping a pass calls */
 		{ "write", SYS_write, PMC_PROBE_SYSCALL },
 		{ "ioctl", SYS_ioctl, PMC_PROBE_SYSCALL },
 		{ "exit_group", SYS_exit_group, PMC_PROBE_SYSCALL },
@@ -173,7 +174,13 @@ static struct pmc_pass_request some_pass(bool with_probes)
 	pass.max_regions = 1 + below(40);
 	pass.max_tasks = 1 + below(40);
 	pass.max_calls = 1 + below(8);
-	if (below(4)) {
+	if (!below(3)) {
+		arena->later_turn = arena->program;
+		arena->later_turn.counters[0].index = below(4);
+		arena->later_turn.offcore[0] = below(2) ? 0 : 0x10002;
+		add_option(&pass, PMC_OPTION_TURNS, &(struct pmc_turns){ 2, 1 },
+			   sizeof(struct pmc_turns));
+	} else if (below(4)) {
 		struct pmc_details details = { below(16), 1 + below(8), 1 + below(50) };
 
 		add_option(&pass, PMC_OPTION_DETAILS, &details, sizeof(details));

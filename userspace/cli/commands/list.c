@@ -208,7 +208,7 @@ static void write_listing(const struct listing *listing, enum pmc_format format)
 
 	if (events)
 		pmc_write_events(stdout, listing->events, format);
-	if (!listing->metrics->len || (events && format != PMC_FORMAT_TABLE))
+	if (!listing->metrics->len || (events && !pmc_is_for_people(format)))
 		return;
 	if (events)
 		putchar('\n');
@@ -323,6 +323,8 @@ static const struct pmc_option options[] = {
 	{ "metrics", KEY_METRICS, NULL, "list only metrics" },
 	PMC_OPTION_JSON,
 	PMC_OPTION_CSV,
+	PMC_OPTION_MARKDOWN,
+	PMC_OPTION_LATEX,
 	{}
 };
 

@@ -158,6 +158,7 @@ static void find_results(struct pmc_reading *reading, const struct pmc_sections 
 	reading->paths = pmc_sections_get(results, PMC_RESULT_PATHS);
 	reading->rows = pmc_sections_get(results, PMC_RESULT_ROWS);
 	reading->parts = pmc_sections_find(results, PMC_RESULT_PARTS, sizeof(*reading->parts));
+	reading->turns = pmc_sections_find(results, PMC_RESULT_TURNS, sizeof(*reading->turns));
 	reading->owners = (const void *)owners.bytes;
 	reading->n_owners = owners.size / sizeof(*reading->owners);
 	reading->missed_calls = missed ? *missed : 0;
@@ -186,6 +187,11 @@ int pmc_device_read(struct pmc_device *device, uint64_t session, bool reset,
 				"the session's results have been replaced by another's");
 	if (err != -EPERM)
 		return pmc_fail(error, err, "cannot read the counters: %s", strerror(-err));
+	if (!reset) {
+		pmc_error_set(error, "cannot read a session of another user that has --by");
+		pmc_error_fix(error, "run as root (sudo)");
+		return err;
+	}
 	pmc_error_set(error, "cannot reset a session of another user");
 	pmc_error_fix(error, "read it without --reset");
 	return err;
