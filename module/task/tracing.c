@@ -5,7 +5,6 @@
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
-#include "pass/marks.h"
 #include "task/hook.h"
 #include "task/owner.h"
 #include "task/task.h"
@@ -21,7 +20,7 @@ static __always_inline void switch_regions(struct pmc_pass_state *pass, struct p
 	if (!smp_load_acquire(&pass->has_regions))
 		return;
 	if (cpu->region_reads) {
-		if (unlikely(pmc_cpu_open_calls(cpu) || cpu->parked || pmc_has_open_marks(cpu)))
+		if (unlikely(pmc_task_needs_parking(cpu)))
 			pmc_task_park(pass, cpu, prev);
 		pmc_cpu_new_stretch(cpu);
 	}
@@ -92,7 +91,7 @@ static void on_rename(void *data, struct task_struct *task, const char *name)
 	unsigned long flags;
 
 	if (task != current) {
-		queue_work(system_unbound_wq, &pass->identifying);
+		queue_work(system_dfl_wq, &pass->identifying);
 		return;
 	}
 	local_irq_save(flags);
@@ -106,7 +105,7 @@ static void on_move(void *data, struct cgroup *cgroup, const char *path, struct 
 	struct pmc_pass_state *pass = data;
 
 	refresh_here();
-	queue_work(system_unbound_wq, &pass->identifying);
+	queue_work(system_dfl_wq, &pass->identifying);
 }
 
 enum {

@@ -37,7 +37,7 @@ bool pmc_calls_differ(const struct pmc_analysis *analysis)
 	       PMC_HOLDS_WITHIN * analysis->most_calls;
 }
 
-static void compare_passes(struct work *work, bool small_counts)
+static void compare_passes(struct work *work, bool multiplexed, bool small_counts)
 {
 	struct pmc_analysis *result = work->result;
 	double evidence = work->terms.evidence;
@@ -49,6 +49,9 @@ static void compare_passes(struct work *work, bool small_counts)
 		enum pmc_identity_verdict verdict;
 		double spread;
 
+		/* Turns are scaled to agree on these. */
+		if (multiplexed && id == PMC_ROLE_INSTRUCTIONS)
+			continue;
 		/* What remains of a short region is mostly noise. */
 		if (result->too_short) {
 			least = (double)fminl(role->smallest.raw, role->largest.raw);
@@ -299,9 +302,9 @@ struct pmc_analysis *pmc_analyse(const struct pmc_record *record, const struct p
 	pmc_terms_gather(&work.terms, record);
 	if (scope->region && scope->subtract_overhead)
 		check_subtraction(&work);
-	compare_passes(&work, false);
+	compare_passes(&work, record->multiplexed, false);
 	if (analysis->same_work == PMC_IDENTITY_NOT_CHECKABLE)
-		compare_passes(&work, true);
+		compare_passes(&work, record->multiplexed, true);
 	for (size_t id = 0; id < PMC_IDENTITIES; id++)
 		check_identity(&work, id);
 	/* Sums first, since a difference magnifies the errors of its terms. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Adding a reading's regions to a record, as a whole or for one interval. */
+#include <string.h>
+
 #include "measure/details.h"
 #include "record/calls.h"
 
@@ -10,11 +12,12 @@ static const char *const kind_names[] = {
 
 struct pmc_count *pmc_count_in_calls(const struct pmc_collection *c, size_t program, size_t slot)
 {
-	struct pmc_count *const *counts = c->layout->counts[program];
+	struct pmc_count *const *counts;
 
-	if (slot >= PMC_MAX_COUNTERS)
+	if (program >= PMC_MAX_CORE_TYPES || slot >= PMC_MAX_COUNTERS)
 		return NULL;
-	return counts[slot] ?: (slot && counts[slot - 1] ? c->time : NULL);
+	counts = c->layout->counts[program];
+	return counts[slot] ?: (slot && counts[slot - 1] && c->n_turns < 2 ? c->time : NULL);
 }
 
 enum pmc_status pmc_status_in_region(const struct pmc_collection *c,
@@ -79,6 +82,10 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 		of_owner.part = pmc_known_owner(c->owners, row->owner);
 	if (info->kind == PMC_REGION_USER || info->kind == PMC_REGION_RDPMC)
 		region->read_by |= info->kind == PMC_REGION_USER ? PMC_BY_IOCTL : PMC_BY_RDPMC;
+	if (row->program == PMC_MAX_CORE_TYPES)
+		pmc_record_warn(
+			c->record,
+			"some regions or their parts were not called in every turn, and lack the counts of the other turns");
 	if (row->calls > row->ended && has_units(reading, row->region))
 		pmc_record_warn(
 			c->record,
@@ -95,6 +102,7 @@ static int add_region_row(const struct pmc_collection *c, size_t index)
 			.calls = count == c->time ? row->ended : row->calls,
 			.units = reading->units ? reading->units[index] : 0,
 			.has_self = on_paths, /* which add to it */
+			.range_unknown = c->n_turns > 1,
 			.min = row->counts[slot].min,
 			.max = row->counts[slot].max,
 		};
@@ -139,7 +147,8 @@ int pmc_collect_regions(const struct pmc_collection *c)
 	for (size_t i = 0; !err && i < reading->head.regions.length; i++) {
 		const struct pmc_region_info *info = &reading->regions[i];
 		/* What a pattern matched is listed once it has a call. */
-		bool is_idle = info->flags == PMC_REGION_MATCHED && !info->dropped && !info->missed;
+		bool is_idle = (info->flags & ~PMC_REGION_PARTLY_SEEN) == PMC_REGION_MATCHED &&
+			       !info->dropped && !info->missed;
 		struct pmc_record_region *region = is_idle ? NULL : pmc_collected_region(c, info);
 
 		if (region)
@@ -152,6 +161,15 @@ int pmc_collect_regions(const struct pmc_collection *c)
 			pmc_record_warn(
 				c->record,
 				"a call is dropped if it began before the pass, left the session's CPUs, ran in an NMI, could have wrapped a counter, or was among over 64 levels of calls that slept (fewer if --max-tasks is low)");
+		if (info->flags & PMC_REGION_PARTLY_SEEN && strcmp(info->source, "irq") != 0)
+			pmc_record_warn(
+				c->record,
+				"a 32-bit program ran, whose system calls are in no region");
+		else if (info->flags & PMC_REGION_PARTLY_SEEN)
+			pmc_record_warn(
+				c->record,
+				"the handler %s has a thread, whose work is not in its region; --by comm shows that",
+				info->name);
 		if (region && info->missed)
 			pmc_record_warn(
 				c->record,
@@ -226,7 +244,9 @@ int pmc_collect_region_intervals(const struct pmc_collection *c, struct pmc_inte
 	for (size_t i = 0; i < reading->head.region_counts.length; i++) {
 		const struct pmc_region_counts *row = &reading->region_counts[i];
 
-		add_to_total(&totals[row->region * PMC_MAX_CORE_TYPES + row->program], reading, i);
+		if (row->program < PMC_MAX_CORE_TYPES)
+			add_to_total(&totals[row->region * PMC_MAX_CORE_TYPES + row->program],
+				     reading, i);
 	}
 	for (size_t i = 0; !err && i < length; i++) {
 		const struct total *start = i < before->n_regions ? &earlier[i] : &none;
