@@ -74,7 +74,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 /* The first fprobes could not decline a call's return, and are not used. */
 #if defined(CONFIG_FPROBE) && \
 	(defined(PMC_HAVE_FPROBE_FTRACE_REGS) || defined(PMC_HAVE_FPROBE_RETHOOK))
-#define PMC_HAVE_FPROBE
+#define PMC_USES_FPROBE
 #include <linux/fprobe.h>
 #endif
 

@@ -62,7 +62,7 @@ static int place(struct pmc_probes *probes, struct pmc_probe *probe, u32 max_cal
 	return error;
 }
 
-#ifdef PMC_HAVE_FPROBE
+#ifdef PMC_USES_FPROBE
 /* The tracer's call comes after any endbr64. */
 #define ENDBR_SIZE 4
 /* Of all functions together, unless one may have more. */

@@ -23,7 +23,7 @@ struct pmc_probe {
 #define PMC_PROBE_KEY_BITS 14
 
 struct pmc_probes {
-#ifdef PMC_HAVE_FPROBE
+#ifdef PMC_USES_FPROBE
 	struct fprobe fprobe;
 #endif
 	u64 missed; /* as above, of that */

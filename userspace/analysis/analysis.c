@@ -302,9 +302,9 @@ struct pmc_analysis *pmc_analyse(const struct pmc_record *record, const struct p
 	pmc_terms_gather(&work.terms, record);
 	if (scope->region && scope->subtract_overhead)
 		check_subtraction(&work);
-	compare_passes(&work, record->multiplexed, false);
+	compare_passes(&work, record && record->multiplexed, false);
 	if (analysis->same_work == PMC_IDENTITY_NOT_CHECKABLE)
-		compare_passes(&work, record->multiplexed, true);
+		compare_passes(&work, record && record->multiplexed, true);
 	for (size_t id = 0; id < PMC_IDENTITIES; id++)
 		check_identity(&work, id);
 	/* Sums first, since a difference magnifies the errors of its terms. */
