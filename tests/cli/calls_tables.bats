@@ -243,6 +243,11 @@ tree() {
 	[[ $(part Calling invalid) != *%* ]]
 }
 
+@test "overhead takes no more from a path than leaves the self counts under it" {
+	tree | jq '(.paths[1].counts[0], .regions[0].counts[0]) += {inner_overhead: 700, self_overhead: 700}' >a
+	part Calling --subtract-overhead a | grep '^outer m 2 800 0 '
+}
+
 @test "a call that had not ended keeps its inner calls" {
 	tree | jq '.paths[1] |= (.calls = 0 | .counts = [])' >a
 	[ "$(part Calling a | sed -n 3p)" = 'outer m 0 - - 88.89%' ]

@@ -11,6 +11,7 @@ struct node {
 	GPtrArray *children;
 	struct pmc_value sum; /* over the runs */
 	double selves; /* of the path and all below it, in one run */
+	uint64_t gross; /* the count of @sum with its overhead */
 	int depth;
 	bool entered, wanted; /* it or a path below it: has calls; is of a region that is shown */
 };
@@ -68,11 +69,14 @@ static void grow(struct tree *tree, const struct pmc_count *count)
 		struct pmc_path *path = paths->pdata[i];
 		struct pmc_scope scope = pmc_region_scope(tree->list, &path->region);
 		struct node *parent = g_hash_table_lookup(nodes, path->parent) ?: &tree->top;
+		struct pmc_value sum = pmc_scope_sum(&scope, count, PMC_ALL);
 
-		tree->nodes[i] =
-			(struct node){ path, parent, g_ptr_array_new(),
-				       pmc_scope_net(&scope, pmc_scope_sum(&scope, count, PMC_ALL)),
-				       .depth = parent->depth + 1 };
+		tree->nodes[i] = (struct node){ path,
+						parent,
+						g_ptr_array_new(),
+						pmc_scope_net(&scope, sum),
+						.gross = sum.count,
+						.depth = parent->depth + 1 };
 		if (region_of(tree, path) &&
 		    pmc_series_sum(pmc_record_series(region_of(tree, path), count), PMC_OVERALL)
 				    .status == PMC_INVALID)
@@ -84,10 +88,16 @@ static void grow(struct tree *tree, const struct pmc_count *count)
 		weigh(tree, &tree->nodes[i], shown);
 }
 
-/* A call that has not ended has no total yet, and goes by what its inner calls counted. */
+/*
+ * A call that has not ended has no total yet, and goes by what its inner calls counted. So does one
+ * whose markers missed less than those that were measured, so that too much has come off it.
+ */
 static double size_of(const struct node *node)
 {
-	return node->sum.calls ? in_one_run(node, node->sum.count) : node->selves;
+	if (!node->sum.calls)
+		return node->selves;
+	return fmax(in_one_run(node, node->sum.count),
+		    fmin(node->selves, in_one_run(node, node->gross)));
 }
 
 static int last_first(const void *left, const void *right)
@@ -118,7 +128,7 @@ static void add_row(struct pmc_table *table, const struct tree *tree, const stru
 		pmc_table_text(table, "self", sum->status == PMC_INVALID ? "invalid" : "-");
 		return;
 	}
-	pmc_table_count(table, "total", pmc_rounded(in_one_run(node, sum->count)));
+	pmc_table_count(table, "total", pmc_rounded(size_of(node)));
 	if (sum->has_self)
 		pmc_table_count(table, "self", pmc_rounded(self));
 	else
