@@ -6,6 +6,9 @@
 
 #include "output/number.h"
 
+/* Less than this is what rounding left of an exact result. */
+#define LEAST_PERCENT 1e-12
+
 char *pmc_format_count(char buffer[PMC_NUMBER_SIZE], uint64_t count)
 {
 	char *end = buffer + PMC_NUMBER_SIZE, *p = end;
@@ -27,7 +30,9 @@ char *pmc_format_percent(char buffer[PMC_NUMBER_SIZE], double fraction)
 	double percent = 100 * fraction, gap = fmin(fabs(percent), fabs(100 - percent));
 	int decimals = 2;
 
-	while (gap > 0 && decimals < 12 && gap * pow(10, decimals) < 0.5)
+	if (gap < LEAST_PERCENT)
+		percent = fabs(round(percent));
+	while (gap >= LEAST_PERCENT && gap * pow(10, decimals) < 0.5)
 		decimals++;
 	snprintf(buffer, PMC_NUMBER_SIZE, "%.*f%%", decimals, percent);
 	return buffer;

@@ -240,6 +240,7 @@ static void a_rare_miss_is_not_rounded_to_none(void **state)
 	assert_string_equal(pmc_format_percent(text, 0.0000031), "0.0003%");
 	assert_string_equal(pmc_format_percent(text, 0.99999), "99.999%");
 	assert_string_equal(pmc_format_percent(text, 1), "100.00%");
+	assert_string_equal(pmc_format_percent(text, 0.3 - (0.1 + 0.2)), "0.00%");
 	assert_string_equal(pmc_format_count(text, UINT64_MAX), "18,446,744,073,709,551,615");
 }
 
