@@ -84,7 +84,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #else
 /* Each task has a stack of its own for them. */
 #define PMC_FPROBE_REGS ftrace_regs
-#define pmc_fprobe_set_calls(fprobe, calls) ((void)(calls))
+#define pmc_fprobe_set_calls(fprobe, calls) ((void)(fprobe), (void)(calls))
 #endif
 
 /* Of version 2. Those that take a task need interrupts off. */
@@ -95,9 +95,9 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define pmc_cgroup_get(fd) cgroup_get_from_fd(fd)
 #define pmc_cgroup_put(cgroup) cgroup_put(cgroup)
 #else
-#define pmc_cgroup_id_of(task) 1
-#define pmc_cgroup_has(cgroup, task) false
-#define pmc_cgroup_get(fd) ERR_PTR(-EBADF)
+#define pmc_cgroup_id_of(task) ((void)(task), 1)
+#define pmc_cgroup_has(cgroup, task) ((void)(cgroup), (void)(task), false)
+#define pmc_cgroup_get(fd) ((void)(fd), ERR_PTR(-EBADF))
 #define pmc_cgroup_put(cgroup) ((void)(cgroup))
 #endif
 

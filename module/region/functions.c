@@ -146,10 +146,24 @@ static bool can_use_fprobe(const struct pmc_probes *probes)
 	return true;
 }
 #else
-#define try_fprobe(address) (-EOPNOTSUPP)
-#define attach_fprobe(probes) (-EOPNOTSUPP)
-#define detach_fprobe(probes) ((void)(probes))
-#define can_use_fprobe(probes) false
+static int try_fprobe(unsigned long address)
+{
+	return -EOPNOTSUPP;
+}
+
+static int attach_fprobe(struct pmc_probes *probes)
+{
+	return -EOPNOTSUPP;
+}
+
+static void detach_fprobe(struct pmc_probes *probes)
+{
+}
+
+static bool can_use_fprobe(const struct pmc_probes *probes)
+{
+	return false;
+}
 
 u64 pmc_functions_missed(struct pmc_probes *probes)
 {

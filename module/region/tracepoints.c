@@ -151,20 +151,19 @@ static void after_work(void *probes, struct work_struct *work, work_func_t funct
 }
 
 /* clang-format off */
-#define VECTOR(name) { name "_exit", after_vector }, { name "_entry", on_vector }
-
 /* In pairs, of which the end is attached first. One for each kind, and then the other vectors. */
 static struct pmc_hook hooks[] = {
 	[2 * PMC_PROBE_SYSCALL] = { "sys_exit", after_syscall }, { "sys_enter", on_syscall },
 	[2 * PMC_PROBE_IRQ] = { "irq_handler_exit", after_irq }, { "irq_handler_entry", on_irq },
-	[2 * PMC_PROBE_VECTOR] = VECTOR("local_timer"),
+	[2 * PMC_PROBE_VECTOR] = { "local_timer_exit", after_vector },
+				 { "local_timer_entry", on_vector },
 	[2 * PMC_PROBE_SOFTIRQ] = { "softirq_exit", after_softirq }, { "softirq_entry", on_softirq },
 	[2 * PMC_PROBE_WORK] = { "workqueue_execute_end", after_work },
 			       { "workqueue_execute_start", on_work },
-	VECTOR("reschedule"),
-	VECTOR("call_function"),
-	VECTOR("call_function_single"),
-	VECTOR("irq_work"),
+	{ "reschedule_exit", after_vector }, { "reschedule_entry", on_vector },
+	{ "call_function_exit", after_vector }, { "call_function_entry", on_vector },
+	{ "call_function_single_exit", after_vector }, { "call_function_single_entry", on_vector },
+	{ "irq_work_exit", after_vector }, { "irq_work_entry", on_vector },
 };
 /* clang-format on */
 

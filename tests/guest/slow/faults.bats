@@ -119,7 +119,7 @@ guest_in_memory() {
 		bytes[cpus]=${lines[0]}
 	done
 	echo "# 1,000 regions: ${bytes[2]} bytes on 2 CPUs, ${bytes[4]} on 4" >&3
-	# A region has, on each CPU, its calls and units, three kinds of inner calls, and three
-	# figures for each of four events. Forty more regions are for empty calls.
-	within 2 $(((bytes[4] - bytes[2]) / 2)) $((1040 * (5 + 3 * 4) * 8))
+	# A region has, on each CPU, its calls, those of other turns, its units, three kinds of inner
+	# calls, and three figures for each of four events. Forty more regions are for empty calls.
+	within 2 $(((bytes[4] - bytes[2]) / 2)) $((1040 * (6 + 3 * 4) * 8))
 }
