@@ -74,7 +74,7 @@ static int read_block(struct pmc_importer *importer, const char *start, const ch
 	return result;
 }
 
-static int read_lines(struct pmc_importer *importer, const struct pmc_stream *stream)
+static int read_lines(struct pmc_importer *importer, const struct pmc_tagged_stream *stream)
 {
 	int result = 0;
 	guint index = 0;
@@ -117,7 +117,7 @@ static void label_record(struct pmc_record *record, const char *name, guint inde
 	record->label = pmc_record_text(record, label->str);
 }
 
-static int read_stream(struct pmc_importer *importer, const struct pmc_stream *stream)
+static int read_stream(struct pmc_importer *importer, const struct pmc_tagged_stream *stream)
 {
 	void *states[G_N_ELEMENTS(formats)];
 	int result;

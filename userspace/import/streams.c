@@ -192,7 +192,7 @@ static size_t route(const struct survey *survey, struct line *line, const char *
 
 static void free_stream(void *data)
 {
-	struct pmc_stream *stream = data;
+	struct pmc_tagged_stream *stream = data;
 
 	g_free(stream->name);
 	g_string_free(stream->text, true);
@@ -201,9 +201,9 @@ static void free_stream(void *data)
 	g_free(stream);
 }
 
-static struct pmc_stream *new_stream(const char *outer, const char *tag)
+static struct pmc_tagged_stream *new_stream(const char *outer, const char *tag)
 {
-	struct pmc_stream *stream = g_new(struct pmc_stream, 1);
+	struct pmc_tagged_stream *stream = g_new(struct pmc_tagged_stream, 1);
 
 	stream->name =
 		outer && *tag ? g_strjoin(" ", outer, tag, NULL) : g_strdup(*tag ? tag : outer);
@@ -212,20 +212,20 @@ static struct pmc_stream *new_stream(const char *outer, const char *tag)
 	return stream;
 }
 
-static void append_line(struct pmc_stream *stream, const char *line, guint number)
+static void append_line(struct pmc_tagged_stream *stream, const char *line, guint number)
 {
 	g_string_append_c(g_string_append(stream->text, line), '\n');
 	g_array_append_val(stream->numbers, number);
 }
 
 /* Moves lines with a prefix to the streams that it appends to @inner, and trims the others. */
-static void deal_lines(const struct splitter *splitter, struct pmc_stream *stream,
+static void deal_lines(const struct splitter *splitter, struct pmc_tagged_stream *stream,
 		       const struct survey *survey, GPtrArray *inner)
 {
 	g_autoptr(GHashTable) by_tag = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GArray) kept = g_array_new(false, false, sizeof(guint));
 	bool splits = g_hash_table_size(survey->tags) || (survey->removed && survey->added);
-	struct pmc_stream *to = NULL;
+	struct pmc_tagged_stream *to = NULL;
 	char *out = stream->text->str;
 	guint index = 0;
 
@@ -269,7 +269,7 @@ static void deal_lines(const struct splitter *splitter, struct pmc_stream *strea
 	}
 }
 
-static void split(const struct splitter *splitter, struct pmc_stream *stream, int depth)
+static void split(const struct splitter *splitter, struct pmc_tagged_stream *stream, int depth)
 {
 	g_autoptr(GHashTable) tags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) inner = g_ptr_array_new();
@@ -284,7 +284,7 @@ static void split(const struct splitter *splitter, struct pmc_stream *stream, in
 	}
 	deal_lines(splitter, stream, &survey, inner);
 	g_ptr_array_add(splitter->streams, stream);
-	pmc_for_each(struct pmc_stream, one, inner)
+	pmc_for_each(struct pmc_tagged_stream, one, inner)
 		split(splitter, one, depth - 1);
 }
 
@@ -297,7 +297,7 @@ GPtrArray *pmc_split_streams(GHashTable *names, GString *text)
 	g_autoptr(GRegex) tag = g_regex_new(any_form, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED, NULL);
 	struct splitter splitter = { names, timestamp, tag,
 				     g_ptr_array_new_with_free_func(free_stream) };
-	struct pmc_stream *whole = g_new0(struct pmc_stream, 1);
+	struct pmc_tagged_stream *whole = g_new0(struct pmc_tagged_stream, 1);
 
 	whole->text = text;
 	split(&splitter, whole, MAX_PREFIXES);

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-struct pmc_stream {
+struct pmc_tagged_stream {
 	char *name; /* NULL for the lines that name no source */
 	GString *text;
 	GArray *numbers; /* of guint: its lines' numbers in the file; NULL if it is the whole file */
@@ -17,7 +17,7 @@ struct pmc_stream {
  */
 GPtrArray *pmc_split_streams(GHashTable *names, GString *text);
 
-static inline guint pmc_stream_line(const struct pmc_stream *stream, guint index)
+static inline guint pmc_stream_line(const struct pmc_tagged_stream *stream, guint index)
 {
 	return stream->numbers ? g_array_index(stream->numbers, guint, index) : index + 1;
 }

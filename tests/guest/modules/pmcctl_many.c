@@ -2,25 +2,24 @@
 /* Functions to probe, from pmc_many_1000() to pmc_many_2099(). A write to the parameter calls each. */
 #include <linux/module.h>
 
-/* clang-format off */
-#define TEN(n) ONE(n##0) ONE(n##1) ONE(n##2) ONE(n##3) ONE(n##4) \
-	       ONE(n##5) ONE(n##6) ONE(n##7) ONE(n##8) ONE(n##9)
-#define HUNDRED(n) TEN(n##0) TEN(n##1) TEN(n##2) TEN(n##3) TEN(n##4) \
-		   TEN(n##5) TEN(n##6) TEN(n##7) TEN(n##8) TEN(n##9)
-#define ALL HUNDRED(10) HUNDRED(11) HUNDRED(12) HUNDRED(13) HUNDRED(14) HUNDRED(15) \
-	    HUNDRED(16) HUNDRED(17) HUNDRED(18) HUNDRED(19) HUNDRED(20)
+#define LIST(...) __VA_ARGS__
+#define TEN(x, n) \
+	LIST(x(n##0) x(n##1) x(n##2) x(n##3) x(n##4) x(n##5) x(n##6) x(n##7) x(n##8) x(n##9))
+#define FIFTY(x, a, b, c, d, e) LIST(TEN(x, a) TEN(x, b) TEN(x, c) TEN(x, d) TEN(x, e))
+#define HUNDRED(x, n) \
+	LIST(FIFTY(x, n##0, n##1, n##2, n##3, n##4) FIFTY(x, n##5, n##6, n##7, n##8, n##9))
+#define ALL(x)                                                                                   \
+	LIST(HUNDRED(x, 10) HUNDRED(x, 11) HUNDRED(x, 12) HUNDRED(x, 13) HUNDRED(x, 14) HUNDRED( \
+		x, 15) HUNDRED(x, 16) HUNDRED(x, 17) HUNDRED(x, 18) HUNDRED(x, 19) HUNDRED(x, 20))
 
-#define ONE(n) static __attribute__((__noipa__)) int pmc_many_##n(void) { return n; }
-ALL
-#undef ONE
+#define DEFINE(n) LIST(static __attribute__((__noipa__)) int pmc_many_##n(void) { return n; })
+#define CALL(n) LIST(+pmc_many_##n())
 
-#define ONE(n) + pmc_many_##n()
-	/* clang-format on */
+ALL(DEFINE);
 
-	static int
-	call_all(const char *text, const struct kernel_param *parameter)
+static int call_all(const char *text, const struct kernel_param *parameter)
 {
-	return (0 ALL) ? 0 : -EIO;
+	return (ALL(CALL)) ? 0 : -EIO;
 }
 
 module_param_call(call, call_all, NULL, NULL, 0200);

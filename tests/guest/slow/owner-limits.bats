@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Parts and targets in their harder cases, and top.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 
 load ../lib/helpers
 load ../lib/module
@@ -79,17 +79,17 @@ stopped() {
 }
 
 @test "-p takes a list and lasts until the last has ended, and -t counts only that thread" {
-	run -0 --separate-stderr guest "$(stopped hit $N); first=\$!; $(stopped -r 1 hit $((4 * N))); second=\$!
+	run -0 --separate-stderr guest "$(stopped hit "$N"); first=\$!; $(stopped -r 1 hit $((4 * N))); second=\$!
 		pmcctl stat --json -e all_loads:u -p \$first,\$second & $UNTIL_COUNTING
 		kill -CONT \$first; wait \$first; kill -CONT \$second; wait"
 	within 1 "$(json '.counts[0].count')" $((5 * N))
 	within 1 "$(region work '.counts[0].sum')" $((4 * N))
-	run -0 --separate-stderr guest "$(stopped -t 3 -r 1 hit $N); process=\$!
+	run -0 --separate-stderr guest "$(stopped -t 3 -r 1 hit "$N"); process=\$!
 		thread=\$(ls /proc/\$process/task | grep -vx \$process | head -n 1)
 		pmcctl stat --json -e all_loads:u -t \$thread & $UNTIL_COUNTING
 		kill -CONT \$process; wait"
-	between $N "$(json '.counts[0].count')" $((N + N / 20))
-	has_part target work 1 $N
+	between "$N" "$(json '.counts[0].count')" $((N + N / 20))
+	has_part target work 1 "$N"
 	has_part other work 2 $((2 * N))
 }
 
