@@ -62,6 +62,7 @@ bool pmc_request_merge(const struct pmc_request *request, u32 type, struct pmc_p
 		for (u32 i = 0; i < ARRAY_SIZE(whole->offcore); i++)
 			whole->offcore[i] = whole->offcore[i] ?: program->offcore[i];
 		whole->frontend = whole->frontend ?: program->frontend;
+		whole->off_module = whole->off_module ?: program->off_module;
 		for (u32 i = 0; i < program->nr_counters; i++) {
 			if (has_counter(whole, &program->counters[i]))
 				continue;

@@ -19,6 +19,7 @@
 #define PMC_MSR_GLOBAL_STATUS 0x38e
 #define PMC_MSR_GLOBAL_CTRL 0x38f
 #define PMC_MSR_STATUS_RESET 0x390
+#define PMC_MSR_OFF_MODULE 0x3e0
 #define PMC_MSR_FRONTEND 0x3f7
 #define PMC_MSR_FULL_COUNTER 0x4c1
 #define PMC_MSR_V6_COUNTER 0x1900
@@ -42,6 +43,9 @@
 
 /* The event, and the length and width of a bubble (Linux, intel_*_extra_regs). */
 #define FRONTEND_BITS (GENMASK_ULL(4, 0) | GENMASK_ULL(22, 8))
+
+/* Linux, intel_pnc_extra_regs. Before version 6 the address may be another register's. */
+#define OFF_MODULE_BITS(pmu) ((pmu)->version >= 6 ? 0x40ffffff0000ffffULL : 0)
 
 /* Before version 6 there are addresses for ten general counters; the fixed control holds 16. */
 #define ADDRESSABLE_V2 (GENMASK_ULL(9, 0) | GENMASK_ULL(47, 32))
@@ -267,6 +271,8 @@ static void list_edits(const struct pmc_pmu *pmu, const struct pmc_program *prog
 			add_edit(edits, PMC_MSR_OFFCORE + i, U64_MAX, program->offcore[i]);
 	if (program->frontend)
 		add_edit(edits, PMC_MSR_FRONTEND, U64_MAX, program->frontend);
+	if (program->off_module)
+		add_edit(edits, PMC_MSR_OFF_MODULE, U64_MAX, program->off_module);
 	if (!edits->touched)
 		edits->shared = edits->count;
 
@@ -302,7 +308,8 @@ int pmc_pmu_prepare(const struct pmc_pmu *pmu, const struct pmc_program *program
 	u64 used = 0;
 	int error;
 
-	if (program->prefetch_disable & ~PREFETCH_BITS || program->frontend & ~FRONTEND_BITS)
+	if (program->prefetch_disable & ~PREFETCH_BITS || program->frontend & ~FRONTEND_BITS ||
+	    program->off_module & ~OFF_MODULE_BITS(pmu))
 		return -EINVAL;
 	for (unsigned int i = 0; i < program->nr_counters; i++) {
 		error = check_counter(pmu, &program->counters[i], force, &used, failure);

@@ -35,8 +35,8 @@ struct pmc_edit {
 	bool counter; /* it changes by itself */
 };
 
-/* The prefetcher control, two offcore filters and the front-end filter. */
-#define PMC_MOST_SHARED 4
+/* The prefetcher control, two offcore filters, and the front-end and off-module filters. */
+#define PMC_MOST_SHARED 5
 
 /* All that a program changes on one CPU, in the order of writing, and what was there before. */
 struct pmc_edits {

@@ -238,7 +238,7 @@ static bool program_is_well_formed(const struct pmc_request *request, u32 n)
 		return false;
 	if (request->details.flags & PMC_DETAIL_TIME && program->nr_counters == PMC_MAX_COUNTERS)
 		return false;
-	return is_zero(program->reserved) && program->nr_counters <= PMC_MAX_COUNTERS &&
+	return program->nr_counters <= PMC_MAX_COUNTERS &&
 	       !memchr_inv(program->counters + program->nr_counters, 0,
 			   (PMC_MAX_COUNTERS - program->nr_counters) * sizeof(struct pmc_counter));
 }

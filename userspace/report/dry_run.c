@@ -5,7 +5,6 @@
 
 #include "lib/intel/constraint.h"
 #include "lib/intel/model.h"
-#include "lib/intel/offcore.h"
 #include "lib/intel/selector.h"
 #include "report/machine.h"
 
@@ -25,7 +24,7 @@ static void describe_event(FILE *out, const struct pmc_placement *placement, con
 	fprintf(out, "  %-10s %-14s %-*s  %s", counter, selector, width, text, name);
 	if (placement->offcore)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->offcore,
-			PMC_OFFCORE_MSR(placement->offcore_slot));
+			placement->offcore_msr);
 	if (placement->frontend)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->frontend,
 			PMC_FRONTEND_MSR);

@@ -183,7 +183,11 @@ struct pmc_program {
 	__aligned_u64 offcore[2]; /* the offcore-response filters; 0 leaves one alone */
 	__aligned_u64 prefetch_disable; /* bits to set in the prefetcher control register */
 	__aligned_u64 frontend; /* revision 2: the front-end filter; 0 leaves it alone */
-	__aligned_u64 reserved[1];
+	union {
+		__aligned_u64
+			off_module; /* revision 2: the first off-module response filter, or 0 */
+		__aligned_u64 reserved[1]; /* its name in revision 1 */
+	};
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 };
 

@@ -16,7 +16,7 @@ def config:
 	(.CounterMask | number) * bit(24);
 
 def countable:
-	.AnyThread != "1" and ((.MSRIndex | number) | IN(0, 422, 1015)) and
+	.AnyThread != "1" and ((.MSRIndex | number) | IN(0, 422, 992, 1015)) and
 	(.EventName | test("STORE_SAMPLE|STORE_LATENCY|PRECISE_STORE|^(OCR|OFFCORE_RESPONSE)$") | not);
 
 def verdict($row):

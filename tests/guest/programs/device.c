@@ -118,7 +118,7 @@ static void refuse_passes(void)
 	PASS(EFAULT, r.programs = KERNEL_ADDRESS);
 	PASS(EINVAL, p->core_type = 0x40000001);
 	PASS(EINVAL, p->nr_counters = PMC_MAX_COUNTERS + 1);
-	PASS(EINVAL, p->reserved[0] = 1);
+	PASS(EINVAL, p->off_module = 1);
 	PASS(EINVAL, p->frontend = 0x20);
 	PASS(EINVAL, p->frontend = 1ULL << 23);
 	PASS(EINVAL, p->prefetch_disable = 1ULL << 40);

@@ -8,6 +8,7 @@
 
 #include "lib/device/pmu.h"
 #include "lib/device/sections.h"
+#include "lib/intel/offcore.h"
 #include "lib/common/text.h"
 
 #define FIRST_FIXED 32
@@ -199,7 +200,9 @@ static void make_program(struct pmc_program *program, const struct pmc_placement
 			.index = at->index,
 			.fixed = at->fixed,
 		};
-		if (at->offcore)
+		if (at->offcore_msr == PMC_OFF_MODULE_MSR)
+			program->off_module = at->offcore;
+		else if (at->offcore)
 			program->offcore[at->offcore_slot] = at->offcore;
 		if (at->frontend)
 			program->frontend = at->frontend;

@@ -261,7 +261,7 @@ static int check_bits(struct pmc_lookup *lookup)
 	const char *why = pmc_constraint_refusal(lookup->type, config);
 
 	if (!why && lookup->listed && (lookup->vouched || !lookup->type->model))
-		why = pmc_constraint_listed_refusal(lookup->listed);
+		why = pmc_constraint_listed_refusal(lookup->type, lookup->listed);
 	if (config & PMC_SEL_ANY_THREAD) {
 		pmc_lookup_refuse(
 			lookup,

@@ -137,7 +137,7 @@ static const struct {
 #define LATENCY_MSR 0x3f6
 #define LATENCY "needs PEBS sampling and the load-latency register (MSR 0x3f6)"
 #define SNOOP "needs the snoop-response filter registers"
-#define OFF_MODULE "needs the off-module response registers (MSRs 0x3e0 to 0x3e3)"
+#define OFF_MODULE "needs an off-module response filter, which only event 0xd6:0x01 of P-cores gets"
 #define SAMPLING "needs PEBS sampling"
 
 static const struct {
@@ -152,7 +152,9 @@ static const struct {
 	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x06), SAMPLING },
 	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x01), SNOOP },
 	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x02), SNOOP },
-	{ NVL_P, EVENT(0xd6), OFF_MODULE },
+	{ NVL_P, UMASK(0xd6, 0x02), OFF_MODULE },
+	{ NVL_P, UMASK(0xd6, 0x04), OFF_MODULE },
+	{ NVL_P, UMASK(0xd6, 0x08), OFF_MODULE },
 	{ NVL_P, EVENT(0x2a), OFF_MODULE },
 	{ NVL_P, EVENT(0x4f), OFF_MODULE },
 	{ NVL_E, EVENT(0xb7), OFF_MODULE },
@@ -228,11 +230,12 @@ const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t co
 	return NULL;
 }
 
-const char *pmc_constraint_listed_refusal(const struct pmc_vendor_event *listed)
+const char *pmc_constraint_listed_refusal(const struct pmc_core_type *type,
+					  const struct pmc_vendor_event *listed)
 {
 	if (listed->flags & PMC_EVENT_SAMPLED)
 		return SAMPLING;
-	if (!listed->msr || listed->msr == PMC_OFFCORE_MSR(0) || listed->msr == PMC_FRONTEND_MSR)
+	if (!listed->msr || listed->msr == pmc_offcore_msr(type) || listed->msr == PMC_FRONTEND_MSR)
 		return NULL;
 	return listed->msr == LATENCY_MSR ? LATENCY : "needs an extra MSR";
 }

@@ -20,7 +20,8 @@ const char *pmc_constraint_rings_why(const struct pmc_core_type *type);
 /* Why no count of @config would mean anything, as "needs ..."; NULL for most. */
 const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config);
 /* The same, from what the vendor's table says of an event. */
-const char *pmc_constraint_listed_refusal(const struct pmc_vendor_event *listed);
+const char *pmc_constraint_listed_refusal(const struct pmc_core_type *type,
+					  const struct pmc_vendor_event *listed);
 /* Whether @config counts what the front-end filter selects. */
 bool pmc_constraint_frontend(const struct pmc_core_type *type, uint64_t config);
 

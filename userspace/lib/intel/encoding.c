@@ -25,7 +25,7 @@ void pmc_encoding_set_listed(struct pmc_encoding *encoding, const struct pmc_cor
 	encoding->config = listed->config;
 	if (listed->msr == PMC_FRONTEND_MSR)
 		encoding->frontend = listed->msr_value;
-	if (listed->msr != PMC_OFFCORE_MSR(0))
+	if (listed->msr != pmc_offcore_msr(type))
 		return;
 	encoding->offcore = listed->msr_value;
 	encoding->first_slot = listed->flags & PMC_EVENT_ONE_MSR ||
@@ -43,7 +43,7 @@ int pmc_role_listed(const struct pmc_core_type *type, enum pmc_role role,
 	for (size_t i = 0; i < count && !*found; i++)
 		if (!(events[i].flags & PMC_EVENT_DEPRECATED) &&
 		    pmc_role_from_synonym(events[i].name) == role &&
-		    !pmc_constraint_listed_refusal(&events[i]))
+		    !pmc_constraint_listed_refusal(type, &events[i]))
 			*found = &events[i];
 	return err;
 }

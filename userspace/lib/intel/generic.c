@@ -234,6 +234,6 @@ const char *pmc_generic_absence(uint64_t core, const char *name)
 	if (core == UNKNOWN_CORE)
 		return "pmcctl knows no event for this name on this model";
 	if (core & (NVL_P | NVL_E) && pmc_name_skip(name, "LLC") && !strstr(name, "prefetch"))
-		return "it needs the off-module response registers, which pmcctl does not program";
+		return "it needs an off-module response event, which pmcctl does not program";
 	return "this core has no event for this name, in perf either";
 }

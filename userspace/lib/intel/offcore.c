@@ -31,6 +31,7 @@ static const struct generation {
 	{ ICELAKE, B7_BB, 0x3fffffbfff, 0xffff },
 	{ GOLDEN, X2A_2B, 0x3fffffffff, 0xffff },
 	{ LION, X2A_2B, 0xfffffffffff, 0xffff },
+	{ NVL_P, { PMC_CODE(0xd6, 0x01) }, 0x40ffffff0000ffff, 0xffff },
 	{ SLM, B7_B7, 0x368005ffff, 0xffff },
 	{ GOLDMONT, B7_B7, 0x360005ffbf, 0xffff },
 	{ TREMONT, B7_B7, 0xff0ffffff9fff, 0xff0000000ffff },
@@ -53,6 +54,11 @@ unsigned int pmc_offcore_slots(const struct pmc_core_type *type)
 	const uint16_t *codes = generation_of(type)->codes;
 
 	return !!codes[0] + !!codes[1];
+}
+
+uint32_t pmc_offcore_msr(const struct pmc_core_type *type)
+{
+	return pmc_core_bit(type) & NVL_P ? PMC_OFF_MODULE_MSR : PMC_OFFCORE_MSR(0);
 }
 
 uint64_t pmc_offcore_code(const struct pmc_core_type *type, unsigned int slot)
@@ -110,8 +116,8 @@ void pmc_offcore_describe(const struct pmc_core_type *type, uint64_t filter, cha
 {
 	static const char *const kinds[] = { "demand data reads", "demand RFOs", "code reads" };
 	uint64_t requests = filter & generation_of(type)->requests, response = filter & ~requests;
-	bool short_filter = pmc_core_bit(type) & NHM_WSM;
-	uint64_t suppliers = short_filter ? response : response & SUPPLIERS;
+	bool no_snoops = pmc_core_bit(type) & (NHM_WSM | NVL_P);
+	uint64_t suppliers = no_snoops ? response : response & SUPPLIERS;
 
 	*text = '\0';
 	for (size_t i = 0; i < PMC_COUNT_OF(kinds); i++)
@@ -129,7 +135,7 @@ void pmc_offcore_describe(const struct pmc_core_type *type, uint64_t filter, cha
 		pmc_text_append(text, size, " (L3 hit)");
 	else if (within(type, suppliers, PMC_ROLE_RFO_L3_MISS))
 		pmc_text_append(text, size, " (L3 miss)");
-	if (!short_filter)
+	if (!no_snoops)
 		pmc_text_append(text, size, ", snoop bits %#" PRIx64, response & ~suppliers);
 }
 

@@ -6,9 +6,13 @@
 #include "lib/machine/machine.h"
 
 #define PMC_OFFCORE_MSR(slot) (0x1a6 + (slot))
+/* The first of the registers that take their place in Nova Lake. */
+#define PMC_OFF_MODULE_MSR 0x3e0
 
 /* How many filters @type has: 0, 1 or 2. */
 unsigned int pmc_offcore_slots(const struct pmc_core_type *type);
+/* The register of the first. */
+uint32_t pmc_offcore_msr(const struct pmc_core_type *type);
 /* The event and umask that read the filter of @slot. */
 uint64_t pmc_offcore_code(const struct pmc_core_type *type, unsigned int slot);
 /* The slot whose filter @config reads, or -1. */

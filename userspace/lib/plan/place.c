@@ -159,6 +159,7 @@ static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
 			return false;
 		placement->offcore = encoding->offcore;
 		placement->offcore_slot = (unsigned int)slot;
+		placement->offcore_msr = pmc_offcore_msr(type) + placement->offcore_slot;
 		if (!encoding->first_slot)
 			config = (config & ~PMC_SEL_CODE) |
 				 pmc_offcore_code(type, placement->offcore_slot);

@@ -12,7 +12,8 @@ struct pmc_placement {
 	unsigned int index; /* of the general or fixed counter */
 	uint64_t selector; /* with USR and OS, without EN; a fixed counter has only those two */
 	uint64_t offcore; /* the filter, or 0 */
-	unsigned int offcore_slot; /* 0 for MSR 0x1a6, 1 for 0x1a7; @selector has its code */
+	unsigned int offcore_slot; /* 0 or 1; @selector has its code */
+	uint32_t offcore_msr; /* that slot's register */
 	uint64_t frontend; /* the filter for MSR 0x3f7, or 0 */
 };
 

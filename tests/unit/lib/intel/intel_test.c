@@ -77,7 +77,7 @@ static uint64_t config_of(char *const *row)
 
 static uint64_t filter_of(char *const *row)
 {
-	return number(row[MSR]) == 0x1a6 ? number(row[MSR_VALUE]) : 0;
+	return number(row[MSR]) == 0x1a6 || number(row[MSR]) == 0x3e0 ? number(row[MSR_VALUE]) : 0;
 }
 
 static uint64_t frontend_of(char *const *row)

@@ -176,6 +176,8 @@ static void test_extra_registers(void **state)
 	struct pmc_machine machine = machine_named("novalake_coyotecove");
 
 	assert_refused(&machine, "0x4f:0x01", "off-module");
+	assert_refused(&machine, "0xd6:0x02", "off-module");
+	assert_refused(&machine, "0xd6:0x01", "without a filter");
 	machine = machine_named("novalake_arcticwolf");
 	assert_refused(&machine, "0xd0:0x05", "load-latency");
 	assert_refused(&machine, "0x27:0x01", "snoop");

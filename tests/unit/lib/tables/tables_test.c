@@ -57,6 +57,25 @@ static void a_filter_for_the_first_register_gets_it(void **state)
 	pmc_plan_free(&plan);
 }
 
+static void a_pass_has_one_off_module_filter(void **state)
+{
+	struct pmc_machine machine = machine_named("novalake_coyotecove");
+	struct pmc_plan plan = plan_of(&machine, "mem_load_l2_miss_retired.l3_miss,"
+						 "r1d6:offcore_rsp=0xed000400000001");
+	const uint64_t filters[] = { 0xff03f000000001, 0xed000400000001 };
+
+	assert_int_equal(plan.count, 2);
+	for (size_t pass = 0; pass < plan.count; pass++) {
+		const struct pmc_placement *placement = plan.passes[pass].on[0];
+
+		assert_int_equal(placement->offcore_msr, 0x3e0);
+		assert_in_range(placement->index, 0, 3);
+		assert_int_equal(placement->selector & PMC_SEL_CODE, 0x01d6);
+		assert_int_equal(placement->offcore, filters[pass]);
+	}
+	pmc_plan_free(&plan);
+}
+
 static void any_thread_is_dropped_only_where_no_thread_shares_the_core(void **state)
 {
 	const char *name = "int_misc.recovery_cycles_any";
@@ -115,6 +134,7 @@ int main(void)
 		cmocka_unit_test(built_in_names_read_no_table),
 		cmocka_unit_test(a_pass_has_one_front_end_filter),
 		cmocka_unit_test(a_filter_for_the_first_register_gets_it),
+		cmocka_unit_test(a_pass_has_one_off_module_filter),
 		cmocka_unit_test(any_thread_is_dropped_only_where_no_thread_shares_the_core),
 		cmocka_unit_test(cpuid_finds_the_table_of_an_unknown_model),
 		cmocka_unit_test(a_metric_is_found_by_name_and_group),
