@@ -53,19 +53,14 @@ static __always_inline struct pmc_identity pmc_identify(enum pmc_by by,
 /* What has been counted since the last fold goes to the owner of @task too. */
 void pmc_owner_find(struct pmc_cpu *cpu, const struct task_struct *task);
 
-/* For an armed CPU, in any pass: what was counted so far stays with the previous owner. */
-static __always_inline void pmc_owner_runs(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
-					   const struct task_struct *task)
+/* For an armed CPU of a pass that has owners, and counts @task. */
+static __always_inline void pmc_owner_counts(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
+					     const struct task_struct *task)
 {
-	bool counted = pmc_target_counts(pass, task);
 	const struct pmc_rows *owners;
 	struct pmc_identity identity;
 	struct pmc_owner_row *row;
 
-	if (!counted || !pmc_pass_has_owners(pass)) {
-		pmc_target_runs(cpu, counted);
-		return;
-	}
 	pmc_cpu_fold(cpu);
 	cpu->counting = true;
 	owners = &cpu->share->split.owners;
@@ -78,6 +73,18 @@ static __always_inline void pmc_owner_runs(struct pmc_pass_state *pass, struct p
 	} else {
 		pmc_owner_find(cpu, task);
 	}
+}
+
+/* For an armed CPU, in any pass: what was counted so far stays with the previous owner. */
+static __always_inline void pmc_owner_runs(struct pmc_pass_state *pass, struct pmc_cpu *cpu,
+					   const struct task_struct *task)
+{
+	bool counted = pmc_target_counts(pass, task);
+
+	if (counted && pmc_pass_has_owners(pass))
+		pmc_owner_counts(pass, cpu, task);
+	else
+		pmc_target_runs(cpu, counted);
 }
 
 /* Looks at the running task again. Harmless on a CPU that is not armed. */

@@ -31,7 +31,7 @@ static __always_inline void switch_regions(struct pmc_pass_state *pass, struct p
 		pmc_threads_switch(pass, cpu, prev, next);
 }
 
-/* This or the next runs on every CPU, in or outside the session, under the run queue's lock. */
+/* One of these three runs on every CPU, in or outside the session, under the run queue's lock. */
 static void on_switch(void *data, PMC_SWITCH_ARGS)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
@@ -56,6 +56,16 @@ static void on_switch_of_owners(void *data, PMC_SWITCH_ARGS)
 	if (unlikely(pmc_task_is_dead(prev)) && pass->by_task)
 		pmc_target_remove(pass, prev);
 	switch_regions(pass, cpu, prev, next);
+}
+
+/* Where every task is counted, and has an owner. */
+static void on_switch_of_all(void *data, PMC_SWITCH_ARGS)
+{
+	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpu);
+
+	if (cpu->pass)
+		pmc_owner_counts(data, cpu, next);
+	switch_regions(data, cpu, prev, next);
 }
 
 /* Unlike sched_process_fork, this also sees the threads that io_uring makes for a process. */
@@ -112,6 +122,7 @@ enum {
 	/* First, because tasks leave the counted set through these. */
 	SWITCH,
 	SWITCH_OF_OWNERS,
+	SWITCH_OF_ALL,
 	NEW_TASK,
 	EXEC,
 	RENAME,
@@ -122,6 +133,7 @@ enum {
 static struct pmc_hook hooks[] = {
 	[SWITCH] = { "sched_switch", on_switch },
 	[SWITCH_OF_OWNERS] = { "sched_switch", on_switch_of_owners },
+	[SWITCH_OF_ALL] = { "sched_switch", on_switch_of_all },
 	[NEW_TASK] = { "task_newtask", on_new_task },
 	[EXEC] = { "sched_process_exec", on_exec },
 	[RENAME] = { "task_rename", on_rename },
@@ -138,9 +150,11 @@ int pmc_tracing_attach(struct pmc_pass_state *pass)
 {
 	bool by_cgroup = pass->cgroup || pass->by == PMC_BY_CGROUP;
 	bool by_name = pmc_pass_has_owners(pass) && pass->by != PMC_BY_CGROUP;
+	bool of_all = pmc_pass_has_owners(pass) && !pass->by_task && !pass->cgroup;
 	const bool needed[] = {
 		[SWITCH] = !by_cgroup && !by_name,
-		[SWITCH_OF_OWNERS] = by_cgroup || by_name,
+		[SWITCH_OF_OWNERS] = (by_cgroup || by_name) && !of_all,
+		[SWITCH_OF_ALL] = of_all,
 		[NEW_TASK] = pass->by_task,
 		[EXEC] = pass->by_task || by_name,
 		[RENAME] = by_name,
@@ -151,6 +165,7 @@ int pmc_tracing_attach(struct pmc_pass_state *pass)
 	/* Registering checks no types. */
 	check_trace_callback_type_sched_switch(on_switch);
 	check_trace_callback_type_sched_switch(on_switch_of_owners);
+	check_trace_callback_type_sched_switch(on_switch_of_all);
 	check_trace_callback_type_task_newtask(on_new_task);
 	check_trace_callback_type_sched_process_exec(on_exec);
 	check_trace_callback_type_task_rename(on_rename);

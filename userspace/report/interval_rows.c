@@ -213,9 +213,9 @@ static void write_metrics(struct pmc_page *page, const GArray *entries, size_t f
 		const struct interval_count *entry = entry_at(entries, i);
 		struct pmc_value *value = &values[entry->count->index];
 
-		*value = entry->in_region ?
-				 *entry->in_region :
-				 (struct pmc_value){ entry->interval.count, entry->interval.status };
+		*value = entry->in_region ? *entry->in_region :
+					    (struct pmc_value){ entry->interval.count,
+								entry->interval.status };
 		value->range_unknown = true;
 	}
 	pmc_each_metric_row(page, &scope, &place->interval, write, table);
