@@ -9,7 +9,6 @@ GUEST_TESTS = $(sort $(wildcard tests/guest/*.bats))
 SLOW_TESTS = $(sort $(wildcard tests/guest/slow/*.bats)) $(sort $(wildcard tests/package/*.bats))
 RELEASE_TESTS = $(sort $(wildcard tests/release/*.bats))
 STRESS_TEST = tests/guest/slow/stress.bats
-MODULE_TESTS = $(filter-out %/emulator.bats,$(GUEST_TESTS))
 # What depends most on the kernel's version.
 KERNEL_TESTS = tests/guest/session.bats tests/guest/region.bats tests/guest/programs.bats \
 	tests/guest/calls.bats tests/guest/slow/call-limits.bats tests/guest/slow/owners.bats
@@ -29,14 +28,14 @@ test: test-programs
 test-ci: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@STRESS_OPERATIONS=5000 tests/run $(HOST_TESTS) --kernel $(KERNEL) $(GUEST_TESTS) \
-		tests/guest/slow/kernels.bats tests/guest/slow/owners.bats tests/guest/slow/cost.bats $(STRESS_TEST) \
+		$(addprefix tests/guest/slow/,emulator.bats kernels.bats owners.bats cost.bats) $(STRESS_TEST) \
 		--kernel 5.10 $(KERNEL_TESTS) --kernel 7.3 $(KERNEL_TESTS)
 
 test-all: test-programs
 	@scripts/setup $(OTHER_KERNELS) debug
 	@tests/run $(HOST_TESTS) --kernel $(KERNEL) $(STRESS_TEST) $(GUEST_TESTS) \
 		$(filter-out $(STRESS_TEST),$(SLOW_TESTS)) $(RELEASE_TESTS) \
-		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(MODULE_TESTS))
+		$(foreach kernel,$(OTHER_KERNELS),--kernel $(kernel) $(GUEST_TESTS))
 
 test-release: test-programs
 	@tests/run --kernel $(KERNEL) $(RELEASE_TESTS)

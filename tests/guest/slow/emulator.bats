@@ -3,8 +3,8 @@
 # The emulated Haswell, against the SDM, Linux's perf driver and cachegrind; and scripts/vm.
 # shellcheck disable=SC2016,SC2154
 
-load lib/helpers
-load lib/emulator
+load ../lib/helpers
+load ../lib/emulator
 
 setup_file() {
 	guest_boot
