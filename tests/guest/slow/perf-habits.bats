@@ -50,6 +50,24 @@ columns() {
 	[ "$(ours stalled-cycles-backend)" = '<not counted>' ]
 }
 
+# Three at a time, so that perf scales none. What starting a program misses varies by a few thousand.
+@test "the other events of public scripts agree with perf's" {
+	local events=(cycles bus-cycles cache-{references,misses} branches branch-misses
+		{dTLB,iTLB,LLC,branch}-load{s,-misses} LLC-store{s,-misses} L1-dcache-stores
+		L1-icache-load-misses mem_load_retired.{l1_hit,l1_miss,l2_miss,l3_hit,l3_miss} r1d1 r2d1
+		r4d1 fp_arith_inst_retired.scalar_single uops_{issued.any,executed.thread}
+		uops_retired.retire_slots) first event theirs
+
+	for ((first = 0; first < ${#events[@]}; first += 3)); do
+		both --all-user "$(printf -- '-e %s ' "${events[@]:first:3}")" taskset -c 1 loads miss 500000
+		for event in "${events[@]:first:3}"; do
+			theirs=$(perf_count "$event")
+			echo "# $event $(ours "$event") $theirs" >&3
+			between $((theirs - theirs / 100 - 5000)) "$(ours "$event")" $((theirs + theirs / 100 + 5000))
+		done
+	done
+}
+
 @test "-d adds the events that it adds in perf" {
 	both -ddd -e cycles true
 	[ "$(columns 3 "$output")" = "$(columns 3 "$stderr")" ]
