@@ -60,8 +60,8 @@ static void a_filter_for_the_first_register_gets_it(void **state)
 static void a_pass_has_one_off_module_filter(void **state)
 {
 	struct pmc_machine machine = machine_named("novalake_coyotecove");
-	struct pmc_plan plan = plan_of(&machine, "mem_load_l2_miss_retired.l3_miss,"
-						 "r1d6:offcore_rsp=0xed000400000001");
+	struct pmc_plan plan = plan_of(
+		&machine, "mem_load_l2_miss_retired.l3_miss,r1d6:offcore_rsp=0xed000400000001");
 	const uint64_t filters[] = { 0xff03f000000001, 0xed000400000001 };
 
 	assert_int_equal(plan.count, 2);
