@@ -115,6 +115,7 @@ struct pmc_pass_state {
 
 	/* Regions. They are set up when the first code that could use them appears. */
 	bool has_regions;
+	bool has_parked; /* @parked has had a task; set before that task can run again */
 	struct pmc_table parked;
 	atomic_t nr_deep_stretches;
 	struct pmc_pool *pool;

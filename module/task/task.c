@@ -167,6 +167,9 @@ static struct pmc_parked *follow(struct pmc_pass_state *pass, const struct task_
 {
 	struct pmc_parked *parked = take_entry(pass, task);
 
+	/* Every CPU reads it at every switch. */
+	if (!READ_ONCE(pass->has_parked))
+		WRITE_ONCE(pass->has_parked, true);
 	if (parked)
 		memset(parked, 0, struct_size(parked, offsets, pass->layout.nr_columns));
 	return parked;

@@ -24,7 +24,7 @@ static __always_inline void switch_regions(struct pmc_pass_state *pass, struct p
 			pmc_task_park(pass, cpu, prev);
 		pmc_cpu_new_stretch(cpu);
 	}
-	slot = pmc_table_find(&pass->parked, next);
+	slot = READ_ONCE(pass->has_parked) ? pmc_table_find(&pass->parked, next) : -ENOENT;
 	if (unlikely(slot >= 0))
 		pmc_task_unpark(pass, cpu, slot);
 	if (unlikely(cpu->thread || READ_ONCE(pass->nr_threads)))
