@@ -62,7 +62,7 @@ columns() {
 		both --all-user "$(printf -- '-e %s ' "${events[@]:first:3}")" taskset -c 1 loads miss 500000
 		for event in "${events[@]:first:3}"; do
 			theirs=$(perf_count "$event")
-			echo "# $event $(ours "$event") $theirs" >&3
+			echo "$event"
 			between $((theirs - theirs / 100 - 5000)) "$(ours "$event")" $((theirs + theirs / 100 + 5000))
 		done
 	done
