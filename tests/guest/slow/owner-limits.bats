@@ -139,7 +139,8 @@ on_terminal() {
 	on_terminal '\003' ''
 	on_terminal '' TERM
 	on_terminal '' USR1
-	guest '! pmcctl read'
+	# It has let go of the counters.
+	guest 'pmcctl stat -o /dev/null true'
 }
 
 @test "10,000 short-lived processes each have a part, and ten times as many need no more memory" {
