@@ -28,9 +28,10 @@ check_contexts() {
 }
 
 # The scenarios fail unless the task really slept, was preempted or moved. The thrasher makes
-# 100,000 loads meanwhile on the same CPU, all misses: 5% of a call's loads, if they leaked in.
+# 100,000 loads meanwhile on the same CPU, all misses: 3% of a call's loads, if they leaked in.
+# A call is long enough for the rare interrupt that makes 20,000 to stay below 1%.
 check_switches() {
-	local loads=$((2 * N))
+	local loads=$((3 * N))
 
 	counting "$LOADS 0xd1:0x08" "$(scenario nested-sleep 1 $loads); $(scenario preempt 2 $loads)
 		$(scenario migrate 2 $loads)"

@@ -41,10 +41,10 @@ teardown() {
 	local n=1000000
 
 	counting '--tree --probe pmc_test_probed all_loads' "$(scenario interrupted 1 $n)
-		$(scenario around-both 1 100000); $(scenario old-levels 1 $n); $(scenario nmi 1 10)"
+		$(scenario around-both 1 400000); $(scenario old-levels 1 $n); $(scenario nmi 1 10)"
 	[ "$(paths)" = 'hardirq 1, interrupted 1, outer 1, outer;inner 5, outer;pmc_test_probed 5, top 1, top;middle 1, top;middle;bottom 1' ]
 	within 2 "$(self_of interrupted)" $n
-	within 2 "$(self_of 'outer;pmc_test_probed')" 500000
+	within 2 "$(self_of 'outer;pmc_test_probed')" $((2 * n))
 	within 2 "$(self_of 'top;middle')" $((3 * n))
 }
 
