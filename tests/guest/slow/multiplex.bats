@@ -73,7 +73,7 @@ count() {
 	between 0.3 "$(count all_loads:u .share)" 0.7
 	[ "$(guest registers)" = "$before" ]
 	stat_json "--multiplex $THREE -I 300 -- loads miss $((8 * N))"
-	within 5 "$(count l1_miss:u '[.intervals[].count] | add')" $((8 * N))
+	within 5 "$(count l1_miss:u '.intervals | add')" $((8 * N))
 	run -0 guest "pmcctl top --multiplex --duration 0.5 -e ${SIX// /,}"
 	[[ $output == *all_loads:u*'~'* ]]
 }
