@@ -152,9 +152,7 @@ static const struct {
 	{ ADL_E | CRESTMONT_ON, UMASK(0xd0, 0x06), SAMPLING },
 	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x01), SNOOP },
 	{ CRESTMONT_ON | NVL_E, UMASK(0x27, 0x02), SNOOP },
-	{ NVL_P, UMASK(0xd6, 0x02), OFF_MODULE },
-	{ NVL_P, UMASK(0xd6, 0x04), OFF_MODULE },
-	{ NVL_P, UMASK(0xd6, 0x08), OFF_MODULE },
+	{ NVL_P, EVENT(0xd6), OFF_MODULE },
 	{ NVL_P, EVENT(0x2a), OFF_MODULE },
 	{ NVL_P, EVENT(0x4f), OFF_MODULE },
 	{ NVL_E, EVENT(0xb7), OFF_MODULE },
@@ -224,6 +222,8 @@ const char *pmc_constraint_rings_why(const struct pmc_core_type *type)
 
 const char *pmc_constraint_refusal(const struct pmc_core_type *type, uint64_t config)
 {
+	if (pmc_offcore_slot_of(type, config) >= 0)
+		return NULL;
 	for (size_t i = 0; i < PMC_COUNT_OF(refusals); i++)
 		if (refusals[i].cores & pmc_core_bit(type) && matches(&refusals[i].codes, config))
 			return refusals[i].why;

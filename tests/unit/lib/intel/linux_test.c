@@ -177,6 +177,7 @@ static void test_extra_registers(void **state)
 
 	assert_refused(&machine, "0x4f:0x01", "off-module");
 	assert_refused(&machine, "0xd6:0x02", "off-module");
+	assert_refused(&machine, "0xd6:0x03", "off-module");
 	assert_refused(&machine, "0xd6:0x01", "without a filter");
 	machine = machine_named("novalake_arcticwolf");
 	assert_refused(&machine, "0xd0:0x05", "load-latency");
