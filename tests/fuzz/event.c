@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "lib/plan/plan.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 
 /* Longer lists only make the search for passes slow. */
 #define MOST_PLANNED 12
@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		parse("arrowlake", text);
 	}
 	pmc_role_from_name(text);
-	pmc_generic_meaning(text);
+	pmc_generic_meaning(text, false);
 	if (!pmc_cpu_list_parse(&cpus, text, NULL, NULL))
 		pmc_cpu_list_free(&cpus);
 	free(text);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "import/import.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "report/render.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

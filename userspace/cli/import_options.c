@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/import_options.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 
 bool pmc_import_option(struct pmc_import_options *options, int key)
 {

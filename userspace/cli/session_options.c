@@ -5,7 +5,7 @@
 
 #include "cli/metric_options.h"
 #include "cli/session_options.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 
 enum {
 	KEY_PROBE = PMC_KEYS_SESSION,

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "converter/converter.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/tables/format.h"
 
 #define FIXED "Fixed counter "

@@ -125,7 +125,7 @@ static enum pmc_name_kind classify(const char *name)
 		return letters == length ? PMC_NAME_COMMON : PMC_NAME_EVENT;
 	if (!letters || strchr(".-:/=,@", name[0]) || strchr(".-:=,", name[length - 1]))
 		return PMC_NAME_NONE;
-	if (pmc_generic_meaning(name) || is_vendor_name(name) || modifiers_of(name).length)
+	if (pmc_generic_meaning(name, false) || is_vendor_name(name) || modifiers_of(name).length)
 		return PMC_NAME_EVENT;
 	for (size_t i = 0; i < G_N_ELEMENTS(perf_prefixes); i++)
 		if (!g_ascii_strncasecmp(name, perf_prefixes[i], strlen(perf_prefixes[i])))
@@ -169,7 +169,7 @@ struct pmc_count *pmc_name_add_count(struct pmc_record *record, const char *name
 
 	count->role = role_of(bare);
 	count->mode = mode_of(bare);
-	count->note = pmc_generic_meaning(bare);
+	count->note = pmc_generic_meaning(bare, false);
 	if (count->role == PMC_ROLE_NONE && pmc_after(bare, "PAPI_"))
 		count->note = "a PAPI preset, which stands for different events on different CPUs";
 	return count;

@@ -9,7 +9,7 @@
 
 #include "lib/device/pmu.h"
 #include "lib/common/text.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 
 struct row {
 	struct pmc_result result;

@@ -2,7 +2,7 @@
 /* From what is wanted to a plan. Whatever can be refused is, before the machine is touched. */
 #include <errno.h>
 
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "measure/measurement.h"
 #include "measure/probes.h"
 

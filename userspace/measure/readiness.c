@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "lib/device/device.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "loader/installed.h"
 #include "measure/readiness.h"
 #include "output/escape.h"

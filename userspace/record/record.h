@@ -6,7 +6,7 @@
 #ifndef PMC_RECORD_RECORD_H
 #define PMC_RECORD_RECORD_H
 
-#include "lib/intel/role.h"
+#include "lib/core/role.h"
 #include "output/json.h"
 #include "output/sentences.h"
 #include "record/series.h"

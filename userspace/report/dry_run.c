@@ -5,7 +5,7 @@
 
 #include "lib/intel/constraint.h"
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "report/machine.h"
 
 static void describe_event(FILE *out, const struct pmc_placement *placement, const char *text,

@@ -7,7 +7,7 @@
 #include "lib/event/pfm.h"
 #include "lib/intel/errata.h"
 #include "lib/intel/model.h"
-#include "lib/intel/named.h"
+#include "lib/vendor/named.h"
 #include "output/escape.h"
 #include "output/memory.h"
 #include "report/machine.h"

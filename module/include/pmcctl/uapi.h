@@ -176,9 +176,12 @@ struct pmc_counter {
 	__u32 fixed; /* 0 or 1 */
 };
 
+/* Revision 3. Its codes mean other things, so it must not take a program that was made for Intel. */
+#define PMC_CORE_TYPE_ZEN 1
+
 /* What the CPUs of one core type count. Results come in the order of @counters. */
 struct pmc_program {
-	__u32 core_type; /* EAX of CPUID leaf 0x1a on a hybrid CPU, otherwise 0 */
+	__u32 core_type; /* EAX of CPUID leaf 0x1a on a hybrid CPU; PMC_CORE_TYPE_ZEN; or else 0 */
 	__u32 nr_counters; /* may be 0 */
 	__aligned_u64 offcore[2]; /* the offcore-response filters; 0 leaves one alone */
 	__aligned_u64 prefetch_disable; /* bits to set in the prefetcher control register */

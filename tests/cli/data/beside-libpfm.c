@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "lib/event/event.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 
 static struct pmc_machine haswell;
 static struct pmc_event_list events;

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #include "lib/device/pmu.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 
 static void *stay(void *unused)
 {

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "analysis/metrics/request.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
-#include "lib/intel/topdown.h"
+#include "lib/core/selector.h"
+#include "lib/intel/events.h"
 #include "lib/tables/metrics.h"
 #include "records.h"
 
@@ -320,7 +320,7 @@ static void topdown_events_have_intels_codes(void **state)
 
 	for (const struct pmc_model *model = pmc_models; model < pmc_models + pmc_model_count;
 	     model++) {
-		const struct pmc_builtin *row = pmc_topdown_events;
+		const struct pmc_builtin *row = pmc_intel_topdown;
 		struct pmc_machine machine;
 
 		assert_int_equal(pmc_machine_by_name(&machine, model->table, NULL), 0);

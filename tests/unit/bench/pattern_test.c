@@ -11,7 +11,7 @@
 
 #include "bench/pattern.h"
 #include "bench/topology.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 
 #define K PMC_KIB
 #define M PMC_MIB

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "bench/check/check.h"
 #include "lib/intel/model.h"
 

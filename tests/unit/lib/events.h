@@ -14,7 +14,7 @@
 
 #include <cmocka.h>
 
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "lib/plan/plan.h"
 #include "lib/common/text.h"
 

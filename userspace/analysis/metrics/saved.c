@@ -5,7 +5,7 @@
 
 #include "analysis/metrics/request.h"
 #include "lib/common/text.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "lib/intel/model.h"
 
 struct finder {

@@ -8,7 +8,7 @@
 #include "bench/check/check.h"
 #include "lib/intel/constraint.h"
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 
 #define FIXED 32 /* the bit of fixed counter 0 */
 #define CYCLES (FIXED + 1)

@@ -4,7 +4,7 @@
 #define PMC_BENCH_CHECK_VERDICT_H
 
 #include "bench/geometry.h"
-#include "lib/intel/role.h"
+#include "lib/core/role.h"
 
 /* The first four are pointer chases, numbered like the level that serves them. */
 enum pmc_check_pattern {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* pmcctl info: this machine, the session, and what is in the way. It loads and changes nothing. */
 #include "cli/output_options.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "measure/readiness.h"
 #include "report/machine.h"
 

@@ -8,7 +8,7 @@
 #include "cli/output_options.h"
 #include "lib/common/text.h"
 #include "lib/event/names.h"
-#include "lib/intel/identify.h"
+#include "lib/vendor/identify.h"
 #include "report/machine.h"
 
 enum {

@@ -9,7 +9,7 @@
 
 #include "lib/intel/model.h"
 #include "lib/event/resolve.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 #define SPACE " \t\r\n"

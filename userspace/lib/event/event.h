@@ -5,7 +5,7 @@
 
 #include "lib/common/notes.h"
 #include "lib/event/software.h"
-#include "lib/intel/encoding.h"
+#include "lib/vendor/encoding.h"
 
 #define PMC_MAX_LISTED_EVENTS 1024
 #define PMC_PASS_EVENTS 16

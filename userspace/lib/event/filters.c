@@ -5,7 +5,7 @@
 #include "lib/event/lookup.h"
 #include "lib/intel/constraint.h"
 #include "lib/intel/offcore.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 
 /* On a model that pmcctl does not know, only the table can tell. */
 static bool listed_with(const struct pmc_lookup *lookup, uint32_t msr)

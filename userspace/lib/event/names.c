@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#include "lib/intel/catalog.h"
+#include "lib/vendor/catalog.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"
 #include "lib/common/text.h"

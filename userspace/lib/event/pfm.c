@@ -9,7 +9,7 @@
 #include "lib/event/pfm_load.h"
 #include "lib/intel/correction.h"
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 /* A name as libpfm4 lists it. */

@@ -8,15 +8,14 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/intel/catalog.h"
+#include "lib/vendor/catalog.h"
 #include "lib/intel/constraint.h"
-#include "lib/intel/generic.h"
+#include "lib/vendor/generic.h"
 #include "lib/intel/model.h"
 #include "lib/intel/offcore.h"
 #include "lib/event/lookup.h"
 #include "lib/event/pfm.h"
-#include "lib/intel/selector.h"
-#include "lib/intel/topdown.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 static const struct {
@@ -100,7 +99,7 @@ static int look_up_role(struct pmc_lookup *lookup, enum pmc_role role)
 static int look_up_generic(struct pmc_lookup *lookup, const char *name)
 {
 	const struct pmc_builtin *known = pmc_generic_by_name(lookup->core, name);
-	const char *meaning = pmc_generic_meaning(name);
+	const char *meaning = pmc_generic_meaning(name, pmc_is_zen(lookup->type));
 
 	/* That one is a PMU's own, and perf too refuses it where it is missing. */
 	lookup->generic = !!strcmp(name, "slots");
@@ -167,7 +166,7 @@ static int look_up(struct pmc_lookup *lookup)
 	int err;
 
 	if (!known && lookup->list->for_metrics)
-		known = pmc_builtin_by_name(pmc_topdown_events, lookup->core, name);
+		known = pmc_topdown_by_name(lookup->core, name);
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
 		set_name(lookup->encoding, known->name);

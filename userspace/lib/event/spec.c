@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 static const struct {

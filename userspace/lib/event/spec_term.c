@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/event/spec.h"
 #include "lib/common/text.h"
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/intel/catalog.h"
-#include "lib/intel/generic.h"
+#include "lib/vendor/catalog.h"
+#include "lib/vendor/generic.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"
 #include "lib/event/pfm_load.h"

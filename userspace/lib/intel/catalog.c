@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The built-in events. Names and codes are those of github.com/intel/perfmon. */
-#include "lib/intel/catalog.h"
+#include "lib/intel/events.h"
 
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
-#include "lib/common/text.h"
+#include "lib/core/selector.h"
 
 #define LOAD(name) "MEM_LOAD_RETIRED." name
 #define UOP(name) "MEM_LOAD_UOPS_RETIRED." name
@@ -25,7 +24,7 @@
 #define OCR_NAMES (CLX | ICELAKE | GOLDEN | LION | ADL_E | CRESTMONT_ON)
 
 /* Where two rows have one code or one role, the first is the one that is shown. */
-static const struct pmc_builtin catalog[] = {
+const struct pmc_builtin pmc_intel_catalog[] = {
 	{ EVERY_CORE, "INST_RETIRED.ANY", PMC_FIXED_CODE(0), PMC_ROLE_INSTRUCTIONS },
 	{ NHM_WSM, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x01), PMC_ROLE_INSTRUCTIONS },
 	{ EVERY_CORE, "INST_RETIRED.ANY_P", PMC_CODE(0xc0, 0x00), PMC_ROLE_INSTRUCTIONS },
@@ -194,48 +193,3 @@ static const struct pmc_builtin catalog[] = {
 	RFO(SERVERS, "OCR", "ANY_RESPONSE", PMC_ROLE_NONE, 0x3f3ffc0000),
 	{}
 };
-
-const struct pmc_builtin *pmc_builtin_first(const struct pmc_builtin *row, uint64_t core)
-{
-	while (row->name && !(row->cores & core))
-		row++;
-	return row->name ? row : NULL;
-}
-
-const struct pmc_builtin *pmc_builtin_by_name(const struct pmc_builtin *table, uint64_t core,
-					      const char *name)
-{
-	const struct pmc_builtin *row = pmc_builtin_first(table, core);
-
-	while (row && !pmc_name_equal(name, row->name))
-		row = pmc_builtin_first(row + 1, core);
-	return row;
-}
-
-const struct pmc_builtin *pmc_catalog_next(uint64_t core, const struct pmc_builtin *previous)
-{
-	return pmc_builtin_first(previous ? previous + 1 : catalog, core);
-}
-
-const struct pmc_builtin *pmc_catalog_by_name(uint64_t core, const char *name)
-{
-	return pmc_builtin_by_name(catalog, core, name);
-}
-
-const struct pmc_builtin *pmc_catalog_by_role(uint64_t core, enum pmc_role role)
-{
-	const struct pmc_builtin *row = pmc_builtin_first(catalog, core);
-
-	while (row && !(role && row->role == role))
-		row = pmc_builtin_first(row + 1, core);
-	return row;
-}
-
-const struct pmc_builtin *pmc_catalog_by_code(uint64_t core, uint64_t config, uint64_t offcore)
-{
-	const struct pmc_builtin *row = pmc_builtin_first(catalog, core);
-
-	while (row && !(row->config == config && row->offcore == offcore))
-		row = pmc_builtin_first(row + 1, core);
-	return row;
-}

@@ -8,7 +8,7 @@
 
 #include "lib/intel/model.h"
 #include "lib/intel/offcore.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 enum when {

@@ -6,7 +6,7 @@
 #include "lib/intel/errata.h"
 
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 #define ANY_UMASK (1U << 16)

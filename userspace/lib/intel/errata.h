@@ -4,7 +4,7 @@
 #define PMC_LIB_INTEL_ERRATA_H
 
 #include "lib/common/notes.h"
-#include "lib/intel/encoding.h"
+#include "lib/core/encoding.h"
 
 enum pmc_erratum_kind {
 	ERRATUM_WARN,

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Which Intel cores and counters a machine has (SDM vol. 2, CPUID), and whether they will do. */
+/* Which Intel cores and counters a machine has (SDM vol. 2, CPUID). */
 #include "lib/intel/identify.h"
 
-#include <errno.h>
-
 #include "lib/intel/model.h"
-#include "lib/machine/survey.h"
 
 /* Past its highest leaf an Intel CPU repeats that leaf's answer. */
 static struct pmc_cpuid basic(pmc_cpuid_fn *cpuid, uint32_t highest, uint32_t leaf, uint32_t sub)
@@ -62,16 +59,14 @@ static void read_extension(struct pmc_core_type *type, pmc_cpuid_fn *cpuid)
 	}
 }
 
-void pmc_cpuid_core_type(struct pmc_core_type *type, const struct pmc_machine *machine,
-			 pmc_cpuid_fn *cpuid)
+static void describe(struct pmc_core_type *type, const struct pmc_machine *machine,
+		     pmc_cpuid_fn *cpuid)
 {
 	uint32_t highest = cpuid(0, 0).eax, id;
 	struct pmc_cpuid features;
 	bool extended;
 
 	*type = (struct pmc_core_type){};
-	if (!pmc_is_intel(machine))
-		return;
 	features = basic(cpuid, highest, 7, 0);
 	read_counters(type, basic(cpuid, highest, 0xa, 0), machine->hypervisor);
 	extended = type->version && highest >= 0x23 && features.eax >= 1 &&
@@ -119,54 +114,15 @@ static bool describe_by_name(struct pmc_core_type *type, const struct pmc_machin
 
 	if (!id)
 		return false;
-	pmc_cpuid_core_type(type, machine, common_cpuid);
+	describe(type, machine, common_cpuid);
 	pmc_model_apply(type, pmc_model_find(machine, id));
 	type->id = id;
 	type->name = name;
 	return true;
 }
 
-int pmc_machine_detect(struct pmc_machine *machine, struct pmc_error *error)
-{
-	static const struct pmc_vendor intel = {
-		.type_names = { "core", "atom", "lowpower" },
-		.describe = pmc_cpuid_core_type,
-		.describe_by_name = describe_by_name,
-	};
-
-	return pmc_machine_survey(machine, &intel, error);
-}
-
-int pmc_machine_check(const struct pmc_machine *machine, struct pmc_error *error)
-{
-	const struct pmc_core_type *type = &machine->types[0];
-
-	if (!strcmp(machine->vendor, "AuthenticAMD")) {
-		pmc_error_set(
-			error,
-			"this is an AMD CPU, and pmcctl programs only Intel's counters (on AMD, event 0xd1 counts branches, not loads)");
-		pmc_error_fix(
-			error,
-			"use 'perf stat' here; 'pmcctl report' and 'pmcctl list --cpu MODEL' work on any machine");
-	} else if (!pmc_is_intel(machine)) {
-		pmc_error_set(error, "this CPU is a %s, and pmcctl programs only Intel's counters",
-			      machine->vendor);
-		pmc_error_fix(error, "use 'perf stat' here");
-	} else if (machine->hypervisor && (!type->version || !type->general)) {
-		pmc_error_set(
-			error,
-			"this virtual machine has no PMU: its hypervisor offers no performance counters");
-		pmc_error_fix(
-			error,
-			"turn on its virtual PMU (KVM: -cpu host,pmu=on) or use bare metal; 'pmcctl report' and 'pmcctl list' work without one");
-	} else if (type->version < 2 || !type->general) {
-		pmc_error_set(error, "this CPU has no PMU of version 2 or later (CPUID says %u)",
-			      type->version);
-		pmc_error_fix(
-			error,
-			"measure on another machine; 'pmcctl report' and 'pmcctl list' work without one");
-	} else {
-		return 0;
-	}
-	return -ENODEV;
-}
+const struct pmc_vendor pmc_intel = {
+	.type_names = { "core", "atom", "lowpower" },
+	.describe = describe,
+	.describe_by_name = describe_by_name,
+};

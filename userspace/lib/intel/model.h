@@ -3,9 +3,8 @@
 #ifndef PMC_LIB_INTEL_MODEL_H
 #define PMC_LIB_INTEL_MODEL_H
 
-#include "lib/machine/machine.h"
+#include "lib/core/model.h"
 
-/* A bit for each core, so that a row of any table can name the cores it holds for. */
 #define NHM_EP (1ULL << 0)
 #define NHM_EX (1ULL << 1)
 #define WSM_SP (1ULL << 2)
@@ -51,7 +50,6 @@
 #define PTL_E (1ULL << 42)
 #define CWF (1ULL << 43)
 #define NVL_E (1ULL << 44)
-#define UNKNOWN_CORE (1ULL << 63)
 
 /* Each generation includes its refreshes: GOLDEN has Redwood Cove, LION has Cougar Cove. */
 #define NEHALEM (NHM_EP | NHM_EX)
@@ -84,29 +82,8 @@
 #define PMC_P_CORE(native) (0x40000000U | (native))
 #define PMC_E_CORE(native) (0x20000000U | (native))
 
-struct pmc_model {
-	uint64_t core;
-	const char *table;
-	const char *pfm; /* libpfm4's name; older releases lack the newer cores */
-	/* What CPUID would say, with SMT on, for a machine that is only named. */
-	unsigned int version;
-	uint32_t general, fixed;
-	uint64_t prefetch_mask;
-};
-
 extern const struct pmc_model pmc_models[];
 extern const size_t pmc_model_count;
-
-static inline uint64_t pmc_core_bit(const struct pmc_core_type *type)
-{
-	return type->model ? type->model->core : UNKNOWN_CORE;
-}
-
-/* For sentences. */
-static inline const char *pmc_core_label(const struct pmc_core_type *type)
-{
-	return type->table ? type->table : "this CPU";
-}
 
 /* What perf would call this type of core in a hybrid, even if it is in none. */
 static inline const char *pmc_core_perf_name(const struct pmc_core_type *type)

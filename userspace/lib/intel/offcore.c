@@ -4,9 +4,9 @@
 
 #include <inttypes.h>
 
-#include "lib/intel/catalog.h"
+#include "lib/intel/events.h"
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/common/text.h"
 
 #define ANY_RESPONSE (1ULL << 16)
@@ -37,7 +37,7 @@ static const struct generation {
 	{ TREMONT, B7_B7, 0xff0ffffff9fff, 0xff0000000ffff },
 	{ ADL_E, B7_B7, 0x3f03fffffffff, 0x3f0000000ffff },
 	{ CRESTMONT_ON, B7_B7, 0xff3ffffffffff, 0xff0000000ffff },
-	{ EVERY_CORE },
+	{ UINT64_MAX },
 };
 
 static const struct generation *generation_of(const struct pmc_core_type *type)
@@ -106,7 +106,8 @@ const char *pmc_offcore_refusal(const struct pmc_core_type *type, uint64_t filte
 
 static bool within(const struct pmc_core_type *type, uint64_t suppliers, enum pmc_role role)
 {
-	const struct pmc_builtin *known = pmc_catalog_by_role(pmc_core_bit(type), role);
+	const struct pmc_builtin *known =
+		pmc_builtin_by_role(pmc_intel_catalog, pmc_core_bit(type), role);
 
 	return known && suppliers && !(suppliers & ~known->offcore);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The events that the built-in top-down formulas name, as github.com/intel/perfmon has them. */
-#include "lib/intel/topdown.h"
+#include "lib/intel/events.h"
 
 #include "lib/intel/model.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 
 #define AT_LEAST(n, event, umask) (PMC_CODE(event, umask) | (n) << 24)
 #define STARTS(event, umask) (AT_LEAST(1, event, umask) | PMC_SEL_EDGE)
@@ -13,7 +13,7 @@
 #define SKL_ICL (SKYLAKE | ICELAKE)
 #define GRACEMONT_ON (ADL_E | CRESTMONT_ON)
 
-const struct pmc_builtin pmc_topdown_events[] = {
+const struct pmc_builtin pmc_intel_topdown[] = {
 	{ FOUR_WIDE | ICELAKE, "IDQ_UOPS_NOT_DELIVERED.CORE", PMC_CODE(0x9c, 0x01) },
 	{ FOUR_WIDE, "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", AT_LEAST(4, 0x9c, 0x01) },
 	{ ICELAKE, "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", AT_LEAST(5, 0x9c, 0x01) },

@@ -26,4 +26,9 @@ static inline bool pmc_is_intel(const struct pmc_machine *machine)
 	return !strcmp(machine->vendor, "GenuineIntel");
 }
 
+static inline bool pmc_is_amd(const struct pmc_machine *machine)
+{
+	return !strcmp(machine->vendor, "AuthenticAMD");
+}
+
 #endif

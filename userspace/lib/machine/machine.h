@@ -39,11 +39,11 @@ struct pmc_signature {
 
 struct pmc_core_type {
 	const char *name; /* "core", "atom" or "lowpower", as perf has them; NULL unless hybrid */
-	uint32_t id; /* CPUID 0x1a EAX (core type << 24 | native model); 0 unless hybrid */
-	const char *table; /* Intel's name for its events, like "haswell"; NULL if not known */
+	uint32_t id; /* as the core_type of a struct pmc_program */
+	const char *table; /* the name of its events' table, like "haswell"; NULL if not known */
 	const struct pmc_model *model; /* NULL if only the event tables know it, or nothing does */
 	struct pmc_signature signature;
-	unsigned int version; /* of the PMU; 0 without one */
+	unsigned int version; /* of the PMU; 0 without one, and on AMD without PerfMonV2 */
 	uint32_t general; /* a bit for each general counter that can be trusted */
 	uint32_t fixed; /* likewise; 0 instructions, 1 cycles, 2 reference cycles, 3 slots */
 	uint32_t avoided; /* general counters that exist but are left out of @general */
@@ -51,7 +51,7 @@ struct pmc_core_type {
 	unsigned int width, fixed_width; /* in bits */
 	uint32_t absent; /* a bit for each architectural event that CPUID 0xa EBX denies */
 	bool umask2, equal, tsx; /* selector bits 47:40, 36 and 33:32 exist */
-	uint64_t prefetch_mask; /* the bits of MSR 0x1a4 that stop prefetchers; 0 if not known */
+	uint64_t prefetch_mask; /* the bits that stop prefetchers; 0 if not known */
 	uint64_t prefetch_core_mask; /* those of them that are certain to exist */
 };
 

@@ -11,7 +11,6 @@
 #include "lib/common/sysfs.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
-#define PMU_DIRECTORY "/sys/bus/event_source/devices"
 #define SYSFS_SIZE 4097
 
 static unsigned int type_rank(const struct pmc_vendor *vendor, const struct pmc_core_type *type)
@@ -57,7 +56,8 @@ static bool ask_kernel(struct pmc_core_type *type, const struct pmc_machine *mac
 		struct pmc_cpu_list cpus;
 		bool found;
 
-		snprintf(path, sizeof(path), PMU_DIRECTORY "/cpu_%s/cpus", vendor->type_names[i]);
+		snprintf(path, sizeof(path), PMC_PMU_DIRECTORY "/cpu_%s/cpus",
+			 vendor->type_names[i]);
 		if (!pmc_read_line(path, line, sizeof(line)) ||
 		    pmc_cpu_list_parse(&cpus, line, NULL, NULL))
 			continue;

@@ -5,6 +5,8 @@
 
 #include "lib/machine/cpuid.h"
 
+#define PMC_PMU_DIRECTORY "/sys/bus/event_source/devices"
+
 /* What only the folder of a CPU's maker knows. */
 struct pmc_vendor {
 	/* perf's names for the core types of a hybrid, in the order in which they are listed. */

@@ -6,7 +6,7 @@
 
 #include "lib/intel/constraint.h"
 #include "lib/intel/offcore.h"
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 
 #define FIRST_FIXED 32
 

@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <perfmon/pfmlib.h>
 
-#include "lib/intel/catalog.h"
+#include "lib/vendor/catalog.h"
 #include "lib/intel/errata.h"
 #include "lib/intel/model.h"
 #include "lib/event/pfm.h"

@@ -2,7 +2,7 @@
 /* What needs the tables of "make events" and more than "pmcctl list" can show. */
 #include "lib/events.h"
 
-#include "lib/intel/selector.h"
+#include "lib/core/selector.h"
 #include "lib/tables/metrics.h"
 
 static struct pmc_plan plan_of(const struct pmc_machine *machine, const char *text)

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* What an event means to the analysis, whatever a core calls it and however it is encoded. */
-#ifndef PMC_LIB_INTEL_ROLE_H
-#define PMC_LIB_INTEL_ROLE_H
+#ifndef PMC_LIB_CORE_ROLE_H
+#define PMC_LIB_CORE_ROLE_H
+
+#include <stdbool.h>
 
 /* Each comment is the role's id, which records store and users may type as an event. */
 enum pmc_role {
@@ -23,10 +25,18 @@ enum pmc_role {
 	PMC_ROLE_L2_TRANS_RFO, /* "l2_trans_rfo" */
 	PMC_ROLE_LLC_REFERENCES, /* "llc_references" */
 	PMC_ROLE_LLC_MISSES, /* "llc_misses" */
-	PMC_ROLE_READ_L3_HIT, /* "read_l3_hit": this and the rest are offcore demand requests */
+	PMC_ROLE_READ_L3_HIT, /* "read_l3_hit": these four are offcore demand requests */
 	PMC_ROLE_READ_L3_MISS, /* "read_l3_miss" */
 	PMC_ROLE_RFO_L3_HIT, /* "rfo_l3_hit" */
 	PMC_ROLE_RFO_L3_MISS, /* "rfo_l3_miss" */
+	/* AMD's, which are of loads and stores alike, and need not have retired. */
+	PMC_ROLE_L1_ACCESSES, /* "l1_accesses" */
+	PMC_ROLE_DEMAND_FILLS, /* "demand_fills": the sum of the rest */
+	PMC_ROLE_FROM_L2, /* "fills_from_l2" */
+	PMC_ROLE_FROM_L3, /* "fills_from_l3" */
+	PMC_ROLE_FROM_NEAR_MEMORY, /* "fills_from_near_memory" */
+	PMC_ROLE_FROM_FAR_MEMORY, /* "fills_from_far_memory" */
+	PMC_ROLE_FROM_ELSEWHERE, /* "fills_from_elsewhere" */
 	PMC_ROLE_COUNT
 };
 
@@ -46,7 +56,7 @@ enum pmc_role pmc_role_from_name(const char *text);
 /* Stricter: only a bare name that may stand for any core's event of the role. */
 enum pmc_role pmc_role_from_synonym(const char *name);
 
-/* What one of perf's generic cache names really counts, as a phrase; NULL for any other name. */
-const char *pmc_generic_meaning(const char *text);
+/* What a generic cache name of perf really counts on AMD or on Intel, as a phrase; or NULL. */
+const char *pmc_generic_meaning(const char *text, bool amd);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Roles, and the names that Intel and other tools have given their events. */
-#include "lib/intel/role.h"
+/* Roles, and the names that the vendors and other tools have given their events. */
+#include "lib/core/role.h"
 
 #include <string.h>
 
@@ -32,6 +32,16 @@ static const struct {
 	[PMC_ROLE_READ_L3_MISS] = { "read_l3_miss", "demand reads that missed L3 (no prefetches)" },
 	[PMC_ROLE_RFO_L3_HIT] = { "rfo_l3_hit", "demand writes that hit L3 (no prefetches)" },
 	[PMC_ROLE_RFO_L3_MISS] = { "rfo_l3_miss", "demand writes that missed L3 (no prefetches)" },
+	[PMC_ROLE_L1_ACCESSES] = { "l1_accesses", "loads and stores dispatched" },
+	[PMC_ROLE_DEMAND_FILLS] = { "demand_fills", "lines that loads and stores brought into L1" },
+	[PMC_ROLE_FROM_L2] = { "fills_from_l2", "lines fetched from the core's own L2" },
+	[PMC_ROLE_FROM_L3] = { "fills_from_l3", "lines fetched from L3, or an L2 that shares it" },
+	[PMC_ROLE_FROM_NEAR_MEMORY] = { "fills_from_near_memory",
+					"lines fetched from this node's memory or I/O" },
+	[PMC_ROLE_FROM_FAR_MEMORY] = { "fills_from_far_memory",
+				       "lines fetched from another node's memory or I/O" },
+	[PMC_ROLE_FROM_ELSEWHERE] = { "fills_from_elsewhere",
+				      "lines fetched from another core complex, or extension memory" },
 };
 
 /*
@@ -43,6 +53,7 @@ static const struct {
 #define OFFCORE "OCR|OFFCORE_RESPONSE|OFFCORE_RESPONSE_0|OFFCORE_RESPONSE_1"
 #define L3_HIT "L3_HIT|LLC_HIT"
 #define L3_MISS "L3_MISS|LLC_MISS"
+#define FILLS "LS_DMND_FILLS_FROM_SYS|LS_REFILLS_FROM_SYS"
 #define ANY_SNOOP "ANY|ANY_RESPONSE|ANY_SNOOP"
 
 static const struct spelling {
@@ -89,26 +100,46 @@ static const struct spelling {
 	{ PMC_ROLE_RFO_L3_HIT, { OFFCORE, "DEMAND_RFO", L3_HIT, ANY_SNOOP } },
 	{ PMC_ROLE_RFO_L3_MISS, { OFFCORE, "DEMAND_RFO", L3_MISS } },
 	{ PMC_ROLE_RFO_L3_MISS, { OFFCORE, "DEMAND_RFO", L3_MISS, ANY_SNOOP } },
+
+	{ PMC_ROLE_INSTRUCTIONS, { "EX_RET_INSTR|RETIRED_INSTRUCTIONS" } },
+	{ PMC_ROLE_CYCLES, { "LS_NOT_HALTED_CYC|CYCLES_NOT_IN_HALT" } },
+	{ PMC_ROLE_REF_CYCLES, { "LS_NOT_HALTED_P0_CYC", "P0_FREQ_CYC" } },
+	{ PMC_ROLE_L1_ACCESSES, { "ALL_DC_ACCESSES|ALL_DATA_CACHE_ACCESSES|LS_DISPATCH_ALL" } },
+	{ PMC_ROLE_DEMAND_FILLS, { FILLS, "ALL" } },
+	{ PMC_ROLE_FROM_L2, { FILLS, "LOCAL_L2|LCL_L2|LS_MABRESP_LCL_L2" } },
+	{ PMC_ROLE_FROM_L3, { FILLS, "LOCAL_CCX|INT_CACHE|LS_MABRESP_LCL_CACHE" } },
+	{ PMC_ROLE_FROM_NEAR_MEMORY, { FILLS, "DRAM_IO_NEAR|MEM_IO_LOCAL|LS_MABRESP_LCL_DRAM" } },
+	{ PMC_ROLE_FROM_FAR_MEMORY, { FILLS, "DRAM_IO_FAR|MEM_IO_REMOTE|LS_MABRESP_RMT_DRAM" } },
+	{ PMC_ROLE_FROM_ELSEWHERE, { FILLS, "LS_MABRESP_RMT_CACHE" } },
 };
 
 #define PREFETCHES "without prefetched lines (up to Ivy Bridge, with prefetches into L3)"
 
-/* From the cache tables in Linux's arch/x86/events/intel/core.c. */
+/* From the cache tables in Linux's arch/x86/events/intel/core.c and amd/core.c. */
 static const struct {
-	const char *name, *meaning;
+	const char *name, *on_intel, *on_amd;
 } generics[] = {
-	{ "L1-dcache-loads", "all retired loads" },
+	{ "L1-dcache-loads", "all retired loads",
+	  "accesses to L1 by loads and stores, speculative ones too" },
 	{ "L1-dcache-stores", "all retired stores" },
 	{ "L1-dcache-load-misses",
-	  "lines brought into L1 by loads, stores and prefetches (from Golden Cove on, demand reads that reach L2), not loads that missed" },
+	  "lines brought into L1 by loads, stores and prefetches (from Golden Cove on, demand reads that reach L2), not loads that missed",
+	  "L1's requests to L2 for loads, stores and prefetches, not loads that missed" },
+	{ "L1-dcache-prefetches", NULL, "lines that the hardware prefetchers brought into L1" },
 	{ "LLC-loads", "demand reads that left the core, without prefetched lines" },
 	{ "LLC-load-misses", "demand reads that missed L3, " PREFETCHES },
 	{ "LLC-stores", "demand reads for ownership that left the core, without prefetched lines" },
 	{ "LLC-store-misses", "demand reads for ownership that missed L3, " PREFETCHES },
 	{ "cache-references",
-	  "loads, stores, code fetches and some prefetches that reached the last-level cache" },
+	  "loads, stores, code fetches and some prefetches that reached the last-level cache",
+	  "requests to L2, not to the last level, for data, code and prefetches" },
 	{ "cache-misses",
-	  "loads, stores, code fetches and some prefetches that missed the last-level cache" },
+	  "loads, stores, code fetches and some prefetches that missed the last-level cache",
+	  "requests for data and code that missed L2, not the last level" },
+	{ "dTLB-loads", NULL, "loads and stores that missed the first-level TLB, not all loads" },
+	{ "dTLB-load-misses", NULL, "page walks for loads and stores alike" },
+	{ "iTLB-loads", NULL,
+	  "fetches that missed the first-level TLB and hit the second, not all fetches" },
 };
 
 const char *pmc_role_id(enum pmc_role role)
@@ -209,7 +240,7 @@ enum pmc_role pmc_role_from_name(const char *text)
 	return strip(text, name, sizeof(name)) ? find_role(name, true) : PMC_ROLE_NONE;
 }
 
-const char *pmc_generic_meaning(const char *text)
+const char *pmc_generic_meaning(const char *text, bool amd)
 {
 	char name[64];
 
@@ -217,6 +248,6 @@ const char *pmc_generic_meaning(const char *text)
 		return NULL;
 	for (size_t i = 0; i < PMC_COUNT_OF(generics); i++)
 		if (pmc_name_equal(name, generics[i].name))
-			return generics[i].meaning;
+			return amd ? generics[i].on_amd : generics[i].on_intel;
 	return NULL;
 }

@@ -46,9 +46,10 @@ static void test_names(void **state)
 
 static void test_generic_names(void **state)
 {
-	assert_non_null(strstr(pmc_generic_meaning("cpu_core/L1-dcache-load-misses/u"), "stores"));
-	assert_non_null(strstr(pmc_generic_meaning("LLC-load-misses:u"), "demand"));
-	assert_null(pmc_generic_meaning("mem_load_retired.l1_miss"));
+	assert_non_null(
+		strstr(pmc_generic_meaning("cpu_core/L1-dcache-load-misses/u", false), "stores"));
+	assert_non_null(strstr(pmc_generic_meaning("LLC-load-misses:u", false), "demand"));
+	assert_null(pmc_generic_meaning("mem_load_retired.l1_miss", false));
 }
 
 int main(void)
