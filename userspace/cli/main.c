@@ -38,7 +38,7 @@ static const struct pmc_command *const commands[] = {
 static void print_overview(FILE *out)
 {
 	fputs("Usage: pmcctl COMMAND [OPTIONS]\n\n"
-	      "Count cache hits, misses and other events with Intel's performance counters.\n\n"
+	      "Count cache hits, misses and other events with the CPU's performance counters.\n\n"
 	      "Commands:\n",
 	      out);
 	for (size_t i = 0; commands[i]; i++)

@@ -12,6 +12,7 @@
 struct pmc_source_core {
 	char *name;
 	json_t *events, *metrics; /* arrays of the vendor's objects */
+	bool amd;
 	uint32_t general, fixed; /* set by pmc_convert_events() */
 };
 

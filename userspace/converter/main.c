@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * convert-events FROM TO: writes into TO the tables of the Intel cores in FROM/mapfile.csv. In
+ * convert-events FROM TO: writes into TO the tables of the cores in FROM/mapfile.csv. In
  * Linux that file names a folder for each CPU; in github.com/intel/perfmon, a file for each core.
  */
 #include <err.h>
@@ -9,7 +9,9 @@
 #include "converter/converter.h"
 #include "lib/tables/format.h"
 
-#define VENDOR "GenuineIntel-"
+#define INTEL "GenuineIntel-"
+#define AMD "AuthenticAMD-"
+#define AMD_FOLDER "amd" /* starts the name of each, which --cpu leaves out */
 
 enum {
 	MAP_PATTERN,
@@ -32,6 +34,8 @@ static const struct role {
 struct converter {
 	const char *from, *to;
 	GString *index;
+	bool amd; /* of the row that is being read */
+	bool listed[256][256]; /* by family and model, AMD's that have a row in the index */
 	GHashTable *cores; /* those that are written, by name */
 };
 
@@ -94,7 +98,8 @@ static struct pmc_source_core *add_core(struct converter *converter, const char 
 	json_t *entry;
 	size_t i;
 
-	*core = (struct pmc_source_core){ g_strdup(name), json_array(), json_array() };
+	*core = (struct pmc_source_core){ g_strdup(name), json_array(), json_array(),
+					  converter->amd };
 	json_array_foreach(entries, i, entry) {
 		if (json_object_get(entry, "Unit") && strcmp(pmc_source_text(entry, "Unit"), unit))
 			continue;
@@ -113,13 +118,17 @@ static struct pmc_source_core *add_core(struct converter *converter, const char 
 	return core;
 }
 
-/* A row for each model that @pattern matches, with or without a stepping, as perf matches it. */
+/*
+ * A row for each model that @pattern matches, with or without a stepping, as perf matches it. The
+ * last pattern of each of AMD's families is for the models that are left.
+ */
 static void add_to_index(struct converter *converter, const char *pattern,
 			 const struct pmc_source_core *core, const struct role *role)
 {
 	g_autofree char *whole = g_strdup_printf("^(%s)(-[0-9A-F])?$", pattern);
 	g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_OPTIMIZE | G_REGEX_RAW, 0, NULL);
-	unsigned int family = g_ascii_strtoull(pattern + strlen(VENDOR), NULL, 10);
+	const char *vendor = converter->amd ? AMD : INTEL;
+	unsigned int family = g_ascii_strtoull(pattern + strlen(vendor), NULL, 10) & 0xff;
 	size_t before = converter->index->len;
 
 	for (unsigned int model = 0; regex && model <= 0xff; model++) {
@@ -127,13 +136,15 @@ static void add_to_index(struct converter *converter, const char *pattern,
 		char text[64];
 
 		for (unsigned int stepping = 0; stepping <= 0xf; stepping++) {
-			snprintf(text, sizeof(text), VENDOR "%u-%X-%X", family, model, stepping);
+			snprintf(text, sizeof(text), "%s%u-%X-%X", vendor, family, model, stepping);
 			steppings |= (unsigned int)g_regex_match(regex, text, 0, NULL) << stepping;
 		}
-		if (steppings)
-			g_string_append_printf(converter->index, "%s\t%s\t%x\t%x\t%x\t%x\t%x\n",
-					       core->name, role->name, family, model, steppings,
-					       core->general, core->fixed);
+		if (!steppings || converter->listed[family][model])
+			continue;
+		converter->listed[family][model] = converter->amd;
+		g_string_append_printf(converter->index, "%s\t%s\t%x\t%x\t%x\t%x\t%x\n", core->name,
+				       role->name, family, model, steppings, core->general,
+				       core->fixed);
 	}
 	if (converter->index->len == before)
 		errx(1, "mapfile.csv: '%s' matches no CPU", pattern);
@@ -148,7 +159,9 @@ static void add_linux_row(struct converter *converter, char **cells)
 
 	read_folder(entries, folder);
 	for (const struct role *role = roles; role < roles + G_N_ELEMENTS(roles); role++) {
-		g_autofree char *name = g_strconcat(cpu, *role->name ? "_" : "", role->name, NULL);
+		g_autofree char *name = g_strconcat(
+			cpu + (g_str_has_prefix(cpu, AMD_FOLDER) ? strlen(AMD_FOLDER) : 0),
+			*role->name ? "_" : "", role->name, NULL);
 		const struct pmc_source_core *core = g_hash_table_lookup(converter->cores, name);
 
 		core = core ?: add_core(converter, name, entries, role->unit);
@@ -205,7 +218,8 @@ static void add_row(struct converter *converter, char *line)
 {
 	g_auto(GStrv) cells = g_strsplit(g_strstrip(line), ",", -1);
 
-	if (!g_str_has_prefix(line, VENDOR))
+	converter->amd = g_str_has_prefix(line, AMD);
+	if (!converter->amd && !g_str_has_prefix(line, INTEL))
 		return;
 	if (g_strv_length(cells) <= MAP_KIND)
 		errx(1, "mapfile.csv: the row '%s' is too short", line);
@@ -228,8 +242,8 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		errx(2, "give the folder of mapfile.csv, and one for the tables");
 	converter = (struct converter){ argv[1], argv[2], g_string_new(NULL),
-					g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-							      g_free) };
+					.cores = g_hash_table_new_full(g_str_hash, g_str_equal,
+								       g_free, g_free) };
 	map = g_build_filename(converter.from, "mapfile.csv", NULL);
 	if (!g_file_get_contents(map, &text, NULL, &error))
 		errx(1, "%s", error->message);
@@ -237,7 +251,7 @@ int main(int argc, char **argv)
 	for (char **line = lines; *line; line++)
 		add_row(&converter, *line);
 	if (!converter.index->len)
-		errx(1, "%s lists no Intel core", map);
+		errx(1, "%s lists no core of Intel or AMD", map);
 	write_table(&converter, PMC_TABLES_INDEX, "", converter.index);
 	g_hash_table_unref(converter.cores);
 	return 0;

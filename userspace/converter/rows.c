@@ -9,6 +9,7 @@
 
 #define FIXED "Fixed counter "
 #define MOST_COUNTERS 32
+#define AMD_COUNTERS 0x3f
 
 struct source {
 	const struct pmc_source_core *core;
@@ -95,6 +96,8 @@ static uint32_t counters_of(const struct source *source)
 	const char *text = pmc_source_text(source->event, key);
 	uint32_t counters = 0;
 
+	if (source->core->amd)
+		return AMD_COUNTERS;
 	if (is_fixed(source))
 		return 0;
 	do
@@ -125,6 +128,14 @@ static uint64_t config_of(const struct source *source)
 	uint64_t umask = umask_of(source);
 	uint64_t config = (umask & 0xff) << 8 | umask >> 8 << 40;
 
+	if (source->core->amd) {
+		uint64_t event = number(source, "EventCode", PMC_WIDEST_EVENT);
+
+		if (!json_object_get(source->event, "EventCode"))
+			refuse(source, "EventCode");
+		return PMC_WIDE_CODE(event, number(source, "UMask", 0xff)) |
+		       number(source, "CounterMask", 0xff) << 24;
+	}
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
 		int shift = __builtin_ctzll(fields[i].bits);
 

@@ -2,6 +2,7 @@
 /* From what is wanted to a plan. Whatever can be refused is, before the machine is touched. */
 #include <errno.h>
 
+#include "lib/core/model.h"
 #include "lib/vendor/identify.h"
 #include "measure/measurement.h"
 #include "measure/probes.h"
@@ -15,11 +16,15 @@ static const char *const detailed_events[] = {
 
 static int add_default_events(struct pmc_measurement *m, struct pmc_error *error)
 {
-	static const enum pmc_role roles[] = { PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES,
-					       PMC_ROLE_L1_HIT,	      PMC_ROLE_L1_MISS,
-					       PMC_ROLE_L3_HIT,	      PMC_ROLE_L3_MISS };
+	static const enum pmc_role of_vendor[2][6] = {
+		{ PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES, PMC_ROLE_L1_HIT, PMC_ROLE_L1_MISS,
+		  PMC_ROLE_L3_HIT, PMC_ROLE_L3_MISS },
+		{ PMC_ROLE_INSTRUCTIONS, PMC_ROLE_CYCLES, PMC_ROLE_L1_ACCESSES,
+		  PMC_ROLE_DEMAND_FILLS, PMC_ROLE_FROM_L2, PMC_ROLE_FROM_L3 },
+	};
+	const enum pmc_role *roles = of_vendor[pmc_is_zen(m->machine.types)];
 
-	for (size_t i = 0; i < G_N_ELEMENTS(roles) - (m->with_last_level ? 0 : 2); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(*of_vendor) - (m->with_last_level ? 0 : 2); i++) {
 		int err = pmc_events_add_role(&m->events, &m->machine, roles[i],
 					      m->plan_options.rings ?: "", error);
 
@@ -201,7 +206,9 @@ static int check_prefetchers(const struct pmc_machine *machine, const struct pmc
 			continue;
 		pmc_error_set(
 			error,
-			"the prefetcher bits of this CPU (family %u, model %#x) are not known",
+			pmc_is_zen(&machine->types[type]) ?
+				"this CPU (family %u, model %#x) has no register that stops its prefetchers, as its CPUID shows" :
+				"the prefetcher bits of this CPU (family %u, model %#x) are not known",
 			machine->family, machine->model);
 		pmc_error_fix(error,
 			      "leave out --no-prefetch; the firmware's set-up may have a switch");

@@ -22,6 +22,8 @@ static void describe_event(FILE *out, const struct pmc_placement *placement, con
 	if (!placement->used)
 		name = code->present ? "(no such core is counted)" : "(not on this core)";
 	fprintf(out, "  %-10s %-14s %-*s  %s", counter, selector, width, text, name);
+	if (placement->paired)
+		fprintf(out, ", merged with counter %u", placement->index + 1);
 	if (placement->offcore)
 		fprintf(out, ", filter %#" PRIx64 " in MSR %#x", placement->offcore,
 			placement->offcore_msr);

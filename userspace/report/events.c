@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/amd/model.h"
 #include "lib/common/text.h"
 #include "lib/event/pfm.h"
 #include "lib/intel/errata.h"
@@ -168,11 +169,14 @@ void pmc_write_models(FILE *out, const struct pmc_vendor_core *cores, size_t cou
 	struct pmc_table *table =
 		pmc_table_open(out, columns, &(struct pmc_table_style){ format, .alone = true });
 
-	for (size_t i = 0; i < pmc_model_count; i++) {
+	for (size_t i = 0; i < pmc_model_count + pmc_zen_model_count; i++) {
 		struct pmc_core_type type = {};
 		const char *names = "tables";
 
-		pmc_model_apply(&type, &pmc_models[i]);
+		if (i < pmc_model_count)
+			pmc_model_apply(&type, &pmc_models[i]);
+		else
+			pmc_zen_apply(&type, &pmc_zen_models[i - pmc_model_count]);
 		if (!pmc_vendor_knows(&type))
 			names = pmc_pfm_knows(&type) ? "libpfm4" : "built-in";
 		add_model(table, type.table, type.model->general, names);

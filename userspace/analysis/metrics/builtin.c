@@ -3,11 +3,13 @@
  * The metrics that -M knows without the event tables. Top-down follows the formulas for general
  * counters in github.com/intel/perfmon (TMA_Metrics-full.csv, E-core_TMA_Metrics.csv and
  * Atom_TMA.csv). PERF_METRICS is not used: a difference of two of its readings is too coarse.
+ * AMD's are in Linux's pmu-events (pipeline.json).
  */
 #include <string.h>
 
 #include "analysis/formulas.h"
 #include "analysis/metrics/builtin.h"
+#include "lib/amd/model.h"
 #include "lib/intel/model.h"
 
 #define FOUR_WIDE (SNB_TO_BDW | SKYLAKE)
@@ -21,26 +23,24 @@
 #define LEVEL_1 "topdown;topdown_l1"
 #define LEVEL_2 "topdown;topdown_l2"
 
-/* In the order in which they are shown. */
+/* In the order in which they are shown. Those without a formula have one for each core. */
 static const struct pmc_vendor_metric metrics[] = {
 	{ "branch_miss_rate", "branch\\-misses / branches", "branch",
 	  "mispredicted branches / all branches", RATE },
 	{ "branch_mpki", "1000 * branch\\-misses / instructions", "branch",
 	  "mispredicted branches per 1,000 instructions", PLAIN },
-	{ "dtlb_load_miss_rate", "dTLB\\-load\\-misses / dTLB\\-loads", "tlb",
-	  "page walks for loads / loads", RATE },
-	{ "dtlb_store_miss_rate", "dTLB\\-store\\-misses / dTLB\\-stores", "tlb",
-	  "page walks for stores / stores", RATE },
-	{ "dtlb_mpki", "1000 * (dTLB\\-load\\-misses + dTLB\\-store\\-misses) / instructions",
-	  "tlb", "page walks for data per 1,000 instructions", PLAIN },
+	{ "dtlb_load_miss_rate", NULL, "tlb", "page walks for loads / loads", RATE },
+	{ "dtlb_store_miss_rate", NULL, "tlb", "page walks for stores / stores", RATE },
+	{ "dtlb_miss_rate", NULL, "tlb", "page walks for data / loads and stores", RATE },
+	{ "dtlb_mpki", NULL, "tlb", "page walks for data per 1,000 instructions", PLAIN },
 	{ "itlb_mpki", "1000 * iTLB\\-load\\-misses / instructions", "tlb",
 	  "page walks for code per 1,000 instructions", PLAIN },
 
-	/* These have a formula for each core. */
 	{ "frontend_bound", NULL, LEVEL_1, "slots that the front end left empty", RATE },
 	{ "bad_speculation", NULL, LEVEL_1, "slots lost to work that was thrown away", RATE },
 	{ "backend_bound", NULL, LEVEL_1, "slots that the back end had no room for", RATE },
 	{ "retiring", NULL, LEVEL_1, "slots of work that was kept", RATE },
+	{ "smt_contention", NULL, LEVEL_1, "slots that went to the sibling thread", RATE },
 	{ "fetch_latency", NULL, LEVEL_2, "front end: it delivered nothing", RATE },
 	{ "fetch_bandwidth", NULL, LEVEL_2, "front end: it delivered too little", RATE },
 	{ "branch_mispredicts", NULL, LEVEL_2, "bad speculation: after a wrong guess", RATE },
@@ -70,6 +70,9 @@ static const struct pmc_vendor_metric metrics[] = {
 #define MISPREDICTS "BR_MISP_RETIRED.ALL_BRANCHES"
 #define ON_STORES "EXE_ACTIVITY.BOUND_ON_STORES"
 #define FEW_PORTS "EXE_ACTIVITY.1_PORTS_UTIL + retiring * EXE_ACTIVITY.2_PORTS_UTIL"
+#define NO_OPS "de_no_dispatch_per_slot.no_ops_from_frontend"
+#define BY_MISPREDICTS(restarts) \
+	"bad_speculation * d_ratio(ex_ret_brn_misp, ex_ret_brn_misp + " restarts ")"
 #define CAPPED(event) "min(cycles, " event ")"
 #define CYCLES_WITH(event, n) "cpu@" event "\\,cmask\\=" #n "@"
 /* Cycles in which something was executed, but too little. */
@@ -87,6 +90,13 @@ static const struct {
 	uint64_t cores;
 	const char *name, *text;
 } formulas[] = {
+	{ EVERY_CORE, "dtlb_load_miss_rate", "dTLB\\-load\\-misses / dTLB\\-loads" },
+	{ EVERY_CORE, "dtlb_store_miss_rate", "dTLB\\-store\\-misses / dTLB\\-stores" },
+	{ EVERY_CORE, "dtlb_mpki", "1000 * (dTLB\\-load\\-misses + dTLB\\-store\\-misses) / instructions" },
+	/* On AMD dTLB-load-misses has the stores' too, and dTLB-loads only what missed the first level. */
+	{ EVERY_ZEN, "dtlb_miss_rate", "dTLB\\-load\\-misses / l1_accesses" },
+	{ EVERY_ZEN, "dtlb_mpki", "1000 * dTLB\\-load\\-misses / instructions" },
+
 	/* No counter here may count both siblings, so a thread's share of the cycles is estimated. */
 	{ FOUR_WIDE, "all_slots",
 	  "4 * cycles if #core_wide else 2 * cycles * (1 + " TIME_ALONE ")" },
@@ -146,10 +156,10 @@ static const struct {
 	{ GOLDEN_ON, "memory_bound", SHARE("TOPDOWN.MEMORY_BOUND_SLOTS") },
 	{ GOLDEN_ON, "heavy_operations", SHARE("UOPS_RETIRED.HEAVY") },
 
-	{ SPLIT_P, "fetch_bandwidth", REST("frontend_bound", "fetch_latency") },
-	{ SPLIT_P, "machine_clears", REST("bad_speculation", "branch_mispredicts") },
-	{ SPLIT_P, "core_bound", REST("backend_bound", "memory_bound") },
-	{ SPLIT_P & ~ICELAKE, "light_operations", REST("retiring", "heavy_operations") },
+	{ SPLIT_P | ZEN4_ON, "fetch_bandwidth", REST("frontend_bound", "fetch_latency") },
+	{ SPLIT_P | ZEN4_ON, "machine_clears", REST("bad_speculation", "branch_mispredicts") },
+	{ SPLIT_P | ZEN4_ON, "core_bound", REST("backend_bound", "memory_bound") },
+	{ (SPLIT_P & ~ICELAKE) | ZEN4_ON, "light_operations", REST("retiring", "heavy_operations") },
 
 	{ GOLDMONT, "all_slots", "3 * cycles" },
 	{ TREMONT, "all_slots", "4 * cycles" },
@@ -175,6 +185,21 @@ static const struct {
 	{ GRACEMONT_ON, "machine_clears", SHARE("TOPDOWN_BAD_SPECULATION.MACHINE_CLEARS") },
 	{ GRACEMONT_ON, "core_bound", SHARE("TOPDOWN_BE_BOUND.ALLOC_RESTRICTIONS") },
 	{ GRACEMONT_ON, "resource_bound", REST("backend_bound", "core_bound") },
+
+	{ ZEN4, "all_slots", "6 * cycles" },
+	{ ZEN5, "all_slots", "8 * cycles" },
+	{ ZEN4_ON, "frontend_bound", SHARE(NO_OPS) },
+	{ ZEN4_ON, "bad_speculation", SHARE(REST("de_src_op_disp.all", "ex_ret_ops")) },
+	{ ZEN4_ON, "backend_bound", SHARE("de_no_dispatch_per_slot.backend_stalls") },
+	{ ZEN4_ON, "retiring", SHARE("ex_ret_ops") },
+	{ ZEN4_ON, "smt_contention", SHARE("de_no_dispatch_per_slot.smt_contention") },
+	{ ZEN4, "fetch_latency", CYCLES_WITH(NO_OPS, 6) " / cycles" },
+	{ ZEN5, "fetch_latency", CYCLES_WITH(NO_OPS, 8) " / cycles" },
+	{ ZEN4, "branch_mispredicts", BY_MISPREDICTS("resyncs_or_nc_redirects") },
+	{ ZEN5, "branch_mispredicts", BY_MISPREDICTS("bp_redirects.resync") },
+	{ ZEN4_ON, "memory_bound",
+	  "backend_bound * d_ratio(ex_no_retire.load_not_complete, ex_no_retire.not_complete)" },
+	{ ZEN4_ON, "heavy_operations", SHARE("ex_ret_ucode_ops") },
 };
 /* clang-format on */
 
@@ -218,7 +243,7 @@ const GArray *pmc_builtin_metrics(const struct pmc_core_type *type)
 
 bool pmc_builtin_metric_exists(const char *name)
 {
-	g_autoptr(GArray) all = collect(EVERY_CORE);
+	g_autoptr(GArray) all = collect(EVERY_CORE | EVERY_ZEN);
 
 	for (guint i = 0; i < all->len; i++) {
 		const struct pmc_vendor_metric *metric =

@@ -7,6 +7,7 @@
 #include "analysis/metrics/builtin.h"
 #include "cli/output_options.h"
 #include "lib/common/text.h"
+#include "lib/core/model.h"
 #include "lib/event/names.h"
 #include "lib/vendor/identify.h"
 #include "report/machine.h"
@@ -227,7 +228,8 @@ static int list_machine(const struct pmc_machine *machine, char **operands, bool
 	if (!*operands)
 		err = only_metrics ? add_metric_operand(&listing, "") : add_matches(&listing, "");
 	if (!*operands && !err && !pmc_tables_directory() && format == PMC_FORMAT_TABLE)
-		pmc_note("for all of Intel's names, descriptions and metrics, " PMC_GET_TABLES);
+		pmc_note("for all of %s's names, descriptions and metrics, " PMC_GET_TABLES,
+			 pmc_core_vendor(machine->types));
 	for (; *operands && !err; operands++)
 		err = (only_metrics ? add_metric_operand : add_operand)(&listing, *operands);
 	if (err)
@@ -247,6 +249,8 @@ static void assume_counters(struct pmc_machine *machine, const struct pmc_error 
 		if (type->table && !pmc_machine_by_name(&named, type->table, NULL)) {
 			named.types[0].name = type->name;
 			*type = named.types[0];
+		} else if (pmc_is_zen(type)) {
+			type->general = 0x3f;
 		} else {
 			type->general = 0xf;
 			type->fixed = 0x7;
@@ -254,9 +258,9 @@ static void assume_counters(struct pmc_machine *machine, const struct pmc_error 
 	}
 	pmc_note("%s", why->cause);
 	pmc_note("these are %s events; --cpu MODEL shows another core's",
-		 machine->types[0].table || pmc_vendor_knows(&machine->types[0]) ?
-			 "its model's" :
-			 "Intel's architectural");
+		 machine->types[0].table || pmc_vendor_knows(&machine->types[0]) ? "its model's" :
+		 pmc_is_zen(machine->types)					 ? "every Zen's" :
+					      "Intel's architectural");
 }
 
 static int list_events(const char *model, char **operands, bool only_metrics,

@@ -99,6 +99,25 @@ bool pmc_amd_needs_pair(uint64_t config)
 	return PMC_WIDE_EVENT(config) == 0x003;
 }
 
+const char *pmc_amd_counterpart(enum pmc_role role)
+{
+	static const char *const counterparts[PMC_ROLE_COUNT] = {
+		[PMC_ROLE_CYCLES] = "cycles",
+		[PMC_ROLE_L1_HIT] = "l1_accesses and demand_fills",
+		[PMC_ROLE_L1_MISS] = "demand_fills",
+		[PMC_ROLE_L2_HIT] = "fills_from_l2",
+		[PMC_ROLE_L2_MISS] = "demand_fills and fills_from_l2",
+		[PMC_ROLE_L3_HIT] = "fills_from_l3",
+		[PMC_ROLE_L3_MISS] =
+			"fills_from_near_memory, fills_from_far_memory and fills_from_elsewhere",
+		[PMC_ROLE_ALL_LOADS] = "ls_dispatch.ld_dispatch",
+		[PMC_ROLE_ALL_STORES] = "ls_dispatch.store_dispatch",
+		[PMC_ROLE_L1_FILLS] = "demand_fills and L1-dcache-prefetches",
+	};
+
+	return counterparts[role] ?: "the events of 'pmcctl cache'";
+}
+
 const char *pmc_amd_caveat(uint64_t core, uint64_t config)
 {
 	if (core == ZEN3 && PMC_WIDE_EVENT(config) == 0x5f)

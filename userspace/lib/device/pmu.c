@@ -150,7 +150,8 @@ static uint64_t counters_of(const struct pmc_pmu *pmu, const struct pmc_plan *pl
 				const struct pmc_placement *at = &pass->on[type][i];
 
 				if (at->used)
-					used |= 1ULL << (at->index + (at->fixed ? FIRST_FIXED : 0));
+					used |= (at->paired ? 3ULL : 1)
+						<< (at->index + (at->fixed ? FIRST_FIXED : 0));
 			}
 		}
 	}
@@ -196,7 +197,7 @@ static void make_program(struct pmc_program *program, const struct pmc_placement
 		if (!at->used)
 			continue;
 		program->counters[program->nr_counters++] = (struct pmc_counter){
-			.select = at->selector,
+			.select = at->selector | (at->paired ? PMC_SELECT_PAIRED : 0),
 			.index = at->index,
 			.fixed = at->fixed,
 		};

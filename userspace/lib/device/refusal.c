@@ -17,8 +17,8 @@
 static const struct {
 	const char *cause, *fix;
 } reasons[] = {
-	[PMC_REASON_NOT_INTEL] = { "this is not an Intel CPU, and event codes mean other things on it",
-				   "use perf here; 'pmcctl report' reads its output" },
+	[PMC_REASON_NOT_INTEL] = { "the loaded module does not know this maker's or this family's counters",
+				   "on AMD's Zen, run 'pmcctl unload' as root, so that the installed module is loaded next; elsewhere use perf" },
 	[PMC_REASON_NO_PMU] = { "this machine has no performance counters (PMU) of version 2 or later",
 				PASS_PMU },
 	[PMC_REASON_NOT_COUNTING] = { NULL, PASS_PMU },

@@ -136,7 +136,8 @@ static int add_event(struct parser *parser, const char *text, const char *label,
 	if (list->count == PMC_MAX_LISTED_EVENTS)
 		return pmc_fail(parser->error, -EINVAL, "there are more than %d events",
 				PMC_MAX_LISTED_EVENTS);
-	err = pmc_spec_parse(&spec, text, parser->error) ?: resolve_types(parser, &spec, &event);
+	err = pmc_spec_parse(&spec, text, pmc_is_zen(parser->machine->types), parser->error) ?:
+		      resolve_types(parser, &spec, &event);
 	if (err)
 		return err;
 	event.user = pmc_spec_rings(&spec) & PMC_SEL_USER;
@@ -267,10 +268,10 @@ static int parse_list(struct parser *parser, const char *text)
 	return 0;
 }
 
-/* A line is a list, or nanoBench's "D1.01 LABEL". */
+/* A line is a list, or nanoBench's "D1.01 LABEL", whose code on AMD has three digits. */
 static int parse_line(struct parser *parser, char *line)
 {
-	size_t length;
+	size_t length, digits;
 	char *label;
 
 	line += strspn(line, SPACE);
@@ -281,8 +282,9 @@ static int parse_line(struct parser *parser, char *line)
 	if (!length)
 		return 0;
 	label = line + strcspn(line, "," SPACE);
-	if (strspn(line, "0123456789abcdefABCDEF") != 2 || line[2] != '.' || !*label ||
-	    strchr(label, ','))
+	digits = strspn(line, "0123456789abcdefABCDEF");
+	if (digits < 2 || digits > 2U + pmc_is_zen(parser->machine->types) || line[digits] != '.' ||
+	    !*label || strchr(label, ','))
 		return parse_list(parser, line);
 	*label++ = '\0';
 	label += strspn(label, SPACE);

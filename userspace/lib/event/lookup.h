@@ -27,6 +27,14 @@ struct pmc_lookup {
 #define pmc_lookup_refuse(lookup, ...) pmc_spec_refuse((lookup)->spec, (lookup)->error, __VA_ARGS__)
 #define pmc_lookup_lacks(lookup, ...) (pmc_lookup_refuse(lookup, __VA_ARGS__), -ENOENT)
 
+void pmc_encoding_name(struct pmc_encoding *encoding, const char *name);
+/* Adds what the text sets, to the code and to the name. */
+int pmc_lookup_add_modifiers(struct pmc_lookup *lookup);
+/* Finds the table's row for a code that is not built in: its name, counters and registers. */
+int pmc_lookup_code(struct pmc_lookup *lookup);
+/* Names a code that has no name yet, and returns whether it could. */
+bool pmc_lookup_decode(struct pmc_lookup *lookup);
+int pmc_lookup_warn_unlisted(struct pmc_lookup *lookup);
 /* An event has an offcore or a front-end filter, and one of some use, exactly if it needs one. */
 int pmc_lookup_check_filters(struct pmc_lookup *lookup);
 

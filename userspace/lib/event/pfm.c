@@ -10,6 +10,7 @@
 #include "lib/intel/correction.h"
 #include "lib/intel/model.h"
 #include "lib/core/selector.h"
+#include "lib/amd/model.h"
 #include "lib/common/text.h"
 
 /* A name as libpfm4 lists it. */
@@ -77,7 +78,7 @@ static bool encode(const struct pmc_model *model, const char *name, struct pmc_p
 	LIBPFM(free)(full);
 	/* Event 0 should mean a fixed counter, and those have built-in names. */
 	return pmc_correction_apply(model->core, name, event->name, &event->config) &&
-	       event->config & PMC_SEL_EVENT;
+	       (model->core & EVERY_ZEN || event->config & PMC_SEL_EVENT);
 }
 
 static void entry_name(const struct listed_name *entry, char name[static PMC_EVENT_NAME_MAX])

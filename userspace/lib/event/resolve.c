@@ -17,34 +17,11 @@
 #include "lib/event/pfm.h"
 #include "lib/core/selector.h"
 #include "lib/common/text.h"
-
-static const struct {
-	uint64_t bits;
-	const char *name;
-} modifiers[] = {
-	{ PMC_SEL_CMASK, "cmask" }, { PMC_SEL_INVERT, "inv" },	{ PMC_SEL_EDGE, "edge" },
-	{ PMC_SEL_EQUAL, "eq" },    { PMC_SEL_IN_TX, "in_tx" }, { PMC_SEL_IN_TX_CP, "in_tx_cp" },
-};
+#include "lib/amd/events.h"
 
 uint64_t pmc_spec_rings(const struct pmc_spec *spec)
 {
 	return spec->rings_on ?: (PMC_SEL_USER | PMC_SEL_KERNEL) & ~spec->rings_off;
-}
-
-static void set_name(struct pmc_encoding *encoding, const char *name)
-{
-	snprintf(encoding->name, sizeof(encoding->name), "%s", name);
-}
-
-static void name_modifiers(struct pmc_encoding *encoding, uint64_t config)
-{
-	for (size_t i = 0; i < PMC_COUNT_OF(modifiers); i++) {
-		uint64_t value = (config & modifiers[i].bits) >> __builtin_ctzll(modifiers[i].bits);
-
-		if (value)
-			pmc_text_append(encoding->name, sizeof(encoding->name), ":%s=%" PRIu64,
-					modifiers[i].name, value);
-	}
 }
 
 static int take_listed(struct pmc_lookup *lookup)
@@ -67,12 +44,15 @@ static int take_listed(struct pmc_lookup *lookup)
 static int lack_role(struct pmc_lookup *lookup, enum pmc_role role)
 {
 	if (!lookup->type->model && !pmc_vendor_knows(lookup->type)) {
-		pmc_refuse_on_unknown_model(lookup->spec, lookup->error);
+		pmc_refuse_on_unknown_model(lookup->spec, lookup->type, lookup->error);
 		return -ENOENT;
 	}
 	pmc_lookup_refuse(lookup, "%s has no event for %s", lookup->label,
 			  pmc_role_description(role));
-	pmc_error_fix(lookup->error, "'pmcctl list' shows the events that it has");
+	if (pmc_is_zen(lookup->type) && role >= PMC_ROLE_L1_HIT && role < PMC_ROLE_L1_ACCESSES)
+		pmc_error_fix(lookup->error, "on AMD, count %s", pmc_amd_counterpart(role));
+	else
+		pmc_error_fix(lookup->error, "'pmcctl list' shows the events that it has");
 	return -ENOENT;
 }
 
@@ -83,7 +63,7 @@ static int look_up_role(struct pmc_lookup *lookup, enum pmc_role role)
 
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
-		set_name(lookup->encoding, known->name);
+		pmc_encoding_name(lookup->encoding, known->name);
 	} else {
 		err = pmc_role_listed(lookup->type, role, &lookup->listed, lookup->error);
 		if (!err)
@@ -134,7 +114,7 @@ static int look_up_libpfm(struct pmc_lookup *lookup)
 		return pmc_spec_advise(lookup->error, PMC_GET_TABLES);
 	}
 	encoding->config = event.config;
-	set_name(encoding, event.name);
+	pmc_encoding_name(encoding, event.name);
 	if (pmc_offcore_slot_of(lookup->type, event.config) >= 0)
 		encoding->offcore = event.extra;
 	else
@@ -169,7 +149,7 @@ static int look_up(struct pmc_lookup *lookup)
 		known = pmc_topdown_by_name(lookup->core, name);
 	if (known) {
 		pmc_encoding_set(lookup->encoding, lookup->type, known);
-		set_name(lookup->encoding, known->name);
+		pmc_encoding_name(lookup->encoding, known->name);
 		return 0;
 	}
 	if (role)
@@ -191,72 +171,11 @@ static int look_up(struct pmc_lookup *lookup)
 	return 0;
 }
 
-static int add_modifiers(struct pmc_lookup *lookup)
-{
-	struct pmc_encoding *encoding = lookup->encoding;
-	const struct pmc_spec *spec = lookup->spec;
-
-	for (size_t i = 0; i < PMC_COUNT_OF(modifiers); i++) {
-		uint64_t bits = modifiers[i].bits & spec->given, own = encoding->config & bits;
-
-		if (own && own != (spec->config & bits))
-			return pmc_lookup_refuse(lookup, "%s has a %s of its own", encoding->name,
-						 modifiers[i].name);
-	}
-	if (encoding->name[0])
-		name_modifiers(encoding, spec->config & ~encoding->config);
-	encoding->config |= spec->config;
-	if (spec->has_offcore && encoding->offcore && encoding->offcore != spec->offcore)
-		return pmc_lookup_refuse(lookup, "%s has a filter of its own", spec->name);
-	if (spec->has_offcore)
-		encoding->offcore = spec->offcore;
-	if (spec->frontend && encoding->frontend && encoding->frontend != spec->frontend)
-		return pmc_lookup_refuse(lookup, "%s has a filter of its own", spec->name);
-	encoding->frontend |= spec->frontend;
-	return 0;
-}
-
-/* How well a row of the table describes @encoding; 0 if it has another code. */
-static int likeness(const struct pmc_vendor_event *row, const struct pmc_encoding *encoding)
-{
-	if ((row->config ^ encoding->config) & (PMC_SEL_CODE | PMC_SEL_ANY_THREAD))
-		return 0;
-	if (row->msr_value != (encoding->offcore | encoding->frontend) ||
-	    (row->config != encoding->config && row->config & PMC_SEL_MODIFIERS))
-		return 1;
-	return 2 + !(row->flags & PMC_EVENT_DEPRECATED) + 2 * (row->config == encoding->config);
-}
-
-static int find_code(const struct pmc_core_type *type, const struct pmc_encoding *encoding,
-		     const struct pmc_vendor_event **found, struct pmc_error *error)
-{
-	const struct pmc_vendor_event *events;
-	size_t count;
-	int best = 0, err = pmc_vendor_events(type, &events, &count, error);
-
-	*found = NULL;
-	for (size_t i = 0; i < count; i++) {
-		int own = likeness(&events[i], encoding);
-
-		if (own > best) {
-			best = own;
-			*found = &events[i];
-		}
-	}
-	return err;
-}
-
-/* The table's row for a code that is not built in, which has its name, counters and registers. */
-static int look_up_code(struct pmc_lookup *lookup)
-{
-	if (lookup->listed || pmc_encoding_find(lookup->encoding, lookup->type))
-		return 0;
-	return find_code(lookup->type, lookup->encoding, &lookup->listed, lookup->error);
-}
-
 static int check_bits(struct pmc_lookup *lookup)
 {
 	uint64_t config = lookup->encoding->config;
+	uint64_t unknown =
+		config & ~(pmc_code_bits(lookup->type) | pmc_modifier_bits(lookup->type));
 	const char *why = pmc_constraint_refusal(lookup->type, config);
 
 	if (!why && lookup->listed && (lookup->vouched || !lookup->type->model))
@@ -268,9 +187,9 @@ static int check_bits(struct pmc_lookup *lookup)
 		return pmc_spec_advise(lookup->error,
 				       "count without it, and add the siblings' counts");
 	}
-	if (config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS))
-		return pmc_lookup_refuse(lookup, "selector bits %#llx are not supported",
-					 config & ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS));
+	if (unknown)
+		return pmc_lookup_refuse(lookup, "selector bits %#" PRIx64 " are not supported",
+					 unknown);
 	if (config & PMC_SEL_UMASK2 && !lookup->type->umask2)
 		return pmc_lookup_lacks(
 			lookup,
@@ -278,7 +197,8 @@ static int check_bits(struct pmc_lookup *lookup)
 			lookup->label);
 	if (config & PMC_SEL_EQUAL && !lookup->type->equal)
 		return pmc_lookup_lacks(lookup, "%s has no eq bit", lookup->label);
-	if (config & (PMC_SEL_IN_TX | PMC_SEL_IN_TX_CP) && !lookup->type->tsx)
+	if (config & pmc_modifier_bits(lookup->type) & (PMC_SEL_IN_TX | PMC_SEL_IN_TX_CP) &&
+	    !lookup->type->tsx)
 		return pmc_lookup_lacks(lookup, "in_tx and in_tx_cp need TSX, which %s lacks",
 					lookup->label);
 	if (why || lookup->needs_msr) {
@@ -289,66 +209,14 @@ static int check_bits(struct pmc_lookup *lookup)
 	return 0;
 }
 
-/* Names a code that has no name yet. */
-static bool decode(struct pmc_encoding *encoding, const struct pmc_core_type *type,
-		   const struct pmc_vendor_event *listed)
+/* The errata of Intel's known models are in errata.c, with what is known of their effects. */
+static int warn_of_flaws(struct pmc_lookup *lookup)
 {
-	const struct pmc_builtin *known = pmc_encoding_find(encoding, type);
-	uint64_t code = encoding->config & PMC_SEL_CODE;
-	struct pmc_pfm_event event;
+	const char *caveat = pmc_amd_caveat(lookup->core, lookup->encoding->config);
 
-	if (known) {
-		set_name(encoding, known->name);
-	} else if (listed && likeness(listed, encoding) > 1) {
-		set_name(encoding, listed->name);
-		if (listed->config == encoding->config)
-			return true;
-	} else if (encoding->frontend) {
-		snprintf(encoding->name, sizeof(encoding->name), "r%" PRIx64 ":frontend=%#" PRIx64,
-			 code, encoding->frontend);
-	} else if (encoding->offcore) {
-		snprintf(encoding->name, sizeof(encoding->name),
-			 "OFFCORE_RESPONSE:offcore_rsp=%#" PRIx64, encoding->offcore);
-	} else if (pmc_pfm_by_code(type, encoding->config, &event)) {
-		set_name(encoding, event.name);
-		return true;
-	} else if (code != encoding->config && pmc_pfm_by_code(type, code, &event)) {
-		set_name(encoding, event.name);
-	} else {
-		return false;
-	}
-	name_modifiers(encoding, encoding->config);
-	return true;
-}
-
-static int warn_unlisted(struct pmc_lookup *lookup)
-{
-	unsigned int event = lookup->encoding->config & 0xff;
-	unsigned int umask = (lookup->encoding->config >> 8) & 0xff;
-	struct pmc_encoding swapped = { .config = PMC_CODE(umask, event) };
-	struct pmc_notes *warnings = &lookup->list->warnings;
-	const char *text = lookup->spec->text;
-	const struct pmc_vendor_event *listed;
-
-	if (!lookup->type->model && !pmc_vendor_knows(lookup->type))
-		return pmc_notes_add(
-			warnings,
-			"%s is not listed for this CPU, a model that pmcctl does not know: its meaning and counter constraints are unchecked",
-			text);
-	if (umask && !find_code(lookup->type, &swapped, &listed, NULL) &&
-	    decode(&swapped, lookup->type, listed))
-		return pmc_notes_add(
-			warnings, "%s is not listed for %s, and looks swapped: 0x%02x:0x%02x is %s",
-			text, lookup->label, umask, event, swapped.name);
-	return pmc_notes_add(warnings, "%s is not listed for %s%s", text, lookup->label,
-			     pmc_vendor_knows(lookup->type) || pmc_pfm_knows(lookup->type) ?
-				     ", so its count may mean nothing" :
-				     ", of which pmcctl knows only the cache events");
-}
-
-/* Those of known models are in errata.c, with what is known of their effects. */
-static int warn_listed_errata(struct pmc_lookup *lookup)
-{
+	if (caveat)
+		return pmc_notes_add(&lookup->list->warnings, "on %s %s %s", lookup->label,
+				     lookup->spec->text, caveat);
 	if (lookup->type->model || !lookup->listed || !*lookup->listed->errata)
 		return 0;
 	return pmc_notes_add(&lookup->list->warnings, "Intel lists errata for %s: %s",
@@ -359,12 +227,12 @@ static int finish(struct pmc_lookup *lookup)
 {
 	struct pmc_encoding *encoding = lookup->encoding;
 	bool kernel = pmc_spec_rings(lookup->spec) & PMC_SEL_KERNEL;
-	bool fixed_only = !(encoding->config & PMC_SEL_EVENT);
-	bool named = encoding->name[0] || decode(encoding, lookup->type, lookup->listed);
+	bool fixed_only = pmc_is_fixed_code(lookup->type, encoding->config);
+	bool named = encoding->name[0] || pmc_lookup_decode(lookup);
 
 	if (pmc_encoding_complete(encoding, lookup->type, lookup->listed, lookup->by_role, kernel))
-		return named || lookup->spec->name[0] ? warn_listed_errata(lookup) :
-							warn_unlisted(lookup);
+		return named || lookup->spec->name[0] ? warn_of_flaws(lookup) :
+							pmc_lookup_warn_unlisted(lookup);
 	if (fixed_only && encoding->config & PMC_SEL_MODIFIERS)
 		return pmc_lookup_refuse(lookup,
 					 "a fixed counter takes no modifiers but :u and :k");
@@ -389,7 +257,7 @@ int pmc_resolve(struct pmc_encoding *encoding, const struct pmc_spec *spec,
 	else if (spec->name[0] || !(spec->given & PMC_SEL_EVENT))
 		err = look_up(&lookup);
 	if (!err)
-		err = add_modifiers(&lookup) ?: look_up_code(&lookup);
+		err = pmc_lookup_add_modifiers(&lookup) ?: pmc_lookup_code(&lookup);
 	if (!err)
 		err = check_bits(&lookup) ?: pmc_lookup_check_filters(&lookup);
 	if (!err)

@@ -20,6 +20,7 @@ uint64_t pmc_spec_rings(const struct pmc_spec *spec);
 /* Explains a name that no core type of @machine has any idea of. */
 void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 		 struct pmc_error *error);
-void pmc_refuse_on_unknown_model(const struct pmc_spec *spec, struct pmc_error *error);
+void pmc_refuse_on_unknown_model(const struct pmc_spec *spec, const struct pmc_core_type *type,
+				 struct pmc_error *error);
 
 #endif

@@ -114,6 +114,13 @@ static int refuse_number(const struct pmc_spec *spec, uint64_t value, struct pmc
 		pmc_spec_refuse(spec, error, "it has no umask");
 		return pmc_spec_advise(error, "write EVENT:UMASK in hex, like 0x%02x:0x00", low);
 	}
+	if (value <= PMC_WIDEST_EVENT && spec->wide) {
+		pmc_spec_refuse(spec, error,
+				"it is ambiguous: it could be event %#" PRIx64
+				" with no umask or, as perf writes it, 0x%02x:0x%02x",
+				value, low, high);
+		return pmc_spec_advise(error, "write the one you mean as EVENT:UMASK");
+	}
 	if (value > 0xffff) {
 		pmc_spec_refuse(spec, error, "a number alone is ambiguous");
 		return pmc_spec_advise(
@@ -140,7 +147,8 @@ static int try_joined_pair(struct pmc_spec *spec, const char *word, struct pmc_e
 	if (!second || !pmc_spec_number_parse(&event, first) ||
 	    !pmc_spec_number_parse(&umask, second))
 		return -ENOENT;
-	if (separator == '.' && strlen(first) == 2 && strlen(second) == 2) {
+	if (separator == '.' && strlen(first) >= 2 && strlen(first) <= 2U + spec->wide &&
+	    strlen(second) == 2) {
 		event.marked = true;
 		umask.marked = true;
 	}
@@ -177,6 +185,22 @@ static int parse_name(struct pmc_spec *spec, const char *word, char *rest, struc
 	return err;
 }
 
+/* "PMCx1A0" of AMD's manuals, and then perhaps a umask. -ENOENT for other text. */
+static int try_amd_code(struct pmc_spec *spec, const char *word, char **rest,
+			struct pmc_error *error)
+{
+	struct pmc_spec_number event, umask = { .marked = true };
+	char next[PMC_SPEC_MAX];
+
+	if (!spec->wide || strncasecmp(word, "PMCx", 4) || !pmc_spec_number_parse(&event, word + 4))
+		return -ENOENT;
+	event.marked = true;
+	snprintf(next, sizeof(next), "%.*s", (int)strcspn(*rest ?: "", ":"), *rest ?: "");
+	if (pmc_spec_number_parse(&umask, next))
+		next_word(rest, ":");
+	return parse_pair(spec, &event, &umask, error);
+}
+
 /* A code or a name, then modifiers after colons. */
 static int parse_plain(struct pmc_spec *spec, char *rest, struct pmc_error *error)
 {
@@ -200,6 +224,8 @@ static int parse_plain(struct pmc_spec *spec, char *rest, struct pmc_error *erro
 	} else {
 		err = try_code(spec, word, error);
 	}
+	if (err == -ENOENT)
+		err = try_amd_code(spec, word, &rest, error);
 	if (err == -ENOENT)
 		return parse_name(spec, word, rest, error);
 	return err ?: parse_modifiers(spec, rest, ":", error);
@@ -235,7 +261,8 @@ static int parse_slashes(struct pmc_spec *spec, char *head, char *rest, struct p
 
 	if (!rest)
 		return pmc_spec_refuse(spec, error, "the closing '/' is missing");
-	if (pmc_name_skip(head, "uncore") || !strcmp(head, "power") || !strcmp(head, "msr"))
+	if (pmc_name_skip(head, "uncore") || pmc_name_skip(head, "amd_") ||
+	    pmc_name_skip(head, "ibs_") || !strcmp(head, "power") || !strcmp(head, "msr"))
 		return pmc_spec_refuse(spec, error, "pmcctl programs only the cores' own counters");
 	while (i < PMC_COUNT_OF(pmus) && strcasecmp(head, pmus[i].pmu))
 		i++;
@@ -268,12 +295,12 @@ static int check(struct pmc_spec *spec, struct pmc_error *error)
 	return 0;
 }
 
-int pmc_spec_parse(struct pmc_spec *spec, const char *text, struct pmc_error *error)
+int pmc_spec_parse(struct pmc_spec *spec, const char *text, bool wide, struct pmc_error *error)
 {
 	char copy[PMC_SPEC_MAX], *rest = copy, *head;
 	int err;
 
-	*spec = (struct pmc_spec){ .text = text };
+	*spec = (struct pmc_spec){ .text = text, .wide = wide };
 	for (const char *c = text; *c; c++)
 		if ((unsigned char)*c < ' ' || *c == 0x7f)
 			return pmc_fail(error, -EINVAL, "an event contains a control character");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The syntax of one event, in the notations of perf, libpfm4, PCM, nanoBench and Intel's manual. */
+/* The syntax of one event, in the notations of perf, libpfm4, PCM, nanoBench and the manuals. */
 #ifndef PMC_LIB_EVENT_SPEC_H
 #define PMC_LIB_EVENT_SPEC_H
 
@@ -12,7 +12,8 @@ struct pmc_spec {
 	const char *text;
 	char name[PMC_EVENT_NAME_MAX]; /* empty for a raw code */
 	char label[PMC_EVENT_NAME_MAX];
-	char pfm[16]; /* from "hsw::NAME" */
+	bool wide; /* the selector is AMD's, whose event codes have 12 bits */
+	char pfm[32]; /* from "hsw::NAME" */
 	const char *core_type; /* from "cpu_atom/.../", or NULL */
 	uint64_t config;
 	uint64_t given; /* the fields of @config that the text sets, if only to zero */
@@ -25,7 +26,7 @@ struct pmc_spec {
 };
 
 /* Keeps a pointer to @text. Returns 0 or -EINVAL. */
-int pmc_spec_parse(struct pmc_spec *spec, const char *text, struct pmc_error *error);
+int pmc_spec_parse(struct pmc_spec *spec, const char *text, bool wide, struct pmc_error *error);
 
 /*
  * For PCM's "event=0xd1,umask=0x01": a bit that stands for the key that starts @text, whichever way

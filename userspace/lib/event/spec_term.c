@@ -13,6 +13,7 @@
 #include "lib/common/text.h"
 
 enum term_kind {
+	EVENT,
 	FIELD,
 	UMASK,
 	RING,
@@ -29,7 +30,7 @@ static const struct key {
 	enum term_kind kind;
 	uint64_t field;
 } keys[] = {
-	{ { "event" }, FIELD, PMC_SEL_EVENT },
+	{ { "event" }, EVENT, PMC_SEL_EVENT },
 	{ { "umask" }, UMASK, PMC_SEL_UMASK },
 	{ { "umask2" }, FIELD, PMC_SEL_UMASK2 },
 	{ { "cmask", "c", "cmsk" }, FIELD, PMC_SEL_CMASK },
@@ -126,7 +127,7 @@ static int set_field(struct pmc_spec *spec, const char *name, uint64_t field, ui
 /* Like perf, takes the high byte of a umask for the second umask. */
 static int set_umask(struct pmc_spec *spec, uint64_t umask, struct pmc_error *error)
 {
-	if (umask > 0xff && umask <= 0xffff) {
+	if (umask > 0xff && umask <= 0xffff && !spec->wide) {
 		if (set_field(spec, "umask2", PMC_SEL_UMASK2, umask >> 8, error))
 			return -EINVAL;
 		umask &= 0xff;
@@ -134,10 +135,27 @@ static int set_umask(struct pmc_spec *spec, uint64_t umask, struct pmc_error *er
 	return set_field(spec, "the umask", PMC_SEL_UMASK, umask, error);
 }
 
+static int set_event(struct pmc_spec *spec, const char *name, uint64_t event,
+		     struct pmc_error *error)
+{
+	if (!spec->wide)
+		return set_field(spec, name, PMC_SEL_EVENT, event, error);
+	if (event > PMC_WIDEST_EVENT)
+		return pmc_spec_refuse(spec, error, "%s is too wide: the most is %#x", name,
+				       PMC_WIDEST_EVENT);
+	return set_field(spec, name, PMC_SEL_EVENT, event & 0xff, error) ?:
+		       set_field(spec, name, PMC_SEL_EVENT_HIGH, event >> 8, error);
+}
+
+/* Whether the selector has this field, unless the core itself lacks it. */
+static bool has_field(const struct pmc_spec *spec, uint64_t field)
+{
+	return !spec->wide || field <= UINT32_MAX;
+}
+
 int pmc_spec_code(struct pmc_spec *spec, uint64_t event, uint64_t umask, struct pmc_error *error)
 {
-	return set_field(spec, "the event code", PMC_SEL_EVENT, event, error) ?:
-		       set_umask(spec, umask, error);
+	return set_event(spec, "the event code", event, error) ?: set_umask(spec, umask, error);
 }
 
 int pmc_spec_selector(struct pmc_spec *spec, uint64_t selector, struct pmc_error *error)
@@ -149,9 +167,15 @@ int pmc_spec_selector(struct pmc_spec *spec, uint64_t selector, struct pmc_error
 		spec->rings_off |= rings ^ (PMC_SEL_USER | PMC_SEL_KERNEL);
 		spec->rings_in_selector = true;
 	}
-	for (const struct key *key = keys; key->kind == FIELD || key->kind == UMASK; key++) {
+	if (set_event(spec, "event", spec->wide ? PMC_WIDE_EVENT(left) : left & PMC_SEL_EVENT,
+		      error))
+		return -EINVAL;
+	left &= ~(spec->wide ? PMC_SEL_WIDE_EVENT : PMC_SEL_EVENT);
+	for (const struct key *key = keys + 1; key->kind == FIELD || key->kind == UMASK; key++) {
 		uint64_t value = (left & key->field) >> __builtin_ctzll(key->field);
 
+		if (!has_field(spec, key->field))
+			continue;
 		if ((value || key->field & 0xffff) &&
 		    set_field(spec, key->names[0], key->field, value, error))
 			return -EINVAL;
@@ -201,6 +225,8 @@ static int apply(struct pmc_spec *spec, const struct key *key, uint64_t value,
 		 struct pmc_error *error)
 {
 	switch (key->kind) {
+	case EVENT:
+		return set_event(spec, key->names[0], value, error);
 	case UMASK:
 		return set_umask(spec, value, error);
 	case RING:
@@ -231,6 +257,11 @@ static int apply(struct pmc_spec *spec, const struct key *key, uint64_t value,
 			spec, error,
 			"it needs an extra MSR for load latency, or a threshold that only frontend= can give");
 	default:
+		if (!has_field(spec, key->field))
+			return value ? pmc_spec_refuse(spec, error,
+						       "%s is Intel's, and AMD's counters lack it",
+						       key->names[0]) :
+				       0;
 		return set_field(spec, key->names[0], key->field, value, error);
 	}
 }

@@ -69,19 +69,22 @@ static void search_other_cores(struct nearest *nearest, const struct pmc_core_ty
 }
 
 /* Ends the fix with how to get more names. */
-static void advise_tables(struct pmc_error *error)
+static void advise_tables(const struct pmc_core_type *type, struct pmc_error *error)
 {
 	if (error)
-		pmc_text_append(error->fix, sizeof(error->fix), "%s For all of Intel's names, %s%s",
-				strchr(error->fix, '?') ? "" : ".", PMC_GET_TABLES,
+		pmc_text_append(error->fix, sizeof(error->fix), "%s For all of %s's names, %s%s",
+				strchr(error->fix, '?') ? "" : ".", pmc_core_vendor(type),
+				PMC_GET_TABLES,
 				pmc_tables_directory() ? ", from files that have this CPU" : "");
 }
 
-void pmc_refuse_on_unknown_model(const struct pmc_spec *spec, struct pmc_error *error)
+void pmc_refuse_on_unknown_model(const struct pmc_spec *spec, const struct pmc_core_type *type,
+				 struct pmc_error *error)
 {
 	pmc_spec_refuse(spec, error, "pmcctl does not know this CPU model, and guesses no names");
-	pmc_error_fix(error, "give a raw code, like 0xd1:0x01, from Intel's tables");
-	advise_tables(error);
+	pmc_error_fix(error, "give a raw code, like %s, from %s's tables",
+		      pmc_is_zen(type) ? "0x43:0x01" : "0xd1:0x01", pmc_core_vendor(type));
+	advise_tables(type, error);
 }
 
 void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
@@ -99,17 +102,17 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 		return;
 	}
 	if (!type->model && !tables) {
-		pmc_refuse_on_unknown_model(spec, error);
+		pmc_refuse_on_unknown_model(spec, type, error);
 		return;
 	}
 	pmc_spec_refuse(spec, error, "no such event is known on %s", pmc_core_label(type));
-	if (strcasestr(name, "STORE") && !strcasestr(name, "TLB") && !strchr(name, '-') &&
-	    (strcasestr(name, "MISS") || strcasestr(name, "HIT"))) {
+	if (!pmc_is_zen(type) && strcasestr(name, "STORE") && !strcasestr(name, "TLB") &&
+	    !strchr(name, '-') && (strcasestr(name, "MISS") || strcasestr(name, "HIT"))) {
 		pmc_error_fix(
 			error,
 			"stores have no retired miss events; count offcore demand RFOs (rfo_l3_hit, rfo_l3_miss) or run 'pmcctl cache --stores'");
 		if (!tables)
-			advise_tables(error);
+			advise_tables(type, error);
 		return;
 	}
 	for (size_t i = 0; i < machine->type_count; i++) {
@@ -121,7 +124,8 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 			      pmc_libpfm_failure());
 	else if (nearest.name[0])
 		pmc_error_fix(error, "did you mean %s?", nearest.name);
-	else if (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR"))
+	else if (!pmc_is_zen(type) &&
+		 (pmc_name_skip(name, "OFFCORE_RESPONSE") || pmc_name_skip(name, "OCR")))
 		pmc_error_fix(error, "give its MSRValue from Intel's table as offcore_rsp=VALUE");
 	else if (!tables && !pmc_pfm_knows(type))
 		pmc_error_fix(
@@ -130,5 +134,5 @@ void pmc_suggest(const struct pmc_spec *spec, const struct pmc_machine *machine,
 	else
 		pmc_error_fix(error, "'pmcctl list PATTERN' searches the names");
 	if (!tables)
-		advise_tables(error);
+		advise_tables(type, error);
 }

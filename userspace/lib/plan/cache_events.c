@@ -32,7 +32,15 @@ static const struct wish {
 	{ FOR_STORES, { PMC_ROLE_LLC_REFERENCES, PMC_ROLE_LLC_MISSES } },
 	{ FOR_OFFCORE, { PMC_ROLE_READ_L3_HIT, PMC_ROLE_READ_L3_MISS } },
 	{ FOR_OFFCORE, { PMC_ROLE_RFO_L3_HIT, PMC_ROLE_RFO_L3_MISS } },
+	/* AMD's, which together fill its six counters. The last two rows matter only with fewer. */
+	{ ALWAYS,
+	  { PMC_ROLE_L1_ACCESSES, PMC_ROLE_DEMAND_FILLS, PMC_ROLE_FROM_L2, PMC_ROLE_FROM_L3 } },
+	{ ALWAYS, { PMC_ROLE_FROM_NEAR_MEMORY, PMC_ROLE_FROM_FAR_MEMORY, PMC_ROLE_DEMAND_FILLS } },
+	{ ALWAYS, { PMC_ROLE_FROM_L2, PMC_ROLE_DEMAND_FILLS, PMC_ROLE_FROM_L3 } },
+	{ ALWAYS, { PMC_ROLE_FROM_L3, PMC_ROLE_DEMAND_FILLS } },
 };
+
+#define AMD_EVENTS 6
 
 struct chooser {
 	struct pmc_problem problem;
@@ -158,11 +166,24 @@ static bool leaves_a_pair(const struct chooser *chooser, size_t instructions)
 	return true;
 }
 
+/* Instructions show whether passes did the same work, so they are not worth a second pass. */
+static bool fills_one_pass(const struct chooser *chooser)
+{
+	const struct pmc_problem *problem = &chooser->problem;
+	const struct pmc_core_type *type = problem->machine->types;
+
+	return pmc_is_zen(type) && !chooser->list->count &&
+	       __builtin_popcount(type->general & ~problem->options.held_general[0]) ==
+		       AMD_EVENTS &&
+	       (problem->options.per_pass ?: AMD_EVENTS) >= AMD_EVENTS;
+}
+
 static int choose(struct chooser *chooser, struct pmc_error *error)
 {
 	const struct pmc_problem *problem = &chooser->problem;
 	size_t first = chooser->list->count;
-	int instructions = event_for(chooser, PMC_ROLE_INSTRUCTIONS);
+	int instructions =
+		fills_one_pass(chooser) ? -ENOENT : event_for(chooser, PMC_ROLE_INSTRUCTIONS);
 	int err = instructions < 0 && instructions != -ENOENT ? instructions : 0;
 
 	if (instructions >= 0 && leaves_a_pair(chooser, (size_t)instructions))
@@ -187,15 +208,26 @@ static int check_core(const struct pmc_machine *machine, struct pmc_error *error
 	struct pmc_encoding encoding;
 
 	for (size_t i = 0; i < machine->type_count; i++)
-		if (pmc_role_encode(&machine->types[i], PMC_ROLE_L2_HIT, &encoding))
+		if (pmc_role_encode(&machine->types[i], PMC_ROLE_L2_HIT, &encoding) ||
+		    pmc_role_encode(&machine->types[i], PMC_ROLE_FROM_L2, &encoding))
 			return 0;
 	pmc_error_set(error,
 		      "pmcctl does not know the load events of this CPU (family %u, model %#x)",
 		      machine->family, machine->model);
 	pmc_error_fix(
 		error,
-		"take their codes from Intel's tables, and count them with 'pmcctl stat -e EVENT:UMASK,...'");
+		"take their codes from %s's tables, and count them with 'pmcctl stat -e EVENT:UMASK,...'",
+		pmc_core_vendor(machine->types));
 	return -ENOENT;
+}
+
+static const char *what_stores_lack(const struct chooser *chooser)
+{
+	if (pmc_is_zen(chooser->problem.machine->types))
+		return "--stores adds nothing on AMD, whose fills are those of loads and stores alike";
+	if (!chooser->offcore)
+		return "the split of L3 traffic into loads and stores is left out: virtual machines lack offcore-response filters";
+	return NULL;
 }
 
 int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
@@ -218,11 +250,8 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	chooser.sets =
 		calloc(list->count + list->wish_count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT,
 		       sizeof(*chooser.sets));
-	if (!chooser.sets ||
-	    (chooser.problem.options.stores && !chooser.offcore &&
-	     pmc_notes_add(
-		     &list->notes,
-		     "the split of L3 traffic into loads and stores is left out: virtual machines lack offcore-response filters")))
+	if (!chooser.sets || (chooser.problem.options.stores && what_stores_lack(&chooser) &&
+			      pmc_notes_add(&list->notes, "%s", what_stores_lack(&chooser))))
 		err = pmc_fail(error, -ENOMEM, "out of memory");
 	if (!err)
 		err = choose(&chooser, error);

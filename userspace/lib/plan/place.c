@@ -6,7 +6,7 @@
 
 #include "lib/intel/constraint.h"
 #include "lib/intel/offcore.h"
-#include "lib/core/selector.h"
+#include "lib/core/model.h"
 
 #define FIRST_FIXED 32
 
@@ -61,6 +61,8 @@ uint64_t pmc_place_choices(const struct pmc_problem *problem, size_t event, size
 
 	if (!encoding->present)
 		return 0;
+	if (encoding->paired)
+		general &= ~problem->options.held_general[type] >> 1;
 	/* --all-user takes kernel mode from an event after it was encoded. */
 	general &= pmc_constraint_rings(&problem->machine->types[type],
 					problem->list->events[event].kernel);
@@ -93,6 +95,21 @@ static bool augment(struct matching *matching, size_t event, uint64_t *tried)
 		}
 	}
 	return false;
+}
+
+/* Any pair is as good as the next, since the other events of such a core can use any counter. */
+static bool take_pair(struct matching *matching, size_t event)
+{
+	uint64_t open = matching->choices[event];
+	uint64_t pair = 3 * (open & -open);
+
+	if (!open)
+		return false;
+	assign(matching, event, (unsigned int)__builtin_ctzll(open));
+	matching->taken |= pair;
+	for (size_t i = 0; i < PMC_PASS_EVENTS; i++)
+		matching->choices[i] &= ~pair;
+	return true;
 }
 
 /* Fixed counters are handed out first, so no placement uses fewer general ones. */
@@ -163,7 +180,7 @@ static bool fill(struct pmc_placement *placement, const struct pmc_event *event,
 		if (!encoding->first_slot)
 			config = (config & ~PMC_SEL_CODE) |
 				 pmc_offcore_code(type, placement->offcore_slot);
-	} else if (!(config & PMC_SEL_EVENT)) {
+	} else if (pmc_is_fixed_code(type, config)) {
 		config = pmc_constraint_general_code(type, (int)(config >> 8) - 1);
 	}
 	placement->selector =
@@ -178,18 +195,22 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_ev
 	unsigned int limit = problem->options.per_pass;
 	struct matching matching = {};
 	struct filters filters = {};
-	uint32_t present = 0;
+	uint32_t present = 0, paired = 0;
 
 	for (size_t i = 0; i < set->count; i++) {
 		const struct pmc_encoding *encoding = &events[set->events[i]].on[type];
 
 		matching.choices[i] = pmc_place_choices(problem, set->events[i], type);
 		present |= (uint32_t)encoding->present << i;
+		paired |= (uint32_t)encoding->paired << i;
 		/* Before the filters that could do with either register. */
 		if (encoding->first_slot)
 			filters.offcore[0] = encoding->offcore;
 	}
-	if (!match(&matching, set->count, present))
+	for (size_t i = 0; i < set->count; i++)
+		if (paired & 1U << i && !take_pair(&matching, i))
+			return false;
+	if (!match(&matching, set->count, present & ~paired))
 		return false;
 	if (limit && (unsigned int)__builtin_popcount((uint32_t)matching.taken) > limit)
 		return false;
@@ -199,6 +220,7 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_ev
 
 		placements[i] = (struct pmc_placement){
 			.used = present & 1U << i,
+			.paired = paired & 1U << i,
 			.fixed = matching.counter_of[i] >= FIRST_FIXED,
 			.index = matching.counter_of[i] % FIRST_FIXED,
 		};

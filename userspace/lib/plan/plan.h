@@ -9,6 +9,7 @@
 struct pmc_placement {
 	bool used; /* false where the core type lacks the event */
 	bool fixed;
+	bool paired; /* the next counter is taken too, for the merge event */
 	unsigned int index; /* of the general or fixed counter */
 	uint64_t selector; /* with USR and OS, without EN; a fixed counter has only those two */
 	uint64_t offcore; /* the filter, or 0 */
@@ -55,7 +56,8 @@ int pmc_plan_make(struct pmc_plan *plan, const struct pmc_machine *machine,
 /*
  * Appends the events of the cache report to @list, each once, and plans them, along with any that
  * were there; those that an earlier call appended are replaced. An event can be in several passes,
- * so that an identity is checked within one. Instructions are counted in every pass that has room.
+ * so that an identity is checked within one. Instructions are counted in every pass that has room,
+ * and not at all if only they would need a second.
  * -ENOENT if the core has no known load events.
  */
 int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
