@@ -11,7 +11,7 @@ pmcctl-y += $(addprefix module/region/, area.o details.o functions.o grant.o hoo
 pmcctl-y += $(addprefix module/task/, hook.o owner.o target.o task.o threads.o tracing.o turns.o)
 pmcctl-y += $(addprefix module/pass/, cpu.o details.o marks.o parts.o pass.o pool.o table.o \
 	thread.o)
-pmcctl-y += $(addprefix module/pmu/, intel.o reservation.o trial.o)
+pmcctl-y += $(addprefix module/pmu/, amd.o intel.o pmu.o reservation.o trial.o)
 
 pmcctl_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -std=gnu11 -I$(src)/module -I$(src)/module/include -I$(obj) \

@@ -61,6 +61,6 @@ static void __exit pmc_exit(void)
 module_init(pmc_init);
 module_exit(pmc_exit);
 
-MODULE_DESCRIPTION("Direct access to Intel's performance counters");
+MODULE_DESCRIPTION("Direct access to Intel's and AMD's performance counters");
 MODULE_LICENSE("Dual MIT/GPL");
 MODULE_VERSION(PMC_VERSION);

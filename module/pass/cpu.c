@@ -218,7 +218,7 @@ void pmc_cpu_arm(struct pmc_cpu *cpu, struct pmc_pass_state *pass)
 		pmc_pmu_restore(&share->edits);
 		return;
 	}
-	share->result.prefetch = pmc_pmu_prefetchers();
+	share->result.prefetch = pmc_pmu_prefetchers(&share->pmu);
 	cpu->share = share;
 	cpu->mask = pass->mask;
 	cpu->counting = false;

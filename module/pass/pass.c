@@ -40,22 +40,29 @@ void *pmc_pass_alloc(struct pmc_pass_state *pass, size_t size)
 	return memory;
 }
 
-static bool has_counter(const struct pmc_program *program, const struct pmc_counter *counter)
+/* False if there is no room. */
+static bool include_counter(struct pmc_program *program, struct pmc_counter counter)
 {
 	for (u32 i = 0; i < program->nr_counters; i++)
-		if (program->counters[i].index == counter->index &&
-		    program->counters[i].fixed == counter->fixed)
+		if (program->counters[i].index == counter.index &&
+		    program->counters[i].fixed == counter.fixed)
 			return true;
-	return false;
+	if (program->nr_counters == PMC_MAX_COUNTERS)
+		return false;
+	counter.select &= ~PMC_SELECT_PAIRED;
+	program->counters[program->nr_counters++] = counter;
+	return true;
 }
 
-/* It starts as the first turn's, so it counts what that does. */
+/* Of several turns, a program with the registers of them all. A pair is two counters in it. */
 bool pmc_request_merge(const struct pmc_request *request, u32 type, struct pmc_program *whole)
 {
 	const struct pmc_turns *turns = &request->turns;
 
 	*whole = request->programs[type];
-	for (u32 turn = 1; turn < turns->nr_turns; turn++) {
+	if (turns->nr_turns > 1)
+		whole->nr_counters = 0;
+	for (u32 turn = 0; turns->nr_turns > 1 && turn < turns->nr_turns; turn++) {
 		const struct pmc_program *program =
 			&request->programs[turn * turns->nr_programs + type];
 
@@ -64,11 +71,12 @@ bool pmc_request_merge(const struct pmc_request *request, u32 type, struct pmc_p
 		whole->frontend = whole->frontend ?: program->frontend;
 		whole->off_module = whole->off_module ?: program->off_module;
 		for (u32 i = 0; i < program->nr_counters; i++) {
-			if (has_counter(whole, &program->counters[i]))
-				continue;
-			if (whole->nr_counters == PMC_MAX_COUNTERS)
+			struct pmc_counter counter = program->counters[i], next = counter;
+
+			next.index++;
+			if (!include_counter(whole, counter) ||
+			    (counter.select & PMC_SELECT_PAIRED && !include_counter(whole, next)))
 				return false;
-			whole->counters[whole->nr_counters++] = program->counters[i];
 		}
 	}
 	return true;

@@ -14,15 +14,42 @@
 #define PMC_FIRST_FIXED 32
 #define PMC_GENERAL_COUNTERS GENMASK_ULL(PMC_FIRST_FIXED - 1, 0)
 
+/* The registers that CPUs may share: the prefetcher control, and the filters. */
+enum pmc_shared_kind {
+	PMC_PREFETCH,
+	PMC_OFFCORE_0,
+	PMC_OFFCORE_1,
+	PMC_FRONTEND,
+	PMC_OFF_MODULE,
+	PMC_MOST_SHARED
+};
+
+/* The addresses by which the kernel's reservation knows the first general counter, and each next. */
+struct pmc_reserved_as {
+	u32 select, counter, stride;
+};
+
+/* An address is 0 where there is no such register. */
 struct pmc_pmu {
 	u64 counters;
 	u64 missing; /* this model has them although CPUID omits them, but not this machine */
 	u64 select_bits; /* what a request may set in a selector */
+	u64 counter_2_bits; /* those of them that no other counter takes */
+	u64 merge_event; /* for the odd counter of a pair */
+	struct pmc_shared {
+		u64 bits; /* what a request may set */
+		u32 msr;
+	} shared[PMC_MOST_SHARED];
+	struct pmc_msrs {
+		u32 select, counter, fixed; /* of the first; each next is @stride further */
+		u32 stride;
+		u32 fixed_ctrl, global_ctrl, global_status, status_reset;
+	} msrs;
+	struct pmc_reserved_as reserved_as;
 	u32 core_type;
-	u8 version;
 	u8 width; /* of the narrowest counter */
-	bool full_width_writes;
-	bool counts_branches;
+	u8 trial_event; /* branches, or else instructions */
+	bool narrow_writes; /* a general counter takes 32 bits, and extends their sign */
 	bool perf_ignores_reservation;
 };
 
@@ -32,18 +59,16 @@ struct pmc_edit {
 	u64 value;
 	u64 saved;
 	u32 msr;
-	bool counter; /* it changes by itself */
+	u8 read; /* for a counter, which changes by itself, its byte among the reads; else 0 */
 };
-
-/* The prefetcher control, two offcore filters, and the front-end and off-module filters. */
-#define PMC_MOST_SHARED 5
 
 /* All that a program changes on one CPU, in the order of writing, and what was there before. */
 struct pmc_edits {
 	struct pmc_edit edit[PMC_MOST_SHARED + 2 * PMC_MAX_COUNTERS + 1];
-	struct pmc_edit global;
+	struct pmc_edit global; /* without such a control, each selector starts its own counter */
 	u64 saved_overflows;
 	u64 reads[2];
+	u32 status_reset;
 	unsigned int count;
 	unsigned int shared; /* the first ones are of registers that CPUs may share */
 	unsigned int applied;
@@ -66,7 +91,7 @@ void pmc_pmu_select(const struct pmc_pmu *pmu, const struct pmc_program *program
 void pmc_pmu_apply_shared(const struct pmc_edits *edits);
 bool pmc_pmu_intact(const struct pmc_edits *edits, bool with_shared);
 void pmc_pmu_restore(struct pmc_edits *edits);
-u32 pmc_pmu_prefetchers(void);
+u32 pmc_pmu_prefetchers(const struct pmc_pmu *pmu);
 bool pmc_pmu_can_read(u64 counters);
 u64 pmc_pmu_unseen_counters(void);
 

@@ -3,14 +3,16 @@
 #ifndef PMC_RESERVATION_H
 #define PMC_RESERVATION_H
 
-#include <linux/types.h>
+#include "pmu/pmu.h"
 
 /* The general counters whose registers we hold. All zero while we hold none. */
 struct pmc_reservation {
 	unsigned long selectors, counters;
+	struct pmc_reserved_as as;
 };
 
-bool pmc_reservation_take(struct pmc_reservation *held, unsigned long general);
+bool pmc_reservation_take(struct pmc_reservation *held, const struct pmc_reserved_as *as,
+			  unsigned long general);
 void pmc_reservation_release(struct pmc_reservation *held);
 
 #endif

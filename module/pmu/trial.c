@@ -11,8 +11,6 @@
 
 #include "pmu/trial.h"
 
-#define INSTRUCTIONS_RETIRED 0xc0
-#define BRANCHES_RETIRED 0xc4
 /* With the fixed counters that count whenever the CPU runs: instructions, both cycles, slots. */
 #define ALWAYS_COUNTING (PMC_GENERAL_COUNTERS | GENMASK_ULL(PMC_FIRST_FIXED + 3, PMC_FIRST_FIXED))
 #define ROUNDS 1000
@@ -32,7 +30,6 @@ static void work(void)
 /* Returns those of @counters that stand still. A write that fails is left for a pass to report. */
 static u64 try_together(struct pmc_trial *trial, const struct pmc_pmu *pmu, unsigned long counters)
 {
-	u64 event = pmu->counts_branches ? BRANCHES_RETIRED : INSTRUCTIONS_RETIRED;
 	u64 before[PMC_MAX_COUNTERS], after[PMC_MAX_COUNTERS], dead = 0;
 	struct pmc_program *program = &trial->program;
 	struct pmc_edits *edits = &trial->edits;
@@ -44,7 +41,7 @@ static u64 try_together(struct pmc_trial *trial, const struct pmc_pmu *pmu, unsi
 		bool fixed = bit >= PMC_FIRST_FIXED;
 
 		program->counters[program->nr_counters++] = (struct pmc_counter){
-			.select = PMC_SELECT_KERNEL | (fixed ? 0 : event),
+			.select = PMC_SELECT_KERNEL | (fixed ? 0 : pmu->trial_event),
 			.index = bit % PMC_FIRST_FIXED,
 			.fixed = fixed,
 		};

@@ -16,6 +16,7 @@ struct survey {
 	int (*visit)(struct survey *survey, const struct pmc_pmu *pmu);
 	int error;
 	unsigned long general;
+	struct pmc_reserved_as reserved_as;
 	struct pmc_trial trial;
 };
 
@@ -49,6 +50,7 @@ static int measure(struct survey *survey, const struct pmc_pmu *pmu)
 	struct pmc_claim *claim = survey->claim;
 
 	survey->general |= pmu->counters & PMC_GENERAL_COUNTERS;
+	survey->reserved_as = pmu->reserved_as;
 	claim->width = min_t(unsigned int, claim->width, pmu->width);
 	if (pmu->perf_ignores_reservation)
 		claim->excludes_perf = false;
@@ -83,13 +85,14 @@ static int exclude_others(struct survey *survey)
 	struct pmc_claim *claim = survey->claim;
 	int paused;
 
-	if (claim->excludes_perf && pmc_reservation_take(&claim->reservation, survey->general))
+	if (claim->excludes_perf &&
+	    pmc_reservation_take(&claim->reservation, &survey->reserved_as, survey->general))
 		return 0;
 	paused = pmc_watchdog_pause(&claim->watchdog);
 	if (paused < 0)
 		return pmc_fail(survey->failure, paused, PMC_REASON_WATCHDOG);
 	claim->paused_watchdog = paused;
-	if (!pmc_reservation_take(&claim->reservation, survey->general))
+	if (!pmc_reservation_take(&claim->reservation, &survey->reserved_as, survey->general))
 		return pmc_fail(survey->failure, -EBUSY, PMC_REASON_PERF);
 	return 0;
 }

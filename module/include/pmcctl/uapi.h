@@ -17,7 +17,7 @@
 
 #define PMC_ABI_VERSION 1
 /* Grows with each addition. What is marked "revision N" needs a module of at least that. */
-#define PMC_ABI_REVISION 2
+#define PMC_ABI_REVISION 3
 
 #define PMC_MAX_COUNTERS 16
 #define PMC_MAX_CORE_TYPES 4
@@ -35,8 +35,8 @@
 /* Why OPEN, ATTACH or PASS failed, where the errno (in brackets) does not say enough. */
 enum pmc_reason {
 	PMC_REASON_NONE,
-	PMC_REASON_NOT_INTEL, /* [ENODEV] */
-	PMC_REASON_NO_PMU, /* [ENODEV] no architectural PMU of version 2 or later */
+	PMC_REASON_NOT_INTEL, /* [ENODEV] nor, from revision 3, AMD's Zen */
+	PMC_REASON_NO_PMU, /* [ENODEV] no counters, or Intel's from before version 2 */
 	PMC_REASON_NOT_COUNTING, /* [ENODEV] @cpu accepts writes, but no counter advances */
 	PMC_REASON_SESSION, /* [EBUSY] another session is live */
 	PMC_REASON_PERF, /* [EBUSY] perf holds the reservation */
@@ -164,12 +164,14 @@ struct pmc_crowded {
 
 #define PMC_SELECT_USER (1ULL << 16)
 #define PMC_SELECT_KERNEL (1ULL << 17)
+/* Revision 3, on AMD, and no bit of the selector: this even counter is merged with the next. */
+#define PMC_SELECT_PAIRED (1ULL << 63)
 
 struct pmc_counter {
 	/*
 	 * IA32_PERFEVTSELx without its enable bit: event, umask, edge, invert, cmask and at least
-	 * one ring bit; the TSX bits, EQ and UMASK2 where the CPU has them. For a fixed counter,
-	 * the ring bits alone.
+	 * one ring bit; the TSX bits, EQ and UMASK2 where the CPU has them; on AMD, bits 11:8 of
+	 * the event in 35:32. For a fixed counter, the ring bits alone.
 	 */
 	__aligned_u64 select;
 	__u32 index;
