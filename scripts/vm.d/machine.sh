@@ -19,11 +19,11 @@ describe_machine() {
 	local model=Haswell-noTSX node fault
 	local cmdline='console=ttyS0 loglevel=5 panic=-1 no_timer_check tsc=reliable'
 
-	[[ $cpu != amd ]] || model=EPYC
+	[[ $cpu != amd && $cpu != zen? ]] || model=EPYC
 	plugin="cpu=$cpu,threads=$threads,sockets=$nodes"
 	for fault in "${faults[@]}"; do
 		case $fault in
-		fast-wrap | firmware | tsx-abort) plugin+=",fault=$fault" ;;
+		fast-wrap | firmware | tsx-abort | legacy-counters) plugin+=",fault=$fault" ;;
 		*) late_faults+=",fault=$fault" ;;
 		esac
 		# The watchdog would overwrite the fixed counters that firmware has set up.

@@ -8,8 +8,9 @@
 
 #include "vpmu.h"
 
-#define L2_PREFETCHER_OFF BIT(0)
-#define L1_PREFETCHER_OFF BIT(2)
+#define L1_PREFETCHER_OFF (is_amd() ? BIT(0) : BIT(2))
+#define L2_PREFETCHER_OFF (is_amd() ? BIT(3) : BIT(0))
+#define GIB_SHIFT 30
 
 struct way {
 	uint64_t tag; /* the line's number plus 1, or 0 if empty */
@@ -20,7 +21,8 @@ struct way {
 enum source {
 	L2,
 	L3,
-	MEMORY
+	MEMORY,
+	FAR_MEMORY /* only from locate() */
 };
 
 /* L0 8 KiB, L1 32 KiB, L2 256 KiB, and an L3 of only 2 MiB so that tests overflow it quickly. */
@@ -97,6 +99,14 @@ static enum source fetch(struct cpu *cpu, uint64_t line)
 	return !cpu->type->lacks_l3 && hit_or_fill(cpu->l3, line) ? L3 : MEMORY;
 }
 
+/* Each node has 1 GiB. QEMU leaves the fourth GiB of addresses to devices. */
+static enum source locate(const struct cpu *cpu, uint64_t line, enum source source)
+{
+	unsigned int gib = line >> (GIB_SHIFT - LINE_SHIFT), node = gib - (gib > 3);
+
+	return source == MEMORY && node != socket_of(cpu) ? FAR_MEMORY : source;
+}
+
 static struct way *fill_l1(struct cpu *cpu, uint64_t *signals, uint64_t line, bool prefetched)
 {
 	struct way *way = replace(cpu->l1, line);
@@ -144,17 +154,22 @@ static void prefetch(struct cpu *cpu, const struct access *access)
 {
 	uint64_t *signals = cpu->signals[access->ring];
 	uint64_t off = cpu->first->pmu.prefetch_off, line = access->line + 1;
+	enum source source;
 
 	if (follow_stream(cpu, access->virtual_line) < 3 || line % LINES_PER_PAGE == 0)
 		return;
 	if ((off & L1_PREFETCHER_OFF && off & L2_PREFETCHER_OFF) || find(cpu->l1, line))
 		return;
-	signals[PREFETCH_L2 + fetch(cpu, line)]++;
+	source = fetch(cpu, line);
+	if (is_amd() && !(off & L1_PREFETCHER_OFF))
+		signals[AHEAD_L2 + locate(cpu, line, source)]++;
+	else
+		signals[PREFETCH_L2 + source]++;
 	if (!(off & L1_PREFETCHER_OFF))
 		fill_l1(cpu, signals, line, true);
 }
 
-static void classify_load(struct cpu *cpu, uint64_t *signals, enum signal class)
+static inline void classify(struct cpu *cpu, uint64_t *signals, enum signal class)
 {
 	if (faulty(MISATTRIBUTE) && class == L2_HIT)
 		class = L3_HIT;
@@ -190,14 +205,16 @@ void pmc_cache_access(struct cpu *cpu, const struct access *access)
 		way = fill_l1(cpu, signals, access->line, false);
 		start_fill(cpu, access->line, access->now + latency[source]);
 		class = L2_HIT + source;
+		if (is_amd())
+			classify(cpu, signals, L2_HIT + locate(cpu, access->line, source));
 		signals[STALLED] += access->first && !access->store && !access->by_branch;
 	} else if (being_filled(cpu, access->line, access->now)) {
 		class = FB_HIT;
 	}
 	way->dirty |= access->store;
 	way->prefetched = false;
-	if (access->first && !access->store)
-		classify_load(cpu, signals, class);
+	if (access->first && !access->store && !is_amd())
+		classify(cpu, signals, class);
 	if (first_use)
 		prefetch(cpu, access);
 }

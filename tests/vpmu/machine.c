@@ -38,6 +38,7 @@ static const char *const fault_names[FAULTS] = {
 	[KVM_SHARED] = "kvm-shared",
 	[KVM_NO_COUNT] = "kvm-no-count",
 	[KVM_NARROW] = "kvm-narrow",
+	[LEGACY_COUNTERS] = "legacy-counters",
 };
 
 static char *state_path;
@@ -141,6 +142,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 			MAX_CPUS);
 		return -1;
 	}
+	pmc_machine.amd = pmc_machine.model->max_extended_leaf;
 	lay_out_cpus();
 	if (pmc_machine.up)
 		transfer_registers(NULL);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The emulated CPUs and what their events mean. Encodings and counter constraints follow Intel's
+ * The emulated CPUs and what Intel's events mean. Encodings and counter constraints follow Intel's
  * perfmon tables, CPUID values follow InstLatx64's dumps, filter masks follow Linux's driver.
  */
 #include <string.h>
@@ -285,6 +285,9 @@ static const struct model models[] = {
 	  { &lion_cove, &skymont } },
 	/* A model number that Intel has not used. */
 	{ "unknown",        0xf06f0, 0x16, { 0x07300404, 0, 0x0, 0x0603 }, { &skylake } },
+	{ "zen2",          0x830f10, 0x10, {}, { &pmc_zen2 }, .max_extended_leaf = 0x80000020 },
+	{ "zen4",          0xa10f11, 0x10, {}, { &pmc_zen4 }, .max_extended_leaf = 0x80000022,
+	  .perfmon_v2 = true },
 	{ "amd" },
 	{ "none" },
 };
@@ -331,9 +334,17 @@ uint64_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 {
 	const struct core_type *type = cpu->type;
 	uint64_t select = cpu->pmu.select[counter];
-	uint16_t umask = (select >> 8 & 0xff) | (select >> 32 & 0xff00);
+	uint16_t code = (uint8_t)select, umask = select >> 8 & 0xff;
 	uint64_t signals = 0;
 
+	if (is_amd()) {
+		/* There is no guest, and with SVM off, no host either. */
+		if (!(select & SELECT_GUEST) != !(select & SELECT_HOST))
+			return 0;
+		code |= (select & SELECT_HIGH_CODE) >> 24;
+	} else {
+		umask |= select >> 32 & 0xff00;
+	}
 	for (int slot = 0; slot < 2; slot++)
 		if ((uint16_t)select == type->offcore[slot] &&
 		    type->offcore_counters & BIT(counter))
@@ -342,14 +353,14 @@ uint64_t pmc_model_signals(const struct cpu *cpu, unsigned int counter)
 		return frontend_signals(cpu->pmu.frontend);
 
 	for (size_t i = 0; i < ARRAY_SIZE(type->pipeline); i++)
-		for (const struct exact_event *e = type->pipeline[i]; e->code; e++)
-			if (e->code == (uint8_t)select && e->umask == umask &&
+		for (const struct exact_event *e = type->pipeline[i]; e && e->code; e++)
+			if (e->code == code && e->umask == umask &&
 			    e->cmask == (uint8_t)(select >> 24) && !(select & EDGE_OR_INVERT) &&
 			    (!e->counters || e->counters & BIT(counter)))
 				return e->signals;
 	for (size_t i = 0; i < ARRAY_SIZE(type->events); i++)
 		for (const struct event *e = type->events[i]; e && e->code; e++)
-			if (e->code == (uint8_t)select && (umask & e->umask) == e->umask &&
+			if (e->code == code && (umask & e->umask) == e->umask &&
 			    (!e->counters || e->counters & BIT(counter)))
 				signals |= e->signals;
 	return signals;

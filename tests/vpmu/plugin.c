@@ -220,6 +220,9 @@ static void on_memory(unsigned int n, qemu_plugin_meminfo_t info, uint64_t addre
 		return;
 
 	access.by_branch = GPOINTER_TO_INT(kind) & BY_BRANCH;
+	if (is_amd() && access.store && access.first && vcpu->last_access[0] == access.now &&
+	    vcpu->last_line[0] == address >> LINE_SHIFT)
+		pmc_machine.cpus[n].signals[access.ring][LOAD_AND_STORE]++;
 	if (access.first || vcpu->last_line[access.store] != address >> LINE_SHIFT)
 		touch(n, info, address, &access);
 	end = address + BIT(qemu_plugin_mem_size_shift(info)) - 1;

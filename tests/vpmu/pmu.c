@@ -1,48 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The PMU's registers (Intel SDM volume 3, "Performance Monitoring"). Counters advance lazily,
- * just before the guest reads or changes a register.
+ * The counters, whichever vendor's registers they are behind. They advance lazily, just before the
+ * guest reads or changes a register.
  */
 #include <glib.h>
 
 #include "vpmu.h"
 
-#define MSR_PMC 0xc1
-#define MSR_TSX_FORCE_ABORT 0x10f
 #define MSR_MCG_CTL 0x17b
-#define MSR_SELECT 0x186
-#define MSR_PREFETCH 0x1a4
-#define MSR_OFFCORE 0x1a6
-#define MSR_FRONTEND 0x3f7
-#define MSR_FIXED 0x309
-#define MSR_METRICS 0x329
-#define MSR_CAPABILITIES 0x345
-#define MSR_FIXED_CTRL 0x38d
-#define MSR_STATUS 0x38e
-#define MSR_GLOBAL_CTRL 0x38f
-#define MSR_STATUS_CLEAR 0x390
-#define MSR_FULL_WIDTH_PMC 0x4c1
-#define MSR_V6_GENERAL 0x1900
-#define MSR_V6_FIXED 0x1980
-
-#define SELECT_USER BIT(16)
-#define SELECT_KERNEL BIT(17)
-#define SELECT_ANY_THREAD BIT(21)
-#define SELECT_ENABLE BIT(22)
-#define SELECT_V6_BITS (BIT(36) | 0xffULL << 40)
-#define GLOBAL_PERF_METRICS BIT(48)
-#define FULL_WIDTH_WRITES BIT(13)
-#define METRICS_AVAILABLE BIT(15)
-#define RDPMC_METRICS BIT(29)
-#define RDPMC_FIXED BIT(30)
 #define EVENT_INSTRUCTIONS 0x00c0
-#define NEWER_PREFETCHERS 0xc0
 /* The signals that need no cache model. */
 #define PIPELINE ALL_SLOTS(BIT(INSTRUCTION) | BRANCHES | BIT(NO_BRANCH) | BIT(QUEUED))
 #define WALKS (BIT(LOAD_WALK) | BIT(STORE_WALK))
-#define SLOTS_COUNTER 3
 
-/* Under fast-wrap, these keep a tight loop near 2^36 events a second: a wrap a second. */
+/*
+ * Under fast-wrap, these keep a tight loop near 2^36 events a second: a wrap a second. They grow
+ * with a counter that is wider than that.
+ */
 enum {
 	MEMORY_SCALE = 2048,
 	INSTRUCTION_SCALE = 64
@@ -50,7 +24,6 @@ enum {
 enum {
 	DEAD = 2,
 	TSX_SCRATCH = 3,
-	FIRMWARE_OWNED = 3,
 	LEAK_ONE_IN = 8,
 	QUEUED_A_MICROSECOND = 48 * 4000 /* 48 entries at 4 GHz */
 };
@@ -68,24 +41,6 @@ static const uint64_t metric_signals[METRIC_FIELDS] = {
 
 /* One for each core: a thread's counts can leak into its sibling's registers. */
 static GMutex locks[MAX_CPUS];
-
-struct reg {
-	uint64_t *value; /* NULL if this CPU lacks the register */
-	uint64_t writable;
-	enum {
-		PLAIN,
-		SELECTOR,
-		SIGN_EXTENDED,
-		CLEARS_BITS,
-		SHARES,
-		READ_ONLY
-	} kind;
-};
-
-static uint64_t width_mask(void)
-{
-	return BIT(counter_width()) - 1;
-}
 
 static bool general_enabled(const struct pmu *pmu, unsigned int i)
 {
@@ -143,7 +98,8 @@ static uint64_t sum(const struct cpu *cpu, const uint64_t *fresh, uint64_t signa
 
 	for (; signals; signals &= signals - 1) {
 		int bit = __builtin_ctzll(signals), signal = bit % FIRST_OTHER;
-		int scale = BIT(signal) & PIPELINE ? INSTRUCTION_SCALE : MEMORY_SCALE;
+		int scale = (BIT(signal) & PIPELINE ? INSTRUCTION_SCALE : MEMORY_SCALE)
+			    << (counter_width() - FAST_WIDTH);
 
 		count += fresh[signal] * (bit == signal ? 1 : cpu->type->width - 1) *
 			 (faulty(FAST_WRAP) && signal != QUEUED ? scale : 1);
@@ -202,6 +158,8 @@ static void settle_ring(struct cpu *cpu, enum ring ring)
 		signals[NO_BRANCH] -= signals[CONDITIONAL + i];
 	}
 	signals[FLOWING] = signals[NO_BRANCH] - signals[STALLED];
+	signals[LOAD_ALONE] = signals[LOAD] - signals[LOAD_AND_STORE];
+	signals[STORE_ALONE] = signals[STORE] - signals[LOAD_AND_STORE];
 	if (faulty(FULL_QUEUE) && ring == KERNEL)
 		signals[QUEUED] = g_get_monotonic_time() * QUEUED_A_MICROSECOND;
 	for (int s = 0; s < SIGNALS; s++) {
@@ -273,124 +231,22 @@ void pmc_pmu_update(struct cpu *cpu)
 
 void pmc_pmu_reset(struct cpu *cpu)
 {
-	cpu->pmu = (struct pmu){ .global_ctrl = cpu->type->general,
-				 .prefetch_off = cpu->type->prefetch_at_boot };
-	if (faulty(FIRMWARE)) {
-		cpu->pmu.select[FIRMWARE_OWNED] =
-			SELECT_ENABLE | SELECT_KERNEL | SELECT_USER | 0x3c;
-		cpu->pmu.fixed_ctrl = 0x330;
-		cpu->pmu.global_ctrl |= BIT(33) | BIT(34);
-	}
+	cpu->pmu = (struct pmu){ .prefetch_off = cpu->type->prefetch_at_boot };
+	if (is_amd())
+		pmc_amd_reset(cpu);
+	else
+		pmc_intel_reset(cpu);
 	pmc_pmu_update(cpu);
-}
-
-static struct reg selector(struct cpu *cpu, unsigned int i)
-{
-	uint64_t writable = UINT32_MAX;
-
-	if (pmu_version() >= 5)
-		writable &= ~SELECT_ANY_THREAD;
-	if (pmu_version() >= 6)
-		writable |= SELECT_V6_BITS;
-	return (struct reg){ cpu->type->general & BIT(i) ? &cpu->pmu.select[i] : NULL, writable,
-			     SELECTOR };
-}
-
-static struct reg general(struct cpu *cpu, unsigned int i, bool full_width)
-{
-	return (struct reg){ cpu->type->general & BIT(i) ? &cpu->pmu.general[i] : NULL,
-			     full_width ? width_mask() : UINT64_MAX,
-			     full_width ? PLAIN : SIGN_EXTENDED };
-}
-
-static struct reg fixed(struct cpu *cpu, unsigned int i)
-{
-	return (struct reg){ cpu->type->fixed & BIT(i) ? &cpu->pmu.fixed[i] : NULL, width_mask(),
-			     faulty(KVM_NARROW) ? SIGN_EXTENDED : PLAIN };
-}
-
-static bool has_metrics(const struct core_type *type)
-{
-	return type->fixed & BIT(SLOTS_COUNTER);
-}
-
-static struct reg metrics(struct cpu *cpu)
-{
-	return (struct reg){ has_metrics(cpu->type) ? &cpu->pmu.metrics : NULL, UINT64_MAX,
-			     SHARES };
-}
-
-static struct reg prefetchers(struct cpu *cpu)
-{
-	uint64_t valid = cpu->type->prefetch_valid;
-
-	if (faulty(FEW_PREFETCH_BITS) && cpu->type == pmc_machine.model->types[0])
-		valid &= ~NEWER_PREFETCHERS;
-	return (struct reg){ faulty(NO_PREFETCH_MSR) ? NULL : &cpu->first->pmu.prefetch_off,
-			     valid };
-}
-
-static uint64_t fixed_ctrl_bits(const struct core_type *type)
-{
-	uint64_t bits = 0, without_any_thread = 0xb;
-
-	for (unsigned int i = 0; i < MAX_FIXED; i++)
-		if (type->fixed & BIT(i))
-			bits |= (pmu_version() >= 5 ? without_any_thread : 0xf) << 4 * i;
-	return bits;
-}
-
-static uint64_t global_ctrl_bits(const struct core_type *type)
-{
-	return type->general | (uint64_t)type->fixed << 32 |
-	       (has_metrics(type) ? GLOBAL_PERF_METRICS : 0);
 }
 
 /* Returns false for an MSR that is left to QEMU. */
 static bool decode(struct cpu *cpu, uint32_t msr, struct reg *reg)
 {
-	static uint64_t capabilities[] = { FULL_WIDTH_WRITES,
-					   FULL_WIDTH_WRITES | METRICS_AVAILABLE };
-	const struct core_type *type = cpu->type;
-	struct pmu *pmu = &cpu->pmu;
-	bool v6 = pmu_version() >= 6;
-
-	if (msr - MSR_SELECT < MAX_GENERAL)
-		*reg = selector(cpu, msr - MSR_SELECT);
-	else if (msr - MSR_PMC < MAX_GENERAL)
-		*reg = general(cpu, msr - MSR_PMC, false);
-	else if (msr - MSR_FULL_WIDTH_PMC < MAX_GENERAL)
-		*reg = general(cpu, msr - MSR_FULL_WIDTH_PMC, true);
-	else if (msr - MSR_FIXED < MAX_FIXED)
-		*reg = fixed(cpu, msr - MSR_FIXED);
-	else if (v6 && msr - MSR_V6_GENERAL < 4 * MAX_GENERAL && msr % 4 == 0)
-		*reg = general(cpu, (msr - MSR_V6_GENERAL) / 4, true);
-	else if (v6 && msr - MSR_V6_GENERAL < 4 * MAX_GENERAL && msr % 4 == 1)
-		*reg = selector(cpu, (msr - MSR_V6_GENERAL) / 4);
-	else if (v6 && msr - MSR_V6_FIXED < 4 * MAX_FIXED && msr % 4 == 0)
-		*reg = fixed(cpu, (msr - MSR_V6_FIXED) / 4);
-	else if (msr - MSR_OFFCORE < 2)
-		*reg = (struct reg){ &pmu->offcore[msr - MSR_OFFCORE], type->offcore_valid };
-	else if (msr == MSR_FRONTEND)
-		*reg = (struct reg){ type->frontend ? &pmu->frontend : NULL, 0x7fff1f };
-	else if (msr == MSR_PREFETCH)
-		*reg = prefetchers(cpu);
-	else if (msr == MSR_METRICS)
-		*reg = metrics(cpu);
-	else if (msr == MSR_FIXED_CTRL)
-		*reg = (struct reg){ &pmu->fixed_ctrl, fixed_ctrl_bits(type) };
-	else if (msr == MSR_GLOBAL_CTRL)
-		*reg = (struct reg){ &pmu->global_ctrl, global_ctrl_bits(type) };
-	else if (msr == MSR_STATUS)
-		*reg = (struct reg){ &pmu->status, 0, READ_ONLY };
-	else if (msr == MSR_STATUS_CLEAR)
-		*reg = (struct reg){ &pmu->status, UINT64_MAX, CLEARS_BITS };
-	else if (msr == MSR_CAPABILITIES)
-		*reg = (struct reg){ &capabilities[has_metrics(type)], 0, READ_ONLY };
-	else if (msr == MSR_TSX_FORCE_ABORT)
-		*reg = (struct reg){ faulty(TSX_ABORT) ? &pmu->tsx_abort : NULL, BIT(0) };
-	else
-		return false;
+	if (!is_amd())
+		return pmc_intel_register(cpu, msr, reg);
+	if (!pmc_intel_register(cpu, msr, reg))
+		return pmc_amd_register(cpu, msr, reg);
+	reg->value = NULL;
 	return true;
 }
 
@@ -442,6 +298,8 @@ enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value)
 	lock = lock_and_settle(cpu);
 	if (reg.kind == SIGN_EXTENDED)
 		value = (int64_t)(int32_t)value & width_mask();
+	if (reg.kind == TRUNCATED)
+		value &= width_mask();
 	*reg.value = reg.kind == CLEARS_BITS ? *reg.value & ~value : value;
 	if (reg.kind == SHARES)
 		restore_metrics(&cpu->pmu);
@@ -452,20 +310,17 @@ enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value)
 
 enum outcome pmc_pmu_rdpmc(struct cpu *cpu, enum ring ring, uint32_t index, uint64_t *value)
 {
-	struct reg reg = {};
+	const uint64_t *counter;
 	GMutex *lock;
 
-	if (cpu->type && index < MAX_GENERAL)
-		reg = general(cpu, index, true);
-	else if (cpu->type && index - RDPMC_FIXED < MAX_FIXED)
-		reg = fixed(cpu, index - RDPMC_FIXED);
-	else if (cpu->type && index == RDPMC_METRICS)
-		reg = metrics(cpu);
-	if (!reg.value)
+	if (!cpu->type)
+		return NOT_OURS;
+	counter = is_amd() ? pmc_amd_counter(cpu, index) : pmc_intel_counter(cpu, index);
+	if (!counter)
 		return NOT_OURS;
 	cpu->signals[ring][RDPMC]++;
 	lock = lock_and_settle(cpu);
-	*value = *reg.value;
+	*value = *counter;
 	g_mutex_unlock(lock);
 	return DONE;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * An Intel PMU for QEMU. The guest's instructions and accesses (plugin.c) pass through a cache
- * model (cache.c), which raises signals. A core's table (model.c) says which signals make up an
- * event, and the registers (pmu.c) add them up. cpuid.c describes all of this to the guest.
+ * An Intel or AMD PMU for QEMU. The guest's instructions and accesses (plugin.c) pass through a
+ * cache model (cache.c), which raises signals. A core's table (model.c, zen.c) says which signals
+ * make up an event, and the counters (pmu.c) add them up behind a vendor's registers (intel.c,
+ * amd.c). cpuid.c describes all of this to the guest.
  */
 #ifndef PMC_VPMU_H
 #define PMC_VPMU_H
@@ -13,6 +14,16 @@
 #define BIT(n) (1ULL << (n))
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 
+#define SELECT_USER BIT(16)
+#define SELECT_KERNEL BIT(17)
+#define SELECT_ENABLE BIT(22)
+#define SELECT_EVERYWHERE (SELECT_ENABLE | SELECT_KERNEL | SELECT_USER)
+/* These three are AMD's. */
+#define SELECT_HIGH_CODE (0xfULL << 32)
+#define SELECT_GUEST BIT(40)
+#define SELECT_HOST BIT(41)
+#define GLOBAL_PERF_METRICS BIT(48)
+
 enum {
 	MAX_CPUS = 64,
 	MAX_GENERAL = 10,
@@ -20,7 +31,10 @@ enum {
 	FILL_BUFFERS = 10,
 	STREAMS = 4,
 	METRIC_FIELDS = 8,
-	BRANCH_KINDS = 3
+	BRANCH_KINDS = 3,
+	SLOTS_COUNTER = 3,
+	FIRMWARE_OWNED = 3,
+	FAST_WIDTH = 36
 };
 enum {
 	LINE_SHIFT = 6,
@@ -50,14 +64,15 @@ enum signal {
 	LOAD_WALK, /* a miss in the TLB */
 	STORE_WALK,
 	QUEUED, /* requests waiting, summed over the cycles */
-	/* Where a load was served. L1_HIT leaves out L0_HIT. */
+	/* Where a load was served; on AMD, a line filled on demand. L1_HIT leaves out L0_HIT. */
 	L0_HIT,
 	L1_HIT,
 	FB_HIT,
 	L2_HIT,
 	L3_HIT,
 	L3_MISS,
-	L3_UNCOUNTED, /* one of the last two, lost to the undercount fault */
+	L3_MISS_FAR, /* only AMD tells another node's memory apart */
+	L3_UNCOUNTED, /* one of the last three, lost to the undercount fault */
 	/* Where a line that L1 asked for came from, by who asked. */
 	READ_L2,
 	READ_L3,
@@ -68,6 +83,15 @@ enum signal {
 	PREFETCH_L2,
 	PREFETCH_L3,
 	PREFETCH_MEMORY,
+	/* On AMD, a prefetch that reaches L1 is one of these instead. */
+	AHEAD_L2,
+	AHEAD_L3,
+	AHEAD_MEMORY,
+	AHEAD_FAR,
+	/* An instruction that writes the line it has read is the first, and not the other two. */
+	LOAD_AND_STORE,
+	LOAD_ALONE,
+	STORE_ALONE,
 	L0_FILL,
 	L1_FILL,
 	DIRTY_EVICTION,
@@ -111,20 +135,21 @@ enum fault {
 	KVM_SHARED,
 	KVM_NO_COUNT,
 	KVM_NARROW,
+	LEGACY_COUNTERS,
 	FAULTS
 };
 
 /* A selector counts every row with its code whose umask bits it sets. Bits 15:8 are UMASK2. */
 struct event {
-	uint8_t code;
-	uint16_t umask;
+	uint16_t code, umask;
 	uint64_t signals;
 	uint16_t counters; /* where it works; 0 is anywhere */
 };
 
 /* One that counts only under exactly this umask and counter mask. */
 struct exact_event {
-	uint8_t code, umask, cmask;
+	uint16_t code;
+	uint8_t umask, cmask;
 	uint64_t signals;
 	uint16_t counters;
 };
@@ -132,7 +157,7 @@ struct exact_event {
 struct core_type {
 	const struct event *events[4]; /* each table ends with code 0 */
 	const struct exact_event *pipeline[2]; /* likewise */
-	uint32_t general, fixed; /* bitmaps of counters */
+	uint32_t general, fixed; /* bitmaps of Intel's counters */
 	uint32_t hybrid_id; /* CPUID 0x1a */
 	uint16_t offcore[2]; /* umask << 8 | code of each slot */
 	uint16_t offcore_counters;
@@ -149,7 +174,8 @@ struct model {
 	uint32_t leaf_a[4];
 	const struct core_type *types[2]; /* none without a PMU, two on a hybrid */
 	const struct core_type *last; /* the last core, if there are other E-cores */
-	bool smt_leak;
+	uint32_t max_extended_leaf; /* only AMD's are answered */
+	bool smt_leak, perfmon_v2;
 };
 
 struct geometry {
@@ -193,6 +219,7 @@ struct cpu {
 struct machine {
 	const struct model *model;
 	unsigned int nr_cpus, threads, sockets, socket_bits, faults;
+	bool amd; /* with AMD's PMU */
 	bool up; /* past the boot, which nothing counts */
 	bool no_memory; /* loads and stores go unseen, for speed */
 	uint64_t watching; /* CPUs with a memory event enabled; the caches stand still at 0 */
@@ -214,12 +241,32 @@ enum outcome {
 	GENERAL_PROTECTION
 };
 
+struct reg {
+	uint64_t *value; /* NULL if this CPU lacks the register */
+	uint64_t writable;
+	enum {
+		PLAIN,
+		SELECTOR,
+		SIGN_EXTENDED,
+		TRUNCATED,
+		CLEARS_BITS,
+		SHARES,
+		READ_ONLY
+	} kind;
+};
+
 extern struct machine pmc_machine;
 extern const struct geometry pmc_levels[4];
+extern const struct core_type pmc_zen2, pmc_zen4;
 
 static inline bool faulty(enum fault fault)
 {
 	return pmc_machine.faults & BIT(fault);
+}
+
+static inline bool is_amd(void)
+{
+	return pmc_machine.amd;
 }
 
 static inline unsigned int pmu_version(void)
@@ -227,9 +274,20 @@ static inline unsigned int pmu_version(void)
 	return pmc_machine.model->leaf_a[0] & 0xff;
 }
 
+/* AMD's CPUID has no way to tell of another width. */
 static inline unsigned int counter_width(void)
 {
-	return faulty(FAST_WRAP) ? 36 : 48;
+	return faulty(FAST_WRAP) && !is_amd() ? FAST_WIDTH : 48;
+}
+
+static inline uint64_t width_mask(void)
+{
+	return BIT(counter_width()) - 1;
+}
+
+static inline unsigned int socket_of(const struct cpu *cpu)
+{
+	return cpu->apic_id >> pmc_machine.socket_bits;
 }
 
 const struct model *pmc_model_find(const char *name);
@@ -245,6 +303,15 @@ void pmc_pmu_update(struct cpu *cpu);
 enum outcome pmc_pmu_rdmsr(struct cpu *cpu, uint32_t msr, uint64_t *value);
 enum outcome pmc_pmu_wrmsr(struct cpu *cpu, uint32_t msr, uint64_t value);
 enum outcome pmc_pmu_rdpmc(struct cpu *cpu, enum ring ring, uint32_t index, uint64_t *value);
+
+/* A vendor's MSRs, false for any other; and the counter that rdpmc reads, or NULL. */
+bool pmc_intel_register(struct cpu *cpu, uint32_t msr, struct reg *reg);
+bool pmc_amd_register(struct cpu *cpu, uint32_t msr, struct reg *reg);
+const uint64_t *pmc_intel_counter(struct cpu *cpu, uint32_t index);
+const uint64_t *pmc_amd_counter(struct cpu *cpu, uint32_t index);
+void pmc_intel_reset(struct cpu *cpu);
+void pmc_amd_reset(struct cpu *cpu);
+unsigned int pmc_amd_global_counters(void); /* 0 without PerfMonV2 */
 
 enum outcome pmc_cpuid(struct cpu *cpu, uint32_t leaf, uint32_t subleaf, uint64_t cr4,
 		       uint32_t out[4]);
