@@ -35,15 +35,15 @@ teardown() {
 
 @test "duration_time is a call's wall time, with its sleep" {
 	for way in kernel rdpmc; do
-		pattern $way '-e duration_time,all_loads' naps 2 1000
+		pattern $way "-e duration_time,$ALL_LOADS" naps 2 1000
 		between 50000000 "$(region top '.counts[0].min')" "$(json '.counts[0].count / 2')"
 		between 1000 "$(region top '.counts[1].min')" 20000
 	done
-	guest 'pmcctl start duration_time all_loads 2>&1' | grep -E 'duration_time +nanoseconds'
+	guest "pmcctl start duration_time $ALL_LOADS 2>&1" | grep -E 'duration_time +nanoseconds'
 }
 
 @test "regions that are named at run time are told apart, however long their names" {
-	pattern rdpmc '-e all_loads:u' named 2 1000
+	pattern rdpmc "-e $ALL_LOADS:u" named 2 1000
 	[ "$(json '[.regions[] | .calls, (.counts[0].min / 1000 | floor)] | tojson')" = '[2,1,2,2,2,3,2,4]' ]
 	[ "$(json '.regions[1].name')" = 'map<int, "1">' ]
 }

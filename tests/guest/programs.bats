@@ -8,7 +8,7 @@ load lib/counting
 load lib/module
 load lib/programs
 
-LOADS='-e all_loads:u'
+LOADS="-e $ALL_LOADS:u"
 
 setup_file() {
 	guest_boot
@@ -27,22 +27,22 @@ teardown() {
 @test "the markers are few beside 100 loads that miss, and evict next to nothing" {
 	local means=()
 
-	measured 0 '-e l1_hit,l1_miss taskset -c 1 loads -r 20 miss 100'
+	measured 0 "-e $L1_HIT,$L1_MISS taskset -c 1 loads -r 20 miss 100"
 	# The least calls are those that met no interrupt.
 	between 0.9 "$(region work '.counts[1].min / (.counts[0].min + .counts[1].min)')" 1
 	# What is evicted varies with a process's random addresses, so take the least of three.
 	for _ in 1 2 3; do
-		measured 0 '-e l1_miss taskset -c 1 lives resident'
+		measured 0 "-e $L1_MISS taskset -c 1 lives resident"
 		means+=("$(region walk '.counts[0].mean')")
 	done
 	between 0 "$(printf '%s\n' "${means[@]}" | sort -g | head -n 1)" 8
 }
 
 @test "a rate says so when over a tenth of it is the markers" {
-	measured 0 '-e l1_hit:u,l1_miss:u loads -r 20 hit 10'
+	measured 0 "-e $L1_HIT:u,$L1_MISS:u loads -r 20 hit 10"
 	between 0.2 "$(region work .overhead_shares.l1_miss_rate)" 0.5
 	guest 'pmcctl report -v /tmp/record' | grep -E 'L1 .* [2-4][0-9]% overhead'
-	measured 0 '-e l1_hit:u,l1_miss:u loads -r 20 hit 1000'
+	measured 0 "-e $L1_HIT:u,$L1_MISS:u loads -r 20 hit 1000"
 	region work '.overhead_shares | has("l1_miss_rate") | not'
 }
 
@@ -80,7 +80,7 @@ teardown() {
 	guest 'pmcctl unload'
 	serve
 	guest 'pmcctl load && pmcctl unload'
-	counting all_loads:u "$(ask 7) >&2"
+	counting "$ALL_LOADS:u" "$(ask 7) >&2"
 	has_work 7 rdpmc
 	run -143 --separate-stderr guest "pmcctl stat --json $LOADS -p \$(</tmp/server) & $UNTIL_COUNTING
 		$(ask 9) >&2; kill -TERM \$!; wait \$!"
@@ -91,7 +91,7 @@ teardown() {
 	serve
 	[ "$(guest "$(ask 1)")" = denied ]
 	[ "$(guest "pmcctl stat -o /dev/null sh -c '$(ask 1)'")" = denied ]
-	guest 'pmcctl start all_loads:u'
+	guest "pmcctl start $ALL_LOADS:u"
 	[ "$(guest "$(ask 0)")" = denied ]
 	[ "$(guest "$(ask 1)")" = granted ]
 	[ "$(guest "cat $RDPMC")" = 1 ]
@@ -105,20 +105,20 @@ teardown() {
 
 @test "a server needs access to the device, and one that shut itself in is left alone" {
 	serve "$NOBODY"
-	counting all_loads:u "$(ask 3) >&2"
+	counting "$ALL_LOADS:u" "$(ask 3) >&2"
 	json '.regions == []'
 	guest 'chmod 666 /dev/pmcctl'
-	counting all_loads:u "$(ask 3) >&2"
+	counting "$ALL_LOADS:u" "$(ask 3) >&2"
 	has_work 3 rdpmc
 	end_programs
 	serve '' sandboxed
-	counting all_loads:u "$(ask 3) >&2"
+	counting "$ALL_LOADS:u" "$(ask 3) >&2"
 	json '.regions == []'
 }
 
 @test "a reset loses no call, and starts the range again" {
 	serve
-	guest "pmcctl start all_loads:u && $(ask 5) && loads -r 1 hit 50000"
+	guest "pmcctl start $ALL_LOADS:u && $(ask 5) && loads -r 1 hit 50000"
 	run -0 --separate-stderr guest 'pmcctl read --reset --json'
 	region work '.calls == 6 and .counts[0].max > 50000'
 	run -0 --separate-stderr guest "$(ask 3) >&2; pmcctl stop --json"
@@ -143,13 +143,13 @@ teardown() {
 
 @test "a beacon of any size does not hold a session up" {
 	serve '' beacon
-	GUEST_TIMEOUT=30 counting all_loads:u "$(ask 3) >&2"
+	GUEST_TIMEOUT=30 counting "$ALL_LOADS:u" "$(ask 3) >&2"
 	has_work 3 rdpmc
 }
 
 @test "a call that began in an earlier session is dropped" {
 	serve
-	guest "pmcctl start all_loads:u && $(ask begin) && pmcctl stop"
-	counting all_loads:u "$(ask end) >&2; $(ask 2) >&2"
+	guest "pmcctl start $ALL_LOADS:u && $(ask begin) && pmcctl stop"
+	counting "$ALL_LOADS:u" "$(ask end) >&2; $(ask 2) >&2"
 	has_work 2 rdpmc 1
 }

@@ -6,7 +6,7 @@
 load lib/helpers
 load lib/module
 
-HITS=0xd1:0x01:u
+HITS=$RAW_HITS:u
 N=2000000
 
 setup_file() {
@@ -34,19 +34,23 @@ teardown() {
 }
 
 @test "every CPU has the selectors during a session, and nothing else is programmed" {
-	run --separate-stderr -0 guest "insmod \$PMCCTL_KO; pmcctl start 0xd1:0x01 0xd1:0x08
-		registers; rdmsr -a 0x186; rdmsr -a 0x187"
-	[ "${lines[*]:10}" = "4301d1 4301d1 4308d1 4308d1" ]
-	[ "${lines[2]}" = "$(grep 0x188 <<<"$before")" ]
-	[ "${lines[4]}" = "0x38d 0 0" ]
+	hits=$(selecting "$RAW_HITS") misses=$(selecting "$RAW_MISSES")
+	run --separate-stderr -0 guest "insmod \$PMCCTL_KO; pmcctl start $RAW_HITS $RAW_MISSES
+		registers; rdmsr -a $(selector 0); rdmsr -a $(selector 1)"
+	[ "${lines[*]:10}" = "$hits $hits $misses $misses" ]
+	[ "${lines[2]}" = "$(grep "$(selector 2)" <<<"$before")" ]
+	[ "${lines[4]#* }" = "0 0" ]
 	[ "${lines[9]}" = 0 ]
 }
 
 @test "selectors and counters get their earlier values back, and the watchdog counts again" {
-	run --separate-stderr -0 guest 'set -e; wrmsr -a 0x186 0x300c4; wrmsr -a 0x4c1 0x123456789a
-		pmcctl start 0xd1:0x01 cycles; rdmsr -a 0x186; pmcctl stop >&2
-		rdmsr -a 0x186; rdmsr -a 0xc1; wrmsr -a 0x186 0; rdmsr 0x30a; rdmsr 0x30a'
-	[ "${lines[*]:0:6}" = "4301d1 4301d1 300c4 300c4 123456789a 123456789a" ]
+	# Cycles are on a fixed counter, or on AMD the first, for the watchdog and for us alike.
+	if on_zen; then free=1 watchdog=$(counter 0); else free=0 watchdog=0x30a; fi
+	selector=$(selector $free) counter=$(counter $free) hits=$(selecting "$RAW_HITS")
+	run --separate-stderr -0 guest "set -e; wrmsr -a $selector 0x300c4; wrmsr -a $counter 0x123456789a
+		pmcctl start cycles $RAW_HITS; rdmsr -a $selector; pmcctl stop >&2
+		rdmsr -a $selector; rdmsr -a $counter; wrmsr -a $selector 0; rdmsr $watchdog; rdmsr $watchdog"
+	[ "${lines[*]:0:6}" = "$hits $hits 300c4 300c4 123456789a 123456789a" ]
 	[ "${lines[6]}" != "${lines[7]}" ]
 }
 
@@ -64,11 +68,12 @@ teardown() {
 }
 
 @test "a CPU outside the set is not programmed, and a read leaves it alone" {
-	run --separate-stderr -0 guest "pmcctl start -C 0 0xd1:0x01; rdmsr -a 0x186
+	run --separate-stderr -0 guest "pmcctl start -C 0 $RAW_HITS; rdmsr -a $(selector 0)
 		cost pmu pmcctl read -o /dev/null
 		calls() { awk '/CAL:/ { print \$3 }' /proc/interrupts; }
 		taskset -pc 0 \$\$ >&2; first=\$(calls); device read 1000; echo \$((\$(calls) - first))"
-	[ "${lines[*]:0:2}" = "4301d1 0" ]
+	[ "${lines[0]}" = "$(selecting "$RAW_HITS")" ]
+	((!(0x${lines[1]} & 0x400000)))
 	[ "${lines[2]}" != "0 0" ]
 	[ "${lines[3]}" = "0 0" ]
 	# The wake-ups of other work are such interrupts too, about a hundred of them.
@@ -76,7 +81,7 @@ teardown() {
 }
 
 @test "a CPU keeps its counts while offline, and counts on when it is back" {
-	counting $HITS "taskset -c 1 loads hit $N; taskset -pc 0 \$\$ >&2
+	counting "$HITS" "taskset -c 1 loads hit $N; taskset -pc 0 \$\$ >&2
 		echo 0 >/sys/devices/system/cpu/cpu1/online; pmcctl read --json >/tmp/offline
 		echo 1 >/sys/devices/system/cpu/cpu1/online; taskset -c 1 loads hit $((10 * N))"
 	# The shell may have started on CPU 1, and taskset ends there.
@@ -88,13 +93,19 @@ teardown() {
 
 @test "a CPU that first comes online in mid-session is counted" {
 	guest 'echo 0 >/sys/devices/system/cpu/cpu1/online'
-	counting $HITS "taskset -pc 0 \$\$ >&2; echo 1 >/sys/devices/system/cpu/cpu1/online
+	counting "$HITS" "taskset -pc 0 \$\$ >&2; echo 1 >/sys/devices/system/cpu/cpu1/online
 		taskset -c 1 loads hit $((10 * N))"
 	within 1 "$(json '.counts[0].per_cpu["1"]')" $((10 * N))
 }
 
 @test "a foreign write makes that CPU invalid, with status 3 and no jump" {
-	for write in "0x186 0x4300c0" "0xc1 0" "0x309 0" "0x38f 0" "0x38d 0"; do
+	writes=("$(selector 0) 0x4300c0" ${GLOBAL_CONTROL:+"$GLOBAL_CONTROL 0"})
+	if on_zen; then
+		writes+=("$(counter 0) 0" "$(counter 1) 0" "$(selector 1) 0")
+	else
+		writes+=("0xc1 0" "0x309 0" "0x38d 0")
+	fi
+	for write in "${writes[@]}"; do
 		run --separate-stderr -3 guest "pmcctl start $HITS instructions
 			wrmsr -p 1 $write; pmcctl stop --json"
 		[ "$(json '.counts[0] | "\(.status) \(.count) \(.per_cpu["1"])"')" = "invalid null null" ]

@@ -30,7 +30,7 @@ column_sum() {
 }
 
 check_percentiles() {
-	pattern "$1" '--histogram -e all_loads' sizes 1 2000
+	pattern "$1" "--histogram -e $ALL_LOADS" sizes 1 2000
 	within 6.25 "$(region sized '.counts[0] | .p50 - .overhead')" 2000
 	within 6.25 "$(region sized '.counts[0] | .p90 - .overhead')" 10000
 	within 6.25 "$(region sized '.counts[0] | .p99 - .overhead')" 60000
@@ -44,7 +44,7 @@ check_percentiles() {
 check_levels() {
 	local n=1000000
 
-	pattern "$1" '--tree -e all_loads' levels 1 $n
+	pattern "$1" "--tree -e $ALL_LOADS" levels 1 $n
 	[ "$(paths)" = 'top 1, top;bottom 1, top;middle 1, top;middle;bottom 2' ]
 	within 2 "$(self_of top)" $n
 	within 2 "$(self_of 'top;middle')" $((3 * n))
@@ -57,23 +57,23 @@ check_levels() {
 check_missing_ends() {
 	local n=500000
 
-	pattern "$1" '--tree -e all_loads' lacks-end 1 $n
+	pattern "$1" "--tree -e $ALL_LOADS" lacks-end 1 $n
 	[ "$(paths)" = 'top 1, top;bottom 2' ]
 	within 2 "$(self_of top)" $((2 * n))
 	within 2 "$(self_of 'top;bottom')" $((4 * n))
-	pattern "$1" '--tree -e all_loads' sometimes-lacks-end 1 100
+	pattern "$1" "--tree -e $ALL_LOADS" sometimes-lacks-end 1 100
 	[ "$(paths)" = 'bottom 200, middle 100' ]
 }
 
 check_rows() {
 	local pid
 
-	pattern "$1" '--calls /tmp/calls.csv -e all_loads,instructions,duration_time' sizes 1 500
+	pattern "$1" "--calls /tmp/calls.csv -e $ALL_LOADS,instructions,duration_time" sizes 1 500
 	pid=$(guest cat /tmp/out)
-	[ "$(guest head -1 /tmp/calls.csv)" = source,name,time_ns,cpu,pid,tid,units,all_loads,instructions,duration_time ]
+	[ "$(guest head -1 /tmp/calls.csv)" = "source,name,time_ns,cpu,pid,tid,units,$ALL_LOADS,instructions,duration_time" ]
 	[ "$(guest "grep -cE '^[a-z_]+,sized,[0-9]+,[0-9]+,$pid,$pid,' /tmp/calls.csv")" = 1000 ]
 	[ "$(column_sum sized 7)" = $((850 * 50 + 130 * 250 + 20 * 1500)) ]
-	[ "$(column_sum sized 8)" = "$(region sized '[.counts[] | select(.event == "all_loads").sum] | add')" ]
+	[ "$(column_sum sized 8)" = "$(region sized '[.counts[] | select(.event == "'"$ALL_LOADS"'").sum] | add')" ]
 	[ "$(column_sum sized 9)" = "$(region sized '[.counts[] | select(.event == "instructions").sum] | add')" ]
 	[ "$(column_sum sized 10)" = "$(region sized '.counts[-1].sum')" ]
 	# The 50th call is the first long one, and the last ended within the pass.

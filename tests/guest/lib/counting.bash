@@ -20,7 +20,7 @@ refused() {
 	# shellcheck disable=SC2016 # the guest expands it
 	run "-$1" --separate-stderr guest 'state() {
 			echo "$(</proc/sys/kernel/nmi_watchdog)" /sys/module/pmc*
-			rdmsr -a 0x186 2>&1 && rdmsr -a 0x38d
+			registers 2>&1 | sed -n "1p;5p"
 		}
 		before=$(state); ('"$4"'); status=$?
 		[ "$(state)" = "$before" ] && exit $status

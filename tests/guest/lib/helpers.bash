@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# Lets a bats file on the host drive one guest. PMCCTL_KERNEL picks the guest's kernel.
+# Lets a bats file on the host drive one guest. PMCCTL_KERNEL and PMCCTL_CPU pick its kernel and CPU.
 # shellcheck shell=bash
 
 bats_require_minimum_version 1.5.0
@@ -8,12 +8,13 @@ TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
 GUEST_DIR=$BATS_FILE_TMPDIR/guest
 
 load "$TOP/tests/json"
+load "$TOP/tests/guest/lib/cpu"
 
 # guest_boot [scripts/vm options]: replaces the file's guest, if it has one. The new one lives
 # until guest_halt, or until the test or file that booted it ends.
 guest_boot() {
 	guest_halt
-	PMCCTL_VM_OWNER=$$ "$TOP/scripts/vm" "$@" --start "$GUEST_DIR" </dev/null
+	PMCCTL_VM_OWNER=$$ "$TOP/scripts/vm" ${PMCCTL_CPU:+--cpu "$PMCCTL_CPU"} "$@" --start "$GUEST_DIR" </dev/null
 }
 
 guest_halt() {

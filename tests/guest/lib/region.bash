@@ -2,7 +2,7 @@
 # Tests that regions give known counts in every context. The including file boots the guest.
 # shellcheck shell=bash
 
-LOADS=0xd0:0x81
+LOADS=$RAW_LOADS
 # A timer tick is about 1,100 loads, so among this many the ticks of one call stay far below 1%.
 N=1000000
 
@@ -33,7 +33,7 @@ check_contexts() {
 check_switches() {
 	local loads=$((3 * N))
 
-	counting "$LOADS 0xd1:0x08" "$(scenario nested-sleep 1 $loads); $(scenario preempt 2 $loads)
+	counting "$LOADS $RAW_MISSES" "$(scenario nested-sleep 1 $loads); $(scenario preempt 2 $loads)
 		$(scenario migrate 2 $loads)"
 	has_loads sleeps 2 $loads
 	has_loads around_sleep 1 $((2 * loads))

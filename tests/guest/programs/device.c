@@ -90,14 +90,48 @@ static void refuse_attachments(void)
 	ATTACH(EOPNOTSUPP, s->kind = PMC_PROBE_VECTOR);
 }
 
+#define PASS(expected, change) \
+	TRY(device, PMC_IOCTL_PASS, (make_program(p), p[1] = p[0], make_pass(p)), expected, change)
+
+static void refuse_as_haswell(void)
+{
+	struct pmc_program p[2];
+
+	PASS(EINVAL, p->core_type = PMC_CORE_TYPE_ZEN);
+	PASS(EINVAL, p->counters[0].index = 4);
+	PASS(EINVAL, p->counters[1].index = 3);
+	PASS(EINVAL, p->counters[1].select |= 1);
+	/* Pin control, interrupt, AnyThread, enable, and all that a Haswell without TSX lacks. */
+	for (int bit = 19; bit < 64; bit = bit == 22 ? 32 : bit + 1)
+		PASS(EINVAL, p->counters[0].select |= 1ULL << bit);
+}
+
+static void refuse_as_zen(void)
+{
+	struct pmc_program p[2];
+
+	PASS(EINVAL, p->core_type = 0);
+	PASS(EINVAL, p->counters[0].index = 6);
+	PASS(EINVAL, p->counters[1] = ((struct pmc_counter){ PMC_SELECT_USER, 0, 1 }));
+	PASS(EINVAL, p->offcore[0] = 0x10001);
+	PASS(EINVAL, p->frontend = 0x11);
+	PASS(EINVAL, p->prefetch_disable = 0x10);
+	/* Only the event's own bits are allowed above 31; not even guest-only and host-only. */
+	for (int bit = 19; bit < 63; bit = bit == 22 ? 36 : bit + 1)
+		PASS(EINVAL, p->counters[0].select |= 1ULL << bit);
+	/* A pair starts on an even counter, and shares the next with nothing, in either order. */
+	PASS(EINVAL, p->counters[1].select |= PMC_SELECT_PAIRED);
+	PASS(EINVAL, p->counters[0].select |= PMC_SELECT_PAIRED);
+	PASS(EINVAL, (p->counters[0].index = 1, p->counters[1].index = 0,
+		      p->counters[1].select |= PMC_SELECT_PAIRED));
+}
+
 static void refuse_passes(void)
 {
 	char names[2][PMC_NAME_SIZE] = { "vfs_read", "vfs_read" }, endless[PMC_NAME_SIZE];
 	struct pmc_program p[2];
 
 	memset(endless, 'a', sizeof(endless));
-#define PASS(expected, change) \
-	TRY(device, PMC_IOCTL_PASS, (make_program(p), p[1] = p[0], make_pass(p)), expected, change)
 	PASS(EINVAL, r.flags = 1);
 	PASS(EINVAL, r.flags = 2);
 	PASS(EINVAL, r.target = PMC_TARGET_CGROUP + 1);
@@ -123,16 +157,11 @@ static void refuse_passes(void)
 	PASS(EINVAL, p->frontend = 1ULL << 23);
 	PASS(EINVAL, p->prefetch_disable = 1ULL << 40);
 	PASS(EINVAL, p->counters[2].select = 1);
-	PASS(EINVAL, p->counters[0].index = 4);
 	PASS(EINVAL, p->counters[0].index = 32);
-	PASS(EINVAL, p->counters[1].index = 3);
 	PASS(EINVAL, p->counters[1].fixed = 2);
 	PASS(EINVAL, p->counters[1] = p->counters[0]);
-	PASS(EINVAL, p->counters[1].select |= 1);
 	PASS(EINVAL, p->counters[0].select = ALL_LOADS);
-	/* Pin control, interrupt, AnyThread, enable, and all that a Haswell without TSX lacks. */
-	for (int bit = 19; bit < 64; bit = bit == 22 ? 32 : bit + 1)
-		PASS(EINVAL, p->counters[0].select |= 1ULL << bit);
+	(on_zen() ? refuse_as_zen : refuse_as_haswell)();
 	TRY(device, PMC_IOCTL_READ, make_read(id, &results), ENODATA, (void)r);
 	PASS(0, (r.target = PMC_TARGET_PROCESS, r.pid = getpid()));
 }

@@ -3,9 +3,10 @@
 #ifndef PMC_TEST_REQUEST_H
 #define PMC_TEST_REQUEST_H
 
+#include <cpuid.h>
 #include <pmcctl/uapi.h>
 
-#define ALL_LOADS 0x81d0
+#define ALL_LOADS (on_zen() ? 0x0129 : 0x81d0)
 #define ADDRESS(pointer) ((__u64)(unsigned long)(pointer))
 #define LENGTH(array) (sizeof(array) / sizeof(*(array)))
 #define ARRAY(array) ((struct pmc_array){ ADDRESS(array), LENGTH(array), 0 })
@@ -30,12 +31,25 @@ enum column {
 	INSTRUCTION_COLUMN
 };
 
-/* User-mode loads on general counter 0, and instructions on fixed counter 0. */
+static inline int on_zen(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid(0, eax, ebx, ecx, edx);
+	return ebx == signature_AMD_ebx;
+}
+
+/* User-mode loads on general counter 0, and instructions on fixed counter 0 or, on AMD, counter 1. */
 static inline void make_program(struct pmc_program *program)
 {
 	*program = (struct pmc_program){ .nr_counters = 2 };
 	program->counters[0] = (struct pmc_counter){ ALL_LOADS | PMC_SELECT_USER, 0, 0 };
 	program->counters[1] = (struct pmc_counter){ PMC_SELECT_USER | PMC_SELECT_KERNEL, 0, 1 };
+	if (!on_zen())
+		return;
+	program->core_type = PMC_CORE_TYPE_ZEN;
+	program->counters[1] =
+		(struct pmc_counter){ 0xc0 | PMC_SELECT_USER | PMC_SELECT_KERNEL, 1, 0 };
 }
 
 static inline struct pmc_pass_request make_pass(const struct pmc_program *program)

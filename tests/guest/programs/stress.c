@@ -169,7 +169,7 @@ static struct pmc_pass_request some_pass(bool with_probes)
 
 	make_program(&arena->program);
 	arena->program.prefetch_disable = below(4) ? 0 : 0xf;
-	arena->program.offcore[1] = below(4) ? 0 : 0x10001;
+	arena->program.offcore[1] = on_zen() || below(4) ? 0 : 0x10001;
 	add_target(&pass);
 	pass.max_regions = 1 + below(40);
 	pass.max_tasks = 1 + below(40);
@@ -177,7 +177,9 @@ static struct pmc_pass_request some_pass(bool with_probes)
 	if (!below(3)) {
 		arena->later_turn = arena->program;
 		arena->later_turn.counters[0].index = below(4);
-		arena->later_turn.offcore[0] = below(2) ? 0 : 0x10002;
+		arena->later_turn.offcore[0] = on_zen() || below(2) ? 0 : 0x10002;
+		if (on_zen() && below(2))
+			arena->later_turn.counters[0].select |= PMC_SELECT_PAIRED;
 		add_option(&pass, PMC_OPTION_TURNS, &(struct pmc_turns){ 2, 1 },
 			   sizeof(struct pmc_turns));
 	} else if (below(4)) {

@@ -6,7 +6,7 @@
 load ../lib/helpers
 load ../lib/module
 
-HITS=0xd1:0x01:u
+HITS=$RAW_HITS:u
 
 teardown() {
 	guest_halt
@@ -25,11 +25,13 @@ guest_in_memory() {
 @test "a write that faults, or does not stick, on the last CPU rolls every CPU back" {
 	for fault in write-fault write-ignored; do
 		guest_boot --smp 4 --fault $fault
-		guest 'wrmsr -a 0x186 0x1234; wrmsr -a 0x4c1 77'
-		before=$(guest "registers; rdmsr -a 0xc1")
-		run -1 guest 'pmcctl start --no-prefetch instructions 0xd1:0x01 0xd1:0x08'
-		[[ $output == *"CPU 3"* && $output == *0x186* ]]
-		diff <(echo "$before") <(guest "registers; rdmsr -a 0xc1")
+		# On AMD the watchdog could not have its selector back.
+		! on_zen || guest 'echo 0 >/proc/sys/kernel/nmi_watchdog'
+		guest "wrmsr -a $(selector 0) 0x1234; wrmsr -a $(counter 0) 77"
+		before=$(guest "registers; rdmsr -a $(counter 0)")
+		run -1 guest "pmcctl start $NO_PREFETCH instructions $RAW_HITS $RAW_MISSES"
+		[[ $output == *"CPU 3"* && $output == *"$(selector 0)"* ]]
+		diff <(echo "$before") <(guest "registers; rdmsr -a $(counter 0)")
 		counting "-C 0-2 $HITS" 'taskset -c 0 loads hit 1000'
 	done
 }
@@ -38,15 +40,15 @@ guest_in_memory() {
 	guest_boot --fault firmware
 	before=$(guest registers)
 	run --separate-stderr -0 guest "pmcctl start instructions cycles $HITS; registers"
-	[ "${lines[3]}" = "$(grep 0x189 <<<"$before")" ]
-	[ "${lines[4]}" = "0x38d 333 333" ]
+	[ "${lines[3]}" = "$(grep "$(selector 3)" <<<"$before")" ]
+	on_zen || [ "${lines[4]}" = "0x38d 333 333" ]
 	guest 'pmcctl stop'
 	diff <(echo "$before") <(guest registers)
 
-	four='0xd1:0x01 0xd1:0x08 0xd1:0x40 0xd0:0x81'
-	run -1 guest "pmcctl start $four"
-	counting "--force $four" 'rdmsr 0x189 >&2'
-	[[ $stderr == *4381d0* ]]
+	all="$RAW_HITS $RAW_MISSES $RAW_OTHER $RAW_LOADS instructions cycles"
+	run -1 guest "pmcctl start $all"
+	counting "--force $all" "rdmsr $(selector 3) >&2"
+	[[ $stderr == *"$(selecting "$RAW_LOADS")"* ]]
 	diff <(echo "$before") <(guest registers)
 }
 
@@ -54,11 +56,11 @@ guest_in_memory() {
 	guest_boot --fault power-loss
 	before=$(guest registers)
 	work='taskset -c 1 loads hit 20000000'
-	counting "--no-prefetch $HITS" "taskset -pc 0 \$\$ >&2; $work
+	counting "$NO_PREFETCH $HITS" "taskset -pc 0 \$\$ >&2; $work
 		for state in 0 1; do echo \$state >/sys/devices/system/cpu/cpu1/online; done
-		$work; rdmsr -a 0x1a4 >&2"
+		$work; ${PREFETCH_CONTROL:+rdmsr -a $PREFETCH_CONTROL >&2}"
 	between 40000000 "$(json '.counts[0].per_cpu["1"]')" 44000000
-	[[ $stderr == *$'f\nf'* ]]
+	[[ -z $NO_PREFETCH || $stderr == *"$PREFETCHERS_OFF"$'\n'"$PREFETCHERS_OFF"* ]]
 	diff <(echo "$before") <(guest registers)
 }
 
@@ -66,17 +68,18 @@ guest_in_memory() {
 	guest_boot --fault power-loss
 	before=$(guest registers)
 	# An unused selector shows that the loss happened.
-	run --separate-stderr -0 guest_in_memory 'loads pmcctl rdmsr registers taskset' \
-		"wrmsr -a 0x189 0x1234; pmcctl start --no-prefetch $HITS" \
+	run --separate-stderr -0 guest_in_memory 'loads pmcctl registers taskset' \
+		"wrmsr -a $(selector 3) 0x1234; pmcctl start $NO_PREFETCH $HITS" \
 		'work() { for cpu in 0 1; do taskset -c $cpu loads hit 20000000; done; }
 		work
 		echo 0 >/sys/module/suspend/parameters/pm_test_delay
 		echo core >/sys/power/pm_test; echo mem >/sys/power/state
-		work; rdmsr -a 0x189; rdmsr -a 0x1a4
+		work; registers
 		record=$(pmcctl stop --json); registers; echo "$record"'
-	[ "${lines[*]:0:4}" = "0 0 f f" ]
-	diff <(echo "$before") <(printf '%s\n' "${lines[@]:4:10}")
-	output=${lines[*]:14}
+	[ "${lines[3]}" = "$(selector 3) 0 0" ]
+	[[ -z $NO_PREFETCH || ${lines[6]} == "$PREFETCH_CONTROL $PREFETCHERS_OFF $PREFETCHERS_OFF" ]]
+	diff <(echo "$before") <(printf '%s\n' "${lines[@]:10:10}")
+	output=${lines[*]:20}
 	for cpu in 0 1; do
 		# The shell and its commands run there too.
 		between 40000000 "$(json ".counts[0].per_cpu[\"$cpu\"]")" 44000000
@@ -87,14 +90,14 @@ guest_in_memory() {
 @test "a hole in the list of CPUs is fine" {
 	guest_boot --smp 4
 	guest 'echo 0 >/sys/devices/system/cpu/cpu1/online'
-	counting $HITS 'taskset -c 3 loads hit 1000000'
+	counting "$HITS" 'taskset -c 3 loads hit 1000000'
 	[ "$(json '.counts[0].per_cpu | keys | join(",")')" = 0,2,3 ]
 	between 1000000 "$(json '.counts[0].per_cpu["3"]')" 2000000
 }
 
 @test "start, read and stop do the same to each of 32 CPUs as to each of 2" {
 	work='echo 0 >/proc/sys/kernel/nmi_watchdog; modprobe pmcctl
-		for command in "start 0xd1:0x01 cycles" "read -o /dev/null" "stop -o /dev/null"; do
+		for command in "start branches cycles" "read -o /dev/null" "stop -o /dev/null"; do
 			cost pmu pmcctl $command 2>/dev/null | sort -u
 		done'
 	guest_boot --smp 2
@@ -111,7 +114,7 @@ guest_in_memory() {
 		guest_boot --smp $cpus
 		run --separate-stderr -0 guest "set -e; modprobe pmcctl
 			insmod \$PMCCTL_MODULES/pmcctl_test.ko
-			pmcctl start --max-regions 1000 0xd1:0x01 0xd1:0x08 0xd1:0x40 0xd0:0x81
+			pmcctl start --max-regions 1000 $RAW_HITS $RAW_MISSES $RAW_OTHER $RAW_LOADS
 			$(scenario many 1 1000); device memory; $(scenario many 99 1000); device memory
 			pmcctl stop --csv | grep -c many_"
 		[ "${lines[0]}" = "${lines[1]}" ]

@@ -26,7 +26,7 @@ has_fprobe() {
 }
 
 @test "what cannot be probed is skipped and counted, and what matches nothing is refused" {
-	counting "--probe 'pmc_tree_l*' --probe 'pmcctl:pmc_cpu_fol*' all_loads" "$(scenario tree 1 10)"
+	counting "--probe 'pmc_tree_l*' --probe 'pmcctl:pmc_cpu_fol*' $ALL_LOADS" "$(scenario tree 1 10)"
 	[[ $(json .warnings) == *'1 of the 2 that matched cannot be probed'* ]]
 	[ "$(region pmc_tree_leaf .calls)" = 7 ]
 	refused 1 'allows no probe' '' "pmcctl start --probe 'pmcctl:pmc_cpu_fol*' cycles"
@@ -41,7 +41,7 @@ has_fprobe() {
 }
 
 @test "probes are attached once for all passes and runs, and removed afterwards" {
-	stat_json "--per-pass 1 -r 2 -e l1_hit,l1_miss --probe 'pmc_tree_*' \
+	stat_json "--per-pass 1 -r 2 -e $L1_HIT,$L1_MISS --probe 'pmc_tree_*' \
 		--probe vfs_read -- sh -c '$(scenario tree 1 10); grep -c . /sys/kernel/tracing/enabled_functions >>/tmp/seen'"
 	[ "$(region pmc_tree_leaf '[.calls, .dropped, .counts[].calls] | join(" ")')" = '7 0 7 7' ]
 	[ "$(region vfs_read .dropped)" = 0 ]
@@ -53,7 +53,7 @@ has_fprobe() {
 
 @test "the probes' cost comes off their parents, also if a call had not ended" {
 	guest "$(scenario tree 1000000 1000) & echo \$! >/tmp/pid"
-	run -0 --separate-stderr guest "pmcctl stat --json -p \$(cat /tmp/pid) --duration 1 -e all_loads \
+	run -0 --separate-stderr guest "pmcctl stat --json -p \$(cat /tmp/pid) --duration 1 -e $ALL_LOADS \
 		--tree --probe 'pmc_tree_*' --subtract-overhead -o /tmp/record; kill -9 \$(cat /tmp/pid); cat /tmp/record"
 	# A root's own 5,000 loads stay, with any tick that lands on it. Its three children's probes make over 400.
 	between 4950 "$(region pmc_tree_root '.counts[0] | (.self - .self_overhead) / .calls')" \
@@ -102,7 +102,7 @@ has_fprobe() {
 @test "probes work under lockdown=integrity, and are refused at confidentiality" {
 	guest 'mkdir /tmp/security && mount -t securityfs none /tmp/security &&
 		echo integrity >/tmp/security/lockdown'
-	counting "--probe 'pmc_tree_*' --probe syscall:write all_loads" "$(scenario tree 1 10)"
+	counting "--probe 'pmc_tree_*' --probe syscall:write $ALL_LOADS" "$(scenario tree 1 10)"
 	[ "$(region pmc_tree_leaf .calls)" = 7 ]
 	guest 'echo confidentiality >/tmp/security/lockdown'
 	for probe in vfs_read syscall:read; do

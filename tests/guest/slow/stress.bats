@@ -51,7 +51,7 @@ left_nothing_behind() {
 
 @test "probes of what stopping a pass and switching a task call give no report" {
 	guest 'set -e; modprobe pmcctl
-		pmcctl stat -o /dev/null --per-pass 1 -e l1_hit,l1_miss --tree --by process --probe hrtimer_cancel \
+		pmcctl stat -o /dev/null --per-pass 1 -e branches,branch-misses --tree --by process --probe hrtimer_cancel \
 			--probe "_raw_spin_*lock_irq*" --probe "*smp_call_function_queue" --probe "syscall:*" sleep 0.1
 		rmmod pmcctl'
 }
