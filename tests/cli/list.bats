@@ -53,16 +53,17 @@ pmcctl() {
 }
 
 @test "every model answers" {
-	local models model
+	local models model code
 
 	models=$(pmcctl list --models --json | jq -r '.[].model')
 	[[ $models == *lunarlake_lioncove* ]]
 	for model in $models; do
-		[[ $(pmcctl list --cpu "$model" cache-misses 2>&1) == *0x412e* ]]
+		[[ $model == zen* ]] && code=0x0964 || code=0x412e
+		[[ $(pmcctl list --cpu "$model" cache-misses 2>&1) == *$code* ]]
 	done
 }
 
 @test "this machine answers, whether or not it can count" {
 	run -0 --separate-stderr pmcctl list --json
-	json 'any(.name == "LONGEST_LAT_CACHE.MISS")'
+	json 'any(.short_name == "instructions")'
 }

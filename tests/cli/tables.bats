@@ -57,7 +57,8 @@ make_source() {
 		*) unit=cpu_atom ;;
 		esac
 		pmcctl list --cpu "$model" --json >rows
-		find "$VENDOR/${model%_*}" -name '*.json' ! -name 'uncore*' ! -name '*metric*' -exec \
+		folder=${model%_*}
+		find "$VENDOR/${folder/#zen/amdzen}" -name '*.json' ! -name 'uncore*' ! -name '*metric*' -exec \
 			jq -nr --arg unit $unit --slurpfile rows rows \
 			-f "$BATS_TEST_DIRNAME/data/vendor-events.jq" {} + >verdicts
 		(($(grep -c ^right verdicts) > 100))
@@ -181,7 +182,7 @@ make_source() {
 		pmcctl list --cpu "${pair%=*}" >known
 		pmcctl list --cpu "${pair#*=}" | cmp - known
 	done
-	for name in cannonlake lakefield zen4; do
+	for name in cannonlake lakefield bulldozer; do
 		run -2 pmcctl list --cpu $name
 		[[ $output != *nearest* ]]
 	done

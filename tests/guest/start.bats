@@ -120,9 +120,9 @@ teardown() {
 	refused 1 "/no/such" "" 'pmcctl stop -o /no/such/file'
 }
 
-@test "an AMD CPU and a machine without a PMU are refused" {
+@test "a machine of either vendor without a PMU is refused" {
 	guest_boot --cpu amd
-	refused 1 "AMD" "perf" 'pmcctl start 0xd1:0x01'
+	refused 1 "no PMU" "virtual PMU" 'pmcctl start 0xd1:0x01'
 	guest_boot --cpu none
 	refused 1 "PMU" "" 'pmcctl start 0xd1:0x01'
 	[[ $stderr == *"fix: "* ]]

@@ -41,7 +41,7 @@ static void answer(int number, siginfo_t *info, void *context)
 		return;
 	}
 	leaf = look_up(regs[REG_RAX], regs[REG_RCX]);
-	if (!(unsigned int)regs[REG_RAX]) {
+	if (!(unsigned int)regs[REG_RAX] && !leaf.ebx) {
 		memcpy(&leaf.ebx, "Genu", 4);
 		memcpy(&leaf.edx, "ineI", 4);
 		memcpy(&leaf.ecx, "ntel", 4);

@@ -32,7 +32,7 @@ static const char *const sampled[] = { ".STORE_SAMPLE", ".STORE_LATENCY", ".PREC
 
 /*
  * Where the first umask is 0, Linux's files drop the second too, which leaves the code of another
- * event. These values are from github.com/intel/perfmon.
+ * event. These values are from github.com/intel/perfmon; Zen 2's, the last, from libpfm4.
  */
 static const struct {
 	const char *name;
@@ -48,6 +48,7 @@ static const struct {
 	{ "MEM_LOAD_RETIRED.L2_MISS", 0x8000 },
 	{ "MEM_STORE_RETIRED.MEMSIDE_CACHE", 0x400 },
 	{ "UOPS_RETIRED.X87", 0x100 },
+	{ "ls_st_commit_cancel2.st_commit_cancel_wcb_full", 0x01 },
 };
 
 /* The ends of the names that really have no umask. Any other may have lost it, and is left out. */
@@ -115,12 +116,13 @@ static bool may_have_lost_umask(const struct source *source)
 
 static uint64_t umask_of(const struct source *source)
 {
-	bool lost = may_have_lost_umask(source);
+	bool lost = may_have_lost_umask(source) ||
+		    (source->core->amd && !json_object_get(source->event, "UMask"));
 
 	for (size_t i = 0; lost && i < G_N_ELEMENTS(lost_umasks); i++)
 		if (!strcmp(lost_umasks[i].name, pmc_source_text(source->event, "EventName")))
 			return lost_umasks[i].umask;
-	return number(source, "UMask", 0xffff);
+	return number(source, "UMask", source->core->amd ? 0xff : 0xffff);
 }
 
 static uint64_t config_of(const struct source *source)
@@ -133,8 +135,7 @@ static uint64_t config_of(const struct source *source)
 
 		if (!json_object_get(source->event, "EventCode"))
 			refuse(source, "EventCode");
-		return PMC_WIDE_CODE(event, number(source, "UMask", 0xff)) |
-		       number(source, "CounterMask", 0xff) << 24;
+		return PMC_WIDE_CODE(event, umask) | number(source, "CounterMask", 0xff) << 24;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
 		int shift = __builtin_ctzll(fields[i].bits);

@@ -63,11 +63,14 @@ teardown() {
 	refused loading_disabled '*modules_disabled*modules-load.d*'
 }
 
-@test "info explains a machine without a PMU, and an AMD CPU" {
+@test "info explains a machine of either vendor without a PMU" {
 	guest_boot --cpu none
 	obstacles no_pmu
 	json '.pmu == [] and (.obstacles[0].cause | test("virtual"))'
 	guest_boot --cpu amd
 	obstacles no_pmu
-	[[ $output == *AMD* ]]
+	json '.pmu == [] and (.obstacles[0].cause | test("virtual"))'
+	# The module finds that out for itself too.
+	run -1 guest 'modprobe pmcctl; device sections'
+	[[ $output == *'open with just enough room: got "No such device"'* ]]
 }

@@ -238,7 +238,7 @@ static void test_refusals(void **state)
 		struct dump dump;
 		const char *words;
 	} cases[] = {
-		{ { "AuthenticAMD", .signature = 0x306c3, .pmu = V3 }, "branches" },
+		{ { "AuthenticAMD", .signature = 0x306c3, .pmu = V3 }, "older than Zen" },
 		{ { "CentaurHauls", .signature = 0x306c3, .pmu = V3 }, "CentaurHauls" },
 		{ { .hypervisor = "VBoxVBoxVBox", .signature = 0x306c3 },
 		  "virtual machine has no PMU" },

@@ -3,6 +3,7 @@
 #include "lib/events.h"
 
 #include "bench/geometry.h"
+#include "lib/core/model.h"
 #include "lib/machine/cpuid.h"
 
 #define MACHINES "tests/unit/data/machines.txt"
@@ -30,9 +31,11 @@ static struct pmc_cpuid answer(uint32_t leaf, uint32_t subleaf)
 {
 	uint32_t highest = leaves[0].answer.eax;
 
-	if (!leaf)
+	if (!leaf && !leaves[0].answer.ebx)
 		return (struct pmc_cpuid){ highest, 0x756e6547, 0x6c65746e, 0x49656e69 };
-	if (leaf > highest && leaf < 0x40000000)
+	if (leaf >> 31)
+		highest = leaf == 0x80000000 ? leaf : answer(0x80000000, 0).eax;
+	if (leaf > highest && leaf >> 30 != 1)
 		fail_msg("leaf %#x is past the highest", leaf);
 	for (size_t i = 0; i < leaf_count; i++)
 		if (leaves[i].leaf == leaf && leaves[i].subleaf == subleaf)
@@ -48,7 +51,7 @@ static void describe(char *text, size_t size, const struct pmc_core_type *type)
 	uint32_t subleaf = 0;
 
 	do
-		cache = answer(4, subleaf++);
+		cache = answer(pmc_is_zen(type) ? 0x8000001d : 4, subleaf++);
 	while (pmc_geometry_add(&geometry, cache.eax, cache.ebx, cache.ecx));
 	snprintf(text, size, "%s %s %u 0x%x 0x%x %u %zu %zu %zu", type->table ?: "-",
 		 type->name ?: "-", type->version, type->general | type->avoided, type->fixed,
