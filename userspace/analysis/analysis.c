@@ -9,6 +9,7 @@
 #define VIOLATED_OVER_IF_NOISY 0.5
 
 #define LOAD_ROLES ((PMC_TERM(ALL_LOADS) << 1) - PMC_TERM(L1_HIT))
+#define FILL_ROLES ((PMC_TERM(FROM_ELSEWHERE) << 1) - PMC_TERM(L1_ACCESSES))
 
 struct work {
 	struct pmc_terms terms;
@@ -41,7 +42,7 @@ static void compare_passes(struct work *work, bool multiplexed, bool small_count
 {
 	struct pmc_analysis *result = work->result;
 	double evidence = work->terms.evidence;
-	double loads = (double)result->terms[PMC_ROLE_ALL_LOADS].count;
+	double loads = (double)result->terms[result->scheme->accesses].count;
 
 	for (enum pmc_role id = PMC_ROLE_INSTRUCTIONS; id < PMC_ROLE_COUNT; id++) {
 		const struct pmc_term_values *role = &work->terms.roles[id];
@@ -106,7 +107,7 @@ static void check_overhead(struct work *work, const struct pmc_equation *equatio
 	struct pmc_amount left, right;
 	double misfit;
 
-	if (set & ~work->terms.measured)
+	if (set & ~work->terms.measured || equation->at_least)
 		return;
 	pmc_terms_select(&work->terms, set, &selection);
 	left = selection.value[equation->left];
@@ -129,7 +130,8 @@ static void check_subtraction(struct work *work)
 	check_length(work, PMC_TERM(INSTRUCTIONS), PMC_ALL_TERMS);
 	check_length(work, PMC_TERM(ALL_LOADS), LOAD_ROLES);
 	check_length(work, PMC_TERM(L1_HIT) | PMC_TERM(L1_MISS), LOAD_ROLES);
-	for (size_t id = 0; id < PMC_IDENTITIES; id++)
+	check_length(work, PMC_TERM(L1_ACCESSES), FILL_ROLES);
+	pmc_for_each_identity(id, work->result->scheme)
 		check_overhead(work, &pmc_equations[id]);
 	work->result->too_short = work->terms.blurred;
 }
@@ -139,11 +141,33 @@ static bool too_few(const struct work *work, long double left, long double right
 	return fmaxl(left, right) * work->terms.evidence < ENOUGH_COUNTS;
 }
 
+/*
+ * The parts that an inequality is checked with: those that were measured. If one pass has the whole
+ * and some of them, other passes would only blunt the check.
+ */
+static uint32_t parts_to_check(const struct pmc_terms *terms, const struct pmc_equation *equation)
+{
+	uint32_t measured = equation->right & terms->measured, beside = 0;
+	uint64_t passes = terms->roles[equation->left].passes;
+
+	for (uint32_t rest = measured; rest;) {
+		enum pmc_role role = pmc_take_role(&rest);
+
+		if (passes & terms->roles[role].passes) {
+			passes &= terms->roles[role].passes;
+			beside |= 1U << role;
+		}
+	}
+	return beside ?: measured ?: equation->right;
+}
+
 static void check_identity(struct work *work, enum pmc_identity_id id)
 {
 	const struct pmc_equation *equation = &pmc_equations[id];
 	struct pmc_identity *identity = &work->result->identities[id];
-	uint32_t set = roles_of(equation);
+	uint32_t parts =
+		equation->at_least ? parts_to_check(&work->terms, equation) : equation->right;
+	uint32_t set = 1U << equation->left | parts;
 	struct pmc_selection selection;
 	struct pmc_amount left, right;
 	double limit;
@@ -152,7 +176,11 @@ static void check_identity(struct work *work, enum pmc_identity_id id)
 		return;
 	pmc_terms_select(&work->terms, set, &selection);
 	left = selection.value[equation->left];
-	right = pmc_terms_sum(&selection, equation->right, 0);
+	right = pmc_terms_sum(&selection, parts, 0);
+	if (equation->at_least) {
+		right.net = fmaxl(right.net, left.net);
+		right.raw = fmaxl(right.raw, left.raw);
+	}
 	identity->residual = llroundl(fminl(fmaxl(left.net - right.net, INT64_MIN), INT64_MAX));
 	identity->relative = relative_to_larger(left.net, right.net);
 	identity->too_few = too_few(work, left.net, right.net);
@@ -173,7 +201,7 @@ static void check_identity(struct work *work, enum pmc_identity_id id)
 		   fabs(relative_to_larger(left.raw, right.raw)) > limit) {
 		/* Only what the counters themselves said can speak against them. */
 		identity->verdict = PMC_IDENTITY_VIOLATED;
-		work->terms.suspect |= set;
+		work->terms.suspect |= equation->at_least ? roles_of(equation) : set;
 	}
 }
 
@@ -196,7 +224,7 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 	struct pmc_amount value;
 	enum pmc_role role;
 
-	if (__builtin_popcount(missing) != 1 || !(missing & wanted) ||
+	if (equation->at_least || __builtin_popcount(missing) != 1 || !(missing & wanted) ||
 	    (missing & (terms->derived | terms->invalid)) || (known & work->terms.blurred))
 		return;
 	pmc_terms_select(terms, known, &selection);
@@ -210,6 +238,9 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 	}
 	/* Means of runs are inexact in their last bits. */
 	if (fabsl(value.net) < 1e-9L)
+		value.net = 0;
+	/* The sources of fills are read a moment after their sum. */
+	if (value.net < 0 && work->result->scheme->of_fills && !(known & terms->suspect))
 		value.net = 0;
 	if (value.net < 0 || value.net > INT64_MAX)
 		return;
@@ -231,6 +262,8 @@ static void derive(struct work *work, const struct pmc_equation *equation, uint3
 
 static struct pmc_metric evaluate(struct work *work, const struct pmc_formula *formula)
 {
+	if (!formula || !formula->recipe)
+		return (struct pmc_metric){ .status = PMC_NOT_MEASURED };
 	return pmc_evaluate(&work->terms, formula, formula->recipe);
 }
 
@@ -293,29 +326,29 @@ static void evaluate_asked(struct work *work, const struct pmc_asked *asked)
 
 struct pmc_analysis *pmc_analyse(const struct pmc_record *record, const struct pmc_scope *scope)
 {
+	const struct pmc_scheme *scheme = pmc_record_scheme(record);
 	struct pmc_analysis *analysis =
 		g_malloc0(sizeof(*analysis) + pmc_metric_count() * sizeof(*analysis->metrics));
 	struct pmc_amount by_pass[PMC_ROLE_COUNT][PMC_SEARCHED_PASSES];
 	struct work work = { { .result = analysis, .by_pass = by_pass }, analysis };
 
 	analysis->scope = *scope;
+	analysis->scheme = scheme;
 	pmc_terms_gather(&work.terms, record);
 	if (scope->region && scope->subtract_overhead)
 		check_subtraction(&work);
 	compare_passes(&work, record && record->multiplexed, false);
 	if (analysis->same_work == PMC_IDENTITY_NOT_CHECKABLE)
 		compare_passes(&work, record && record->multiplexed, true);
-	for (size_t id = 0; id < PMC_IDENTITIES; id++)
+	pmc_for_each_identity(id, scheme)
 		check_identity(&work, id);
 	/* Sums first, since a difference magnifies the errors of its terms. */
-	for (size_t id = 0; id < PMC_IDENTITIES; id++)
+	pmc_for_each_identity(id, scheme)
 		derive(&work, &pmc_equations[id], 1U << pmc_equations[id].left);
-	for (size_t id = 0; id < PMC_IDENTITIES; id++)
+	pmc_for_each_identity(id, scheme)
 		derive(&work, &pmc_equations[id], pmc_equations[id].right);
 	for (size_t id = 0; id < pmc_metric_count(); id++)
-		analysis->metrics[id] = id < PMC_STANDARD_METRICS ?
-						evaluate(&work, pmc_formula(id)) :
-						(struct pmc_metric){ .status = PMC_NOT_MEASURED };
+		analysis->metrics[id] = evaluate(&work, pmc_formula_in(scheme, id));
 	analysis->metrics[PMC_SERVED_UNCLASSIFIED] = unclassified(&work);
 	for (guint i = 0; record && i < record->asked->len; i++)
 		evaluate_asked(&work, record->asked->pdata[i]);

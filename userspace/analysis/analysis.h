@@ -17,7 +17,7 @@ enum pmc_withheld {
 
 struct pmc_metric {
 	double value; /* meaningless unless pmc_usable(); rates are fractions */
-	double numerator, denominator; /* for a miss rate: misses, and hits + misses */
+	double numerator, denominator; /* for a miss rate: misses, and all that came there */
 	double overhead; /* the markers' share of either of those, raw, if it is over a tenth; else 0 */
 	enum pmc_status status; /* the worst of its terms, but derived wins over estimated */
 	bool scaled; /* another tool estimated a term, or a term was scaled to other calls */
@@ -48,6 +48,7 @@ struct pmc_term {
 
 struct pmc_analysis {
 	struct pmc_scope scope;
+	const struct pmc_scheme *scheme;
 	struct pmc_term terms[PMC_ROLE_COUNT];
 	struct pmc_identity identities[PMC_IDENTITIES];
 	/* Did the passes do the same work? Judged by the events that several of them counted. */

@@ -29,13 +29,14 @@ static bool differ(enum pmc_role role, double least, double most, double loads)
 
 bool pmc_record_first_pass_cold(const struct pmc_record *record)
 {
+	enum pmc_role accesses = pmc_record_scheme(record)->accesses;
 	bool cold = false;
 
 	for (enum pmc_mode mode = PMC_MODE_ALL; mode <= PMC_MODE_KERNEL; mode++) {
 		double loads = 0;
 
 		for (int pass = 0; pass < record->n_passes; pass++)
-			loads = fmax(loads, total_in(record, PMC_ROLE_ALL_LOADS, mode, pass));
+			loads = fmax(loads, total_in(record, accesses, mode, pass));
 		for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++) {
 			double first = total_in(record, role, mode, 0), least = NAN, most = NAN;
 			int later = 0;

@@ -180,9 +180,20 @@ static void pair_counts(struct builder *builder)
 			builder->pairs[builder->n_pairs++].after = count;
 }
 
+static bool vendors_differ(const struct pmc_record *a, const struct pmc_record *b)
+{
+	return pmc_record_scheme(a) != pmc_record_scheme(b);
+}
+
 static void check_pair(struct builder *builder, const struct pmc_count *a,
 		       const struct pmc_count *b)
 {
+	const char *on_amd = pmc_generic_meaning(a->event, true);
+	const char *on_intel = pmc_generic_meaning(a->event, false);
+
+	if (on_amd && vendors_differ(builder->before, builder->after))
+		warn(builder, "on AMD, %s counts %s; on Intel, %s", a->event, on_amd,
+		     on_intel ?: "something else");
 	if (a->encoding && b->encoding && strcmp(a->encoding, b->encoding))
 		warn(builder, "the encodings of %s differ: %s before, %s after", a->event,
 		     a->encoding, b->encoding);
@@ -248,14 +259,34 @@ static double chosen_time(const struct pmc_record *record)
 	return pmc_record_pass_seconds(record);
 }
 
+static void check_vendors(struct builder *builder, const struct pmc_record *a,
+			  const struct pmc_record *b)
+{
+	if (!vendors_differ(a, b))
+		return;
+	if (pmc_record_vendor(a) && pmc_record_vendor(b))
+		warn(builder,
+		     "the vendors differ, so a change may come from the definitions alone: AMD's miss rates and MPKI are of lines filled for loads and stores, Intel's of retired loads, and other names may count different things too");
+	else
+		warn(builder,
+		     "one measurement is from AMD, and another shows no vendor and was read as Intel's; if both are from AMD, give --cpu");
+}
+
+/* All that is known of some imports is that they are AMD's. */
+static const char *brand_of(const struct pmc_record_machine *machine)
+{
+	return g_strcmp0(machine->cpu, PMC_SOME_ZEN) ? machine->cpu : NULL;
+}
+
 static void check_machines(struct builder *builder, const struct pmc_record *first,
 			   const struct pmc_record *other)
 {
 	const struct pmc_record_machine *a = &first->machine, *b = &other->machine;
 	double time_a = chosen_time(first), time_b = chosen_time(other);
 
-	check_fact(builder, "the CPUs differ", a->cpu, b->cpu);
-	if (!a->cpu || !b->cpu || !strcmp(a->cpu, b->cpu)) {
+	check_vendors(builder, first, other);
+	check_fact(builder, "the CPUs differ", brand_of(a), brand_of(b));
+	if (!brand_of(a) || !brand_of(b) || !strcmp(a->cpu, b->cpu)) {
 		check_fact(builder, "the CPU models differ", a->model, b->model);
 		check_fact(builder, "the microcode differs", a->microcode, b->microcode);
 	}
@@ -521,6 +552,10 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 	}
 	add_scope_and_parts(&builder, NULL, NULL);
 	add_regions(&builder);
+	/* The vendors have rates in common, but hardly an event. */
+	pmc_for_each(const struct pmc_change, change, comparison->changes)
+		shared |= change->kind == PMC_CHANGE_METRIC &&
+			  vendors_differ(builder.before, builder.after);
 	return shared ? 0 : pmc_fail(error, -EINVAL, "the measurements have no event in common");
 }
 

@@ -214,14 +214,58 @@ struct pmc_estimate pmc_estimate_count(const struct pmc_sample *sample,
 	return pool_result(&pool);
 }
 
+/* The standard error of the count that has @role; NAN if perf gave none. */
+static double error_of(const struct pmc_record *record, struct pmc_count_group group,
+		       enum pmc_role role)
+{
+	const struct pmc_count *count = pmc_group_count(record, group, role);
+
+	return count && count->spread > 0 ? count->spread * (double)pmc_count_total(count).count :
+					    NAN;
+}
+
+/*
+ * The rate r of each level is m / n, where n are the misses of the level before, and m are n less
+ * the hits, except in L1. At worst, their errors add up.
+ */
+static void spread_to_fill_rates(const struct pmc_record *record,
+				 const struct pmc_analysis *analysis,
+				 struct pmc_estimate *estimates)
+{
+	double of_fills = error_of(record, analysis->scope.group, PMC_ROLE_DEMAND_FILLS);
+	double of_misses = of_fills;
+
+	pmc_for_each_level(level, analysis->scheme) {
+		const struct pmc_metric *rate = &analysis->metrics[level->rate];
+		double own = error_of(record, analysis->scope.group, level->lead), error;
+
+		if (level->lead == PMC_ROLE_L1_ACCESSES) {
+			error = of_fills + rate->value * own;
+		} else {
+			error = own + (1 - rate->value) * of_misses;
+			of_misses += own;
+		}
+		if (pmc_usable(rate->status) && !isnan(error)) {
+			take_spread(&estimates[level->rate], record, 0);
+			estimates[level->rate].error = error / rate->denominator;
+		}
+	}
+}
+
 /*
  * perf does not say how hits and misses vary together, so take the worst case, that they move in
  * opposite directions: the rate r then varies by the fraction (1 - r) (s_hit + s_miss).
  */
-static void spread_to_rates(const struct pmc_record *record, struct pmc_count_group group,
+static void spread_to_rates(const struct pmc_record *record, const struct pmc_analysis *analysis,
 			    struct pmc_estimate *estimates)
 {
-	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
+	struct pmc_count_group group = analysis->scope.group;
+
+	if (analysis->scheme->of_fills) {
+		spread_to_fill_rates(record, analysis, estimates);
+		return;
+	}
+	pmc_for_each_level(level, analysis->scheme) {
 		const struct pmc_count *hit = pmc_group_count(record, group, level->hit);
 		const struct pmc_count *miss = pmc_group_count(record, group, level->miss);
 		struct pmc_estimate *rate = &estimates[level->rate];
@@ -248,7 +292,7 @@ static void metrics_in(const struct pmc_record *record, const struct pmc_scope *
 		take_runs(&estimates[id], &runs[id]);
 	}
 	if (record->n_runs <= 1 && !scope->region && !scope->part.kind)
-		spread_to_rates(record, scope->group, estimates);
+		spread_to_rates(record, analysis, estimates);
 }
 
 struct pmc_estimate *pmc_estimate_metrics(const struct pmc_sample *sample,

@@ -106,6 +106,16 @@ static void explain_stores(struct pmc_sentences *to, const struct pmc_analysis *
 			PMC_COUNT_TEXT((uint64_t)fmin(excess, 1e19)));
 }
 
+static void explain_elsewhere(struct pmc_sentences *to, const struct pmc_analysis *analysis)
+{
+	const struct pmc_metric *share = sound(analysis, PMC_FROM_ELSEWHERE);
+
+	if (share && share->value >= NOTABLE_SHARE && share->numerator >= FEW_EVENTS)
+		pmc_say(to,
+			"%s of the lines came from elsewhere: the cache of another core complex, as when threads share data, or extension memory. They count as L3 misses.",
+			PMC_PERCENT_TEXT(share->value));
+}
+
 struct pmc_sentences *pmc_explain(const struct pmc_analysis *analysis)
 {
 	struct pmc_sentences *sentences = pmc_sentences_new();
@@ -115,6 +125,7 @@ struct pmc_sentences *pmc_explain(const struct pmc_analysis *analysis)
 	explain_fill_buffer(sentences, analysis);
 	explain_fills(sentences, analysis);
 	explain_stores(sentences, analysis);
+	explain_elsewhere(sentences, analysis);
 	return sentences;
 }
 

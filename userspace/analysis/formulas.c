@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The table of rates and identities. The identities and the store-miss estimates are those that
- * John McCalpin gives on Intel's performance-monitoring forum.
+ * The tables of rates and identities. Intel's identities and the store-miss estimates are those
+ * that John McCalpin gives on Intel's performance-monitoring forum.
  */
 #include <string.h>
 
@@ -11,9 +11,14 @@
 #define OWN_PLACE PMC_NOT_LISTED
 #define SHARE .percent = true, .bounded = true
 #define LOAD_SOURCES (T(L1_HIT) | T(FB_HIT) | T(L2_HIT) | T(L3_HIT) | T(L3_MISS))
+#define FILL_SOURCES \
+	(T(FROM_L2) | T(FROM_L3) | T(FROM_NEAR_MEMORY) | T(FROM_FAR_MEMORY) | T(FROM_ELSEWHERE))
+/* The counters are read one after another, so a part may come out a little above the whole. */
+#define BEYOND_L2 "max(demand_fills - fills_from_l2, 0)"
+#define BEYOND_L3 "max(demand_fills - fills_from_l2 - fills_from_l3, 0)"
 
 /* clang-format off */
-static struct pmc_formula standard[PMC_STANDARD_METRICS] = {
+static struct pmc_formula on_intel[PMC_STANDARD_METRICS] = {
 	[PMC_L1_MISS_RATE] = { "l1_miss_rate", "L1 miss rate",
 		"l1_miss / (l1_hit + l1_miss)", "cache",
 		"L1 misses / (L1 hits + misses)", OWN_PLACE, SHARE },
@@ -71,6 +76,38 @@ static struct pmc_formula standard[PMC_STANDARD_METRICS] = {
 		"demand RFOs", PMC_LISTED_WITH_TERMS, SHARE },
 };
 
+static struct pmc_formula on_amd[PMC_STANDARD_METRICS] = {
+	[PMC_L1_MISS_RATE] = { "l1_miss_rate", "L1 miss rate",
+		"demand_fills / l1_accesses", "cache",
+		"lines filled / loads and stores", OWN_PLACE, SHARE },
+	[PMC_L2_MISS_RATE] = { "l2_miss_rate", "L2 miss rate",
+		BEYOND_L2 " / demand_fills", "cache",
+		"lines from beyond L2 / lines filled", OWN_PLACE, SHARE },
+	[PMC_L3_MISS_RATE] = { "l3_miss_rate", "L3 miss rate",
+		BEYOND_L3 " / " BEYOND_L2, "cache",
+		"lines from beyond L3 / from beyond L2", OWN_PLACE, SHARE },
+	[PMC_L1_MPKI] = { "l1_mpki", "L1 MPKI",
+		"1000 * demand_fills / instructions", "cache",
+		"lines filled per 1,000 instructions", OWN_PLACE },
+	[PMC_L2_MPKI] = { "l2_mpki", "L2 MPKI",
+		"1000 * " BEYOND_L2 " / instructions", "cache",
+		"lines from beyond L2 per 1,000 instructions", OWN_PLACE },
+	[PMC_L3_MPKI] = { "l3_mpki", "L3 MPKI",
+		"1000 * " BEYOND_L3 " / instructions", "cache",
+		"lines from beyond L3 per 1,000 instructions", OWN_PLACE },
+	[PMC_IPC] = { "ipc", "IPC", "instructions / cycles", "cache", "instructions / cycles" },
+	[PMC_FROM_L2] = { "from_l2", "Lines from L2",
+		"fills_from_l2 / demand_fills", "fills", "L2", OWN_PLACE, SHARE },
+	[PMC_FROM_L3] = { "from_l3", "Lines from L3",
+		"fills_from_l3 / demand_fills", "fills", "L3", OWN_PLACE, SHARE },
+	[PMC_FROM_NEAR_MEMORY] = { "from_near_memory", "Lines from near memory",
+		"fills_from_near_memory / demand_fills", "fills", "near memory", OWN_PLACE, SHARE },
+	[PMC_FROM_FAR_MEMORY] = { "from_far_memory", "Lines from far memory",
+		"fills_from_far_memory / demand_fills", "fills", "far memory", OWN_PLACE, SHARE },
+	[PMC_FROM_ELSEWHERE] = { "from_elsewhere", "Lines from elsewhere",
+		"fills_from_elsewhere / demand_fills", "fills", "elsewhere", OWN_PLACE, SHARE },
+};
+
 const struct pmc_equation pmc_equations[PMC_IDENTITIES] = {
 	[PMC_IDENTITY_LOADS] = { "loads", PMC_ROLE_ALL_LOADS,
 		T(L1_HIT) | T(FB_HIT) | T(L1_MISS), "loads = L1 hit + FB hit + L1 miss" },
@@ -82,14 +119,30 @@ const struct pmc_equation pmc_equations[PMC_IDENTITIES] = {
 		T(L2_HIT) | T(L3_HIT) | T(L3_MISS), "L1 miss = L2 + L3 + memory" },
 	[PMC_IDENTITY_LOAD_SOURCES] = { "load_sources", PMC_ROLE_ALL_LOADS,
 		LOAD_SOURCES, "loads = L1 + FB + L2 + L3 + memory" },
+	[PMC_IDENTITY_FILL_PARTS] = { "fill_parts", PMC_ROLE_DEMAND_FILLS,
+		FILL_SOURCES, "lines >= those of the sources counted", .at_least = true },
+	[PMC_IDENTITY_FILL_SOURCES] = { "fill_sources", PMC_ROLE_DEMAND_FILLS,
+		FILL_SOURCES, "lines = L2 + L3 + near + far + elsewhere" },
+};
+
+#define LEVEL(n) "L" #n, PMC_L##n##_MISS_RATE, PMC_L##n##_MPKI
+#define HITS_AND_MISSES(n) \
+	PMC_ROLE_L##n##_MISS, "L" #n " hits + misses", PMC_ROLE_L##n##_HIT, PMC_ROLE_L##n##_MISS
+
+static const struct pmc_scheme intel = {
+	on_intel,
+	{ { LEVEL(1), HITS_AND_MISSES(1) },
+	  { LEVEL(2), HITS_AND_MISSES(2) },
+	  { LEVEL(3), HITS_AND_MISSES(3) } },
+	PMC_IDENTITY_LOADS, PMC_IDENTITY_FILL_PARTS, PMC_ROLE_ALL_LOADS,
+}, amd = {
+	on_amd,
+	{ { LEVEL(1), PMC_ROLE_L1_ACCESSES, "loads and stores" },
+	  { LEVEL(2), PMC_ROLE_FROM_L2, "L1 misses" },
+	  { LEVEL(3), PMC_ROLE_FROM_L3, "L2 misses" } },
+	PMC_IDENTITY_FILL_PARTS, PMC_IDENTITIES, PMC_ROLE_L1_ACCESSES, .of_fills = true,
 };
 /* clang-format on */
-
-const struct pmc_level pmc_levels[PMC_LEVELS] = {
-	{ "L1", PMC_ROLE_L1_HIT, PMC_ROLE_L1_MISS, PMC_L1_MISS_RATE, PMC_L1_MPKI },
-	{ "L2", PMC_ROLE_L2_HIT, PMC_ROLE_L2_MISS, PMC_L2_MISS_RATE, PMC_L2_MPKI },
-	{ "L3", PMC_ROLE_L3_HIT, PMC_ROLE_L3_MISS, PMC_L3_MISS_RATE, PMC_L3_MPKI },
-};
 
 static int resolve_role(void *context, const struct pmc_source *within, const char *name,
 			struct pmc_meaning *meaning, struct pmc_error *error)
@@ -123,10 +176,32 @@ static GPtrArray *formulas(void)
 
 	if (!list) {
 		list = g_ptr_array_new();
-		for (size_t i = 0; i < PMC_STANDARD_METRICS; i++)
-			g_ptr_array_add(list, link_standard(&standard[i]));
+		for (size_t i = 0; i < PMC_STANDARD_METRICS; i++) {
+			struct pmc_formula *own = on_amd[i].key ? link_standard(&on_amd[i]) : NULL;
+
+			g_ptr_array_add(list, on_intel[i].key ? link_standard(&on_intel[i]) : own);
+		}
 	}
 	return list;
+}
+
+const struct pmc_scheme *pmc_scheme(bool is_amd)
+{
+	return is_amd ? &amd : &intel;
+}
+
+const struct pmc_scheme *pmc_record_scheme(const struct pmc_record *record)
+{
+	return pmc_scheme(record && pmc_record_vendor(record) == PMC_FROM_AMD);
+}
+
+const struct pmc_formula *pmc_formula_in(const struct pmc_scheme *scheme, enum pmc_metric_id id)
+{
+	const struct pmc_formula *any = pmc_formula(id);
+
+	if (id >= PMC_STANDARD_METRICS)
+		return any;
+	return scheme->formulas[id].key ? &scheme->formulas[id] : NULL;
 }
 
 const struct pmc_formula *pmc_unclassified_at_l1(void)
@@ -144,7 +219,7 @@ const struct pmc_formula *pmc_unclassified_at_l1(void)
 int pmc_standard_metric(const char *key)
 {
 	for (int id = 0; id < PMC_STANDARD_METRICS; id++)
-		if (!strcmp(standard[id].key, key))
+		if (!strcmp(pmc_formula(id)->key, key))
 			return id;
 	return -1;
 }

@@ -6,8 +6,8 @@ static bool has_miss_rate(const struct pmc_record *record, const struct pmc_scop
 {
 	g_autofree struct pmc_analysis *analysis = pmc_analyse(record, scope);
 
-	for (size_t i = 0; i < PMC_LEVELS; i++)
-		if (pmc_usable(analysis->metrics[pmc_levels[i].rate].status))
+	pmc_for_each_level(level, analysis->scheme)
+		if (pmc_usable(analysis->metrics[level->rate].status))
 			return true;
 	return false;
 }

@@ -10,7 +10,7 @@
 
 static bool counts_misses(const struct pmc_count *count)
 {
-	return strstr(pmc_role_id(count->role), "miss") ||
+	return strstr(pmc_role_id(count->role), "miss") || count->role == PMC_ROLE_DEMAND_FILLS ||
 	       strcasestr(count->name ?: count->event, "miss");
 }
 
@@ -32,16 +32,19 @@ static const char *default_event(const struct pmc_record *record)
 /* Goes by the events alone, so that it can be asked before anything is counted. */
 static bool allows_rate(const struct pmc_record *record, enum pmc_metric_id metric)
 {
-	const struct pmc_formula *formula = pmc_formula(metric);
+	const struct pmc_scheme *scheme = pmc_record_scheme(record);
+	const struct pmc_formula *formula = pmc_formula_in(scheme, metric);
 	uint32_t counted = 0, known;
 
+	if (!formula)
+		return false;
 	pmc_for_each(const struct pmc_asked, asked, record->asked)
 		if (asked->recipe && !strcmp(pmc_formula(asked->id)->key, formula->key))
 			return asked->id == metric;
 	pmc_for_each(const struct pmc_count, count, record->counts)
 		counted |= 1U << count->role;
 	known = counted;
-	for (size_t id = 0; id < PMC_IDENTITIES; id++) {
+	pmc_for_each_identity(id, scheme) {
 		uint32_t roles = 1U << pmc_equations[id].left | pmc_equations[id].right;
 
 		if (__builtin_popcount(roles & ~counted) == 1)

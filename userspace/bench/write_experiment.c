@@ -195,8 +195,10 @@ static json_t *row_json(const struct pmc_bench *bench, const struct pmc_bench_ro
 				     json_string(pmc_status_name(state)));
 	}
 	for (enum pmc_metric_id id = 0; id < PMC_STANDARD_METRICS; id++)
-		pmc_json_set(metrics, pmc_formula(id)->key, pmc_json_real(pmc_row_metric(row, id)));
-	for (enum pmc_identity_id id = 0; id < PMC_IDENTITIES; id++) {
+		if (pmc_formula_in(pmc_record_scheme(bench->record), id))
+			pmc_json_set(metrics, pmc_formula(id)->key,
+				     pmc_json_real(pmc_row_metric(row, id)));
+	pmc_for_each_identity(id, pmc_record_scheme(bench->record)) {
 		const struct pmc_bench_column residual = { PMC_COLUMN_RESIDUAL, id };
 		enum pmc_identity_verdict verdict = row->analysis->identities[id].verdict;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Offering each line of a file to the formats, and naming the records that come of it. */
 #include "analysis/metrics/asked.h"
+#include "import/amd_names.h"
 #include "import/decode.h"
 #include "import/formats/formats.h"
 #include "import/streams.h"
@@ -201,11 +202,13 @@ int pmc_import_stream(GPtrArray *list, FILE *file, const char *name,
 			pmc_error_fix(error, "%s", inner.fix);
 		return result;
 	}
+	pmc_for_each(struct pmc_record, record, records)
+		if (!record->saved)
+			pmc_names_complete(record, options->machine);
+	pmc_amd_names_complete(records, options->machine);
 	for (guint i = 0; i < records->len; i++) {
 		struct pmc_record *record = g_steal_pointer(&records->pdata[i]);
 
-		if (!record->saved)
-			pmc_names_complete(record, options->machine);
 		if (!record->saved && emulated)
 			record->machine.emulated = PMC_YES;
 		if (not_utf8)

@@ -253,6 +253,7 @@ static void write_table(FILE *out, const struct pmc_comparison *comparisons, siz
 			const struct pmc_sentences *warnings)
 {
 	bool judged = true, points = false, percentiles = false, by_owner = false;
+	bool fills = pmc_record_counts_fills(comparisons->before.records[0]);
 
 	put_side(out, "Before: ", &comparisons->before);
 	for (size_t i = 0; i < n; i++) {
@@ -267,12 +268,15 @@ static void write_table(FILE *out, const struct pmc_comparison *comparisons, siz
 			points |= pmc_change_is_fraction(change);
 		}
 		judged &= repeated;
+		fills |= pmc_record_counts_fills(comparisons[i].after.records[0]);
 	}
 	put_sections(out, comparisons, n);
 	if (points || percentiles || !judged || warnings->lines->len)
 		fputc('\n', out);
 	if (points)
 		fputs("A miss rate is misses / (hits + misses). pp: percentage points.\n", out);
+	if (points && fills)
+		pmc_put_paragraph(out, "", PMC_FILLS_EXPLAINED);
 	if (percentiles)
 		fputs("Percentiles are of all runs together, within 1/16 of the raw count. A move may be noise.\n",
 		      out);
@@ -396,6 +400,9 @@ static json_t *comparison_json(const struct pmc_comparison *comparison)
 	pmc_json_set(object, "before", pmc_json_text(label_of(&comparison->before)));
 	pmc_json_set(object, "after", pmc_json_text(label_of(&comparison->after)));
 	pmc_json_set(object, "emulated", emulated_json(comparison));
+	if (pmc_record_counts_fills(comparison->before.records[0]) &&
+	    pmc_record_counts_fills(comparison->after.records[0]))
+		pmc_json_set(object, "rates_of", json_string(PMC_OF_FILLS));
 	pmc_json_set(object, "changes", changes_json(comparison, false));
 	if (has_parts(comparison))
 		pmc_json_set(object, "part_changes", changes_json(comparison, true));

@@ -246,7 +246,10 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 	pmc_table_text(table, "host", record->machine.host);
 	if (row->interval)
 		return;
-	pmc_table_text(table, "note", count->note);
+	pmc_table_text(table, "note",
+		       count->note				?:
+			       pmc_row_is_of_fills(record, row) ? PMC_FILLS_EXPLAINED :
+								  NULL);
 	/* The first total carries them. */
 	if (!count->index && !row->asked && !row->scope->region && !row->scope->part.kind)
 		put_warnings(table, page->warnings);

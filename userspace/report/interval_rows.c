@@ -122,13 +122,53 @@ static void merge(GArray *entries)
 	g_array_set_size(entries, kept);
 }
 
-static void add_rate(const GArray *entries, size_t at, struct pmc_row *row)
+/* By count, the values of the place whose entries start at @first. To g_free(). */
+static struct pmc_value *values_of(const struct pmc_record *record, const GArray *entries,
+				   size_t first)
+{
+	struct pmc_value *values = g_new(struct pmc_value, record->counts->len);
+
+	for (guint i = 0; i < record->counts->len; i++)
+		values[i] = (struct pmc_value){ .status = PMC_NOT_MEASURED };
+	for (size_t i = first;
+	     i < entries->len && !by_place(entry_at(entries, first), entry_at(entries, i)); i++) {
+		const struct interval_count *entry = entry_at(entries, i);
+		struct pmc_value *value = &values[entry->count->index];
+
+		*value = entry->in_region ? *entry->in_region :
+					    (struct pmc_value){ entry->interval.count,
+								entry->interval.status };
+		value->range_unknown = true;
+	}
+	return values;
+}
+
+/* Where no pair of events gives the rate of @level, it takes the analysis. */
+static void analyse_rate(const struct pmc_record *record, const GArray *entries, size_t first,
+			 const struct pmc_level *level, struct pmc_row *row)
+{
+	g_autofree struct pmc_value *values = values_of(record, entries, first);
+	struct pmc_scope scope = { { row->count->core_type, row->count->mode },
+				   .interval = values };
+	g_autofree struct pmc_analysis *analysis = pmc_analyse(record, &scope);
+
+	row->rate = analysis->metrics[level->rate];
+	row->level = analysis->scheme->of_fills && pmc_usable(row->rate.status) ? level : NULL;
+}
+
+/* For the entry @at, of the place that starts at @first. */
+static void add_rate(const struct pmc_record *record, const GArray *entries, size_t first,
+		     size_t at, struct pmc_row *row)
 {
 	const struct pmc_count_group group = { row->count->core_type, row->count->mode };
-	const struct pmc_level *level = pmc_level_missed_by(row->count);
+	const struct pmc_level *level = pmc_level_led_by(row->count);
 
 	if (!level || !pmc_usable(row->value.status))
 		return;
+	if (!level->miss) {
+		analyse_rate(record, entries, first, level, row);
+		return;
+	}
 	for (size_t i = at - MIN(at, NEIGHBOURS); i < MIN(entries->len, at + NEIGHBOURS); i++) {
 		const struct interval_count *hits = entry_at(entries, i);
 		enum pmc_status status = hits->interval.status;
@@ -192,13 +232,13 @@ static void write_region_row(struct pmc_page *page, const struct interval_count 
 	write(page, &row, table);
 }
 
-/* Of the entries from @first up to @end, which are those of one place. */
-static void write_metrics(struct pmc_page *page, const GArray *entries, size_t first, size_t end,
+/* Of the place whose entries start at @first. */
+static void write_metrics(struct pmc_page *page, const GArray *entries, size_t first,
 			  pmc_row_writer *write, struct pmc_table *table)
 {
 	const struct pmc_record *record = page->record;
 	const struct interval_count *place = entry_at(entries, first);
-	g_autofree struct pmc_value *values = g_new(struct pmc_value, record->counts->len);
+	g_autofree struct pmc_value *values = values_of(record, entries, first);
 	struct pmc_scope scope = {
 		.region = place->scope ? pmc_record_region(record, place->scope - 1) : NULL,
 		.part = place->interval.part,
@@ -207,17 +247,6 @@ static void write_metrics(struct pmc_page *page, const GArray *entries, size_t f
 		.interval = values,
 	};
 
-	for (guint i = 0; i < record->counts->len; i++)
-		values[i] = (struct pmc_value){ .status = PMC_NOT_MEASURED };
-	for (size_t i = first; i < end; i++) {
-		const struct interval_count *entry = entry_at(entries, i);
-		struct pmc_value *value = &values[entry->count->index];
-
-		*value = entry->in_region ? *entry->in_region :
-					    (struct pmc_value){ entry->interval.count,
-								entry->interval.status };
-		value->range_unknown = true;
-	}
 	pmc_each_metric_row(page, &scope, &place->interval, write, table);
 }
 
@@ -248,13 +277,13 @@ void pmc_each_interval_row(struct pmc_page *page, pmc_row_writer *write, struct 
 		if (entry->in_region) {
 			write_region_row(page, entry, write, table);
 		} else {
-			add_rate(entries, i, &row);
+			add_rate(page->record, entries, first, i, &row);
 			write(page, &row, table);
 		}
 		if (i + 1 < entries->len && !by_place(entry, entry_at(entries, i + 1)))
 			continue;
 		if (page->record->asked->len)
-			write_metrics(page, entries, first, i + 1, write, table);
+			write_metrics(page, entries, first, write, table);
 		first = i + 1;
 	}
 }

@@ -10,10 +10,21 @@
 
 /* Those of the record, a region, a group or a part. */
 static const char *const analysis_keys[] = {
-	"metrics",	"derived",	    "estimated",	   "untrustworthy",
-	"metric_stats", "checks",	    "same_work",	   "notes",
-	"too_short",	"groups",	    "overhead_subtracted", "overhead_shares",
-	"cross_pass",	"interval_metrics",
+	"metrics",
+	"derived",
+	"estimated",
+	"untrustworthy",
+	"metric_stats",
+	"checks",
+	"same_work",
+	"notes",
+	"too_short",
+	"groups",
+	"overhead_subtracted",
+	"overhead_shares",
+	"cross_pass",
+	"interval_metrics",
+	"rates_of",
 };
 
 static json_t *with_group(json_t *object, const struct pmc_count_group *group)
@@ -27,7 +38,7 @@ static json_t *checks_json(const struct pmc_analysis *analysis)
 {
 	json_t *checks = json_array();
 
-	for (size_t id = 0; id < PMC_IDENTITIES; id++) {
+	pmc_for_each_identity(id, analysis->scheme) {
 		const struct pmc_identity *identity = &analysis->identities[id];
 		bool known = identity->verdict != PMC_IDENTITY_NOT_CHECKABLE;
 		json_t *check = json_pack("{s:s}", "id", pmc_equations[id].key);
@@ -43,10 +54,12 @@ static json_t *checks_json(const struct pmc_analysis *analysis)
 	return checks;
 }
 
-/* A record has the standard metrics, and those that it was asked for. */
-static bool has_metric(const struct pmc_record *record, enum pmc_metric_id id)
+/* A record has the standard metrics of its @scheme, and those that it was asked for. */
+static bool has_metric(const struct pmc_record *record, const struct pmc_scheme *scheme,
+		       enum pmc_metric_id id)
 {
-	return id < PMC_STANDARD_METRICS || pmc_asked_find(record, id, NULL);
+	return (id < PMC_STANDARD_METRICS && pmc_formula_in(scheme, id)) ||
+	       pmc_asked_find(record, id, NULL);
 }
 
 /*
@@ -66,7 +79,7 @@ static void set_metrics(const struct pmc_record *record, json_t *object,
 		bool measured = pmc_usable(metric->status) && metric->status != PMC_DERIVED;
 		const char *key = pmc_formula(id)->key;
 
-		if (!has_metric(record, id))
+		if (!has_metric(record, analysis->scheme, id))
 			continue;
 		if (measured || !json_object_get(metrics, key))
 			pmc_json_set(metrics, key,
@@ -209,6 +222,7 @@ static void set_unlike_groups(const struct pmc_record *record, json_t *object,
 	json_t *checks = json_array(), *group;
 	size_t i;
 
+	none->scheme = pmc_record_scheme(record);
 	adopt_asked(record, *scope, none, stats);
 	set_metrics(record, object, none);
 	if (record->asked->len && record->n_runs > 1 && pmc_scope_has_runs(record, scope))
@@ -355,6 +369,8 @@ static void add_analysis(struct pmc_page *page, json_t *object,
 	const char *key;
 	json_t *value;
 
+	if (!region && !part.kind && pmc_record_scheme(page->record)->of_fills)
+		pmc_json_set(fresh, "rates_of", json_string(PMC_OF_FILLS));
 	set_analysis(page->record, fresh, &scope);
 	/* What an earlier analysis covered, this one does too. */
 	for (enum pmc_part_kind kind = PMC_WHOLE + 1; !part.kind && kind < PMC_PART_KINDS; kind++)

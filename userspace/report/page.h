@@ -32,7 +32,7 @@ struct pmc_row {
 	struct pmc_value value;
 	const struct pmc_interval *interval; /* NULL for a total */
 	struct pmc_stats stats; /* n is 0 unless there are several runs */
-	const struct pmc_level *level; /* set when @count is a miss event and @rate is usable */
+	const struct pmc_level *level; /* set when @count leads a level whose @rate is usable */
 	struct pmc_metric rate;
 	/* Set in the row of a metric, which is in @rate. @count then has only its name and group. */
 	const struct pmc_asked *asked;
@@ -45,8 +45,10 @@ typedef void pmc_row_writer(struct pmc_page *page, const struct pmc_row *row,
 /* rows.c */
 /* The scope of the whole record for @position 0, and then of each region; false after the last. */
 bool pmc_page_scope(const struct pmc_page *page, size_t position, struct pmc_scope *scope);
-/* The level whose misses @count counts, or NULL. */
-const struct pmc_level *pmc_level_missed_by(const struct pmc_count *count);
+/* The level whose rate goes in the row of @count, or NULL. */
+const struct pmc_level *pmc_level_led_by(const struct pmc_count *count);
+/* Whether the row has a rate that is of AMD's fills. */
+bool pmc_row_is_of_fills(const struct pmc_record *record, const struct pmc_row *row);
 /* The counts of @scope, in the user's order. */
 void pmc_each_row(struct pmc_page *page, const struct pmc_scope *scope, pmc_row_writer *write,
 		  struct pmc_table *table);

@@ -73,4 +73,7 @@ int pmc_comparison_render(FILE *out, const struct pmc_comparison *comparisons, s
 /* One that does not hold for every input starts with the label of its own. */
 struct pmc_sentences *pmc_comparison_warnings(const struct pmc_comparison *comparisons, size_t n);
 
+/* How the formats for programs say that rates are AMD's. */
+#define PMC_OF_FILLS "line_fills"
+
 #endif

@@ -14,12 +14,20 @@ bool pmc_page_scope(const struct pmc_page *page, size_t position, struct pmc_sco
 	return true;
 }
 
-const struct pmc_level *pmc_level_missed_by(const struct pmc_count *count)
+const struct pmc_level *pmc_level_led_by(const struct pmc_count *count)
 {
-	for (size_t i = 0; i < PMC_LEVELS; i++)
-		if (count->role == pmc_levels[i].miss)
-			return &pmc_levels[i];
+	pmc_for_each_level(level, pmc_scheme(count->role >= PMC_ROLE_L1_ACCESSES))
+		if (count->role == level->lead)
+			return level;
 	return NULL;
+}
+
+bool pmc_row_is_of_fills(const struct pmc_record *record, const struct pmc_row *row)
+{
+	if (row->asked)
+		return row->asked->id < PMC_STANDARD_METRICS && row->asked->id != PMC_IPC &&
+		       pmc_record_counts_fills(record);
+	return row->level && !row->level->miss;
 }
 
 /* @analyses are those of the groups that have been needed so far. */
@@ -40,10 +48,11 @@ static const struct pmc_analysis *analysis_of(const struct pmc_record *record,
 
 static void add_rate(const struct pmc_record *record, struct pmc_row *row, GPtrArray *analyses)
 {
-	const struct pmc_level *level = pmc_level_missed_by(row->count);
+	const struct pmc_level *level = pmc_level_led_by(row->count);
 	const struct pmc_analysis *analysis = level ? analysis_of(record, row, analyses) : NULL;
 
-	if (analysis && pmc_usable(analysis->metrics[level->rate].status)) {
+	if (analysis && analysis->scheme->of_fills == !level->miss &&
+	    pmc_usable(analysis->metrics[level->rate].status)) {
 		row->rate = analysis->metrics[level->rate];
 		row->level = level;
 	}

@@ -236,6 +236,8 @@ static void put_remarks(const struct pmc_page *page, struct pmc_table *table,
 		g_string_append_printf(text, "%s ", remarks);
 	if (row->level && !is_json(page))
 		g_string_append_printf(text, "%s ", pmc_formula(row->level->rate)->key);
+	if (pmc_row_is_of_fills(record, row))
+		g_string_append(text, "rates_of=" PMC_OF_FILLS " ");
 	if (row->level && *pmc_metric_remarks(remarks, &row->rate))
 		g_string_append_printf(text, "%s ", remarks);
 	if (row->value.status != PMC_COUNTED && !strstr(remarks, status))

@@ -8,6 +8,7 @@
 
 #include "analysis/formulas.h"
 #include "analysis/metrics/builtin.h"
+#include "lib/amd/model.h"
 #include "lib/intel/model.h"
 
 #define FOUR_WIDE (SNB_TO_BDW | SKYLAKE)
@@ -178,22 +179,28 @@ static const struct {
 };
 /* clang-format on */
 
+static void add_standard(GArray *list, const struct pmc_formula *formula)
+{
+	bool is_label = formula->percent && !strchr(formula->meaning, '/');
+	struct pmc_vendor_metric metric = { formula->key,
+					    formula->text,
+					    formula->groups,
+					    is_label ? formula->title : formula->meaning,
+					    formula->percent ? 100 : 1,
+					    formula->percent ? "%" : "" };
+
+	g_array_append_val(list, metric);
+}
+
 static GArray *collect(uint64_t cores)
 {
 	GArray *list = g_array_new(false, false, sizeof(struct pmc_vendor_metric));
 
-	for (enum pmc_metric_id id = 0; id < PMC_STANDARD_METRICS; id++) {
-		const struct pmc_formula *formula = pmc_formula(id);
-		bool is_label = formula->percent && !strchr(formula->meaning, '/');
-		struct pmc_vendor_metric metric = { formula->key,
-						    formula->text,
-						    formula->groups,
-						    is_label ? formula->title : formula->meaning,
-						    formula->percent ? 100 : 1,
-						    formula->percent ? "%" : "" };
-
-		g_array_append_val(list, metric);
-	}
+	for (int amd = 0; amd < 2; amd++)
+		for (enum pmc_metric_id id = 0; id < PMC_STANDARD_METRICS; id++)
+			if (cores & (amd ? EVERY_ZEN : ~EVERY_ZEN) &&
+			    pmc_formula_in(pmc_scheme(amd), id))
+				add_standard(list, pmc_formula_in(pmc_scheme(amd), id));
 	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
 		struct pmc_vendor_metric metric = metrics[i];
 
@@ -218,7 +225,7 @@ const GArray *pmc_builtin_metrics(const struct pmc_core_type *type)
 
 bool pmc_builtin_metric_exists(const char *name)
 {
-	g_autoptr(GArray) all = collect(EVERY_CORE);
+	g_autoptr(GArray) all = collect(EVERY_CORE | EVERY_ZEN);
 
 	for (guint i = 0; i < all->len; i++) {
 		const struct pmc_vendor_metric *metric =

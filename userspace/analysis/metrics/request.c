@@ -6,6 +6,7 @@
 
 #include "analysis/metrics/builtin.h"
 #include "analysis/metrics/request.h"
+#include "lib/core/model.h"
 
 #define USER "user"
 #define BUILT_IN "built-in"
@@ -128,9 +129,16 @@ static json_t *get_user_row(struct binder *binder, const char *name, struct pmc_
 	return get_row(binder, name, USER, &metric, error);
 }
 
+static const GArray *builtins_of(const struct pmc_binding *binding)
+{
+	static const struct pmc_core_type some_zen = { .id = PMC_CORE_TYPE_ZEN };
+
+	return pmc_builtin_metrics(binding->type ?: binding->amd ? &some_zen : NULL);
+}
+
 static const struct pmc_vendor_metric *find_builtin(const struct binder *binder, const char *name)
 {
-	const GArray *metrics = pmc_builtin_metrics(binder->binding->type);
+	const GArray *metrics = builtins_of(binder->binding);
 
 	for (guint i = 0; i < metrics->len; i++)
 		if (!strcmp(g_array_index(metrics, struct pmc_vendor_metric, i).name, name))
@@ -362,7 +370,7 @@ static int show_matches(struct binder *binder, const char *name, const char *sou
 static int show_name(struct binder *binder, const char *name, struct pmc_error *error)
 {
 	const struct pmc_binding *binding = binder->binding;
-	const GArray *built_in = pmc_builtin_metrics(binding->type);
+	const GArray *built_in = builtins_of(binding);
 	json_t *saved = pmc_formulas_find(binder->index, binding->core_type, name);
 	const struct pmc_vendor_metric *metrics = NULL;
 	size_t n = 0;
@@ -382,7 +390,8 @@ static int refuse_name(const struct pmc_binding *binding, const char *name, stru
 {
 	if (!binding->type) {
 		pmc_error_set(error, "'%.128s' is no metric or group that every CPU has", name);
-		pmc_error_fix(error, "say which CPU this was, as in --cpu skylake");
+		pmc_error_fix(error, "say which CPU this was, as in --cpu %s",
+			      binding->amd ? "zen4" : "skylake");
 	} else if (pmc_builtin_metric_exists(name)) {
 		pmc_error_set(error, "pmcctl has no formula for %s on this CPU", name);
 	} else {

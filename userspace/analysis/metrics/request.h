@@ -55,6 +55,7 @@ struct pmc_binding {
 	int (*adopt)(const struct pmc_binding *binding, const struct pmc_recipe *recipe,
 		     bool optional, struct pmc_error *error);
 	void *context;
+	bool amd; /* the vendor, where @type is not known */
 };
 
 /* Adds rows to @formulas. -ENODATA if none of the metrics can be worked out. */

@@ -7,6 +7,7 @@
 #include "lib/common/text.h"
 #include "lib/vendor/identify.h"
 #include "lib/intel/model.h"
+#include "record/vendor.h"
 
 struct finder {
 	const struct pmc_record *record;
@@ -136,12 +137,14 @@ static size_t make_bindings(struct finder *finder, struct pmc_binding *bindings)
 		const struct pmc_core_type *type = find_type(finder->machine, name);
 		bool single = type && pmc_core_bit(type) & E_CORES;
 
-		bindings[i] = (struct pmc_binding){ name,
-						    type,
-						    single ? PMC_NO : record->machine.smt,
-						    .lack = "was not counted",
-						    .find = find,
-						    .context = finder };
+		bindings[i] =
+			(struct pmc_binding){ name,
+					      type,
+					      single ? PMC_NO : record->machine.smt,
+					      .lack = "was not counted",
+					      .find = find,
+					      .context = finder,
+					      .amd = pmc_record_vendor(record) == PMC_FROM_AMD };
 	}
 	return MAX(n, 1);
 }

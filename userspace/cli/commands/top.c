@@ -16,6 +16,7 @@
 #define DEFAULT_ROWS 20
 /* Two of heading, the titles, and the row that sums the rest. */
 #define OTHER_LINES 4
+#define OF_FILLS "AMD's rates are of lines filled for loads and stores, not of retired loads.\n"
 
 struct top {
 	struct pmc_measurement measurement;
@@ -86,6 +87,8 @@ static void write_block(FILE *out, const struct top *top, unsigned int rows)
 		record->machine.emulated == PMC_YES ? " (" PMC_EMULATED_LABEL ")" : "");
 	if (top->on_screen)
 		fputs("Keys: < and > sort, q quits\n", out);
+	if (pmc_record_counts_fills(record))
+		fputs(OF_FILLS, out);
 	pmc_for_each(const char, warning, record->warnings->lines) {
 		g_autofree char *text = pmc_terminal_text(warning);
 
@@ -101,6 +104,8 @@ static void write_block(FILE *out, const struct top *top, unsigned int rows)
 static bool show(const struct top *top)
 {
 	const struct pmc_record *record = top->measurement.record;
+	int taken =
+		OTHER_LINES + pmc_record_counts_fills(record) + (int)record->warnings->lines->len;
 	char *text;
 	size_t size;
 	FILE *out;
@@ -110,8 +115,7 @@ static bool show(const struct top *top)
 		return putchar('\n') != EOF && !fflush(stdout);
 	}
 	out = pmc_need(open_memstream(&text, &size));
-	write_block(out, top,
-		    MAX(1, pmc_screen_lines() - OTHER_LINES - (int)record->warnings->lines->len));
+	write_block(out, top, MAX(1, pmc_screen_lines() - taken));
 	fclose(out);
 	pmc_screen_show(text);
 	free(text);

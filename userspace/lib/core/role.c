@@ -54,6 +54,13 @@ static const struct {
 #define L3_HIT "L3_HIT|LLC_HIT"
 #define L3_MISS "L3_MISS|LLC_MISS"
 #define FILLS "LS_DMND_FILLS_FROM_SYS|LS_REFILLS_FROM_SYS"
+/* Event 0x43 in likwid, up to Zen 3 and after it, and in libpfm. Event 0x44 has prefetches too. */
+#define LIKWID_OLD_FILLS "DATA_CACHE_REFILLS"
+#define LIKWID_FILLS LIKWID_OLD_FILLS "|DEMAND_DATA_CACHE_FILLS"
+#define PFM_FILLS "DATA_CACHE_REFILLS_FROM_SYSTEM|DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM"
+#define ANY_FILLS FILLS "|" LIKWID_FILLS "|" PFM_FILLS
+#define DISPATCHED "LD_DISPATCH|STORE_DISPATCH|LD_ST_DISPATCH"
+#define EXTENSION "ALTERNATE_MEMORIES|ALTERNATE_MEMORIES_NEAR_FAR|ALT_MEM|ALT_MEM_NEAR_FAR"
 #define ANY_SNOOP "ANY|ANY_RESPONSE|ANY_SNOOP"
 
 static const struct spelling {
@@ -111,7 +118,45 @@ static const struct spelling {
 	{ PMC_ROLE_FROM_NEAR_MEMORY, { FILLS, "DRAM_IO_NEAR|MEM_IO_LOCAL|LS_MABRESP_LCL_DRAM" } },
 	{ PMC_ROLE_FROM_FAR_MEMORY, { FILLS, "DRAM_IO_FAR|MEM_IO_REMOTE|LS_MABRESP_RMT_DRAM" } },
 	{ PMC_ROLE_FROM_ELSEWHERE, { FILLS, "LS_MABRESP_RMT_CACHE" } },
+	{ PMC_ROLE_CYCLES, { "CPU_CLOCKS_UNHALTED" }, true },
+	{ PMC_ROLE_REF_CYCLES, { "P0_FREQ_CYCLES_UNHALTED" }, true },
+	{ PMC_ROLE_L1_ACCESSES, { "LS_DISPATCH_ANY|LS_DC_ACCESSES|DATA_CACHE_ACCESSES" }, true },
+	{ PMC_ROLE_L1_ACCESSES, { "LS_DISPATCH", DISPATCHED, DISPATCHED, DISPATCHED }, true },
+	{ PMC_ROLE_DEMAND_FILLS, { LIKWID_FILLS, "ALL" }, true },
+	{ PMC_ROLE_FROM_L2, { ANY_FILLS, "LOCAL_L2|LCL_L2|MABRESP_LCL_L2" }, true },
+	{ PMC_ROLE_FROM_L3,
+	  { ANY_FILLS, "LOCAL_CACHE|LOCAL_CCX|INT_CACHE|LS_MABRESP_LCL_CACHE" },
+	  true },
+	{ PMC_ROLE_FROM_NEAR_MEMORY,
+	  { ANY_FILLS, "LOCAL_DRAM|DRAM_IO_NEAR|MEM_IO_LCL|LS_MABRESP_LCL_DRAM" },
+	  true },
+	{ PMC_ROLE_FROM_FAR_MEMORY,
+	  { ANY_FILLS, "REMOTE_DRAM|DRAM_IO_FAR|MEM_IO_RMT|LS_MABRESP_RMT_DRAM" },
+	  true },
+	{ PMC_ROLE_FROM_ELSEWHERE, { PFM_FILLS, "LS_MABRESP_RMT_CACHE" }, true },
+	{ PMC_ROLE_FROM_ELSEWHERE,
+	  { LIKWID_OLD_FILLS, "REMOTE_CACHE|FROM_EXTERNAL_CCX_CACHE" },
+	  true },
 };
+
+/* clang-format off */
+const struct pmc_role_sum pmc_role_sums[] = {
+	{ PMC_ROLE_L1_ACCESSES, "LS_DISPATCH",
+	  { "LD_DISPATCH|LOADS|PURE_LD", "STORE_DISPATCH|STORES|PURE_ST",
+	    "LD_ST_DISPATCH|LOAD_OP_STORES|LD_ST" } },
+	/* Zen 3. likwid keeps these names for Zen 4, which has extension memory besides. */
+	{ PMC_ROLE_FROM_ELSEWHERE, FILLS "|" LIKWID_OLD_FILLS "|" PFM_FILLS,
+	  { "EXT_CACHE_LOCAL|EXT_CACHE_LCL", "EXT_CACHE_REMOTE|EXT_CACHE_RMT|EXT_REMOTE_CACHE" } },
+	{ PMC_ROLE_FROM_ELSEWHERE, ANY_FILLS,
+	  { "NEAR_CACHE|NEAR_CACHE_NEAR_FAR|EXT_CACHE_LOCAL",
+	    "FAR_CACHE|FAR_CACHE_NEAR_FAR|EXT_CACHE_REMOTE", EXTENSION } },
+	{ PMC_ROLE_FROM_ELSEWHERE, FILLS, { "REMOTE_CACHE", EXTENSION } },
+	/* The analysis itself adds up the five sources. */
+	{ PMC_ROLE_DEMAND_FILLS, FILLS, { "LOCAL_ALL", "REMOTE_CACHE", "DRAM_IO_ALL", EXTENSION } },
+	{ PMC_ROLE_DEMAND_FILLS, LIKWID_FILLS, { "LOCAL_ALL", "REMOTE_ALL" } },
+	{}
+};
+/* clang-format on */
 
 #define PREFETCHES "without prefetched lines (up to Ivy Bridge, with prefetches into L3)"
 
@@ -238,6 +283,14 @@ enum pmc_role pmc_role_from_name(const char *text)
 	char name[192];
 
 	return strip(text, name, sizeof(name)) ? find_role(name, true) : PMC_ROLE_NONE;
+}
+
+bool pmc_name_is(const char *text, const char *events, const char *umasks)
+{
+	const char *const words[] = { events, umasks };
+	char name[192];
+
+	return strip(text, name, sizeof(name)) && matches(name, words, PMC_COUNT_OF(words));
 }
 
 const char *pmc_generic_meaning(const char *text, bool amd)

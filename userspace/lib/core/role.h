@@ -56,6 +56,18 @@ enum pmc_role pmc_role_from_name(const char *text);
 /* Stricter: only a bare name that may stand for any core's event of the role. */
 enum pmc_role pmc_role_from_synonym(const char *name);
 
+/* Whether @text, as another tool wrote it, is one of the @events with one of the @umasks ("A|B"). */
+bool pmc_name_is(const char *text, const char *events, const char *umasks);
+
+/* A role that other tools count in parts, for pmc_name_is(). The list ends with an empty row. */
+#define PMC_MOST_ADDENDS 4
+struct pmc_role_sum {
+	enum pmc_role role;
+	const char *event, *umasks[PMC_MOST_ADDENDS];
+};
+
+extern const struct pmc_role_sum pmc_role_sums[];
+
 /* What a generic cache name of perf really counts on AMD or on Intel, as a phrase; or NULL. */
 const char *pmc_generic_meaning(const char *text, bool amd);
 

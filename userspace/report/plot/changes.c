@@ -42,7 +42,7 @@ static bool is_drawn(const struct pmc_figure_options *options, const struct pmc_
 	if (change->kind != PMC_CHANGE_METRIC)
 		return pmc_event_chosen(options, change->event ?: "calls");
 	/* Six shares for each input would drown the rest. */
-	if (!options->metrics && pmc_panel_of(change->metric).first == PMC_SERVED_L1)
+	if (!options->metrics && pmc_panel_of(change->metric).shares)
 		return false;
 	return pmc_metric_chosen(options, change->metric);
 }

@@ -45,6 +45,7 @@ void pmc_draft_conditions(struct pmc_draft *draft, const struct pmc_sample *samp
 {
 	for (size_t i = 0; i < sample->n; i++) {
 		draft->emulated |= sample->records[i]->machine.emulated == PMC_YES;
+		draft->fills |= pmc_record_counts_fills(sample->records[i]);
 		draft->invalid_runs |= sample->records[i]->n_invalid_runs > 0;
 		draft->subtracted |= sample->subtract_overhead && sample->records[i]->regions->len;
 	}
@@ -193,6 +194,8 @@ int pmc_draft_finish(struct pmc_draft *draft, struct pmc_error *error)
 		{ draft->subtracted, "Overhead subtracted." },
 		{ draft->invalid_runs, "Invalid runs are left out." },
 		{ draft->leading, "Only the leading parts." },
+		{ draft->fills,
+		  "AMD's rates are of lines filled, and not comparable with Intel's." },
 		{ draft->cut, "Not all fits." },
 	};
 	char note[NOTE_SIZE] = "";

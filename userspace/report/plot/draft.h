@@ -31,7 +31,7 @@ struct pmc_draft {
 	struct pmc_draft_chart data[PMC_DRAFT_CHARTS + 1];
 	size_t n_charts; /* that are finished; the next is being made */
 	unsigned int marked;
-	bool emulated, cut, has_margins, holes, subtracted, invalid_runs, leading;
+	bool emulated, cut, has_margins, holes, subtracted, invalid_runs, leading, fills;
 };
 
 struct pmc_draft *pmc_draft_new(const struct pmc_figure_options *options);

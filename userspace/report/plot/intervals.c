@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Time series: each event's counts, and the miss rates, interval by interval. */
 #include <math.h>
+#include <string.h>
 
+#include "report/cells.h"
 #include "report/plot/panel.h"
 
 /* Counts this many times apart get a logarithmic axis. */
@@ -112,45 +114,98 @@ static void add_counts(struct pmc_draft *draft, const struct pmc_record *record,
 	pmc_draft_end_chart(draft);
 }
 
+static bool same_times(const struct curve *a, const struct curve *b)
+{
+	return a->n && a->n == b->n && a->pass == b->pass &&
+	       !memcmp(a->x, b->x, a->n * sizeof(*a->x));
+}
+
 /* Turns @misses into the miss rate, if the hits were counted over the same intervals. */
 static bool divide(struct curve *misses, const struct curve *hits)
 {
-	if (!hits->n || hits->n != misses->n || hits->pass != misses->pass)
+	if (!same_times(hits, misses))
 		return false;
 	for (size_t i = 0; i < hits->n; i++) {
 		double loads = hits->y[i] + misses->y[i];
 
-		if (hits->x[i] != misses->x[i])
-			return false;
 		misses->y[i] = loads > 0 ? misses->y[i] / loads : NAN;
 	}
 	misses->estimated |= hits->estimated;
 	return true;
 }
 
+/* Turns the @curve of a level's lead into its rate, by the analysis of each point. */
+static void analyse_points(const struct pmc_record *record, struct pmc_scope scope,
+			   enum pmc_metric_id id, struct curve *curve)
+{
+	size_t n = record->counts->len;
+	g_autofree struct pmc_value *values = g_new(struct pmc_value, n * curve->n);
+	struct curve other;
+
+	for (size_t i = 0; i < n * curve->n; i++)
+		values[i] = (struct pmc_value){ .status = PMC_NOT_MEASURED };
+	for (enum pmc_role role = PMC_ROLE_L1_ACCESSES; role < PMC_ROLE_COUNT; role++) {
+		const struct pmc_count *count = pmc_group_count(record, scope.group, role);
+
+		if (count)
+			trace(count, &other);
+		for (size_t i = 0; count && same_times(curve, &other) && i < other.n; i++)
+			if (isfinite(other.y[i]))
+				values[i * n + count->index] = (struct pmc_value){
+					pmc_rounded(other.y[i] * (double)other.merged),
+					other.estimated ? PMC_ESTIMATED : PMC_COUNTED
+				};
+	}
+	for (size_t i = 0; i < curve->n; i++) {
+		g_autofree struct pmc_analysis *analysis = NULL;
+
+		scope.interval = values + i * n;
+		analysis = pmc_analyse(record, &scope);
+		curve->y[i] = pmc_usable(analysis->metrics[id].status) ?
+				      analysis->metrics[id].value :
+				      NAN;
+		curve->estimated |= analysis->metrics[id].scaled;
+	}
+}
+
+/* False if the record's intervals do not give the rate. */
+static bool trace_rate(const struct pmc_record *record, const struct pmc_analysis *analysis,
+		       const struct pmc_level *level, struct curve *curve)
+{
+	const struct pmc_count *lead = pmc_group_count(record, analysis->scope.group, level->lead);
+	const struct pmc_count *hit = pmc_group_count(record, analysis->scope.group, level->hit);
+	struct curve hits;
+
+	if (!lead)
+		return false;
+	trace(lead, curve);
+	if (analysis->scheme->of_fills) {
+		analyse_points(record, analysis->scope, level->rate, curve);
+		return pmc_usable(analysis->metrics[level->rate].status);
+	}
+	if (hit)
+		trace(hit, &hits);
+	return hit && divide(curve, &hits);
+}
+
 static void add_rates(struct pmc_draft *draft, const struct pmc_record *record,
 		      struct pmc_count_group group)
 {
 	g_autofree struct pmc_analysis *analysis = pmc_analyse(record, &PMC_SCOPE(group));
-	struct curve hits, misses;
+	struct curve rate;
 
-	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
-		const struct pmc_count *hit = pmc_group_count(record, group, level->hit);
-		const struct pmc_count *miss = pmc_group_count(record, group, level->miss);
+	pmc_for_each_level(level, analysis->scheme) {
 		char name[32];
 
-		if (!hit || !miss)
-			continue;
-		trace(hit, &hits);
-		trace(miss, &misses);
-		if (!divide(&misses, &hits) || !pmc_metric_chosen(draft->options, level->rate))
+		if (!trace_rate(record, analysis, level, &rate) ||
+		    !pmc_metric_chosen(draft->options, level->rate))
 			continue;
 		snprintf(name, sizeof(name), "%s%s", level->name,
 			 group.mode == PMC_MODE_KERNEL ? " kernel" :
 			 group.mode == PMC_MODE_USER   ? " user" :
 							 "");
-		misses.untrustworthy = analysis->metrics[level->rate].untrustworthy;
-		add_curve(draft, name, group.core_type, &misses);
+		rate.untrustworthy = analysis->metrics[level->rate].untrustworthy;
+		add_curve(draft, name, group.core_type, &rate);
 	}
 }
 

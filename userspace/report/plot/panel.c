@@ -6,7 +6,9 @@ static const struct pmc_panel shared[] = {
 	{ "rates", "Miss rates", "misses / (hits + misses)", PMC_L1_MISS_RATE, PMC_L3_MISS_RATE },
 	{ NULL, "MPKI", "misses per 1,000 instructions", PMC_L1_MPKI, PMC_L3_MPKI },
 	{ "served", "Where loads were served", "share of all loads", PMC_SERVED_L1,
-	  PMC_SERVED_UNCLASSIFIED },
+	  PMC_SERVED_UNCLASSIFIED, true },
+	{ "from", "Where lines came from", "share of lines filled", PMC_FROM_L2, PMC_FROM_ELSEWHERE,
+	  true },
 };
 
 /* It comes from -M or --metric. */
@@ -55,11 +57,10 @@ struct pmc_chart *pmc_panel_chart(struct pmc_draft *draft, const struct pmc_pane
 
 const char *pmc_panel_member(enum pmc_metric_id id)
 {
-	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++)
+	pmc_for_each_level(level, pmc_scheme(false))
 		if (id == level->rate || id == level->mpki)
 			return level->name;
-	return pmc_panel_of(id).first == PMC_SERVED_L1 ? pmc_formula(id)->meaning :
-							 pmc_formula(id)->title;
+	return pmc_panel_of(id).shares ? pmc_formula(id)->meaning : pmc_formula(id)->title;
 }
 
 bool pmc_metric_is_named(const struct pmc_figure_options *options, enum pmc_metric_id id)

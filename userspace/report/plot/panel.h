@@ -9,6 +9,7 @@ struct pmc_panel {
 	const char *word; /* that chooses all of it; or NULL */
 	const char *title, *axis;
 	enum pmc_metric_id first, last;
+	bool shares; /* of one whole */
 };
 
 /* That of @id. The next one starts after its last metric. */

@@ -156,8 +156,11 @@ static size_t members_of(const struct pmc_panel *panel, const struct subject *su
 			 struct member members[PMC_DRAFT_SERIES])
 {
 	static const size_t level_styles[] = { 1, 4, 2, 3, 5, 6 },
-			    source_styles[] = { 1, 6, 4, 2, 3, 5 };
-	bool served = panel->first == PMC_SERVED_L1;
+			    source_styles[] = { 1, 6, 4, 2, 3, 5 },
+			    fill_styles[] = { 4, 2, 3, 6, 5 };
+	const size_t *styles = panel->first == PMC_SERVED_L1 ? source_styles :
+			       panel->first == PMC_FROM_L2   ? fill_styles :
+							       level_styles;
 	size_t n = 0;
 
 	for (enum pmc_metric_id id = panel->first; id <= panel->last; id++) {
@@ -166,7 +169,7 @@ static size_t members_of(const struct pmc_panel *panel, const struct subject *su
 							subject->rests[i] };
 		members[n++] = (struct member){
 			pmc_panel_member(id),
-			(served ? source_styles : level_styles)[id - panel->first],
+			styles[id - panel->first],
 			subject->metrics[id],
 		};
 	}
@@ -191,8 +194,7 @@ static void add_panel_of_several(struct figure *figure, const struct pmc_panel *
 	struct pmc_estimate values[PMC_DRAFT_SERIES];
 	size_t n = members_of(panel, figure->subjects, members);
 
-	pmc_panel_chart(figure->draft, panel,
-			panel->first == PMC_SERVED_L1 ? PMC_CHART_STACKED : PMC_CHART_BARS);
+	pmc_panel_chart(figure->draft, panel, panel->shares ? PMC_CHART_STACKED : PMC_CHART_BARS);
 	for (size_t i = 0; i < n; i++)
 		pmc_draft_series(figure->draft, n > 1 ? members[i].name : NULL)->style =
 			members[i].style;

@@ -60,6 +60,7 @@ static void put_remarks(struct pmc_table *table, const struct pmc_metric *metric
 static void add_metric_row(struct pmc_table *table, const struct view *view, enum pmc_metric_id id,
 			   const char *group)
 {
+	const struct pmc_formula *formula = pmc_formula_in(view->analysis->scheme, id);
 	const struct pmc_metric *metric = &view->analysis->metrics[id];
 
 	/* What was asked for has a table of its own. */
@@ -68,15 +69,14 @@ static void add_metric_row(struct pmc_table *table, const struct view *view, enu
 		return;
 	pmc_table_row(table);
 	pmc_table_text(table, "group", group);
-	pmc_table_text(table, "title", pmc_formula(id)->title);
+	pmc_table_text(table, "title", formula->title);
 	put_value(table, view, id);
-	if (pmc_formula(id)->listing == PMC_LISTED_WITH_TERMS)
+	if (formula->listing == PMC_LISTED_WITH_TERMS)
 		pmc_table_textf(table, "meaning", "%s of %s %s",
 				PMC_COUNT_TEXT(pmc_rounded(metric->numerator)),
-				PMC_COUNT_TEXT(pmc_rounded(metric->denominator)),
-				pmc_formula(id)->meaning);
+				PMC_COUNT_TEXT(pmc_rounded(metric->denominator)), formula->meaning);
 	else
-		pmc_table_text(table, "meaning", pmc_formula(id)->meaning);
+		pmc_table_text(table, "meaning", formula->meaning);
 	put_remarks(table, metric);
 }
 
@@ -100,8 +100,8 @@ void pmc_write_rates(struct pmc_page *page, const struct pmc_scope *scope)
 
 		if (n > 1 && !*pmc_group_name(name, &groups[i]))
 			snprintf(name, sizeof(name), "both modes");
-		for (size_t level = 0; level < PMC_LEVELS; level++)
-			add_metric_row(table, &view, pmc_levels[level].rate, name);
+		pmc_for_each_level(level, view.analysis->scheme)
+			add_metric_row(table, &view, level->rate, name);
 		for (enum pmc_metric_id id = 0; id < pmc_metric_count(); id++)
 			if (pmc_formula(id)->listing != PMC_NOT_LISTED)
 				add_metric_row(table, &view, id, name);
@@ -115,10 +115,61 @@ static bool has_term(const struct view *view, enum pmc_role role)
 	return view->analysis->terms[role].status != PMC_NOT_MEASURED;
 }
 
+/* Fills the cells "hits" and "misses", and returns the rate with their remarks. */
+static struct pmc_metric put_loads(struct pmc_table *table, const struct pmc_analysis *analysis,
+				   const struct pmc_level *level)
+{
+	struct pmc_term hits = analysis->terms[level->hit];
+	struct pmc_term misses = analysis->terms[level->miss];
+	struct pmc_metric rate = analysis->metrics[level->rate];
+
+	if (pmc_usable(rate.status)) {
+		/* Show the counts of the pass that gave the rate. */
+		if (rate.denominator < 0x1p53) {
+			misses.count = (uint64_t)round(rate.numerator);
+			hits.count = (uint64_t)round(rate.denominator - rate.numerator);
+		}
+	} else {
+		rate.scaled = hits.status == PMC_ESTIMATED || misses.status == PMC_ESTIMATED;
+		if (hits.status == PMC_DERIVED || misses.status == PMC_DERIVED)
+			rate.status = PMC_DERIVED;
+	}
+	pmc_cell_count(table, "hits", hits.count, hits.status);
+	pmc_cell_count(table, "misses", misses.count, misses.status);
+	return rate;
+}
+
+/* The same for "requests" and "misses". The @misses of one level are the requests of the next. */
+static struct pmc_metric put_fills(struct pmc_table *table, const struct pmc_analysis *analysis,
+				   const struct pmc_level *level, struct pmc_term *misses)
+{
+	bool first = level->lead == PMC_ROLE_L1_ACCESSES;
+	struct pmc_term lead = analysis->terms[level->lead], requests = first ? lead : *misses;
+	struct pmc_metric rate = analysis->metrics[level->rate];
+
+	if (first)
+		*misses = analysis->terms[PMC_ROLE_DEMAND_FILLS];
+	else
+		*misses = (struct pmc_term){ requests.count - MIN(lead.count, requests.count),
+					     MAX(requests.status, lead.status) };
+	if (pmc_usable(rate.status)) {
+		requests.count = pmc_rounded(rate.denominator);
+		misses->count = pmc_rounded(rate.numerator);
+	} else {
+		rate.scaled = requests.status == PMC_ESTIMATED || misses->status == PMC_ESTIMATED;
+		if (requests.status == PMC_DERIVED || misses->status == PMC_DERIVED)
+			rate.status = PMC_DERIVED;
+	}
+	pmc_cell_count(table, "requests", requests.count, requests.status);
+	pmc_cell_count(table, "misses", misses->count, misses->status);
+	return rate;
+}
+
 static void write_levels(const struct view *view)
 {
 	static const struct pmc_table_column columns[] = { { "level", "<" },
 							   { "hits", ">load hits" },
+							   { "requests", ">requests" },
 							   { "misses", ">misses" },
 							   { "value", ">miss rate" },
 							   { "margin", "<" },
@@ -128,31 +179,18 @@ static void write_levels(const struct view *view)
 							   {} };
 	struct pmc_table *table = pmc_table_open(view->page->out, columns, NULL);
 	const struct pmc_analysis *analysis = view->analysis;
+	struct pmc_term misses = { 0 };
 
-	for (const struct pmc_level *level = pmc_levels; level < pmc_levels + PMC_LEVELS; level++) {
-		struct pmc_term hits = analysis->terms[level->hit];
-		struct pmc_term misses = analysis->terms[level->miss];
-		struct pmc_metric rate = analysis->metrics[level->rate];
+	pmc_for_each_level(level, analysis->scheme) {
+		struct pmc_metric rate;
 
-		if (pmc_usable(rate.status)) {
-			/* Show the counts of the pass that gave the rate. */
-			if (rate.denominator < 0x1p53) {
-				misses.count = (uint64_t)round(rate.numerator);
-				hits.count = (uint64_t)round(rate.denominator - rate.numerator);
-			}
-		} else {
-			rate.scaled =
-				hits.status == PMC_ESTIMATED || misses.status == PMC_ESTIMATED;
-			if (hits.status == PMC_DERIVED || misses.status == PMC_DERIVED)
-				rate.status = PMC_DERIVED;
-		}
 		pmc_table_row(table);
 		pmc_table_text(table, "level", level->name);
-		pmc_cell_count(table, "hits", hits.count, hits.status);
-		pmc_cell_count(table, "misses", misses.count, misses.status);
+		rate = analysis->scheme->of_fills ? put_fills(table, analysis, level, &misses) :
+						    put_loads(table, analysis, level);
 		put_value(table, view, level->rate);
 		if (pmc_usable(analysis->metrics[level->rate].status))
-			pmc_table_textf(table, "over", "%s hits + misses", level->name);
+			pmc_table_text(table, "over", level->of);
 		if (has_term(view, PMC_ROLE_INSTRUCTIONS))
 			pmc_cell_metric(table, "mpki", level->mpki,
 					&analysis->metrics[level->mpki]);
@@ -170,10 +208,10 @@ static void add_share(struct pmc_table *table, const struct view *view, enum pmc
 	pmc_table_row(table);
 	pmc_table_text(table, "source", name);
 	if (!pmc_usable(share->status) && !share->withheld) {
-		pmc_cell_count(table, "loads", 0, share->status);
+		pmc_cell_count(table, "count", 0, share->status);
 		return;
 	}
-	pmc_table_textf(table, "loads", "%s%s", share->numerator <= -0.5 ? "-" : "",
+	pmc_table_textf(table, "count", "%s%s", share->numerator <= -0.5 ? "-" : "",
 			PMC_COUNT_TEXT(pmc_rounded(fabs(share->numerator))));
 	put_value(table, view, id);
 	pmc_table_text(table, "remarks", pmc_metric_remarks(remarks, share));
@@ -183,15 +221,41 @@ static void add_share(struct pmc_table *table, const struct view *view, enum pmc
 			(int)round(fmin(fmax(share->value, 0), 1) * BAR_WIDTH), BAR);
 }
 
+static struct pmc_table *open_shares(const struct view *view, const char *source, const char *count)
+{
+	const struct pmc_table_column columns[] = { { "source", source },
+						    { "count", count },
+						    { "value", ">of all" },
+						    { "margin", "<" },
+						    { "remarks", "<" },
+						    { "bar", "#" },
+						    {} };
+
+	return pmc_table_open(view->page->out, columns, NULL);
+}
+
+static bool has_sources(const struct pmc_analysis *analysis)
+{
+	for (enum pmc_metric_id id = PMC_FROM_L2; id <= PMC_FROM_ELSEWHERE; id++)
+		if (pmc_usable(analysis->metrics[id].status) || analysis->metrics[id].withheld)
+			return !analysis->too_short;
+	return false;
+}
+
+static void write_sources(const struct view *view)
+{
+	struct pmc_table *table;
+
+	if (!has_sources(view->analysis))
+		return;
+	table = open_shares(view, "<came from", ">lines");
+	for (enum pmc_metric_id id = PMC_FROM_L2; id <= PMC_FROM_ELSEWHERE; id++)
+		add_share(table, view, id, pmc_formula(id)->meaning);
+	pmc_table_close(table);
+}
+
 static void write_shares(const struct view *view)
 {
-	static const struct pmc_table_column columns[] = { { "source", "<served by" },
-							   { "loads", ">loads" },
-							   { "value", ">of all" },
-							   { "margin", "<" },
-							   { "remarks", "<" },
-							   { "bar", "#" },
-							   {} };
 	const struct pmc_term *loads = &view->analysis->terms[PMC_ROLE_ALL_LOADS];
 	const struct pmc_metric *metrics = view->analysis->metrics;
 	bool deep = false, any = false;
@@ -205,7 +269,7 @@ static void write_shares(const struct view *view)
 	}
 	if (!any || !loads->count || view->analysis->too_short)
 		return;
-	table = pmc_table_open(view->page->out, columns, NULL);
+	table = open_shares(view, "<served by", ">loads");
 	for (enum pmc_metric_id id = PMC_SERVED_L1; id <= PMC_SERVED_UNCLASSIFIED; id++) {
 		if (deep || id < PMC_SERVED_L2 || id > PMC_SERVED_MEMORY)
 			add_share(table, view, id, pmc_formula(id)->meaning);
@@ -258,7 +322,7 @@ static void write_identities(const struct view *view)
 							   {} };
 	struct pmc_table *table = pmc_table_open(view->page->out, columns, NULL);
 
-	for (size_t id = 0; id < PMC_IDENTITIES; id++) {
+	pmc_for_each_identity(id, view->analysis->scheme) {
 		const struct pmc_identity *identity = &view->analysis->identities[id];
 		uint64_t size = identity->residual;
 
@@ -310,6 +374,8 @@ static void write_overhead(const struct view *view)
 {
 	const struct pmc_record *record = view->page->record;
 	const struct pmc_scope *scope = &view->analysis->scope;
+	const struct pmc_scheme *scheme = view->analysis->scheme;
+	const char *accesses = scheme->of_fills ? "loads and stores" : "loads";
 	bool any = false;
 
 	if (!scope->region)
@@ -319,11 +385,11 @@ static void write_overhead(const struct view *view)
 
 		if (!pmc_count_in_group(count, &scope->group) || !pmc_usable(value.status) ||
 		    !value.calls || value.overhead_unknown ||
-		    (count->role != PMC_ROLE_INSTRUCTIONS && count->role != PMC_ROLE_ALL_LOADS))
+		    (count->role != PMC_ROLE_INSTRUCTIONS && count->role != scheme->accesses))
 			continue;
 		fprintf(view->page->out, "%s%" PRIu64 " %s",
 			any ? ", " : "  Overhead of each call: ", value.overhead,
-			count->role == PMC_ROLE_ALL_LOADS ? "loads" : "instructions");
+			count->role == scheme->accesses ? accesses : "instructions");
 		any = true;
 	}
 	if (any)
@@ -341,8 +407,10 @@ static void write_sentences(const struct view *view)
 	pmc_sentences_free(sentences);
 }
 
-static bool has_load_events(const struct pmc_analysis *analysis)
+static bool has_level_events(const struct pmc_analysis *analysis)
 {
+	if (analysis->scheme->of_fills)
+		return analysis->terms[PMC_ROLE_DEMAND_FILLS].status != PMC_NOT_MEASURED;
 	for (enum pmc_role role = PMC_ROLE_L1_HIT; role <= PMC_ROLE_L3_MISS; role++)
 		if (analysis->terms[role].status != PMC_NOT_MEASURED)
 			return true;
@@ -366,6 +434,7 @@ static void write_group(const struct view *view, bool several)
 		return;
 	write_levels(view);
 	write_shares(view);
+	write_sources(view);
 	write_other_metrics(view);
 	write_identities(view);
 	write_same_work(view);
@@ -383,7 +452,7 @@ bool pmc_write_cache_report(struct pmc_page *page, const struct pmc_scope *scope
 		struct view view = open_view(page, scope, groups[i]);
 
 		if (pmc_scope_has_cache_events(page->record, &view.analysis->scope, false) &&
-		    has_load_events(view.analysis)) {
+		    has_level_events(view.analysis)) {
 			write_group(&view, n > 1);
 			written = true;
 		}
@@ -405,14 +474,16 @@ bool pmc_cache_report_covers(const struct pmc_record *record, const struct pmc_r
 		return true;
 	scope.group = (struct pmc_count_group){ row->count->core_type, row->count->mode };
 	analysis = pmc_analyse(record, &scope);
-	if (!has_load_events(analysis))
+	if (!has_level_events(analysis))
 		return false;
 	if (role >= PMC_ROLE_L1_HIT && role <= PMC_ROLE_L3_MISS)
 		return true;
+	if (analysis->scheme->of_fills && role >= PMC_ROLE_L1_ACCESSES)
+		return role <= PMC_ROLE_DEMAND_FILLS || has_sources(analysis) || !row->value.count;
 	for (size_t id = 0; id < pmc_metric_count(); id++) {
-		const struct pmc_formula *formula = pmc_formula(id);
+		const struct pmc_formula *formula = pmc_formula_in(analysis->scheme, id);
 
-		if ((formula->roles >> role & 1) &&
+		if (formula && (formula->roles >> role & 1) &&
 		    (pmc_usable(analysis->metrics[id].status) || !row->value.count))
 			return true;
 	}

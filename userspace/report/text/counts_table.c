@@ -432,6 +432,10 @@ static void write_body(struct pmc_page *page)
 	pmc_write_owners(page, &(struct pmc_scope){ .run = PMC_ALL });
 	if (page->record->regions->len || page->record->paths->len)
 		write_regions(page);
+	if (pmc_record_counts_fills(page->record)) {
+		fputc('\n', page->out);
+		pmc_put_paragraph(page->out, "  ", PMC_FILLS_EXPLAINED);
+	}
 }
 
 static void write_warnings(struct pmc_page *page)

@@ -35,17 +35,18 @@ static void add_row(struct pmc_table *table, const struct pmc_record *record, si
 	pmc_table_text(table, "host", record->machine.host);
 	pmc_table_text(table, "target", record->command ?: record->target);
 	pmc_table_text(table, "group", pmc_group_name(name, &group));
-	for (int i = 0; i < PMC_LEVELS; i++) {
-		const struct pmc_metric *rate = &analysis->metrics[pmc_levels[i].rate];
+	pmc_for_each_level(level, analysis->scheme) {
+		const struct pmc_metric *rate = &analysis->metrics[level->rate];
 
-		pmc_cell_metric(table, pmc_levels[i].name, pmc_levels[i].rate, rate);
+		pmc_cell_metric(table, level->name, level->rate, rate);
 		worst.scaled |= rate->scaled;
 		worst.untrustworthy |= rate->untrustworthy;
 		if (rate->status == PMC_DERIVED)
 			worst.status = PMC_DERIVED;
 	}
 	pmc_table_text(table, "identities", worst_verdict(analysis));
-	pmc_table_textf(table, "remarks", "%s%s%s",
+	pmc_table_textf(table, "remarks", "%s%s%s%s",
+			pmc_record_counts_fills(record) ? "AMD's line fills " : "",
 			record->machine.emulated == PMC_YES ? "emulated " : "",
 			pmc_record_has_invalid(record) ? "invalid " : "",
 			pmc_metric_remarks(remarks, &worst));
