@@ -55,7 +55,7 @@ _pmcctl_value() {
 	METRICS) _pmcctl_metrics ;;
 	PIDS | TIDS) _pids ;;
 	SIZE) _pmcctl_offer < <(printf '%s\n' column page) ;;
-	NAMES) _pmcctl_offer < <(printf '%s\n' rates served counts ipc l{1,2,3}_{miss_rate,mpki}) ;;
+	NAMES) _pmcctl_offer < <(printf '%s\n' rates served from counts ipc l{1,2,3}_{miss_rate,mpki}) ;;
 	KIND) _pmcctl_offer < <(printf '%s\n' process thread comm cgroup) ;;
 	FUNC) [[ -z $cur ]] || _pmcctl_offer < <(awk -v "start=$cur" \
 		'$2 ~ /[tT]/ && index($3, start) == 1 { print $3 }' /proc/kallsyms 2>/dev/null) ;;

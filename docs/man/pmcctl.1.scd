@@ -292,7 +292,8 @@ output is left alone. Otherwise it goes to standard output.
 *--plot-metrics* _names_, *--plot-regions* _regions_
 	Draw only these metrics or events, and only these regions. Each is a list with
 	commas, and may have \* and ?. *rates* stands for the miss rates, *served* for
-	where loads were served, and *counts* for every event.
+	where loads were served, *from* for where lines came from on AMD, and *counts*
+	for every event.
 
 ## For one command
 

@@ -246,10 +246,11 @@ static void write_row(struct pmc_page *page, const struct pmc_row *row, struct p
 	pmc_table_text(table, "host", record->machine.host);
 	if (row->interval)
 		return;
-	pmc_table_text(table, "note",
-		       count->note				?:
-			       pmc_row_is_of_fills(record, row) ? PMC_FILLS_EXPLAINED :
-								  NULL);
+	if (pmc_row_is_of_fills(record, row))
+		pmc_table_textf(table, "note", "%s%s" PMC_FILLS_EXPLAINED, count->note ?: "",
+				count->note ? ". " : "");
+	else
+		pmc_table_text(table, "note", count->note);
 	/* The first total carries them. */
 	if (!count->index && !row->asked && !row->scope->region && !row->scope->part.kind)
 		put_warnings(table, page->warnings);

@@ -305,6 +305,36 @@ static void runs_give_mean_median_and_interval(void **state)
 	pmc_record_free(record);
 }
 
+static void amd_has_its_own_rates_and_identities(void **state)
+{
+	const struct pmc_analysis *analysis = pmc_test_analyse(
+		"l1_accesses=800000 demand_fills=80000 fills_from_l2=60000 fills_from_l3=15000\n"
+		"fills_from_near_memory=3000 fills_from_far_memory=1000 llc_references=9 llc_misses=3");
+
+	assert_near(analysis->metrics[PMC_L1_MISS_RATE].value, 0.1, 0);
+	assert_near(analysis->metrics[PMC_L2_MISS_RATE].value, 0.25, 0);
+	assert_near(analysis->metrics[PMC_L3_MISS_RATE].value, 0.25, 0);
+	assert_near(analysis->metrics[PMC_FROM_ELSEWHERE].value, 0.0125, 0);
+	assert_int_equal(analysis->metrics[PMC_FROM_ELSEWHERE].status, PMC_DERIVED);
+	assert_int_equal(analysis->metrics[PMC_LLC_MISS_RATE].status, PMC_NOT_MEASURED);
+	assert_int_equal(analysis->identities[PMC_IDENTITY_FILL_PARTS].verdict, PMC_IDENTITY_HOLDS);
+
+	analysis = pmc_test_analyse("l1_accesses=800000 demand_fills=80000 fills_from_l2=5!");
+	assert_int_equal(analysis->metrics[PMC_L1_MISS_RATE].status, PMC_COUNTED);
+	assert_int_equal(analysis->metrics[PMC_L2_MISS_RATE].status, PMC_INVALID);
+
+	/* A dead counter of all fills would read as a perfect cache. */
+	analysis = pmc_test_analyse("l1_accesses=800000 demand_fills=0 fills_from_l2=60000");
+	assert_true(analysis->metrics[PMC_L1_MISS_RATE].untrustworthy);
+
+	/* Between scaled counts, a small remainder is their error. */
+	analysis =
+		pmc_test_analyse("demand_fills=80000~ fills_from_l2=60000~ fills_from_l3=15000~\n"
+				 "fills_from_near_memory=3000~ fills_from_far_memory=1000~");
+	assert_int_equal(analysis->metrics[PMC_L2_MISS_RATE].status, PMC_ESTIMATED);
+	assert_int_equal(analysis->metrics[PMC_FROM_ELSEWHERE].status, PMC_NOT_MEASURED);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -322,6 +352,7 @@ int main(void)
 		cmocka_unit_test(scopes_select_cpus_cores_runs_and_regions),
 		cmocka_unit_test(a_region_counts_0_in_runs_that_never_enter_it),
 		cmocka_unit_test(a_sum_never_wraps),
+		cmocka_unit_test(amd_has_its_own_rates_and_identities),
 		cmocka_unit_test(t_matches_the_table),
 		cmocka_unit_test(runs_give_mean_median_and_interval),
 	};
