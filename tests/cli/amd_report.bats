@@ -139,6 +139,7 @@ perf() {
 		pmcctl report --json $file | gives "$ALL | $RATES" '[0.2,0.4,0.5]'
 	done
 	grep -v alternate zen4 | gives "$ALL | $RATES" '[null,null,null]'
+	grep -v dispatch zen2 | sed 's/$/  (50.00%)/' | pmcctl report - | grep -E '^  L1 .* 200 .*estimated'
 	grep -v ld_st zen2 | gives "$ALL | $RATES" '[null,0.4,0.5]'
 	awk '{ print $1 ",," $2 ",1000,100.00,," }' zen3 | gives "$ALL | $RATES" '[0.2,0.4,0.5]'
 	jq -Rc 'split("      ") | {"counter-value": (.[0] + ".000000"), unit: "", event: .[1],

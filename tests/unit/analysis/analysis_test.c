@@ -46,10 +46,11 @@ static void every_rate_follows_its_formula(void **state)
 		      "llc_references=100 llc_misses=10 read_l3_hit=8 read_l3_miss=2\n"
 		      "rfo_l3_hit=1 rfo_l3_miss=3");
 
-	assert_int_equal(pmc_metric_count(), G_N_ELEMENTS(wanted));
 	for (size_t id = 0; id < pmc_metric_count(); id++)
+		assert_int_equal(!!pmc_formula_in(a->scheme, id), id < G_N_ELEMENTS(wanted));
+	for (size_t id = 0; id < G_N_ELEMENTS(wanted); id++)
 		assert_metric(a, id, wanted[id]);
-	for (size_t id = 0; id < PMC_IDENTITIES; id++)
+	for (size_t id = 0; id <= PMC_IDENTITY_LOAD_SOURCES; id++)
 		assert_int_equal(a->identities[id].verdict, PMC_IDENTITY_HOLDS);
 }
 

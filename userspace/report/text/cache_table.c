@@ -157,8 +157,11 @@ static struct pmc_metric put_fills(struct pmc_table *table, const struct pmc_ana
 		misses->count = pmc_rounded(rate.numerator);
 	} else {
 		rate.scaled = requests.status == PMC_ESTIMATED || misses->status == PMC_ESTIMATED;
-		if (requests.status == PMC_DERIVED || misses->status == PMC_DERIVED)
+		if (requests.status == PMC_DERIVED || misses->status == PMC_DERIVED) {
 			rate.status = PMC_DERIVED;
+			/* The fills were added up from their sources. */
+			rate.scaled |= analysis->metrics[PMC_FROM_L2].scaled;
+		}
 	}
 	pmc_cell_count(table, "requests", requests.count, requests.status);
 	pmc_cell_count(table, "misses", misses->count, misses->status);
