@@ -3,6 +3,8 @@
 # shellcheck shell=bash
 
 N=1000000
+# The first selector and counter, the step to the next, and the global control, if any.
+REGISTERS='0x186 0xc1 1 0x38f'
 
 boot_without_watchdog() {
 	guest_boot "$@"
@@ -12,19 +14,21 @@ boot_without_watchdog() {
 # count CPU 'PATTERN KIB' EVENT...: N accesses, with the Nth EVENT (umask and code) on counter N
 # in user mode. Sets the array `counts`.
 count() {
-	local cpu=$1 pattern=$2 before='' after='' i=0 event output
+	local cpu=$1 pattern=$2 before='' after='' i=0 event output select counter step global
 
+	read -r select counter step global <<<"$REGISTERS"
 	for event in "${@:3}"; do
 		if [[ $event != - ]]; then
-			before+="wrmsr -p $cpu $((0xc1 + i)) 0; "
-			before+="wrmsr -p $cpu $((0x186 + i)) $((0x410000 | event)); "
-			after+="wrmsr -p $cpu $((0x186 + i)) 0; rdmsr -p $cpu -u $((0xc1 + i)); "
+			before+="wrmsr -p $cpu $counter 0; "
+			before+="wrmsr -p $cpu $select $((0x410000 | event)); "
+			after+="wrmsr -p $cpu $select 0; rdmsr -p $cpu -u $counter; "
 		fi
-		i=$((i + 1))
+		i=$((i + 1)) select=$((select + step)) counter=$((counter + step))
 	done
+	[[ -z $global ]] || before="wrmsr -p $cpu $global $(((1 << i) - 1)); $before"
 	# The tools run on another CPU, so that they are not counted.
 	output=$(guest "set -e; taskset -pc $((cpu ^ 1)) \$\$ >/dev/null
-		wrmsr -p $cpu 0x38f $(((1 << i) - 1)); $before
+		$before
 		taskset -c $cpu emulator-load $pattern $N; $after")
 	mapfile -t counts <<<"$output"
 	echo "$pattern on CPU $cpu: ${*:3} = ${counts[*]}"

@@ -34,6 +34,7 @@ PATTERN(stride, FAR_LINE, LOAD)
 PATTERN(scatter, RANDOM_BYTE, LOAD)
 PATTERN(conflict, "add $4096, %%rcx", LOAD)
 PATTERN(stores, FAR_LINE, "mov %%al, (%1,%%rcx)")
+PATTERN(updates, FAR_LINE, "incb (%1,%%rcx)")
 PATTERN(vectors, FAR_LINE, "vmovdqa (%1,%%rcx), %%ymm0")
 PATTERN(flush, FAR_LINE, "lea 256(%%rcx), %%rdx; clflush -256(%1,%%rdx); " LOAD)
 
@@ -43,7 +44,7 @@ static const struct {
 } patterns[] = {
 	{ "scan", scan },	{ "words", words },	  { "stride", stride },
 	{ "scatter", scatter }, { "conflict", conflict }, { "stores", stores },
-	{ "vectors", vectors }, { "flush", flush },
+	{ "vectors", vectors }, { "flush", flush },	  { "updates", updates },
 };
 
 int main(int argc, char **argv)
