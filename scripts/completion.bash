@@ -27,7 +27,7 @@ _pmcctl_events() {
 	local before=${cur%"${cur##*[,\{]}"}
 	local cur=${cur#"$before"}
 
-	# Intel's names are offered in the case that was typed. Short names are the eighth column.
+	# The vendor's names are offered in the case that was typed. Short names are the eighth column.
 	_pmcctl_offer "$before" < <(printf '%s\n' duration_time {task,cpu}-clock {page,minor,major}-faults \
 		context-switches cpu-migrations && "$tool" list --csv 2>/dev/null |
 		awk -F, 'NR > 1 { gsub(/"[^"]*"/, ""); print $1; print tolower($1); if ($8) print $8 }')

@@ -4,7 +4,7 @@ pmcctl(1)
 
 # NAME
 
-pmcctl - count cache hits, misses and other events with Intel's performance counters
+pmcctl - count cache hits, misses and other events with the CPU's performance counters
 
 # SYNOPSIS
 
@@ -80,13 +80,17 @@ or emulated says so in every format.
 
 # EVENTS
 
-An event is a short name (*l1_miss*, *instructions*), Intel's name
+An event is a short name (*l1_miss*, *instructions*), the vendor's name
 (*mem_load_retired.l1_miss*), or an event code and a unit mask (*0xd1:0x08*). It
 counts in user and kernel mode, unless it ends in *:u* or *:k*.
 *pmcctl list* _event_ shows how any spelling is understood. One of perf's generic
 names (*dTLB-load-misses*) that the core lacks is not measured.
 
-Most of Intel's names come from the tables in _PREFIX/share/pmcctl/events_.
+AMD's codes and cache events are not Intel's. Its short names are *l1_accesses*,
+*demand_fills*, *fills_from_l2*, *fills_from_l3*, *fills_from_near_memory*,
+*fills_from_far_memory* and *fills_from_elsewhere*.
+
+Most of the vendors' names come from the tables in _PREFIX/share/pmcctl/events_.
 *PMCCTL_EVENTS* names another directory or, if it is empty, none.
 
 *duration_time* is each call's wall time in a region, in nanoseconds, sleep

@@ -226,7 +226,8 @@ static void warn_of_filter(const struct pmc_collection *c, size_t program, size_
 	const struct pmc_count *count = count_at(c, program, slot);
 
 	if (c->layout->hypervisor &&
-	    (count->role == PMC_ROLE_ALL_LOADS || count->role == PMC_ROLE_L1_HIT) &&
+	    (count->role == PMC_ROLE_ALL_LOADS || count->role == PMC_ROLE_L1_HIT ||
+	     count->role == PMC_ROLE_L1_ACCESSES) &&
 	    !total_of(c, program, slot) && did_work(c, program, count->mode))
 		pmc_record_warn(
 			c->record,
