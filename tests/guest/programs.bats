@@ -29,7 +29,12 @@ teardown() {
 
 	measured 0 "-e $L1_HIT,$L1_MISS taskset -c 1 loads -r 20 miss 100"
 	# The least calls are those that met no interrupt.
-	between 0.9 "$(region work '.counts[1].min / (.counts[0].min + .counts[1].min)')" 1
+	if on_zen; then
+		# Its accesses have the misses among them, and the markers' stores.
+		between 0.85 "$(region work '.counts[1].min / .counts[0].min')" 1
+	else
+		between 0.9 "$(region work '.counts[1].min / (.counts[0].min + .counts[1].min)')" 1
+	fi
 	# What is evicted varies with a process's random addresses, so take the least of three.
 	for _ in 1 2 3; do
 		measured 0 "-e $L1_MISS taskset -c 1 lives resident"

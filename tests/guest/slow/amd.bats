@@ -46,17 +46,17 @@ perf_is_locked_out() {
 }
 
 @test "perf and pmcctl agree within 0.2%, and with the workload" {
-	local events=(instructions:u branches:u r0129:u r5b43:u L1-dcache-loads:u) list event
+	local events=(instructions branches r0129 r5b43 L1-dcache-loads) list event
 
 	list=$(IFS=,; echo "${events[*]}")
-	run -0 --separate-stderr guest "taskset -c 1 pmcctl stat --json -o - -e $list loads miss $N
-		taskset -c 1 perf stat -x, -e $list loads miss $N"
+	run -0 --separate-stderr guest "taskset -c 1 pmcctl stat --json -o - --all-user -e $list loads miss $N
+		taskset -c 1 perf stat -x, --all-user -e $list loads miss $N"
 	for event in "${events[@]}"; do
 		echo "# $event: pmcctl $(count "$event"), perf $(perf_count "$event")" >&3
 		within 0.2 "$(count "$event")" "$(perf_count "$event")"
 	done
-	within 0.2 "$(count r0129:u)" $N
-	within 0.2 "$(count r5b43:u)" $N
+	within 0.2 "$(count r0129)" $N
+	within 0.2 "$(count r5b43)" $N
 }
 
 @test "perf and pmcctl keep each other out" {
@@ -101,7 +101,7 @@ perf_is_locked_out() {
 		perf stat -o /tmp/perf.txt -e r0729:u,r0143:u,r0243:u,r$([ "$PMCCTL_CPU" = zen2 ] && echo 5b || echo ff)43:u \
 			taskset -c 1 loads chase $N $((1 << 20))
 		echo 1 >/proc/sys/kernel/nmi_watchdog; pmcctl report --cpu $PMCCTL_CPU --json /tmp/perf.txt"
-	json '.metrics | .l1_miss_rate > 0.95 and .l2_miss_rate > 0.95 and .l3_miss_rate < 0.05'
+	json '.[0].metrics | .l1_miss_rate > 0.95 and .l2_miss_rate > 0.95 and .l3_miss_rate < 0.05'
 }
 
 # See tests/guest/slow/metrics.bats for the loop.
