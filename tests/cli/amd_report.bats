@@ -46,7 +46,7 @@ perf() {
 
 @test "every format says what the rates are, and has nothing of Intel's" {
 	record 'usual | whole' >zen
-	for format in -v --markdown --latex --csv -x, -j --json; do
+	for format in -v --markdown --latex --csv '-x,' -j --json; do
 		run -0 pmcctl report "$format" zen
 		grep -Eq 'line_fills|loads and stores alike' <<<"$output"
 		run -1 grep -Eiq 'fill.buffer|served|unclassified|FB hit|load_sources|llc' <<<"$output"
@@ -55,7 +55,7 @@ perf() {
 		'l1_accesses,0.2 fills_from_l2,0.4 fills_from_l3,0.5' ]
 	pmcctl report -x, zen | gives ".[0].metrics | $RATES" '[0.2,0.4,0.5]'
 	perf 900 "$HIT" 100 "$MISS" >intel
-	for format in -v --csv -x, --json; do
+	for format in -v --csv '-x,' --json; do
 		run -0 pmcctl report "$format" intel
 		run -1 grep -Eq 'AMD|from_l2|fill_parts|rates_of|requests' <<<"$output"
 	done

@@ -125,21 +125,22 @@ const struct pmc_equation pmc_equations[PMC_IDENTITIES] = {
 		FILL_SOURCES, "lines = L2 + L3 + near + far + elsewhere" },
 };
 
-#define LEVEL(n) "L" #n, PMC_L##n##_MISS_RATE, PMC_L##n##_MPKI
-#define HITS_AND_MISSES(n) \
-	PMC_ROLE_L##n##_MISS, "L" #n " hits + misses", PMC_ROLE_L##n##_HIT, PMC_ROLE_L##n##_MISS
-
 static const struct pmc_scheme intel = {
 	on_intel,
-	{ { LEVEL(1), HITS_AND_MISSES(1) },
-	  { LEVEL(2), HITS_AND_MISSES(2) },
-	  { LEVEL(3), HITS_AND_MISSES(3) } },
+	{ { "L1", PMC_L1_MISS_RATE, PMC_L1_MPKI, PMC_ROLE_L1_MISS, "L1 hits + misses",
+	    PMC_ROLE_L1_HIT, PMC_ROLE_L1_MISS },
+	  { "L2", PMC_L2_MISS_RATE, PMC_L2_MPKI, PMC_ROLE_L2_MISS, "L2 hits + misses",
+	    PMC_ROLE_L2_HIT, PMC_ROLE_L2_MISS },
+	  { "L3", PMC_L3_MISS_RATE, PMC_L3_MPKI, PMC_ROLE_L3_MISS, "L3 hits + misses",
+	    PMC_ROLE_L3_HIT, PMC_ROLE_L3_MISS } },
 	PMC_IDENTITY_LOADS, PMC_IDENTITY_FILL_PARTS, PMC_ROLE_ALL_LOADS,
-}, amd = {
+};
+
+static const struct pmc_scheme amd = {
 	on_amd,
-	{ { LEVEL(1), PMC_ROLE_L1_ACCESSES, "loads and stores" },
-	  { LEVEL(2), PMC_ROLE_FROM_L2, "L1 misses" },
-	  { LEVEL(3), PMC_ROLE_FROM_L3, "L2 misses" } },
+	{ { "L1", PMC_L1_MISS_RATE, PMC_L1_MPKI, PMC_ROLE_L1_ACCESSES, "loads and stores" },
+	  { "L2", PMC_L2_MISS_RATE, PMC_L2_MPKI, PMC_ROLE_FROM_L2, "L1 misses" },
+	  { "L3", PMC_L3_MISS_RATE, PMC_L3_MPKI, PMC_ROLE_FROM_L3, "L2 misses" } },
 	PMC_IDENTITY_FILL_PARTS, PMC_IDENTITIES, PMC_ROLE_L1_ACCESSES, .of_fills = true,
 };
 /* clang-format on */

@@ -121,11 +121,11 @@ static void add_values(struct pmc_record *record, struct pmc_count *count,
 
 	for (guint i = 0; i < first->parts->len; i++) {
 		struct pmc_part part = g_array_index(first->parts, struct pmc_part_value, i).part;
+		struct pmc_where where = { .part = part };
 		struct pmc_value sum = sum_at(addends, (struct pmc_where){ PMC_ALL, 0, part });
 
 		if (pmc_usable(sum.status) && sum.count <= rest.count &&
-		    !pmc_record_add(record, count, (struct pmc_where){ .part = part }, sum.count,
-				    sum.status))
+		    !pmc_record_add(record, count, where, sum.count, sum.status))
 			rest.count -= sum.count;
 	}
 	pmc_record_add(record, count, pmc_at(0, 0, PMC_ALL), rest.count, rest.status);

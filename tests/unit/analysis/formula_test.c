@@ -392,6 +392,22 @@ static void every_formula_of_the_vendor_is_read(void **state)
 	assert_true(read > 5000);
 }
 
+static void the_cache_group_takes_one_pass_on_zen(void **state)
+{
+	struct planned p;
+	uint32_t roles = 0;
+
+	assert_int_equal(plan(&p, "zen2", true, "cache", true), 0);
+	for (size_t i = 0; i < p.events.count; i++)
+		roles |= 1U << p.events.events[i].on[0].role;
+	assert_int_equal(roles, PMC_TERM(INSTRUCTIONS) | PMC_TERM(CYCLES) | PMC_TERM(L1_ACCESSES) |
+					PMC_TERM(DEMAND_FILLS) | PMC_TERM(FROM_L2) |
+					PMC_TERM(FROM_L3));
+	forget(&p);
+	assert_int_equal(plan(&p, "zen4", true, "served_l1", false), -EINVAL);
+	forget(&p);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -401,6 +417,7 @@ int main(void)
 		cmocka_unit_test(size_has_limits),
 		cmocka_unit_test(a_value_says_what_it_rests_on),
 		cmocka_unit_test(a_formula_gets_one_pass_where_it_fits),
+		cmocka_unit_test(the_cache_group_takes_one_pass_on_zen),
 		cmocka_unit_test(siblings_make_old_topdown_an_estimate),
 		cmocka_unit_test(topdown_events_have_intels_codes),
 		cmocka_unit_test(topdown_is_intels_on_every_core),
