@@ -15,7 +15,7 @@ has_loads() {
 }
 
 check_contexts() {
-	counting $LOADS "$(scenario process 2 $N); $(scenario softirq 2 $N)
+	counting "$LOADS" "$(scenario process 2 $N); $(scenario softirq 2 $N)
 		$(scenario hardirq 2 $N); $(scenario nested 1 $N); $(scenario recursive 1 $N)"
 	has_loads process 2 $N
 	within 1 "$(region process '.counts[0].sum')" $((2 * N))
