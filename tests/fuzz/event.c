@@ -7,7 +7,7 @@
 
 #include "lib/vendor/identify.h"
 #include "lib/plan/plan.h"
-#include "lib/core/selector.h"
+#include "lib/core/model.h"
 
 /* Longer lists only make the search for passes slow. */
 #define MOST_PLANNED 12
@@ -35,8 +35,9 @@ static void check_plan(const struct pmc_machine *machine, const struct pmc_event
 				       1);
 				assert(place->selector & rings);
 				assert(!(place->selector &
-					 ~(PMC_SEL_CODE | PMC_SEL_MODIFIERS | rings)));
-				assert(place->fixed == !(place->selector & PMC_SEL_EVENT));
+					 ~(pmc_code_bits(core) | pmc_modifier_bits(core) | rings)));
+				assert(place->fixed == pmc_is_fixed_code(core, place->selector));
+				assert(!place->paired || !(place->index % 2));
 			}
 		}
 	}
@@ -67,6 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (*text != '@') {
 		parse("haswell", text);
 		parse("arrowlake", text);
+		parse("zen4", text);
 	}
 	pmc_role_from_name(text);
 	pmc_generic_meaning(text, false);

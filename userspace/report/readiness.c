@@ -62,8 +62,10 @@ static void print_pmu(FILE *out, const json_t *pmu)
 	fputs("PMU       ", out);
 	if (type)
 		fprintf(out, "%s (CPUs %s): ", type, string(pmu, "cpus", ""));
-	fprintf(out, "version %d, %d general and %d fixed counters, %d bits\n",
-		number(pmu, "version"), number(pmu, "general_counters"),
+	/* AMD's has none before PerfMonV2. */
+	if (number(pmu, "version"))
+		fprintf(out, "version %d, ", number(pmu, "version"));
+	fprintf(out, "%d general and %d fixed counters, %d bits\n", number(pmu, "general_counters"),
 		number(pmu, "fixed_counters"), number(pmu, "width"));
 	if (events)
 		fprintf(out, "          events of %s\n", events);
