@@ -110,7 +110,7 @@ static int prepare_type(struct pmc_pass_state *pass, struct pmc_share *share, u3
 	int error = 0;
 
 	share->result.program = type;
-	for (u32 n = type + layout->nr_types; !error && n < layout->nr_programs;
+	for (u32 n = type; !error && layout->nr_turns > 1 && n < layout->nr_programs;
 	     n += layout->nr_types)
 		error = pmc_pmu_prepare(&share->pmu, &pass->programs[n], pass->force, &share->edits,
 					&share->failure);

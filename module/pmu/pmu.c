@@ -325,9 +325,9 @@ void pmc_pmu_select(const struct pmc_pmu *pmu, const struct pmc_program *program
 {
 	edits->reads[0] = 0;
 	edits->reads[1] = 0;
-	/* A merge event that stayed would change what its neighbour counts. */
+	/* Where counters pair up, a selector left from another turn could disturb those in use. */
 	for (unsigned int i = edits->shared; pmu->merge_event && i < edits->count; i++)
-		if (edits->edit[i].value == (pmu->merge_event | PMC_SELECT_ENABLE))
+		if (!edits->edit[i].read)
 			edits->edit[i].value = 0;
 	list_edits(pmu, program, edits);
 	for (unsigned int i = 0; i < edits->count; i++)

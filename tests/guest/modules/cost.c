@@ -118,7 +118,9 @@ static void read_perf(void)
 /* The reader must be pinned. */
 static int show_perf(struct seq_file *file, void *data)
 {
-	static const u64 configs[EVENTS] = { 0x01d1, 0x08d1, 0x40d1, 0x81d0 };
+	static const u64 of_vendor[][EVENTS] = { { 0x01d1, 0x08d1, 0x40d1, 0x81d0 },
+						 { 0x0729, 0x0143, 0x0243, 0x0529 } };
+	const u64 *configs = of_vendor[boot_cpu_data.x86_vendor == X86_VENDOR_AMD];
 	int count, error = 0;
 
 	for (count = 0; count < EVENTS; count++) {

@@ -395,8 +395,16 @@ static void pass_with_sections(void)
 	PASS(EFAULT, r.options = cut_list(16, 8));
 	PASS(EFAULT, r.options = BAD_ADDRESS);
 	PASS(EFAULT, r.results = BAD_ADDRESS);
+#define TURNS(expected, change) \
+	PASS(expected, (r.options = LIST(SECTION(PMC_OPTION_TURNS, 8), 1ULL << 32 | 2), change))
+	for (struct pmc_program *turn = p; turn < p + 2; turn++) {
+		TURNS(EINVAL, turn->counters[1] = turn->counters[0]);
+		TURNS(EINVAL, turn->counters[0].select |= PMC_SELECT_PAIRED);
+		TURNS(EINVAL, turn->counters[1].select |= PMC_SELECT_PAIRED);
+	}
 	TRY(device, PMC_IOCTL_READ, make_read(id, &results), ENODATA, (void)r);
 
+	TURNS(0, (void)r);
 	PASS(0, r.options = empty_list(&list));
 	PASS(0, r.results = LIST(0));
 	require(!list.head.length, "a pass has no results");

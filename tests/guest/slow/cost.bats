@@ -25,6 +25,14 @@ within_limits() {
 	within_limits
 }
 
+# Linux turns every return in the kernel into a thunk on these, for pmcctl as for any other code.
+@test "no row of the cost table is over its limit, on Zen 2 and Zen 4" {
+	for cpu in zen2 zen4; do
+		guest_boot --kernel 6.1 --cpu $cpu --append 'retbleed=off spec_rstack_overflow=off'
+		within_limits
+	done
+}
+
 @test "the cost grows with the events as the table says" {
 	guest_boot --kernel 6.1 --cpu sapphirerapids
 	within_limits by-events

@@ -214,6 +214,12 @@ static bool place_on_type(const struct pmc_problem *problem, const struct pmc_ev
 		return false;
 	if (limit && (unsigned int)__builtin_popcount((uint32_t)matching.taken) > limit)
 		return false;
+	/* KVM gives the merge event a counter, and its host then pairs the even one again. */
+	if (paired && problem->machine->hypervisor &&
+	    __builtin_popcountll(matching.taken) + __builtin_popcount(paired) >
+		    __builtin_popcount(problem->machine->types[type].general &
+				       ~problem->options.held_general[type]))
+		return false;
 
 	for (size_t i = 0; i < set->count; i++) {
 		const struct pmc_event *event = &events[set->events[i]];

@@ -224,6 +224,22 @@ static void flops_take_an_even_counter_and_the_next(void **state)
 	pmc_plan_free(&plan);
 }
 
+static void a_guests_pair_leaves_its_host_another_counter(void **state)
+{
+	struct pmc_machine machine = machine_named("zen4");
+	struct pmc_event_list list =
+		events_of(&machine, "0x03:0x01,cycles,instructions,branches,branch-misses");
+	struct pmc_plan plan;
+
+	for (size_t passes = 1; passes <= 2; passes++) {
+		machine.hypervisor = passes == 2;
+		assert_int_equal(pmc_plan_make(&plan, &machine, &list, NULL, NULL), 0);
+		assert_int_equal(plan.count, passes);
+		pmc_plan_free(&plan);
+	}
+	pmc_events_free(&list);
+}
+
 /* The roles that share a pass with @role, over all passes. */
 static uint32_t roles_beside(const struct pmc_plan *plan, const struct pmc_event_list *list,
 			     enum pmc_role role)
@@ -323,6 +339,7 @@ int main(void)
 		cmocka_unit_test(the_sources_of_fills_are_apart_and_cover_all_that_are_listed),
 		cmocka_unit_test(libpfm4s_names_have_the_vendors_codes),
 		cmocka_unit_test(flops_take_an_even_counter_and_the_next),
+		cmocka_unit_test(a_guests_pair_leaves_its_host_another_counter),
 		cmocka_unit_test(the_cache_report_takes_one_pass_of_six_counters),
 		cmocka_unit_test(cpuid_decides_on_counters_and_prefetchers),
 		cmocka_unit_test(a_later_zen_has_the_usual_events_and_whatever_a_table_adds),
