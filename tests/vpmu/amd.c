@@ -31,14 +31,15 @@ unsigned int pmc_amd_global_counters(void)
 	return pmc_machine.model->perfmon_v2 && !faulty(LEGACY_COUNTERS) ? PAIRS : 0;
 }
 
-/* Where there is no global control, it is as if all of its bits were set. */
+/*
+ * The global control starts with every bit set, for kernels that know nothing of it, and a model
+ * without one stays so. A loss of power leaves the harder case, 0, which is what Linux writes.
+ */
 void pmc_amd_reset(struct cpu *cpu)
 {
-	cpu->pmu.global_ctrl = pmc_amd_global_counters() ? 0 : BIT(counters()) - 1;
-	if (faulty(FIRMWARE)) {
+	cpu->pmu.global_ctrl = pmc_machine.up && pmc_amd_global_counters() ? 0 : BIT(PAIRS) - 1;
+	if (faulty(FIRMWARE))
 		cpu->pmu.select[FIRMWARE_OWNED] = SELECT_EVERYWHERE | EVENT_CYCLES;
-		cpu->pmu.global_ctrl |= BIT(FIRMWARE_OWNED);
-	}
 }
 
 static struct reg selector(struct cpu *cpu, unsigned int i)

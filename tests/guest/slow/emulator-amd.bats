@@ -84,8 +84,8 @@ refused() {
 	done
 }
 
-@test "zen4's global control starts at 0 and gates counting, and its status shows a wrap" {
-	boot_zen zen4
+@test "zen4's global control, which Linux clears, gates counting, and its status shows a wrap" {
+	boot_zen zen4 --kernel 6.1
 	[ "$(guest 'emulator-insn cpuid 0x80000022 0')" = '1 6 0 0' ]
 	run -0 guest 'for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; done
 		write() { wrmsr -p1 "$@"; }
@@ -95,6 +95,11 @@ refused() {
 		write 0xc0000302 0x20; rdmsr -p1 0xc0000300'
 	[ "${lines[*]}" = '0 ffffffffffff 0 20 0' ]
 	refused 'wrmsr 0xc0000301 0x40' 'wrmsr 0xc0000300 0'
+}
+
+@test "a kernel that knows nothing of the global control counts on zen4" {
+	guest_boot --cpu zen4 --kernel 5.10
+	perf_counts "emulator-load stride 128 $N" instructions=5 rff43=1
 }
 
 @test "a line is filled once, for a load or a store, from the level that it fits" {
