@@ -11,6 +11,8 @@
 #define L1_PREFETCHER_OFF (is_amd() ? BIT(0) : BIT(2))
 #define L2_PREFETCHER_OFF (is_amd() ? BIT(3) : BIT(0))
 #define GIB_SHIFT 30
+/* Keeps what only a miss needs from slowing every hit. */
+#define OUT_OF_LINE __attribute__((noinline))
 
 struct way {
 	uint64_t tag; /* the line's number plus 1, or 0 if empty */
@@ -150,7 +152,7 @@ static uint64_t follow_stream(struct cpu *cpu, uint64_t virtual_line)
 }
 
 /* From a run's third line on, fetch the next one, but never across a page. */
-static void prefetch(struct cpu *cpu, const struct access *access)
+static OUT_OF_LINE void prefetch(struct cpu *cpu, const struct access *access)
 {
 	uint64_t *signals = cpu->signals[access->ring];
 	uint64_t off = cpu->first->pmu.prefetch_off, line = access->line + 1;
@@ -177,9 +179,16 @@ static inline void classify(struct cpu *cpu, uint64_t *signals, enum signal clas
 		signals[L3_UNCOUNTED]++;
 		return;
 	}
-	if (faulty(UNCLASSIFIED) && cpu->classified++ % 3 == 0)
+	if (faulty(UNCLASSIFIED) && (class >= L2_HIT || !is_amd()) && cpu->classified++ % 3 == 0)
 		return;
 	signals[class]++;
+}
+
+/* AMD classes each demand fill. It has no event for the classes of loads that fill nothing. */
+static OUT_OF_LINE void classify_fill(struct cpu *cpu, const struct access *access,
+				      enum source source)
+{
+	classify(cpu, cpu->signals[access->ring], L2_HIT + locate(cpu, access->line, source));
 }
 
 void pmc_cache_access(struct cpu *cpu, const struct access *access)
@@ -206,14 +215,14 @@ void pmc_cache_access(struct cpu *cpu, const struct access *access)
 		start_fill(cpu, access->line, access->now + latency[source]);
 		class = L2_HIT + source;
 		if (is_amd())
-			classify(cpu, signals, L2_HIT + locate(cpu, access->line, source));
+			classify_fill(cpu, access, source);
 		signals[STALLED] += access->first && !access->store && !access->by_branch;
 	} else if (being_filled(cpu, access->line, access->now)) {
 		class = FB_HIT;
 	}
 	way->dirty |= access->store;
 	way->prefetched = false;
-	if (access->first && !access->store && !is_amd())
+	if (access->first && !access->store && (class < L2_HIT || !is_amd()))
 		classify(cpu, signals, class);
 	if (first_use)
 		prefetch(cpu, access);

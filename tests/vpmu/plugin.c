@@ -220,15 +220,25 @@ static void on_memory(unsigned int n, qemu_plugin_meminfo_t info, uint64_t addre
 		return;
 
 	access.by_branch = GPOINTER_TO_INT(kind) & BY_BRANCH;
-	if (is_amd() && access.store && access.first && vcpu->last_access[0] == access.now &&
-	    vcpu->last_line[0] == address >> LINE_SHIFT)
-		pmc_machine.cpus[n].signals[access.ring][LOAD_AND_STORE]++;
 	if (access.first || vcpu->last_line[access.store] != address >> LINE_SHIFT)
 		touch(n, info, address, &access);
 	end = address + BIT(qemu_plugin_mem_size_shift(info)) - 1;
 	access.first = false;
 	if ((end ^ address) >> LINE_SHIFT)
 		touch(n, info, end, &access);
+}
+
+/* Apart from on_memory(), so that Intel's models do not pay for it. */
+static void on_amd_memory(unsigned int n, qemu_plugin_meminfo_t info, uint64_t address, void *kind)
+{
+	uint64_t *signals = pmc_machine.cpus[n].signals[GPOINTER_TO_INT(kind) & USER];
+	const struct vcpu *vcpu = &vcpus[n];
+	bool loaded = vcpu->last_line[0] == address >> LINE_SHIFT;
+	uint64_t stores = signals[STORE];
+
+	on_memory(n, info, address, kind);
+	if (loaded && signals[STORE] != stores && vcpu->last_access[0] == vcpu->last_access[1])
+		signals[LOAD_AND_STORE]++;
 }
 
 /* QEMU runs clflush as a no-op with no access, so its address has to be decoded here. */
@@ -327,7 +337,8 @@ static void instrument(struct qemu_plugin_insn *insn)
 						       operand.packed);
 	else if (pmc_machine.up && !pmc_machine.no_memory)
 		qemu_plugin_register_vcpu_mem_cb(
-			insn, on_memory, QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW,
+			insn, is_amd() ? on_amd_memory : on_memory, QEMU_PLUGIN_CB_NO_REGS,
+			QEMU_PLUGIN_MEM_RW,
 			GINT_TO_POINTER(ring | (kind == NO_BRANCH ? 0 : BY_BRANCH)));
 }
 

@@ -80,7 +80,7 @@ refused() {
 		[ "${counts[*]:0:2}" = '0 0' ]
 		within 1 "${counts[2]}" $((5 * N))
 		within 1 "${counts[3]}" $((5 * N))
-		[[ $model == zen4 ]] || refused 'rdmsr '0xc0000{108,300,301,302}
+		[[ $model == zen4 ]] || refused 'rdmsr 0xc0000'{108,300,301,302}
 	done
 }
 

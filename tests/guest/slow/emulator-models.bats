@@ -84,7 +84,7 @@ teardown() {
 	for cpu in haswell skylake; do
 		boot_without_watchdog --cpu "$cpu" --smt
 		# The sibling counts an event that never happens.
-		guest 'wrmsr -p0 0x38f 1; wrmsr -p0 0xc1 0; wrmsr -p0 0x186 0x4300c5'
+		guest 'wrmsr -p0 0x38f 1; wrmsr -p0 0xc1 0; wrmsr -p0 0x186 0x4301c3'
 		count 1 'stride 16' 0x81d0
 		leaked=$(guest 'rdmsr -p0 -u 0xc1')
 		[[ $cpu == skylake ]] || within 2 "$leaked" $((N / 8))
