@@ -27,11 +27,11 @@ guest_in_memory() {
 		guest_boot --smp 4 --fault $fault
 		# On AMD the watchdog could not have its selector back.
 		! on_zen || guest 'echo 0 >/proc/sys/kernel/nmi_watchdog'
-		guest "wrmsr -a $(selector 0) 0x1234; wrmsr -a $(counter 0) 77"
-		before=$(guest "registers; rdmsr -a $(counter 0)")
+		guest "wrmsr -a $(selector 1) 0x1234; wrmsr -a $(counter 1) 77"
+		before=$(guest "registers; rdmsr -a $(counter 1)")
 		run -1 guest "pmcctl start $NO_PREFETCH instructions $RAW_HITS $RAW_MISSES"
 		[[ $output == *"CPU 3"* && $output == *"$(selector 0)"* ]]
-		diff <(echo "$before") <(guest "registers; rdmsr -a $(counter 0)")
+		diff <(echo "$before") <(guest "registers; rdmsr -a $(counter 1)")
 		counting "-C 0-2 $HITS" 'taskset -c 0 loads hit 1000'
 	done
 }
@@ -58,7 +58,7 @@ guest_in_memory() {
 	work='taskset -c 1 loads hit 20000000'
 	counting "$NO_PREFETCH $HITS" "taskset -pc 0 \$\$ >&2; $work
 		for state in 0 1; do echo \$state >/sys/devices/system/cpu/cpu1/online; done
-		$work; ${PREFETCH_CONTROL:+rdmsr -a $PREFETCH_CONTROL >&2}"
+		$work${PREFETCH_CONTROL:+; rdmsr -a $PREFETCH_CONTROL >&2}"
 	between 40000000 "$(json '.counts[0].per_cpu["1"]')" 44000000
 	[[ -z $NO_PREFETCH || $stderr == *"$PREFETCHERS_OFF"$'\n'"$PREFETCHERS_OFF"* ]]
 	diff <(echo "$before") <(guest registers)
