@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The data caches of one core, and the working sets that stay in each of them. */
-#include <cpuid.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -8,7 +7,11 @@
 #include "bench/geometry.h"
 #include "lib/intel/model.h"
 
-#define CACHE_LEAF 4
+#define INTEL_CACHE_LEAF 4
+#define AMD_CACHE_LEAF 0x8000001d
+#define EXTENDED_LEAVES 0x80000000
+#define AMD_FEATURE_LEAF 0x80000001
+#define TOPOLOGY_EXTENSIONS 22 /* in its ECX */
 #define MAX_SUBLEAVES 16
 /* Several times the largest cache that has been built; a hypervisor can claim anything. */
 #define MAX_CACHE (4096 * PMC_MIB)
@@ -20,7 +23,7 @@ enum cache_type {
 	CACHE_UNIFIED
 };
 
-/* Intel SDM vol. 2A, CPUID, "Deterministic Cache Parameters Leaf". */
+/* Intel SDM vol. 2A, CPUID, "Deterministic Cache Parameters Leaf". AMD's is laid out alike. */
 bool pmc_geometry_add(struct pmc_geometry *geometry, uint32_t eax, uint32_t ebx, uint32_t ecx)
 {
 	unsigned int type = eax & 0x1f, level = eax >> 5 & 7;
@@ -44,30 +47,45 @@ void pmc_geometry_complete(struct pmc_geometry *geometry, const struct pmc_core_
 		geometry->unlisted_l1 = 4 * geometry->size[PMC_L1];
 }
 
-int pmc_geometry_check(const struct pmc_geometry *geometry, struct pmc_error *error)
+static int check_leaf(const struct pmc_geometry *geometry, uint32_t leaf, struct pmc_error *error)
 {
 	const size_t *size = geometry->size;
 
 	if (size[PMC_L1] >= 8 * PMC_KIB && size[PMC_L2] > size[PMC_L1] &&
 	    MAX(size[PMC_L2], size[PMC_L3]) <= MAX_CACHE)
 		return 0;
-	pmc_error_set(error, "CPUID leaf 4 describes no plausible L1 and L2 with 64-byte lines");
+	pmc_error_set(error, "CPUID leaf %s describes no plausible L1 and L2 with 64-byte lines",
+		      leaf == AMD_CACHE_LEAF ? "0x8000001d" : "4");
 	pmc_error_fix(error, "in a virtual machine, pass the host's cache description through");
 	return -ENODEV;
+}
+
+int pmc_geometry_describe(struct pmc_geometry *geometry, const struct pmc_core_type *type,
+			  pmc_cpuid_fn *cpuid, struct pmc_error *error)
+{
+	uint32_t leaf = pmc_is_zen(type) ? AMD_CACHE_LEAF : INTEL_CACHE_LEAF;
+	bool listed = leaf <= cpuid(leaf & EXTENDED_LEAVES, 0).eax;
+
+	*geometry = (struct pmc_geometry){ 0 };
+	/* AMD's older leaves give the L3 of the whole chip, of which a core has only a part. */
+	if (pmc_is_zen(type) && !CPUID_HAS(cpuid(AMD_FEATURE_LEAF, 0).ecx, TOPOLOGY_EXTENSIONS)) {
+		pmc_error_set(error, "CPUID lacks leaf %#x, which describes the caches", leaf);
+		pmc_error_fix(error, "in QEMU, use -cpu host,topoext=on,host-cache-info=on");
+		return -ENODEV;
+	}
+	for (unsigned int i = 0; listed && i < MAX_SUBLEAVES; i++) {
+		struct pmc_cpuid cache = cpuid(leaf, i);
+
+		listed = pmc_geometry_add(geometry, cache.eax, cache.ebx, cache.ecx);
+	}
+	pmc_geometry_complete(geometry, type);
+	return check_leaf(geometry, leaf, error);
 }
 
 int pmc_geometry_read(struct pmc_geometry *geometry, const struct pmc_core_type *type,
 		      struct pmc_error *error)
 {
-	unsigned int eax, ebx, ecx, edx;
-
-	*geometry = (struct pmc_geometry){ 0 };
-	for (unsigned int i = 0; i < MAX_SUBLEAVES; i++)
-		if (!__get_cpuid_count(CACHE_LEAF, i, &eax, &ebx, &ecx, &edx) ||
-		    !pmc_geometry_add(geometry, eax, ebx, ecx))
-			break;
-	pmc_geometry_complete(geometry, type);
-	return pmc_geometry_check(geometry, error);
+	return pmc_geometry_describe(geometry, type, pmc_cpuid_native, error);
 }
 
 size_t pmc_capacity(const struct pmc_geometry *geometry, enum pmc_depth level)
@@ -97,7 +115,10 @@ size_t pmc_working_set(const struct pmc_geometry *geometry, enum pmc_depth level
 		bytes = MAX(3 * pmc_capacity(geometry, PMC_L1), size[PMC_L2] / 4);
 		break;
 	case PMC_L3:
-		/* Sized from L2, since a core has only a share of a server's huge L3. */
+		/*
+		 * Sized from L2, since a core has only a share of a server's huge L3, and AMD's holds
+		 * only what L2 has evicted.
+		 */
 		bytes = 4 * size[PMC_L2];
 		break;
 	default:

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/machine/machine.h"
+#include "lib/machine/cpuid.h"
 
 #define PMC_LINE 64UL
 #define PMC_KIB 1024UL
@@ -35,13 +35,14 @@ static inline bool pmc_is_guest(const struct pmc_machine *machine)
 #define PMC_GUEST_CACHES \
 	"A hypervisor can make the cache sizes up. QEMU gives the real ones only with -cpu host,host-cache-info=on."
 
-/* Adds the cache that one subleaf of CPUID leaf 4 describes. False at the end of the list. */
+/* Adds the cache that a subleaf of leaf 4 or 0x8000001d describes. False at the end of the list. */
 bool pmc_geometry_add(struct pmc_geometry *geometry, uint32_t eax, uint32_t ebx, uint32_t ecx);
 /* Adds what CPUID does not say of a core of @type. */
 void pmc_geometry_complete(struct pmc_geometry *geometry, const struct pmc_core_type *type);
-/* -ENODEV unless the patterns can be sized for @geometry. */
-int pmc_geometry_check(const struct pmc_geometry *geometry, struct pmc_error *error);
-/* Of the CPU that the caller is pinned to, which is of @type. */
+/* Of the CPU that answers, which is of @type. -ENODEV unless the patterns can be sized for it. */
+int pmc_geometry_describe(struct pmc_geometry *geometry, const struct pmc_core_type *type,
+			  pmc_cpuid_fn *cpuid, struct pmc_error *error);
+/* Of the one that the caller is pinned to: on AMD, L3 is that of its own core complex. */
 int pmc_geometry_read(struct pmc_geometry *geometry, const struct pmc_core_type *type,
 		      struct pmc_error *error);
 

@@ -11,37 +11,81 @@
 
 #include "bench/pattern.h"
 #include "bench/topology.h"
+#include "lib/core/model.h"
 #include "lib/vendor/identify.h"
 
 #define K PMC_KIB
 #define M PMC_MIB
 
-/* A desktop Haswell: 8 ways of 64 sets, twice; 8 ways of 512; 16 ways of 8,192. */
+static const struct pmc_core_type intel, zen = { .id = PMC_CORE_TYPE_ZEN };
+static const struct pmc_cpuid *caches;
+static uint32_t cache_leaf, extended_features;
+
+static struct pmc_cpuid answer(uint32_t leaf, uint32_t subleaf)
+{
+	if (leaf == cache_leaf)
+		return caches[subleaf];
+	if (leaf == 0x80000001)
+		return (struct pmc_cpuid){ .ecx = extended_features };
+	return (struct pmc_cpuid){ .eax = leaf << 1 ? 0 : leaf + 0x20 };
+}
+
+/* A desktop Haswell: 8 ways of 64 sets, twice; 8 ways of 512; 16 ways of 8,192; an L4. */
 static void leaf_4_gives_the_data_caches(void **state)
 {
-	struct pmc_geometry geometry = { 0 };
+	static const struct pmc_cpuid haswell[] = {
+		{ 0x1c004121, 0x01c0003f, 0x3f },   { 0x1c004122, 0x01c0003f, 0x7f },
+		{ 0x1c004143, 0x01c0003f, 0x1ff },  { 0x1c03c163, 0x03c0003f, 0x1fff },
+		{ 0x1c03c183, 0x03c0f03f, 0x1fff }, {},
+	};
+	struct pmc_geometry geometry;
 
-	assert_true(pmc_geometry_add(&geometry, 0x1c004121, 0x01c0003f, 0x3f));
-	assert_true(pmc_geometry_add(&geometry, 0x1c004122, 0x01c0003f, 0x7f));
-	assert_true(pmc_geometry_add(&geometry, 0x1c004143, 0x01c0003f, 0x1ff));
-	assert_true(pmc_geometry_add(&geometry, 0x1c03c163, 0x03c0003f, 0x1fff));
-	assert_true(pmc_geometry_add(&geometry, 0x1c03c183, 0x03c0f03f, 0x1fff)); /* an L4 */
-	assert_false(pmc_geometry_add(&geometry, 0, 0, 0));
+	cache_leaf = 4;
+	caches = haswell;
+	assert_int_equal(pmc_geometry_describe(&geometry, &intel, answer, NULL), 0);
 	assert_int_equal(geometry.size[PMC_L1], 32 * K);
 	assert_int_equal(geometry.size[PMC_L2], 256 * K);
 	assert_int_equal(geometry.size[PMC_L3], 8 * M);
-	assert_int_equal(pmc_geometry_check(&geometry, NULL), 0);
 }
 
-static void implausible_caches_are_refused(void **state)
+/* A core complex with stacked cache: 8 ways of 64 sets, twice; 8 of 2,048; 16 of 98,304. */
+static void amd_has_a_leaf_of_its_own(void **state)
 {
-	static const struct pmc_geometry bad[] = {
-		{ { 0 } }, { { 32 * K } }, { { 64, M } }, { { 32 * K, M, 1UL << 50 } }
-	};
+	static const struct pmc_cpuid raphael[] = { { 0x4121, 0x01c0003f, 0x3f },
+						    { 0x4122, 0x01c0003f, 0x3f },
+						    { 0x4143, 0x01c0003f, 0x7ff },
+						    { 0x3c163, 0x03c0003f, 0x17fff },
+						    {} };
+	struct pmc_geometry geometry;
 	struct pmc_error error;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
-		assert_int_equal(pmc_geometry_check(&bad[i], &error), -ENODEV);
+	cache_leaf = 0x8000001d;
+	caches = raphael;
+	extended_features = 1 << 22;
+	assert_int_equal(pmc_geometry_describe(&geometry, &zen, answer, NULL), 0);
+	assert_int_equal(geometry.size[PMC_L1], 32 * K);
+	assert_int_equal(geometry.size[PMC_L2], M);
+	assert_int_equal(geometry.size[PMC_L3], 96 * M);
+	extended_features = ~extended_features;
+	assert_int_equal(pmc_geometry_describe(&geometry, &zen, answer, &error), -ENODEV);
+	assert_non_null(strstr(error.cause, "0x8000001d"));
+}
+
+/* None; no L2; an L1 of one line; an L3 of 4 TiB. */
+static void implausible_caches_are_refused(void **state)
+{
+	static const struct pmc_cpuid l1 = { 0x21, 0x01c0003f, 0x3f };
+	static const struct pmc_cpuid l2 = { 0x43, 0x01c0003f, 0x7ff };
+	const struct pmc_cpuid bad[][4] = {
+		{}, { l1 }, { { 0x21, 0x3f }, l2 }, { l1, l2, { 0x63, 0x03c0003f, UINT32_MAX } }
+	};
+	struct pmc_geometry geometry;
+
+	cache_leaf = 4;
+	for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+		caches = bad[i];
+		assert_int_equal(pmc_geometry_describe(&geometry, &intel, answer, NULL), -ENODEV);
+	}
 }
 
 static void working_sets_have_margin_on_both_sides(void **state)
@@ -50,6 +94,7 @@ static void working_sets_have_margin_on_both_sides(void **state)
 		{ { 32 * K, 256 * K, 2 * M } },	  { { 32 * K, M, 39424 * K } },
 		{ { 48 * K, 1280 * K, 6 * M } },  { { 48 * K, 2 * M, 504 * M } },
 		{ { 48 * K, 2560 * K, 12 * M } }, { { 32 * K, 4 * M, 36 * M } },
+		{ { 32 * K, 512 * K, 4 * M } },	  { { 48 * K, M, 8 * M } },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
@@ -170,6 +215,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(leaf_4_gives_the_data_caches),
+		cmocka_unit_test(amd_has_a_leaf_of_its_own),
 		cmocka_unit_test(implausible_caches_are_refused),
 		cmocka_unit_test(working_sets_have_margin_on_both_sides),
 		cmocka_unit_test(sets_fit_lion_coves_inner_l1_and_overflow_both),
