@@ -9,11 +9,18 @@
 
 #include "bench/experiment.h"
 #include "bench/topology.h"
+#include "lib/core/model.h"
 
 const struct pmc_experiment *const pmc_experiments[] = {
 	&pmc_sweep,	&pmc_width,  &pmc_compulsory, &pmc_fill_buffer, &pmc_stores,
 	&pmc_odd_loads, &pmc_remote, &pmc_prefetch,   &pmc_overhead,	NULL,
 };
+
+const struct pmc_bench_view *pmc_experiment_view(const struct pmc_experiment *experiment,
+						 const struct pmc_machine *machine)
+{
+	return pmc_is_zen(machine->types) ? &experiment->amd : &experiment->intel;
+}
 
 struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
 				const struct pmc_bench_options *options)
@@ -22,7 +29,6 @@ struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
 
 	bench->experiment = experiment;
 	bench->options = *options;
-	bench->prediction = g_strjoinv(" ", (char **)experiment->prediction);
 	bench->setting = pmc_sentences_new();
 	bench->findings = pmc_sentences_new();
 	return bench;
@@ -35,11 +41,21 @@ static int set_up(struct pmc_bench *bench, const struct pmc_machine *machine,
 	const struct pmc_bench_options *options = &bench->options;
 	int type = pmc_machine_type_of(machine, options->cpu), err;
 
+	bench->view = pmc_experiment_view(experiment, machine);
+	if (bench->view->why_not) {
+		pmc_error_set(error, "on AMD, %s", bench->view->why_not);
+		pmc_error_fix(error, "'pmcctl bench' shows which experiments run here");
+		return -EOPNOTSUPP;
+	}
 	if (type < 0)
 		return pmc_fail(error, -ENXIO, "CPU %u is not online", options->cpu);
 	bench->core_type = machine->types[type].name;
+	bench->core = pmc_core_bit(&machine->types[type]);
+	bench->amd = pmc_is_zen(&machine->types[type]);
 	bench->guest = pmc_is_guest(machine);
-	if (bench->guest && experiment->events == PMC_EVENTS_STORES)
+	bench->can_stop_prefetchers = !bench->amd || machine->types[type].prefetch_mask;
+	bench->prediction = g_strjoinv(" ", (char **)bench->view->prediction);
+	if (bench->guest && !bench->amd && experiment->events == PMC_EVENTS_STORES)
 		pmc_say(bench->setting,
 			"A virtual machine lacks the filters of the offcore-response events.");
 	err = pmc_pin(options->cpu, error);
@@ -81,7 +97,7 @@ static void conclude(struct pmc_bench *bench)
 {
 	for (size_t i = 0; i < bench->n_rows; i++)
 		analyse_row(bench, &bench->rows[i]);
-	bench->experiment->conclude(bench);
+	bench->view->conclude(bench);
 	for (size_t i = 0; i < bench->n_rows; i++)
 		report_identities(bench, &bench->rows[i]);
 	if (pmc_bench_outcome(bench) == PMC_DIFFERS)
@@ -106,7 +122,8 @@ static int make_plan(struct pmc_measurement *m, enum pmc_bench_events kind, stru
 	if (err)
 		return err;
 	/* A core that is not known has no load event, and the other two will do. */
-	err = pmc_events_add_role(&m->events, &m->machine, PMC_ROLE_ALL_LOADS, "", error);
+	err = pmc_events_add_role(&m->events, &m->machine,
+				  pmc_scheme(pmc_is_zen(m->machine.types))->accesses, "", error);
 	return err < 0 && err != -ENOENT ? err : pmc_measurement_place(m, error);
 }
 
@@ -221,10 +238,29 @@ double pmc_row_metric(const struct pmc_bench_row *row, enum pmc_metric_id id)
 	return pmc_usable(metric->status) ? metric->value : NAN;
 }
 
+double pmc_row_served(const struct pmc_bench *bench, const struct pmc_bench_row *row,
+		      enum pmc_depth level)
+{
+	static const enum pmc_role hits[][PMC_MEMORY] = {
+		{ PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT },
+		{ PMC_ROLE_NONE, PMC_ROLE_FROM_L2, PMC_ROLE_FROM_L3 },
+	};
+	double filled = pmc_row_per_unit(row, PMC_ROLE_DEMAND_FILLS);
+
+	if (level == PMC_MEMORY)
+		return pmc_row_from_memory(bench, row) / (double)row->units;
+	if (level == PMC_L1 && bench->amd)
+		return filled > 1 ? 0 : 1 - filled;
+	return pmc_row_per_unit(row, hits[bench->amd][level]);
+}
+
 double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench_row *row)
 {
 	bool has_l3 = pmc_last_cache(&bench->geometry) == PMC_L3;
 
+	if (bench->amd)
+		return pmc_row_count(row, PMC_ROLE_FROM_NEAR_MEMORY) +
+		       pmc_row_count(row, PMC_ROLE_FROM_FAR_MEMORY);
 	return pmc_row_count(row, has_l3 ? PMC_ROLE_L3_MISS : PMC_ROLE_L2_MISS);
 }
 

@@ -17,11 +17,12 @@ enum pmc_bench_column_kind {
 	PMC_COLUMN_ROLE,
 	PMC_COLUMN_METRIC,
 	PMC_COLUMN_RESIDUAL, /* of an identity */
+	PMC_COLUMN_SERVED, /* see pmc_row_served() */
 };
 
 struct pmc_bench_column {
 	enum pmc_bench_column_kind kind;
-	int id; /* of the role, metric or identity */
+	int id; /* of the role, metric, identity or depth */
 	const char *title;
 	bool plotted;
 };
@@ -58,9 +59,11 @@ struct pmc_bench_options {
 /* One run of an experiment. */
 struct pmc_bench {
 	const struct pmc_experiment *experiment;
+	const struct pmc_bench_view *view;
 	struct pmc_bench_options options;
 	const char *core_type;
-	bool guest;
+	uint64_t core; /* its bit */
+	bool amd, guest, can_stop_prefetchers;
 	char *prediction;
 	struct pmc_geometry geometry;
 	struct pmc_lines lines[PMC_BENCH_LINES];
@@ -79,22 +82,31 @@ enum pmc_bench_events {
 	PMC_EVENTS_COST, /* cycles, instructions and loads, in both modes */
 };
 
-struct pmc_experiment {
-	const char *name, *summary;
+/* What an experiment predicts and shows with one vendor's events. */
+struct pmc_bench_view {
+	const char *why_not; /* if it cannot run; the rest is then empty */
+	const char *summary;
 	const char *prediction[PMC_PREDICTION_SENTENCES + 1]; /* up to a NULL */
-	const char *row_title, *unit, *axis; /* @axis: what the plotted columns are */
+	const char *axis; /* what the plotted columns are */
+	const struct pmc_bench_column *columns;
+	void (*conclude)(struct pmc_bench *bench);
+};
+
+struct pmc_experiment {
+	const char *name, *row_title, *unit;
 	enum pmc_bench_events events;
 	bool without_prefetchers; /* wherever they can be turned off */
-	const struct pmc_bench_column *columns;
 	int (*setup)(struct pmc_bench *bench, struct pmc_error *error);
 	int (*run)(struct pmc_bench *bench, struct pmc_error *error); /* once in each pass */
-	void (*conclude)(struct pmc_bench *bench);
+	struct pmc_bench_view intel, amd;
 };
 
 extern const struct pmc_experiment pmc_sweep, pmc_width, pmc_compulsory, pmc_fill_buffer,
 	pmc_stores, pmc_odd_loads, pmc_remote, pmc_prefetch, pmc_overhead;
 extern const struct pmc_experiment *const pmc_experiments[]; /* ends with NULL */
 
+const struct pmc_bench_view *pmc_experiment_view(const struct pmc_experiment *experiment,
+						 const struct pmc_machine *machine);
 struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
 				const struct pmc_bench_options *options);
 /* Pins the caller to the options' CPU, counts in a session of its own, and tests the prediction. */
@@ -114,7 +126,10 @@ int pmc_bench_run_cold(struct pmc_bench *bench, struct pmc_error *error);
 double pmc_row_count(const struct pmc_bench_row *row, enum pmc_role role);
 double pmc_row_per_unit(const struct pmc_bench_row *row, enum pmc_role role);
 double pmc_row_metric(const struct pmc_bench_row *row, enum pmc_metric_id id);
-/* L1 misses that went on to memory, by the last level's miss event. */
+/* The share of a chase's loads that @level served. On AMD, L1's is that with no demand fill. */
+double pmc_row_served(const struct pmc_bench *bench, const struct pmc_bench_row *row,
+		      enum pmc_depth level);
+/* L1 misses that went on to memory. */
 double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench_row *row);
 void pmc_bench_predict(struct pmc_bench *bench, double value, double low, double high,
 		       const char *format, ...) PMC_PRINTF(5, 6);

@@ -3,9 +3,12 @@
 #include <cpuid.h>
 #include <emmintrin.h>
 #include <errno.h>
+#include <linux/mempolicy.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "bench/pattern.h"
 
@@ -31,6 +34,15 @@ int pmc_lines_map(struct pmc_lines *lines, size_t count, size_t stride, struct p
 	/* Huge pages spare TLB misses and spread lines evenly over the sets; small ones will do. */
 	madvise(lines->base, bytes, MADV_HUGEPAGE);
 	return 0;
+}
+
+/*
+ * An explicit policy stops NUMA balancing from moving the pages to their readers. Without one, as
+ * on a kernel without NUMA, the first touch still places them.
+ */
+void pmc_lines_keep_in_place(const struct pmc_lines *lines)
+{
+	syscall(SYS_mbind, lines->mapping, lines->mapped, MPOL_LOCAL, NULL, 0, 0);
 }
 
 void pmc_lines_unmap(struct pmc_lines *lines)

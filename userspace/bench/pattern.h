@@ -30,6 +30,8 @@ struct pmc_lines {
 
 /* Maps @count lines, on huge pages where the kernel gives them, and touches none. */
 int pmc_lines_map(struct pmc_lines *lines, size_t count, size_t stride, struct pmc_error *error);
+/* Each page will be, and stay, on the node that touches it first. */
+void pmc_lines_keep_in_place(const struct pmc_lines *lines);
 /* Harmless on a zeroed @lines. */
 void pmc_lines_unmap(struct pmc_lines *lines);
 /* Links all the lines into one cycle, in an order that looks random and is always the same. */

@@ -13,7 +13,16 @@ struct cell {
 	enum pmc_status status;
 };
 
-static struct cell cell_of(const struct pmc_bench_row *row, const struct pmc_bench_column *column)
+static struct cell served_cell(const struct pmc_bench *bench, const struct pmc_bench_row *row,
+			       enum pmc_depth level)
+{
+	enum pmc_status status = row->analysis->terms[PMC_ROLE_DEMAND_FILLS].status;
+	double share = pmc_row_served(bench, row, level);
+
+	return (struct cell){ share, isnan(share) && pmc_usable(status) ? PMC_NOT_MEASURED : status };
+}
+
+static struct cell cell_of(const struct pmc_bench *bench, const struct pmc_bench_row *row, const struct pmc_bench_column *column)
 {
 	const struct pmc_analysis *analysis = row->analysis;
 
@@ -28,6 +37,8 @@ static struct cell cell_of(const struct pmc_bench_row *row, const struct pmc_ben
 		if (analysis->identities[column->id].verdict == PMC_IDENTITY_NOT_CHECKABLE)
 			return (struct cell){ NAN, PMC_NOT_MEASURED };
 		return (struct cell){ (double)analysis->identities[column->id].residual };
+	case PMC_COLUMN_SERVED:
+		return served_cell(bench, row, column->id);
 	default:
 		return (struct cell){ (double)row->units };
 	}
@@ -35,27 +46,28 @@ static struct cell cell_of(const struct pmc_bench_row *row, const struct pmc_ben
 
 static bool is_fraction(const struct pmc_bench_column *column)
 {
-	return column->kind == PMC_COLUMN_METRIC && pmc_metric_is_fraction(column->id);
+	return column->kind == PMC_COLUMN_SERVED ||
+	       (column->kind == PMC_COLUMN_METRIC && pmc_metric_is_fraction(column->id));
 }
 
-static size_t count_columns(const struct pmc_experiment *experiment)
+static size_t count_columns(const struct pmc_bench *bench)
 {
 	size_t count = 0;
 
-	while (experiment->columns[count].kind != PMC_COLUMN_END)
+	while (bench->view->columns[count].kind != PMC_COLUMN_END)
 		count++;
 	return count;
 }
 
-static const char *column_title(const struct pmc_experiment *experiment, size_t column)
+static const char *column_title(const struct pmc_bench *bench, size_t column)
 {
-	return experiment->columns[column].title ?: experiment->unit;
+	return bench->view->columns[column].title ?: bench->experiment->unit;
 }
 
-static void put_cell(struct pmc_table *table, const char *key, const struct pmc_bench_row *row,
+static void put_cell(struct pmc_table *table, const char *key, const struct pmc_bench *bench, const struct pmc_bench_row *row,
 		     const struct pmc_bench_column *column)
 {
-	struct cell cell = cell_of(row, column);
+	struct cell cell = cell_of(bench, row, column);
 	char number[PMC_NUMBER_SIZE];
 
 	if (!pmc_usable(cell.status)) {
@@ -73,11 +85,10 @@ static void put_cell(struct pmc_table *table, const char *key, const struct pmc_
 /* One or two rows go side by side, and more go one to a line. */
 static void put_measurement(FILE *out, const struct pmc_bench *bench)
 {
-	const struct pmc_experiment *experiment = bench->experiment;
 	bool turned = bench->n_rows <= 2;
-	size_t across = turned ? bench->n_rows : count_columns(experiment);
-	size_t down = turned ? count_columns(experiment) : bench->n_rows;
-	g_autofree char *first = g_strconcat("<", experiment->row_title, NULL);
+	size_t across = turned ? bench->n_rows : count_columns(bench);
+	size_t down = turned ? count_columns(bench) : bench->n_rows;
+	g_autofree char *first = g_strconcat("<", bench->experiment->row_title, NULL);
 	struct pmc_table *table = pmc_table_open(out, NULL, NULL);
 	const char *keys[MAX_COLUMNS];
 
@@ -85,17 +96,17 @@ static void put_measurement(FILE *out, const struct pmc_bench *bench)
 	for (size_t x = 0; x < across; x++) {
 		g_autofree char *title = NULL;
 
-		keys[x] = turned ? bench->rows[x].label : column_title(experiment, x);
+		keys[x] = turned ? bench->rows[x].label : column_title(bench, x);
 		title = g_strconcat(">", keys[x], NULL);
 		pmc_table_add_column(table, keys[x], title);
 	}
 	for (size_t y = 0; y < down; y++) {
 		pmc_table_row(table);
 		pmc_table_text(table, "",
-			       turned ? column_title(experiment, y) : bench->rows[y].label);
+			       turned ? column_title(bench, y) : bench->rows[y].label);
 		for (size_t x = 0; x < across; x++)
-			put_cell(table, keys[x], &bench->rows[turned ? x : y],
-				 &experiment->columns[turned ? y : x]);
+			put_cell(table, keys[x], bench, &bench->rows[turned ? x : y],
+				 &bench->view->columns[turned ? y : x]);
 	}
 	pmc_table_close(table);
 }
@@ -205,7 +216,7 @@ static json_t *row_json(const struct pmc_bench *bench, const struct pmc_bench_ro
 		json_array_append_new(checks,
 				      json_pack("{s:s, s:o, s:s}", "id", pmc_equations[id].key,
 						"residual",
-						pmc_json_rounded(cell_of(row, &residual).value),
+						pmc_json_rounded(cell_of(bench, row, &residual).value),
 						"verdict", pmc_identity_verdict_name(verdict)));
 	}
 	return json_pack("{s:s, s:I, s:o, s:o, s:o, s:o}", "name", row->label, "steps",
@@ -267,7 +278,7 @@ int pmc_plot_bench(const struct pmc_figure_options *options, const struct pmc_be
 	struct pmc_chart chart = {
 		.kind = by_size ? PMC_CHART_LINES : PMC_CHART_BARS,
 		.x_label = experiment->row_title,
-		.y_label = experiment->axis,
+		.y_label = bench->view->axis,
 		.n_points = bench->n_rows,
 		.categories = labels,
 		.x = x,
@@ -285,18 +296,18 @@ int pmc_plot_bench(const struct pmc_figure_options *options, const struct pmc_be
 		.n_charts = 1,
 	};
 
-	snprintf(title, sizeof(title), "%s: %s", experiment->name, experiment->summary);
+	snprintf(title, sizeof(title), "%s: %s", experiment->name, bench->view->summary);
 	snprintf(note, sizeof(note), "%s%s", bench->record->machine.cpu ?: "",
 		 bench->record->machine.prefetchers == PMC_NO ? " (prefetchers off)" : "");
 	for (size_t i = 0; i < bench->n_rows; i++) {
 		labels[i] = bench->rows[i].label;
 		x[i] = bench->rows[i].x;
 	}
-	for (const struct pmc_bench_column *column = experiment->columns; column->kind; column++) {
+	for (const struct pmc_bench_column *column = bench->view->columns; column->kind; column++) {
 		if (!is_plotted(options, column))
 			continue;
 		for (size_t i = 0; i < bench->n_rows; i++)
-			y[chart.n_series][i] = cell_of(&bench->rows[i], column).value;
+			y[chart.n_series][i] = cell_of(bench, &bench->rows[i], column).value;
 		series[chart.n_series].name = column->title;
 		series[chart.n_series].y = y[chart.n_series];
 		chart.n_series++;

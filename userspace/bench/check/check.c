@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The check: each event of each core type against a known answer, and the verdict on the whole. */
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,10 +9,11 @@
 
 #include "bench/check/check.h"
 #include "bench/topology.h"
+#include "lib/core/model.h"
 #include "lib/intel/errata.h"
 #include "output/number.h"
 
-#define MAX_ROWS (PMC_MAX_TYPES * (PMC_CHECK_COUNTERS + PMC_ROLE_COUNT * PMC_CHECK_PATTERNS))
+#define MAX_ROWS (PMC_MAX_TYPES * (PMC_CHECK_COUNTERS + PMC_CHECK_EVENTS * PMC_CHECK_PATTERNS))
 
 struct pmc_check *pmc_check_new(const struct pmc_machine *machine)
 {
@@ -37,7 +39,7 @@ int pmc_check_choose_cpus(struct pmc_check *check, const struct pmc_cpu_list *cp
 				machine->types[type].name);
 			continue;
 		}
-		err = pmc_cpu_patterns_init(&check->cores[type], cpu, &machine->types[type], error);
+		err = pmc_cpu_patterns_init(&check->cores[type], cpu, machine, type, error);
 		if (err)
 			return err;
 		check->checked[type] = true;
@@ -56,27 +58,71 @@ void pmc_check_free(struct pmc_check *check)
 	g_free(check);
 }
 
+/* AMD has no fixed counter to test the clocks on, and its cache report has no witnesses. */
+int pmc_check_extra_events(struct pmc_event_list *list, const struct pmc_machine *machine,
+			   struct pmc_error *error)
+{
+	static const enum pmc_role roles[] = { PMC_ROLE_CYCLES, PMC_ROLE_REF_CYCLES,
+					       PMC_ROLE_FROM_ELSEWHERE };
+	int err = 0;
+
+	if (!pmc_is_zen(machine->types))
+		return 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+		int index = pmc_events_add_role(list, machine, roles[i], "u", error);
+
+		if (index < 0 && index != -ENOENT)
+			return index;
+	}
+	for (unsigned int event = PMC_ROLE_COUNT; !err && event < PMC_CHECK_EVENTS; event++) {
+		g_autofree char *text = g_strconcat(pmc_check_event_name(event), ":u", NULL);
+
+		err = pmc_events_parse(list, machine, text, error);
+	}
+	return err;
+}
+
+static const struct pmc_count *find_count(const struct pmc_check *check, size_t type,
+					  unsigned int event)
+{
+	const char *core_type = check->machine->types[type].name;
+	g_autofree char *text = g_strconcat(pmc_check_event_name(event), ":u", NULL);
+
+	if (event < PMC_ROLE_COUNT)
+		return pmc_planned_count(check->record, core_type, event);
+	return pmc_record_find_count(check->record, text, core_type);
+}
+
+static const char *why_not_run(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern)
+{
+	if (pattern == PMC_CHASE_FAR)
+		return "it needs the memory of a second socket";
+	if (pattern != PMC_CHASE_L2 && !evidence->geometry.size[PMC_L3])
+		return "this core has no L3";
+	return "that cache is under four times the size of the one before";
+}
+
 /* @count is NULL where the core type lacks the event. */
 static void judge_event(struct pmc_check *check, const struct pmc_evidence *evidence, size_t type,
-			enum pmc_role role, const struct pmc_count *count)
+			unsigned int event, const struct pmc_count *count)
 {
 	for (enum pmc_check_pattern pattern = 0; pattern < PMC_CHECK_PATTERNS; pattern++) {
-		struct pmc_check_row row = { .type = type, .role = role, .pattern = pattern };
+		struct pmc_check_row row = { .type = type, .pattern = pattern };
 
-		if (!pmc_judge_event(evidence, pattern, row.role, &row.judgement))
+		if (!pmc_judge_event(evidence, pattern, event, &row.judgement))
 			continue;
-		snprintf(row.subject, sizeof(row.subject), "%s", pmc_role_id(row.role));
+		snprintf(row.subject, sizeof(row.subject), "%s", pmc_check_event_name(event));
+		row.role = event < PMC_ROLE_COUNT ? event : PMC_ROLE_NONE;
 		row.name = count ? count->name : NULL;
-		row.sample = evidence->samples[pattern][row.role];
+		row.sample = evidence->samples[pattern][event];
 		if (!count)
 			row.judgement.why = "this core has no such event";
 		else if (check->cores[type].counted[pattern].pattern)
 			pmc_doubt_missing(&row.judgement);
-		else if (pattern != PMC_CHASE_L2 && !evidence->geometry.size[PMC_L3])
-			row.judgement.why = "this core has no L3";
+		else if (pattern == PMC_CHASE_FAR && event != PMC_ROLE_FROM_FAR_MEMORY)
+			continue;
 		else
-			row.judgement.why =
-				"that cache is under four times the size of the one before";
+			row.judgement.why = why_not_run(evidence, pattern);
 		check->rows[check->n_rows++] = row;
 		if (!count)
 			return;
@@ -112,41 +158,64 @@ static void find_unclassified(struct pmc_check *check, const struct pmc_evidence
 	pmc_check_say(check, PMC_FAIL, text);
 }
 
-static bool counted_anywhere(const struct pmc_record *record, enum pmc_role role)
+/* AMD's identity. One pattern is enough to name. */
+static void add_up_sources(struct pmc_check *check, const struct pmc_evidence *evidence)
+{
+	for (enum pmc_check_pattern pattern = 0; pattern < PMC_CHECK_PATTERNS; pattern++) {
+		double share = pmc_sources_misfit(evidence, pattern);
+
+		if (isnan(share))
+			continue;
+		pmc_check_say(check, PMC_FAIL,
+			      pmc_record_textf(check->record,
+					       "the sources add up to %.0f%% of demand_fills in %s.",
+					       100 * share, pmc_check_pattern_name(pattern)));
+		return;
+	}
+}
+
+static bool counted_anywhere(const struct pmc_record *record, unsigned int event)
 {
 	for (size_t i = 0; i < record->counts->len; i++)
-		if (pmc_record_count(record, i)->role == role)
+		if (pmc_record_count(record, i)->role == event)
 			return true;
 	return false;
 }
 
 void pmc_check_judge_events(struct pmc_check *check)
 {
-	if (pmc_is_guest(check->machine))
+	bool amd = pmc_is_zen(check->machine->types);
+
+	if (amd)
+		pmc_check_say(
+			check, PMC_NOT_CHECKED,
+			"Not checked: that fills_from_elsewhere counts lines of other core complexes; only that it counts none from here.");
+	else if (pmc_is_guest(check->machine))
 		pmc_check_say(
 			check, PMC_NOT_CHECKED,
 			"Not checked: the offcore-response events, whose filters a virtual machine lacks.");
 	for (size_t type = 0; type < check->machine->type_count; type++) {
 		const struct pmc_cpu_patterns *core = &check->cores[type];
-		const struct pmc_count *counts[PMC_ROLE_COUNT] = { 0 };
+		const struct pmc_count *counts[PMC_CHECK_EVENTS] = { 0 };
 		struct pmc_evidence evidence = {
 			.geometry = core->geometry,
+			.amd = amd,
 			.prefetchers = check->record->machine.prefetchers != PMC_NO,
 		};
 
 		if (!check->checked[type])
 			continue;
-		for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
-			counts[role] = pmc_planned_count(check->record,
-							 check->machine->types[type].name, role);
+		for (unsigned int event = PMC_ROLE_NONE + 1; event < PMC_CHECK_EVENTS; event++) {
+			counts[event] = find_count(check, type, event);
 			for (enum pmc_check_pattern id = 0; id < PMC_CHECK_PATTERNS; id++)
-				evidence.samples[id][role] = pmc_per_step_of(
-					check->record, counts[role], &core->counted[id]);
+				evidence.samples[id][event] = pmc_per_step_of(
+					check->record, counts[event], &core->counted[id]);
 		}
-		for (enum pmc_role role = 0; role < PMC_ROLE_COUNT; role++)
-			if (counted_anywhere(check->record, role))
-				judge_event(check, &evidence, type, role, counts[role]);
+		for (unsigned int event = PMC_ROLE_NONE + 1; event < PMC_CHECK_EVENTS; event++)
+			if (counts[event] || counted_anywhere(check->record, event))
+				judge_event(check, &evidence, type, event, counts[event]);
 		find_unclassified(check, &evidence, type);
+		add_up_sources(check, &evidence);
 	}
 }
 
@@ -208,7 +277,7 @@ static void name_failure(struct pmc_check *check, const struct pmc_check_row *fi
 	if (first->judgement.why)
 		g_string_append_printf(text, "; %s", first->judgement.why);
 	g_string_append_c(text, '.');
-	if (!first->counter)
+	if (!first->counter && first->role)
 		append_errata(text, check, first);
 	pmc_check_say(check, PMC_FAIL, text->str);
 }

@@ -61,6 +61,9 @@ void pmc_check_judge_counters(struct pmc_check *check, uint64_t held, uint64_t d
 			      uint64_t crowded);
 /* Adds the counters that failed to those that a plan must avoid. */
 void pmc_check_hold_failed(const struct pmc_check *check, struct pmc_plan_options *options);
+/* Appends what is counted besides the events of the cache report, in user mode. */
+int pmc_check_extra_events(struct pmc_event_list *list, const struct pmc_machine *machine,
+			   struct pmc_error *error);
 /* From @check->record: the cache events in user mode, around pmc_run_all_patterns(). */
 void pmc_check_judge_events(struct pmc_check *check);
 /* For what has no row: a failure, or with any other @verdict a doubt. */

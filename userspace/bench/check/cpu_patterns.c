@@ -6,6 +6,7 @@
 
 #include "bench/check/cpu_patterns.h"
 #include "bench/topology.h"
+#include "lib/core/model.h"
 
 /*
  * A call is long enough for the dozen loads around its loop to vanish in the tightest tolerance,
@@ -16,23 +17,52 @@
 #define COUNTER_ROUNDS 32
 
 static void add_pattern(struct pmc_cpu_patterns *core, enum pmc_check_pattern id,
-			pmc_pattern *pattern, enum pmc_depth level, size_t steps)
+			pmc_pattern *pattern, struct pmc_lines *lines, size_t steps)
 {
 	core->counted[id] = (struct pmc_counted_pattern){
 		.region.name = pmc_check_pattern_name(id),
-		.pattern = core->lines[level].count ? pattern : NULL,
-		.lines = &core->lines[level],
+		.pattern = lines->count ? pattern : NULL,
+		.lines = lines,
 		.steps = steps,
 	};
 }
 
-int pmc_cpu_patterns_init(struct pmc_cpu_patterns *core, unsigned int cpu,
-			  const struct pmc_core_type *type, struct pmc_error *error)
+/*
+ * Touches the lines first from another socket, if there is one. Whether another node of the same
+ * socket is far depends on the core and the firmware, and a guest's sockets can be made up.
+ */
+static int link_far_lines(struct pmc_cpu_patterns *core, const struct pmc_machine *machine,
+			  struct pmc_error *error)
 {
+	struct pmc_place home = pmc_place_of(core->cpu);
+
+	for (size_t i = 0; !pmc_is_guest(machine) && i < machine->online.count; i++) {
+		struct pmc_place away = pmc_place_of(machine->online.cpus[i]);
+		int err;
+
+		if (away.package == home.package || away.node == home.node ||
+		    pmc_pin(away.cpu, NULL))
+			continue;
+		err = pmc_lines_map(&core->far, STEPS, PMC_SPARSE, error);
+		if (err)
+			return err;
+		pmc_lines_keep_in_place(&core->far);
+		pmc_lines_link(&core->far);
+		return pmc_pin(core->cpu, error);
+	}
+	return 0;
+}
+
+int pmc_cpu_patterns_init(struct pmc_cpu_patterns *core, unsigned int cpu,
+			  const struct pmc_machine *machine, size_t type, struct pmc_error *error)
+{
+	struct pmc_lines *lines = core->lines;
 	int err;
 
 	*core = (struct pmc_cpu_patterns){ .cpu = cpu };
-	err = pmc_pin(cpu, error) ?: pmc_geometry_read(&core->geometry, type, error);
+	err = pmc_pin(cpu, error) ?: pmc_geometry_read(&core->geometry, &machine->types[type], error);
+	if (!err && pmc_is_zen(&machine->types[type]))
+		err = link_far_lines(core, machine, error);
 	if (err)
 		return err;
 	for (enum pmc_depth level = PMC_L1; level < PMC_DEPTHS; level++) {
@@ -46,14 +76,15 @@ int pmc_cpu_patterns_init(struct pmc_cpu_patterns *core, unsigned int cpu,
 				return err;
 			pmc_lines_link(&core->lines[level]);
 		}
-		add_pattern(core, (enum pmc_check_pattern)level, pmc_chase, level,
+		add_pattern(core, (enum pmc_check_pattern)level, pmc_chase, &lines[level],
 			    MAX(count, STEPS));
 	}
-	add_pattern(core, PMC_FOUR_WORDS, pmc_chase_four_words, PMC_MEMORY, STEPS);
-	add_pattern(core, PMC_STORES_L1, pmc_scatter_store, PMC_L1, STEPS);
+	add_pattern(core, PMC_FOUR_WORDS, pmc_chase_four_words, &lines[PMC_MEMORY], STEPS);
+	add_pattern(core, PMC_STORES_L1, pmc_scatter_store, &lines[PMC_L1], STEPS);
 	/* Stores that queue up can be retried, or fetched early as prefetches and not as demands. */
-	add_pattern(core, PMC_STORES_L3, pmc_scatter_fenced, PMC_L3, STEPS);
-	add_pattern(core, PMC_STORES_MEMORY, pmc_scatter_fenced, PMC_MEMORY, STEPS);
+	add_pattern(core, PMC_STORES_L3, pmc_scatter_fenced, &lines[PMC_L3], STEPS);
+	add_pattern(core, PMC_STORES_MEMORY, pmc_scatter_fenced, &lines[PMC_MEMORY], STEPS);
+	add_pattern(core, PMC_CHASE_FAR, pmc_chase, &core->far, STEPS);
 	return 0;
 }
 
@@ -61,6 +92,7 @@ void pmc_cpu_patterns_free(struct pmc_cpu_patterns *core)
 {
 	for (enum pmc_depth level = PMC_L1; level < PMC_DEPTHS; level++)
 		pmc_lines_unmap(&core->lines[level]);
+	pmc_lines_unmap(&core->far);
 }
 
 static void warm(struct pmc_lines *lines, size_t laps)
@@ -72,7 +104,7 @@ static void warm(struct pmc_lines *lines, size_t laps)
 static void run_round(struct pmc_cpu_patterns *core)
 {
 	static const enum pmc_check_pattern cold[] = { PMC_CHASE_MEMORY, PMC_FOUR_WORDS,
-						       PMC_STORES_MEMORY };
+						       PMC_STORES_MEMORY, PMC_CHASE_FAR };
 
 	pmc_count_call(&core->counted[PMC_CHASE_L3]);
 	pmc_count_call(&core->counted[PMC_STORES_L3]);
@@ -83,8 +115,11 @@ static void run_round(struct pmc_cpu_patterns *core)
 	pmc_count_call(&core->counted[PMC_CHASE_L1]);
 	pmc_count_call(&core->counted[PMC_STORES_L1]);
 	for (size_t i = 0; i < G_N_ELEMENTS(cold); i++) {
-		pmc_lines_flush(&core->lines[PMC_MEMORY], 1);
-		pmc_count_call(&core->counted[cold[i]]);
+		struct pmc_counted_pattern *counted = &core->counted[cold[i]];
+
+		if (counted->pattern)
+			pmc_lines_flush(counted->lines, 1);
+		pmc_count_call(counted);
 	}
 }
 

@@ -10,7 +10,7 @@
 struct pmc_cpu_patterns {
 	unsigned int cpu;
 	struct pmc_geometry geometry;
-	struct pmc_lines lines[PMC_DEPTHS];
+	struct pmc_lines lines[PMC_DEPTHS], far;
 	struct pmc_counted_pattern counted[PMC_CHECK_PATTERNS];
 	double seconds; /* for the first pass, which finds how many rounds fit */
 	unsigned long rounds; /* the same in each pass from then on */
@@ -18,7 +18,7 @@ struct pmc_cpu_patterns {
 
 /* Pins the caller to @cpu and sizes the patterns for its caches. Free @core even on failure. */
 int pmc_cpu_patterns_init(struct pmc_cpu_patterns *core, unsigned int cpu,
-			  const struct pmc_core_type *type, struct pmc_error *error);
+			  const struct pmc_machine *machine, size_t type, struct pmc_error *error);
 void pmc_cpu_patterns_free(struct pmc_cpu_patterns *core);
 
 /* The work of one pass on the core at @context: every pattern, or only the L1 chase. */

@@ -83,7 +83,8 @@ static int check_events(struct pmc_check *check, struct pmc_measurement *m, unsi
 	m->plan_options.rings = "u";
 	/* A bad counter has been named already, and must not make good events look bad. */
 	pmc_check_hold_failed(check, &m->plan_options);
-	if (pmc_measurement_place(m, error)) {
+	if (pmc_check_extra_events(&m->events, &m->machine, error) ||
+	    pmc_measurement_place(m, error)) {
 		pmc_check_say(check, PMC_INCONCLUSIVE,
 			      pmc_record_textf(check->record, "No cache event was checked: %s.",
 					       error->cause));

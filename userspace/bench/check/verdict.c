@@ -16,8 +16,11 @@
 #include "bench/pattern.h"
 
 #define EXACT_MARGIN 0.02
+#define DISPATCHED_HIGH 1.25
 #define SERVED_LOW 0.85
 #define SERVED_HIGH 1.05
+#define FILLED_HIGH 1.15
+#define SOURCES_MARGIN 0.05
 #define STRAY_HIGH 0.10
 #define TRAFFIC_LOW 0.75
 #define TRAFFIC_HIGH 2.5
@@ -35,8 +38,12 @@ static const struct {
 } tolerances[PMC_TOLERANCES] = {
 	[PMC_TOLERANCE_EXACT] = { "exact",
 				  "within 2%: the loop is assembly, and only entering it and returning from interrupts add to it" },
+	[PMC_TOLERANCE_DISPATCHED] = { "dispatched",
+				       "98% to 125%: accesses count before they retire, so an interrupt or a wrong path adds some" },
 	[PMC_TOLERANCE_SERVED] = { "served",
 				   "85% to 105% of the loads that reached the level: interrupts evict lines, and a load that is replayed after a TLB miss can change class" },
+	[PMC_TOLERANCE_FILLED] = { "filled",
+				   "85% to 115% of the lines that had to come from there: interrupts evict lines, speculation fetches more, and a prefetched line is no demand fill" },
 	[PMC_TOLERANCE_STRAY] = { "stray",
 				  "up to 10% of the steps, for the same reasons, plus what a nearer cache can hold if it is not LRU, and what a second event confirms was evicted" },
 	[PMC_TOLERANCE_TRAFFIC] = { "traffic",
@@ -51,19 +58,54 @@ static const struct {
 				     "two or three slots for each step, since the loop's last two instructions can fuse" },
 };
 
-#define AT(level) (1U << (level))
-#define FROM(level) (AT(PMC_DEPTHS) - AT(level))
+/* Where a line can be: at a depth, where PMC_MEMORY is the near one, or at one of these. */
+enum {
+	FAR = PMC_DEPTHS,
+	ELSEWHERE,
+	PLACES
+};
 
-/* The retired-load events, by the levels whose loads they count. */
-static const unsigned int classes[PMC_ROLE_COUNT] = {
-	[PMC_ROLE_L1_HIT] = AT(PMC_L1), [PMC_ROLE_L1_MISS] = FROM(PMC_L2),
-	[PMC_ROLE_L2_HIT] = AT(PMC_L2), [PMC_ROLE_L2_MISS] = FROM(PMC_L3),
-	[PMC_ROLE_L3_HIT] = AT(PMC_L3), [PMC_ROLE_L3_MISS] = AT(PMC_MEMORY),
+#define AT(place) (1U << (place))
+#define FROM(place) (AT(PLACES) - AT(place))
+
+/* Intel's retired-load events and AMD's fill events, by the places whose loads they count. */
+static const unsigned int classes[PMC_CHECK_EVENTS] = {
+	[PMC_ROLE_L1_HIT] = AT(PMC_L1),
+	[PMC_ROLE_L1_MISS] = FROM(PMC_L2),
+	[PMC_ROLE_L2_HIT] = AT(PMC_L2),
+	[PMC_ROLE_L2_MISS] = FROM(PMC_L3),
+	[PMC_ROLE_L3_HIT] = AT(PMC_L3),
+	[PMC_ROLE_L3_MISS] = FROM(PMC_MEMORY),
+	[PMC_ROLE_DEMAND_FILLS] = FROM(PMC_L2),
+	[PMC_ROLE_FROM_L2] = AT(PMC_L2),
+	[PMC_ROLE_FROM_L3] = AT(PMC_L3),
+	[PMC_ROLE_FROM_NEAR_MEMORY] = AT(PMC_MEMORY),
+	[PMC_ROLE_FROM_FAR_MEMORY] = AT(FAR),
+	[PMC_ROLE_FROM_ELSEWHERE] = AT(ELSEWHERE),
+};
+
+/* PMC_ROLE_NONE, which is never measured, stands where a vendor has no event. */
+static const struct vendor {
+	unsigned int served[PLACES];
+	unsigned int beyond[PMC_MEMORY]; /* of another family: the lines from beyond each cache */
+	enum pmc_tolerance tolerance;
+	const char *prefetched;
+} intel = {
+	{ PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT },
+	{ PMC_ROLE_L1_FILLS, PMC_ROLE_LLC_REFERENCES, PMC_ROLE_LLC_MISSES },
+	PMC_TOLERANCE_SERVED,
+	"loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong",
+}, amd = {
+	{ PMC_ROLE_NONE, PMC_ROLE_FROM_L2, PMC_ROLE_FROM_L3, PMC_ROLE_FROM_NEAR_MEMORY,
+	  PMC_ROLE_FROM_FAR_MEMORY, PMC_ROLE_FROM_ELSEWHERE },
+	{ PMC_WITNESS_L2_REQUESTS, PMC_WITNESS_L2_MISSES },
+	PMC_TOLERANCE_FILLED,
+	"too few lines count as demand fills from there: a prefetcher fetched them, or the events are wrong",
 };
 
 /* Every other event. Each has a pattern that must move it and one that must not. */
 static const struct expectation {
-	enum pmc_role role;
+	unsigned int event;
 	enum pmc_check_pattern pattern;
 	enum pmc_tolerance tolerance;
 	double expected;
@@ -97,6 +139,20 @@ static const struct expectation {
 	{ PMC_ROLE_RFO_L3_HIT, PMC_STORES_L3, PMC_TOLERANCE_TRAFFIC, 1 },
 	{ PMC_ROLE_RFO_L3_MISS, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
 	{ PMC_ROLE_RFO_L3_MISS, PMC_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	/* Not in the fenced patterns, as a fence may be dispatched like an access. */
+	{ PMC_ROLE_L1_ACCESSES, PMC_CHASE_L1, PMC_TOLERANCE_DISPATCHED, 1 },
+	{ PMC_ROLE_L1_ACCESSES, PMC_CHASE_MEMORY, PMC_TOLERANCE_DISPATCHED, 1 },
+	{ PMC_ROLE_L1_ACCESSES, PMC_FOUR_WORDS, PMC_TOLERANCE_DISPATCHED, 4 },
+	{ PMC_ROLE_L1_ACCESSES, PMC_STORES_L1, PMC_TOLERANCE_DISPATCHED, 1 },
+	{ PMC_ROLE_DEMAND_FILLS, PMC_FOUR_WORDS, PMC_TOLERANCE_FILLED, 1 },
+	{ PMC_ROLE_DEMAND_FILLS, PMC_STORES_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_DEMAND_FILLS, PMC_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_FROM_L3, PMC_STORES_L3, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_FROM_NEAR_MEMORY, PMC_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_WITNESS_L2_REQUESTS, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_WITNESS_L2_REQUESTS, PMC_CHASE_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_WITNESS_L2_MISSES, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_WITNESS_L2_MISSES, PMC_CHASE_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
 };
 
 /* The shares of a chase's loads that were not served by its own level. */
@@ -105,49 +161,115 @@ struct displacement {
 	double nearer, further;
 };
 
-/* The share of a chase's loads that @role counted, or @otherwise if that is not known. */
-static double share(const struct pmc_evidence *evidence, enum pmc_depth chase, enum pmc_role role,
-		    double otherwise)
+static const struct vendor *vendor_of(const struct pmc_evidence *evidence)
 {
-	const struct pmc_per_step *sample = &evidence->samples[chase][role];
+	return evidence->amd ? &amd : &intel;
+}
+
+/* The chase whose lines @pattern uses, and which tells where those were. */
+static enum pmc_check_pattern chase_of(enum pmc_check_pattern pattern)
+{
+	switch (pattern) {
+	case PMC_STORES_L1:
+		return PMC_CHASE_L1;
+	case PMC_STORES_L3:
+		return PMC_CHASE_L3;
+	case PMC_FOUR_WORDS:
+	case PMC_STORES_MEMORY:
+		return PMC_CHASE_MEMORY;
+	default:
+		return pattern;
+	}
+}
+
+static unsigned int home_of(enum pmc_check_pattern chase)
+{
+	return chase == PMC_CHASE_FAR ? FAR : (unsigned int)chase;
+}
+
+/* The places, other than its home, that are no nearer. */
+static unsigned int further_than(enum pmc_check_pattern chase)
+{
+	return FROM(MIN(home_of(chase), PMC_MEMORY)) & ~AT(home_of(chase));
+}
+
+/* The share of a chase's loads that @event counted, or @otherwise if that is not known. */
+static double share(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
+		    unsigned int event, double otherwise)
+{
+	const struct pmc_per_step *sample = &evidence->samples[chase][event];
 
 	return sample->measured && !sample->disturbed ? MIN(sample->mean, 1) : otherwise;
 }
 
-/* The event that counts the lines which come from beyond @cache. */
-static enum pmc_role witness(const struct pmc_geometry *geometry, enum pmc_depth cache)
+static double served_by(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
+			unsigned int places)
 {
-	if (cache == PMC_L1)
-		return PMC_ROLE_L1_FILLS;
-	return cache >= pmc_last_cache(geometry) ? PMC_ROLE_LLC_MISSES : PMC_ROLE_LLC_REFERENCES;
+	double sum = 0;
+
+	for (unsigned int place = 0; place < PLACES; place++)
+		if (places & AT(place))
+			sum += share(evidence, chase, vendor_of(evidence)->served[place], 0);
+	return sum;
+}
+
+/* AMD counts no L1 hit: that is a load without a fill. Only a prefetch makes a flushed line one. */
+static double unfilled(const struct pmc_evidence *evidence, enum pmc_check_pattern chase)
+{
+	double filled = MAX(share(evidence, chase, PMC_ROLE_DEMAND_FILLS, 1),
+			    served_by(evidence, chase, FROM(PMC_L2)));
+	double most =
+		home_of(chase) < PMC_MEMORY ? 1 : share(evidence, chase, PMC_WITNESS_PREFETCHES, 1);
+
+	return CLAMP(1 - filled, 0, most);
+}
+
+/* The event that counts the lines which come from beyond @cache. */
+static unsigned int witness(const struct pmc_evidence *evidence, enum pmc_depth cache)
+{
+	bool last = !evidence->amd && cache >= pmc_last_cache(&evidence->geometry);
+
+	return vendor_of(evidence)->beyond[last ? PMC_L3 : cache];
 }
 
 /* The share of the flushed lines that the load events did not see coming from memory. */
-static double not_from_memory(const struct pmc_evidence *evidence)
+static double not_from_memory(const struct pmc_evidence *evidence, enum pmc_check_pattern chase)
 {
-	double beyond_l2 = share(evidence, PMC_MEMORY, PMC_ROLE_L2_MISS, 0);
-	double l3_hits = share(evidence, PMC_MEMORY, PMC_ROLE_L3_HIT, 0);
+	double beyond_l2 = share(evidence, chase, PMC_ROLE_L2_MISS, 0);
+	double l3_hits = share(evidence, chase, PMC_ROLE_L3_HIT, 0);
 
-	return 1 - share(evidence, PMC_MEMORY, PMC_ROLE_L3_MISS, MAX(beyond_l2 - l3_hits, 0));
+	return 1 - share(evidence, chase, PMC_ROLE_L3_MISS, MAX(beyond_l2 - l3_hits, 0)) -
+	       served_by(evidence, chase, FROM(PMC_MEMORY));
 }
 
-/* @unconfirmed: take the load events' word for how many flushed lines were prefetched. */
-static struct displacement displacement(const struct pmc_evidence *evidence, enum pmc_depth level,
-					bool unconfirmed)
+/* The share of a chase's loads that seem not to have got as far as @level. */
+static double stopped_short(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
+			    enum pmc_depth level, bool unconfirmed)
 {
-	static const enum pmc_role hits[] = { PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT };
+	unsigned int event = witness(evidence, level - 1) ?: witness(evidence, PMC_L2);
+	double unseen = 1 - share(evidence, chase, event, 1);
+
+	if (!unconfirmed)
+		return unseen;
+	unseen += share(evidence, chase, PMC_WITNESS_PREFETCHES, 0);
+	return level == PMC_MEMORY ? MAX(unseen, not_from_memory(evidence, chase)) : unseen;
+}
+
+/* @unconfirmed: where no second event can tell, take the word of those under test. */
+static struct displacement displacement(const struct pmc_evidence *evidence,
+					enum pmc_check_pattern chase, bool unconfirmed)
+{
 	const struct pmc_geometry *geometry = &evidence->geometry;
+	enum pmc_depth level = MIN(home_of(chase), PMC_MEMORY);
 	struct displacement moved = { 0 };
+	double missing, evicted = 0;
 
 	if (level != PMC_L1) {
-		double unseen = 1 - share(evidence, level, witness(geometry, level - 1), 1);
+		double unseen = stopped_short(evidence, chase, level, unconfirmed);
 		size_t bytes = pmc_working_set(geometry, level);
 
-		if (unconfirmed && level == PMC_MEMORY)
-			unseen = MAX(unseen, not_from_memory(evidence));
-		moved.nearer = share(evidence, level, PMC_ROLE_FB_HIT, 0);
-		for (enum pmc_depth nearer = PMC_L1; nearer < level; nearer++)
-			moved.nearer += share(evidence, level, hits[nearer], 0);
+		moved.nearer = share(evidence, chase, PMC_ROLE_FB_HIT, 0) +
+			       unfilled(evidence, chase) + served_by(evidence, chase, ~FROM(level));
 		if (bytes)
 			moved.room = (double)pmc_capacity(geometry, level - 1) / (double)bytes;
 		else if (evidence->prefetchers)
@@ -155,12 +277,14 @@ static struct displacement displacement(const struct pmc_evidence *evidence, enu
 		moved.room = MAX(moved.room, MIN(moved.nearer, unseen));
 		moved.nearer = MIN(moved.nearer, moved.room);
 	}
-	if (level != PMC_MEMORY) {
-		double missing = 1 - moved.nearer - share(evidence, level, hits[level], 0);
-
-		moved.further =
-			MIN(MAX(missing, 0), share(evidence, level, witness(geometry, level), 0));
-	}
+	missing = 1 - moved.nearer - served_by(evidence, chase, AT(home_of(chase)));
+	if (level == PMC_L1 && evidence->amd)
+		missing -= unfilled(evidence, chase);
+	if (level != PMC_MEMORY && witness(evidence, level))
+		evicted = share(evidence, chase, witness(evidence, level), 0);
+	else if (unconfirmed)
+		evicted = served_by(evidence, chase, further_than(chase));
+	moved.further = CLAMP(missing, 0, evicted);
 	return moved;
 }
 
@@ -175,9 +299,14 @@ static void set_range(struct pmc_judgement *judgement, enum pmc_tolerance tolera
 		low = expected * (1 - EXACT_MARGIN);
 		high = expected ? expected * (1 + EXACT_MARGIN) : EXACT_MARGIN;
 		break;
+	case PMC_TOLERANCE_DISPATCHED:
+		low = expected * (1 - EXACT_MARGIN);
+		high = expected * DISPATCHED_HIGH;
+		break;
 	case PMC_TOLERANCE_SERVED:
+	case PMC_TOLERANCE_FILLED:
 		low = reached * SERVED_LOW;
-		high = SERVED_HIGH;
+		high = tolerance == PMC_TOLERANCE_SERVED ? SERVED_HIGH : FILLED_HIGH;
 		break;
 	case PMC_TOLERANCE_STRAY:
 		high = STRAY_HIGH;
@@ -228,61 +357,51 @@ static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_p
 	}
 }
 
-static void judge_class(const struct pmc_evidence *evidence, enum pmc_depth level,
-			enum pmc_role role, bool unconfirmed, struct pmc_judgement *judgement)
+static void judge_class(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
+			unsigned int event, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	struct displacement moved = displacement(evidence, level, unconfirmed);
-	bool further = classes[role] & FROM(level + 1);
+	struct displacement moved = displacement(evidence, chase, unconfirmed);
+	bool further = classes[event] & further_than(chase);
 
-	if (classes[role] & AT(level)) {
+	if (classes[event] & AT(home_of(chase))) {
 		double reached = 1 - moved.nearer - (further ? 0 : moved.further);
 
-		set_range(judgement, PMC_TOLERANCE_SERVED, 1, reached, evidence->prefetchers);
+		set_range(judgement, vendor_of(evidence)->tolerance, 1, reached,
+			  evidence->prefetchers);
 	} else {
 		set_range(judgement, PMC_TOLERANCE_STRAY, 0, 0, evidence->prefetchers);
 		judgement->high += further ? moved.further : moved.room;
 	}
-	decide_displaced(judgement, &evidence->samples[level][role], &moved);
-}
-
-/* The chase whose lines @pattern uses, and which tells where those were. */
-static enum pmc_depth level_of(enum pmc_check_pattern pattern)
-{
-	switch (pattern) {
-	case PMC_STORES_L1:
-		return PMC_L1;
-	case PMC_STORES_L3:
-		return PMC_L3;
-	default:
-		return MIN((int)pattern, PMC_MEMORY);
-	}
+	decide_displaced(judgement, &evidence->samples[chase][event], &moved);
 }
 
 static void judge_other(const struct pmc_evidence *evidence, const struct expectation *row,
 			bool unconfirmed, struct pmc_judgement *judgement)
 {
-	const struct pmc_per_step *sample = &evidence->samples[row->pattern][row->role];
-	struct displacement moved = displacement(evidence, level_of(row->pattern), unconfirmed);
+	const struct pmc_per_step *sample = &evidence->samples[row->pattern][row->event];
+	struct displacement moved = displacement(evidence, chase_of(row->pattern), unconfirmed);
 
 	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
 		  evidence->prefetchers);
 	if (row->tolerance == PMC_TOLERANCE_STRAY)
 		judgement->high += moved.further;
-	if (row->tolerance == PMC_TOLERANCE_EXACT || row->tolerance == PMC_TOLERANCE_CLOCK)
+	if (row->tolerance == PMC_TOLERANCE_EXACT || row->tolerance == PMC_TOLERANCE_DISPATCHED ||
+	    row->tolerance == PMC_TOLERANCE_CLOCK)
 		decide(judgement, sample);
 	else
 		decide_displaced(judgement, sample, &moved);
 }
 
 static bool judge(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
-		  enum pmc_role role, bool unconfirmed, struct pmc_judgement *judgement)
+		  unsigned int event, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	if (classes[role] && pattern <= PMC_CHASE_MEMORY) {
-		judge_class(evidence, level_of(pattern), role, unconfirmed, judgement);
+	if (classes[event] && pattern == chase_of(pattern) &&
+	    (evidence->amd || pattern != PMC_CHASE_FAR)) {
+		judge_class(evidence, pattern, event, unconfirmed, judgement);
 		return true;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(expectations); i++) {
-		if (expectations[i].role == role && expectations[i].pattern == pattern) {
+		if (expectations[i].event == event && expectations[i].pattern == pattern) {
 			judge_other(evidence, &expectations[i], unconfirmed, judgement);
 			return true;
 		}
@@ -290,24 +409,58 @@ static bool judge(const struct pmc_evidence *evidence, enum pmc_check_pattern pa
 	return false;
 }
 
+static const char *why_unconfirmed(const struct pmc_evidence *evidence,
+				   enum pmc_check_pattern chase)
+{
+	double further = displacement(evidence, chase, true).further -
+			 displacement(evidence, chase, false).further;
+
+	if (further <= STRAY_HIGH)
+		return vendor_of(evidence)->prefetched;
+	if (chase == PMC_CHASE_L3)
+		return "lines count as coming from beyond L3: the cache is in use, or the events are wrong";
+	return "lines count as coming from other memory: it is not where Linux shows it, as when interleaved or in a guest, or the events are wrong";
+}
+
 /*
- * No event confirms a prefetch of a flushed line, since those that count traffic count it in the
- * demand's place. So what a prefetcher would explain can neither pass nor fail.
+ * No event confirms that a prefetch served a load, since those that count traffic count it in the
+ * demand's place; and on AMD none sees beyond L2. What those would explain can neither pass nor
+ * fail.
  */
 bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
-		     enum pmc_role role, struct pmc_judgement *judgement)
+		     unsigned int event, struct pmc_judgement *judgement)
 {
 	struct pmc_judgement lenient;
 
-	if (!judge(evidence, pattern, role, false, judgement))
+	if (!judge(evidence, pattern, event, false, judgement))
 		return false;
-	if (judgement->verdict == PMC_FAIL && judge(evidence, pattern, role, true, &lenient) &&
+	if (judgement->verdict == PMC_FAIL && judge(evidence, pattern, event, true, &lenient) &&
 	    lenient.verdict != PMC_FAIL) {
 		judgement->verdict = PMC_INCONCLUSIVE;
-		judgement->why =
-			"loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong";
+		judgement->why = why_unconfirmed(evidence, chase_of(pattern));
 	}
 	return true;
+}
+
+double pmc_sources_misfit(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern)
+{
+	const struct pmc_per_step *all = &evidence->samples[pattern][PMC_ROLE_DEMAND_FILLS];
+	struct pmc_per_step sum = { 0 };
+
+	if (!all->measured || all->disturbed || all->min <= STRAY_HIGH)
+		return NAN;
+	for (unsigned int place = PMC_L2; place < PLACES; place++) {
+		const struct pmc_per_step *part = &evidence->samples[pattern][amd.served[place]];
+
+		if (!part->measured || part->disturbed)
+			return NAN;
+		sum.mean += part->mean;
+		sum.min += part->min;
+		sum.max += part->max;
+	}
+	if (sum.max < all->min - SOURCES_MARGIN || sum.min > all->max + SOURCES_MARGIN)
+		return sum.mean / all->mean;
+	return NAN;
 }
 
 void pmc_judge_counter(const struct pmc_per_step *sample, enum pmc_role role, bool kernel,
@@ -365,11 +518,20 @@ void pmc_doubt_missing(struct pmc_judgement *judgement)
 	judgement->why = "no call of the pattern was counted";
 }
 
+const char *pmc_check_event_name(unsigned int event)
+{
+	/* On AMD, perf's cache-misses are L2's. */
+	static const char *const witnesses[] = { "L1-dcache-load-misses", "cache-misses",
+						 "L1-dcache-prefetches" };
+
+	return event < PMC_ROLE_COUNT ? pmc_role_id(event) : witnesses[event - PMC_ROLE_COUNT];
+}
+
 const char *pmc_check_pattern_name(enum pmc_check_pattern pattern)
 {
 	static const char *const names[PMC_CHECK_PATTERNS] = {
 		"chase-l1",   "chase-l2",  "chase-l3",	"chase-memory",
-		"four-words", "stores-l1", "stores-l3", "stores-memory",
+		"four-words", "stores-l1", "stores-l3", "stores-memory", "chase-far",
 	};
 
 	return names[pattern];

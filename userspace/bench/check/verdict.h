@@ -16,7 +16,16 @@ enum pmc_check_pattern {
 	PMC_STORES_L1,
 	PMC_STORES_L3,
 	PMC_STORES_MEMORY,
+	PMC_CHASE_FAR, /* flushed lines in another socket's memory */
 	PMC_CHECK_PATTERNS
+};
+
+/* An event of the check is a role, or one of those that bear witness to AMD's fills. */
+enum {
+	PMC_WITNESS_L2_REQUESTS = PMC_ROLE_COUNT, /* these two include L1's prefetches */
+	PMC_WITNESS_L2_MISSES,
+	PMC_WITNESS_PREFETCHES, /* the lines that those brought */
+	PMC_CHECK_EVENTS
 };
 
 /* From the best to the worst: that of several rows is the largest of theirs. */
@@ -29,7 +38,9 @@ enum pmc_verdict {
 
 enum pmc_tolerance {
 	PMC_TOLERANCE_EXACT,
+	PMC_TOLERANCE_DISPATCHED,
 	PMC_TOLERANCE_SERVED,
+	PMC_TOLERANCE_FILLED,
 	PMC_TOLERANCE_STRAY,
 	PMC_TOLERANCE_TRAFFIC,
 	PMC_TOLERANCE_IN_FLIGHT,
@@ -49,8 +60,9 @@ struct pmc_per_step {
 /* All that was seen on one core type. */
 struct pmc_evidence {
 	struct pmc_geometry geometry;
+	bool amd;
 	bool prefetchers; /* they may have been on */
-	struct pmc_per_step samples[PMC_CHECK_PATTERNS][PMC_ROLE_COUNT];
+	struct pmc_per_step samples[PMC_CHECK_PATTERNS][PMC_CHECK_EVENTS];
 };
 
 /* For each step, like a sample. */
@@ -61,9 +73,11 @@ struct pmc_judgement {
 	const char *why; /* for a verdict that the numbers alone do not explain, or NULL */
 };
 
-/* False if @pattern says nothing certain about @role. */
+/* False if @pattern says nothing certain about @event. */
 bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
-		     enum pmc_role role, struct pmc_judgement *judgement);
+		     unsigned int event, struct pmc_judgement *judgement);
+/* What AMD's sources count as a share of all fills, if no call can have added up; else NaN. */
+double pmc_sources_misfit(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern);
 /*
  * A counter that counted instructions or cycles in the L1 chase. @kernel: in both rings, so that
  * interrupts are in the count.
@@ -80,6 +94,8 @@ void pmc_judge_retiring(const struct pmc_per_step *sample, struct pmc_judgement 
 /* For a pattern that ran with the event in the plan, where no count is not the same as a pass. */
 void pmc_doubt_missing(struct pmc_judgement *judgement);
 
+/* As it is typed. */
+const char *pmc_check_event_name(unsigned int event);
 const char *pmc_check_pattern_name(enum pmc_check_pattern pattern);
 const char *pmc_verdict_name(enum pmc_verdict verdict);
 const char *pmc_tolerance_name(enum pmc_tolerance tolerance);

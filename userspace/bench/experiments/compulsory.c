@@ -78,19 +78,52 @@ static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_END },
 };
 
+static const struct pmc_bench_column amd_columns[] = {
+	{ PMC_COLUMN_UNITS },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_ACCESSES, "accesses" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_DEMAND_FILLS, "demand fills" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_L2, "from L2" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_L3, "from L3" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_NEAR_MEMORY, "from near memory" },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_FAR_MEMORY, "from far memory" },
+	{ PMC_COLUMN_METRIC, PMC_L1_MISS_RATE, "L1: fills / accesses", true },
+	{ PMC_COLUMN_METRIC, PMC_L2_MISS_RATE, "L2: from beyond L2 / fills", true },
+	{ PMC_COLUMN_METRIC, PMC_L3_MISS_RATE, "L3: from beyond L3 / beyond L2", true },
+	{ PMC_COLUMN_END },
+};
+
+#define READ_OFTEN "A flushed buffer that fits L1 is read 100 times."
+#define FIRST_LAP "Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%."
+#define HALF_LEFT "With half of the lines left in L2, L1's is still 1% and L2's is 50%."
+
+static const char summary[] = "a tiny L1 miss rate beside large ones in L2 and L3";
+
 const struct pmc_experiment pmc_compulsory = {
 	.name = "compulsory",
-	.summary = "a tiny L1 miss rate beside large ones in L2 and L3",
-	.prediction = {
-		"A flushed buffer that fits L1 is read 100 times.",
-		"Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%.",
-		"With half of the lines left in L2, L1's is still 1% and L2's is 50%.",
-	},
 	.row_title = "buffer",
 	.unit = "lines",
-	.axis = "miss rate",
-	.columns = columns,
 	.setup = setup,
 	.run = run,
-	.conclude = conclude,
+	.intel = {
+		.summary = summary,
+		.prediction = {
+			READ_OFTEN,
+			FIRST_LAP,
+			HALF_LEFT,
+		},
+		.axis = "miss rate",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.summary = summary,
+		.prediction = {
+			READ_OFTEN,
+			FIRST_LAP,
+			HALF_LEFT,
+		},
+		.axis = "miss rate",
+		.columns = amd_columns,
+		.conclude = conclude,
+	},
 };

@@ -45,15 +45,20 @@ static const struct pmc_bench_column columns[] = {
 
 const struct pmc_experiment pmc_fill_buffer = {
 	.name = "fill-buffer",
-	.summary = "loads that are neither L1 hits nor L1 misses",
-	.prediction = {
-		"Of four loads from a random cold line, the first misses L1, and up to three find the line on its way and count as fill-buffer hits.",
-	},
 	.row_title = "from each line",
 	.unit = "lines",
-	.axis = "loads",
-	.columns = columns,
 	.setup = setup,
 	.run = pmc_bench_run_cold,
-	.conclude = conclude,
+	.intel = {
+		.summary = "loads that are neither L1 hits nor L1 misses",
+		.prediction = {
+			"Of four loads from a random cold line, the first misses L1, and up to three find the line on its way and count as fill-buffer hits.",
+		},
+		.axis = "loads",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.why_not = "no event counts L1 hits, or loads that wait for a line on its way",
+	},
 };

@@ -103,16 +103,21 @@ static const struct pmc_bench_column columns[] = {
 
 const struct pmc_experiment pmc_odd_loads = {
 	.name = "odd-loads",
-	.summary = "how forwarded, split and locked loads, prefetches and RDRAND count",
-	.prediction = {
-		"A plain, store-forwarded, line-splitting or locked load counts as one load.",
-		"Which class each falls in, and what a software prefetch or RDRAND counts as, depends on the core and is not predicted.",
-	},
 	.row_title = "operation",
 	.unit = "times",
-	.axis = "events",
-	.columns = columns,
 	.setup = setup,
 	.run = run,
-	.conclude = conclude,
+	.intel = {
+		.summary = "how forwarded, split and locked loads, prefetches and RDRAND count",
+		.prediction = {
+			"A plain, store-forwarded, line-splitting or locked load counts as one load.",
+			"Which class each falls in, and what a software prefetch or RDRAND counts as, depends on the core and is not predicted.",
+		},
+		.axis = "events",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.why_not = "no event puts a retired load in a class",
+	},
 };

@@ -111,19 +111,43 @@ static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_END },
 };
 
+static const struct pmc_bench_column amd_columns[] = {
+	{ PMC_COLUMN_ROLE, PMC_ROLE_CYCLES, "cycles", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_INSTRUCTIONS, "instructions", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_ACCESSES, "loads and stores", true },
+	{ PMC_COLUMN_END },
+};
+
+#define WINDOW "An empty region counts its window: what runs between its two readings of the counters."
+#define USER_REGION "A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end."
+
+static const char summary[] = "what an empty kernel region and an empty user region cost";
+
 const struct pmc_experiment pmc_overhead = {
 	.name = "overhead",
-	.summary = "what an empty kernel region and an empty user region cost",
-	.prediction = {
-		"An empty region counts its window: what runs between its two readings of the counters.",
-		"A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end.",
-	},
 	.row_title = "region",
 	.unit = "calls",
-	.axis = "events in one call",
 	.events = PMC_EVENTS_COST,
-	.columns = columns,
 	.setup = setup,
 	.run = run,
-	.conclude = conclude,
+	.intel = {
+		.summary = summary,
+		.prediction = {
+			WINDOW,
+			USER_REGION,
+		},
+		.axis = "events in one call",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.summary = summary,
+		.prediction = {
+			WINDOW,
+			USER_REGION,
+		},
+		.axis = "events in one call",
+		.columns = amd_columns,
+		.conclude = conclude,
+	},
 };

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Remote lines: reading objects that threads on another NUMA node have just read or written. */
 #include <errno.h>
-#include <linux/mempolicy.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "bench/experiment.h"
 #include "bench/topology.h"
@@ -76,13 +73,12 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 		      pmc_lines_map(objects, OBJECTS, PMC_LINE, error);
 	if (err)
 		return err;
-	/*
-	 * An explicit policy stops NUMA balancing from moving the pages to their readers. Without
-	 * one, as on a kernel without NUMA, the first touch still places them here.
-	 */
-	syscall(SYS_mbind, objects->mapping, objects->mapped, MPOL_LOCAL, NULL, 0, 0);
-	pmc_bench_add_row(bench, bench->options.write ? "written" : "read", pmc_scan_load, OBJECTS,
-			  OBJECTS);
+	pmc_lines_keep_in_place(objects);
+	/* A scan would be prefetched where that cannot be stopped, and AMD counts only demand. */
+	if (bench->amd)
+		pmc_lines_link(objects);
+	pmc_bench_add_row(bench, bench->options.write ? "written" : "read",
+			  bench->amd ? pmc_chase : pmc_scan_load, OBJECTS, OBJECTS);
 	return 0;
 }
 
@@ -160,21 +156,70 @@ static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_END },
 };
 
+static void conclude_on_amd(struct pmc_bench *bench)
+{
+	const struct pmc_bench_row *row = &bench->rows[0];
+	double elsewhere = pmc_row_metric(row, PMC_FROM_ELSEWHERE);
+	double memory = pmc_row_metric(row, PMC_FROM_NEAR_MEMORY) +
+			pmc_row_metric(row, PMC_FROM_FAR_MEMORY);
+
+	pmc_bench_predict(bench, pmc_row_per_unit(row, PMC_ROLE_L1_ACCESSES), 0.98, 1.25,
+			  "accesses per object");
+	pmc_bench_predict(bench, pmc_row_per_unit(row, PMC_ROLE_DEMAND_FILLS), 0.75, 1.25,
+			  "demand fills per object");
+	if (!isnan(elsewhere + memory))
+		pmc_say(bench->findings,
+			"%.0f%% of the lines came from the cache of another core complex, and %.0f%% from memory. Both count as L3 misses.",
+			100 * elsewhere, 100 * memory);
+	if (bench->record->machine.emulated == PMC_YES)
+		pmc_say(bench->findings,
+			"The emulator takes no line from another node's cache: only real counters can answer this question.");
+}
+
+static const struct pmc_bench_column amd_columns[] = {
+	{ PMC_COLUMN_UNITS },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_ACCESSES, "accesses", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_DEMAND_FILLS, "demand fills", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_L2, "from L2", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_L3, "from L3", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_NEAR_MEMORY, "from near memory", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_FAR_MEMORY, "from far memory", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_ELSEWHERE, "from elsewhere", true },
+	{ PMC_COLUMN_END },
+};
+
+#define VISITED "100,000 objects of 64 bytes are written and flushed, and visited by five other threads."
+
+static const char summary[] = "lines that another NUMA node has read or written";
+
 const struct pmc_experiment pmc_remote = {
 	.name = "remote",
-	.summary = "lines that another NUMA node has read or written",
-	.prediction = {
-		"100,000 objects of 64 bytes are written and flushed, and visited by five other threads.",
-		"Reading each once then makes one load and one line fill.",
-		"Whether those loads count as L1 misses is not predicted: on a two-socket Skylake nearly none did after remote reads, and nearly all after writes.",
-	},
 	.row_title = "objects remotely",
 	.unit = "objects",
-	.axis = "events",
 	.events = PMC_EVENTS_STORES,
 	.without_prefetchers = true,
-	.columns = columns,
 	.setup = setup,
 	.run = run,
-	.conclude = conclude,
+	.intel = {
+		.summary = summary,
+		.prediction = {
+			VISITED,
+			"Reading each once then makes one load and one line fill.",
+			"Whether those loads count as L1 misses is not predicted: on a two-socket Skylake nearly none did after remote reads, and nearly all after writes.",
+		},
+		.axis = "events",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.summary = summary,
+		.prediction = {
+			VISITED,
+			"Reading each once, in random order, then makes one access and one demand fill.",
+			"Where the lines come from is not predicted: another core complex's cache counts as elsewhere, and the objects' memory is near.",
+		},
+		.axis = "events",
+		.columns = amd_columns,
+		.conclude = conclude_on_amd,
+	},
 };

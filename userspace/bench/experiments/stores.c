@@ -14,7 +14,8 @@ enum {
 static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
 	pmc_bench_add_row(bench, "loads", pmc_scatter_load, LINES, LINES);
-	pmc_bench_add_row(bench, "stores", pmc_scatter_store, LINES, LINES);
+	/* A store that waits in a queue may have its line prefetched, which is no demand fill. */
+	pmc_bench_add_row(bench, "stores", bench->amd ? pmc_scatter_fenced : pmc_scatter_store, LINES, LINES);
 	return pmc_bench_link(bench, LINES, PMC_SPARSE, error);
 }
 
@@ -68,19 +69,54 @@ static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_END },
 };
 
+static void conclude_on_amd(struct pmc_bench *bench)
+{
+	for (const struct pmc_bench_row *row = bench->rows; row <= &bench->rows[STORES]; row++) {
+		pmc_bench_predict(bench, pmc_row_per_unit(row, PMC_ROLE_DEMAND_FILLS), 0.75, 1.25,
+				  "%s: demand fills per line", row->label);
+		pmc_bench_predict(bench, pmc_row_served(bench, row, PMC_MEMORY), 0.75, 1.25,
+				  "%s: fills from memory per line", row->label);
+	}
+	if (pmc_bench_outcome(bench) == PMC_AS_PREDICTED)
+		pmc_say(bench->findings,
+			"The fills do not tell stores from loads: there are no store misses to estimate, and no load misses on their own.");
+}
+
+static const struct pmc_bench_column amd_columns[] = {
+	{ PMC_COLUMN_UNITS },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_DEMAND_FILLS, "demand fills", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_L2, "from L2", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_L3, "from L3", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_NEAR_MEMORY, "from near memory", true },
+	{ PMC_COLUMN_ROLE, PMC_ROLE_FROM_FAR_MEMORY, "from far memory", true },
+	{ PMC_COLUMN_END },
+};
+
 const struct pmc_experiment pmc_stores = {
 	.name = "stores",
-	.summary = "the estimates of store misses, side by side",
-	.prediction = {
-		"A store to a cold line fetches it but is no load miss.",
-		"Each estimate gives one miss per line for stores and none for loads; the offcore events tell the two apart, and the architectural LLC event counts both.",
-	},
 	.row_title = "to cold lines",
 	.unit = "lines",
-	.axis = "events",
 	.events = PMC_EVENTS_STORES,
-	.columns = columns,
 	.setup = setup,
 	.run = pmc_bench_run_cold,
-	.conclude = conclude,
+	.intel = {
+		.summary = "the estimates of store misses, side by side",
+		.prediction = {
+			"A store to a cold line fetches it but is no load miss.",
+			"Each estimate gives one miss per line for stores and none for loads; the offcore events tell the two apart, and the architectural LLC event counts both.",
+		},
+		.axis = "events",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.summary = "stores fill lines just as loads do",
+		.prediction = {
+			"A store to a cold line fetches it just as a load does, so each makes one demand fill from memory.",
+			"AMD's miss rates therefore include stores, and Intel's do not.",
+		},
+		.axis = "events",
+		.columns = amd_columns,
+		.conclude = conclude_on_amd,
+	},
 };

@@ -60,14 +60,13 @@ static int run(struct pmc_bench *bench, struct pmc_error *error)
 /* The largest set that @level and the caches before it mostly serve, if a larger one was run. */
 static double step_of(const struct pmc_bench *bench, enum pmc_depth level)
 {
-	static const enum pmc_role hits[] = { PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT };
 	double step = 0;
 
 	for (size_t i = 0; i < bench->n_rows; i++) {
 		double share = 0;
 
 		for (enum pmc_depth nearer = PMC_L1; nearer <= level; nearer++)
-			share += pmc_row_per_unit(&bench->rows[i], hits[nearer]);
+			share += pmc_row_served(bench, &bench->rows[i], nearer);
 		if (isnan(share))
 			return NAN;
 		if (share < 0.5)
@@ -108,17 +107,43 @@ static const struct pmc_bench_column columns[] = {
 	{ PMC_COLUMN_END },
 };
 
+static const struct pmc_bench_column amd_columns[] = {
+	{ PMC_COLUMN_ROLE, PMC_ROLE_L1_ACCESSES, "accesses" },
+	{ PMC_COLUMN_SERVED, PMC_L1, "L1", true },
+	{ PMC_COLUMN_SERVED, PMC_L2, "L2", true },
+	{ PMC_COLUMN_SERVED, PMC_L3, "L3", true },
+	{ PMC_COLUMN_SERVED, PMC_MEMORY, "memory", true },
+	{ PMC_COLUMN_END },
+};
+
+#define PREDICTION "A random pointer chase is served by the first cache that holds its working set, so the level changes at the cache sizes."
+
+static const char summary[] = "where loads are served, by the size of the working set";
+
 const struct pmc_experiment pmc_sweep = {
 	.name = "sweep",
-	.summary = "where loads are served, by the size of the working set",
-	.prediction = {
-		"A random pointer chase is served by the first cache that holds its working set, so the level changes at the cache sizes.",
-	},
 	.row_title = "working set",
 	.unit = "loads",
-	.axis = "share of loads served",
-	.columns = columns,
 	.setup = setup,
 	.run = run,
-	.conclude = conclude,
+	.intel = {
+		.summary = summary,
+		.prediction = {
+			PREDICTION,
+		},
+		.axis = "share of loads served",
+		.columns = columns,
+		.conclude = conclude,
+	},
+	.amd = {
+		.summary = summary,
+		.prediction = {
+			PREDICTION,
+			"A load that causes no demand fill is put down to L1, though a prefetcher may have brought its line.",
+			"L3 is that of this CPU's core complex.",
+		},
+		.axis = "share of loads served",
+		.columns = amd_columns,
+		.conclude = conclude,
+	},
 };

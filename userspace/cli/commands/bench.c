@@ -4,6 +4,7 @@
 
 #include "cli/commands/bench.h"
 #include "cli/session_options.h"
+#include "lib/vendor/identify.h"
 
 enum {
 	KEY_NO_PREFETCH = PMC_KEYS_OWN,
@@ -54,12 +55,20 @@ static void list_experiments(enum pmc_format format)
 							   {} };
 	struct pmc_table *table =
 		pmc_table_open(stdout, columns, &(struct pmc_table_style){ format, .alone = true });
+	struct pmc_machine machine;
+	bool known = !pmc_machine_detect(&machine, NULL);
 
 	for (const struct pmc_experiment *const *one = pmc_experiments; *one; one++) {
+		const struct pmc_bench_view *view =
+			known ? pmc_experiment_view(*one, &machine) : &(*one)->intel;
+
 		pmc_table_row(table);
 		pmc_table_text(table, "experiment", (*one)->name);
-		pmc_table_text(table, "summary", (*one)->summary);
+		pmc_table_textf(table, "summary", "%s%s", view->why_not ? "not on AMD: " : "",
+				view->why_not ?: view->summary);
 	}
+	if (known)
+		pmc_machine_free(&machine);
 	if (pmc_is_for_people(format)) {
 		pmc_table_row(table);
 		pmc_table_text(table, "experiment", "all");
