@@ -245,13 +245,15 @@ double pmc_row_served(const struct pmc_bench *bench, const struct pmc_bench_row 
 		{ PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT },
 		{ PMC_ROLE_NONE, PMC_ROLE_FROM_L2, PMC_ROLE_FROM_L3 },
 	};
-	double filled = pmc_row_per_unit(row, PMC_ROLE_DEMAND_FILLS);
+	double fills = pmc_row_count(row, PMC_ROLE_DEMAND_FILLS);
+	/* Entering the loop fills a few lines too. */
+	double loads = fmax((double)row->units, fills);
 
 	if (level == PMC_MEMORY)
-		return pmc_row_from_memory(bench, row) / (double)row->units;
+		return pmc_row_from_memory(bench, row) / loads;
 	if (level == PMC_L1 && bench->amd)
-		return filled > 1 ? 0 : 1 - filled;
-	return pmc_row_per_unit(row, hits[bench->amd][level]);
+		return 1 - fills / loads;
+	return pmc_row_count(row, hits[bench->amd][level]) / loads;
 }
 
 double pmc_row_from_memory(const struct pmc_bench *bench, const struct pmc_bench_row *row)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The check's verdicts on machines that the emulator does not play, and its plan for each core. */
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,13 +10,15 @@
 
 #include "lib/vendor/identify.h"
 #include "bench/check/check.h"
+#include "bench/check/displacement.h"
+#include "lib/amd/model.h"
 #include "lib/intel/model.h"
 
 static struct pmc_evidence evidence;
 
-static void set(enum pmc_check_pattern pattern, enum pmc_role role, double value)
+static void set(enum pmc_check_pattern pattern, unsigned int event, double value)
 {
-	evidence.samples[pattern][role] = (struct pmc_per_step){ true, false, value, value, value };
+	evidence.samples[pattern][event] = (struct pmc_per_step){ true, false, value, value, value };
 }
 
 /* What truthful counters say of a chase whose loads these levels serve. */
@@ -46,13 +49,13 @@ static int ideal(void **state)
 	return 0;
 }
 
-static enum pmc_verdict verdict_on(enum pmc_role role)
+static enum pmc_verdict verdict_on(unsigned int event)
 {
 	enum pmc_verdict worst = PMC_NOT_CHECKED;
 	struct pmc_judgement judgement;
 
 	for (enum pmc_check_pattern pattern = 0; pattern < PMC_CHECK_PATTERNS; pattern++)
-		if (pmc_judge_event(&evidence, pattern, role, &judgement) &&
+		if (pmc_judge_event(&evidence, pattern, event, &judgement) &&
 		    judgement.verdict > worst)
 			worst = judgement.verdict;
 	return worst;
@@ -75,10 +78,10 @@ static void assert_passes(void)
 	assert_int_equal(verdict_on(PMC_ROLE_L2_HIT), PMC_PASS);
 }
 
-static void scale(enum pmc_role role, double factor)
+static void scale(unsigned int event, double factor)
 {
 	for (enum pmc_check_pattern pattern = 0; pattern < PMC_CHECK_PATTERNS; pattern++)
-		set(pattern, role, evidence.samples[pattern][role].mean * factor);
+		set(pattern, event, evidence.samples[pattern][event].mean * factor);
 }
 
 static void replacement_that_is_not_lru_passes(void **state)
@@ -206,11 +209,184 @@ static void misattribution_fails_though_every_identity_holds(void **state)
 
 static void every_event_fails_when_it_counts_nothing(void **state)
 {
-	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_COUNT; role++) {
+	for (enum pmc_role role = PMC_ROLE_NONE + 1; role < PMC_ROLE_L1_ACCESSES; role++) {
 		ideal(state);
 		scale(role, 0);
 		if (verdict_on(role) != PMC_FAIL)
 			fail_msg("%s can be dead unnoticed", pmc_role_id(role));
+	}
+}
+
+#define BIT(role) (1U << PMC_ROLE_##role)
+
+/* What truthful Zen counters say of a pattern. @ahead: the share that L1's prefetcher brought. */
+static void fill(enum pmc_check_pattern pattern, double ahead, double l2, double l3, double near,
+		 double far)
+{
+	set(pattern, PMC_ROLE_L1_ACCESSES, pattern == PMC_FOUR_WORDS ? 4 : 1);
+	set(pattern, PMC_ROLE_DEMAND_FILLS, l2 + l3 + near + far);
+	set(pattern, PMC_ROLE_FROM_L2, l2);
+	set(pattern, PMC_ROLE_FROM_L3, l3);
+	set(pattern, PMC_ROLE_FROM_NEAR_MEMORY, near);
+	set(pattern, PMC_ROLE_FROM_FAR_MEMORY, far);
+	set(pattern, PMC_ROLE_FROM_ELSEWHERE, 0);
+	set(pattern, PMC_WITNESS_L2_REQUESTS, ahead + l2 + l3 + near + far);
+	set(pattern, PMC_WITNESS_L2_MISSES, (pattern > PMC_CHASE_L2 ? ahead : 0) + l3 + near + far);
+	set(pattern, PMC_WITNESS_PREFETCHES, ahead);
+}
+
+static void fill_flushed(double ahead, double l2, double near, double far)
+{
+	fill(PMC_CHASE_MEMORY, ahead, l2, 0, near, far);
+	fill(PMC_FOUR_WORDS, ahead, l2, 0, near, far);
+	fill(PMC_STORES_MEMORY, ahead, l2, 0, near, far);
+}
+
+/* A Zen 2, whose prefetchers stay on. */
+static int ideal_zen(void **state)
+{
+	evidence = (struct pmc_evidence){ .geometry = { { 32 << 10, 512 << 10, 16 << 20 } },
+					  .amd = true,
+					  .prefetchers = true };
+	fill(PMC_CHASE_L1, 0, 0, 0, 0, 0);
+	fill(PMC_STORES_L1, 0, 0, 0, 0, 0);
+	fill(PMC_CHASE_L2, 0, 1, 0, 0, 0);
+	fill(PMC_CHASE_L3, 0, 0, 1, 0, 0);
+	fill(PMC_STORES_L3, 0, 0, 1, 0, 0);
+	fill_flushed(0, 0, 1, 0);
+	fill(PMC_CHASE_FAR, 0, 0, 0, 0, 1);
+	return 0;
+}
+
+static void assert_zen_passes(void)
+{
+	for (unsigned int event = PMC_ROLE_L1_ACCESSES; event < PMC_WITNESS_PREFETCHES; event++)
+		if (verdict_on(event) != PMC_PASS)
+			fail_msg("%s does not pass", pmc_check_event_name(event));
+	for (enum pmc_check_pattern pattern = 0; pattern < PMC_CHECK_PATTERNS; pattern++)
+		assert_true(isnan(pmc_sources_misfit(&evidence, pattern)));
+}
+
+static void assert_undecided(enum pmc_check_pattern pattern, enum pmc_role role, const char *why)
+{
+	struct pmc_judgement judgement;
+
+	assert_int_equal(roles_that(PMC_FAIL), 0);
+	assert_true(pmc_judge_event(&evidence, pattern, role, &judgement));
+	assert_int_equal(judgement.verdict, PMC_INCONCLUSIVE);
+	assert_non_null(strstr(judgement.why, why));
+}
+
+static void a_zen_that_speculates_prefetches_and_evicts_passes(void **state)
+{
+	assert_zen_passes();
+	fill(PMC_CHASE_L1, 0, 0.2, 0, 0, 0);
+	fill(PMC_CHASE_L2, 0.2, 0.6, 0.2, 0, 0);
+	fill(PMC_CHASE_L3, 0.05, 0.3, 0.6, 0.05, 0);
+	fill_flushed(0.1, 0.1, 0.8, 0);
+	scale(PMC_ROLE_L1_ACCESSES, 1.1);
+	assert_zen_passes();
+}
+
+static void lines_that_zen_prefetched_are_inconclusive(void **state)
+{
+	for (int tenths = 4; tenths <= 10; tenths++) {
+		double ahead = tenths / 10.0;
+
+		ideal_zen(state);
+		fill_flushed(ahead, 0, 1 - ahead, 0);
+		assert_undecided(PMC_CHASE_MEMORY, PMC_ROLE_DEMAND_FILLS, "prefetcher");
+		ideal_zen(state);
+		fill(PMC_CHASE_L2, ahead, 1 - ahead, 0, 0, 0);
+		assert_undecided(PMC_CHASE_L2, PMC_ROLE_FROM_L2, "prefetcher");
+	}
+}
+
+static void what_no_second_event_sees_on_zen_is_inconclusive(void **state)
+{
+	fill(PMC_CHASE_L3, 0, 0, 0.3, 0.7, 0);
+	assert_undecided(PMC_CHASE_L3, PMC_ROLE_FROM_L3, "beyond L3");
+	ideal_zen(state);
+	fill_flushed(0, 0, 0.5, 0.5);
+	assert_undecided(PMC_CHASE_MEMORY, PMC_ROLE_FROM_FAR_MEMORY, "other memory");
+	ideal_zen(state);
+	fill(PMC_CHASE_FAR, 0, 0, 0, 1, 0);
+	assert_undecided(PMC_CHASE_FAR, PMC_ROLE_FROM_FAR_MEMORY, "other memory");
+}
+
+static void a_zen_event_that_is_dead_low_or_doubled_fails_alone(void **state)
+{
+	static const double factors[] = { 0, 0.6, 2 };
+
+	for (enum pmc_role role = PMC_ROLE_L1_ACCESSES; role < PMC_ROLE_FROM_ELSEWHERE; role++) {
+		for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
+			ideal_zen(state);
+			scale(role, factors[i]);
+			assert_int_equal(roles_that(PMC_FAIL), 1U << role);
+		}
+	}
+	ideal_zen(state);
+	set(PMC_CHASE_L3, PMC_ROLE_FROM_ELSEWHERE, 1);
+	assert_int_equal(roles_that(PMC_FAIL), BIT(FROM_ELSEWHERE));
+}
+
+/* As when a hypervisor forbids the events: no fill is not the same as an L1 hit. */
+static void a_zen_that_counts_no_line_at_all_fails(void **state)
+{
+	for (unsigned int event = PMC_ROLE_DEMAND_FILLS; event < PMC_CHECK_EVENTS; event++)
+		scale(event, 0);
+	assert_int_equal(verdict_on(PMC_ROLE_DEMAND_FILLS), PMC_FAIL);
+	assert_int_equal(verdict_on(PMC_WITNESS_L2_MISSES), PMC_FAIL);
+}
+
+static void zen_fills_that_add_up_can_still_fail(void **state)
+{
+	set(PMC_CHASE_L2, PMC_ROLE_FROM_L2, 0);
+	set(PMC_CHASE_L2, PMC_ROLE_FROM_L3, 1);
+	assert_int_equal(roles_that(PMC_FAIL), BIT(FROM_L2) | BIT(FROM_L3));
+	ideal_zen(state);
+	scale(PMC_ROLE_DEMAND_FILLS, 0.6);
+	scale(PMC_ROLE_FROM_NEAR_MEMORY, 0.6);
+	assert_int_equal(roles_that(PMC_FAIL), BIT(DEMAND_FILLS) | BIT(FROM_NEAR_MEMORY));
+	ideal_zen(state);
+	set(PMC_STORES_MEMORY, PMC_ROLE_DEMAND_FILLS, 0);
+	set(PMC_STORES_MEMORY, PMC_ROLE_FROM_NEAR_MEMORY, 0);
+	assert_int_equal(roles_that(PMC_FAIL), BIT(DEMAND_FILLS) | BIT(FROM_NEAR_MEMORY));
+}
+
+static void zen_sources_must_add_up_though_each_is_in_range(void **state)
+{
+	set(PMC_CHASE_MEMORY, PMC_ROLE_FROM_NEAR_MEMORY, 0.9);
+	assert_int_equal(roles_that(PMC_FAIL), 0);
+	assert_float_equal(pmc_sources_misfit(&evidence, PMC_CHASE_MEMORY), 0.9, 1e-6);
+	assert_false(isnan(pmc_sources_misfit(&evidence, PMC_CHASE_MEMORY)));
+	evidence.samples[PMC_CHASE_MEMORY][PMC_ROLE_FROM_NEAR_MEMORY].max = 1;
+	assert_true(isnan(pmc_sources_misfit(&evidence, PMC_CHASE_MEMORY)));
+}
+
+static void every_zen_is_checked_with_its_own_codes(void **state)
+{
+	for (size_t i = 0; i < 2 * pmc_zen_model_count; i++) {
+		struct pmc_event_list list = { 0 };
+		struct pmc_machine machine;
+		struct pmc_plan plan;
+
+		assert_int_equal(pmc_machine_by_name(&machine, pmc_zen_models[i / 2].table, NULL), 0);
+		/* Or the four of a hypervisor, with one dead. */
+		machine.types[0].general = i % 2 ? 0xb : 0x3f;
+		assert_int_equal(pmc_check_extra_events(&list, &machine, NULL), 0);
+		assert_int_equal(pmc_plan_cache(&plan, &machine, &list, NULL, NULL), 0);
+		assert_true(list.count >= 12);
+		for (size_t event = 0; event < list.count; event++) {
+			char code[8];
+
+			snprintf(code, sizeof(code), "%03x",
+				 (unsigned int)PMC_WIDE_EVENT(list.events[event].on[0].config));
+			assert_non_null(strstr("0c0 076 120 029 043 060 064 05a", code));
+		}
+		pmc_plan_free(&plan);
+		pmc_events_free(&list);
+		pmc_machine_free(&machine);
 	}
 }
 
@@ -274,6 +450,11 @@ static void every_counter_of_every_core_is_planned(void **state)
 
 	for (size_t i = 0; i < pmc_model_count; i++) {
 		assert_int_equal(pmc_machine_by_name(&machine, pmc_models[i].table, NULL), 0);
+		assert_each_counter_is_planned(&machine);
+		pmc_machine_free(&machine);
+	}
+	for (size_t i = 0; i < pmc_zen_model_count; i++) {
+		assert_int_equal(pmc_machine_by_name(&machine, pmc_zen_models[i].table, NULL), 0);
 		assert_each_counter_is_planned(&machine);
 		pmc_machine_free(&machine);
 	}
@@ -431,6 +612,14 @@ int main(void)
 		cmocka_unit_test_setup(an_undercount_fails_even_where_l2_keeps_lines, ideal),
 		cmocka_unit_test_setup(misattribution_fails_though_every_identity_holds, ideal),
 		cmocka_unit_test(every_event_fails_when_it_counts_nothing),
+		cmocka_unit_test_setup(a_zen_that_speculates_prefetches_and_evicts_passes, ideal_zen),
+		cmocka_unit_test_setup(lines_that_zen_prefetched_are_inconclusive, ideal_zen),
+		cmocka_unit_test_setup(what_no_second_event_sees_on_zen_is_inconclusive, ideal_zen),
+		cmocka_unit_test_setup(a_zen_event_that_is_dead_low_or_doubled_fails_alone, ideal_zen),
+		cmocka_unit_test_setup(a_zen_that_counts_no_line_at_all_fails, ideal_zen),
+		cmocka_unit_test_setup(zen_fills_that_add_up_can_still_fail, ideal_zen),
+		cmocka_unit_test_setup(zen_sources_must_add_up_though_each_is_in_range, ideal_zen),
+		cmocka_unit_test(every_zen_is_checked_with_its_own_codes),
 		cmocka_unit_test(interrupts_do_not_fail_a_counter_that_must_see_them),
 		cmocka_unit_test(every_counter_of_every_core_is_planned),
 		cmocka_unit_test(no_fixed_counter_is_skipped_in_silence),

@@ -8,6 +8,7 @@
 #include <sys/param.h>
 
 #include "bench/check/check.h"
+#include "bench/check/displacement.h"
 #include "bench/topology.h"
 #include "lib/core/model.h"
 #include "lib/intel/errata.h"

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * What each event must count in each pattern of the check, and the verdict on what it did.
- *
- * The number of loads is certain, but where they are served is only likely: a neighbour can evict
- * the lines, and a cache can keep more than LRU would. That must not be blamed on a counter, and
- * a wrong counter must not pass for it. So a load counts as served elsewhere only if an event of
- * another family, one that counts the traffic between two levels, saw the same.
- */
+/* What each event must count in each pattern of the check, and the verdict on what it did. */
 #include <math.h>
 #include <sys/param.h>
 
 #include <glib.h>
 
-#include "bench/check/verdict.h"
+#include "bench/check/displacement.h"
 #include "bench/pattern.h"
 
 #define EXACT_MARGIN 0.02
@@ -20,7 +13,6 @@
 #define SERVED_LOW 0.85
 #define SERVED_HIGH 1.05
 #define FILLED_HIGH 1.15
-#define SOURCES_MARGIN 0.05
 #define STRAY_HIGH 0.10
 #define TRAFFIC_LOW 0.75
 #define TRAFFIC_HIGH 2.5
@@ -28,8 +20,6 @@
 #define IN_FLIGHT_LOW 1.0
 #define CLOCK_LOW 0.25
 #define SLOTS_MARGIN 0.10
-/* The share of flushed lines that prefetchers may guess. */
-#define PREFETCHED 0.15
 /* With more of its loads served elsewhere, a chase no longer tests its level. */
 #define MAX_DISPLACED 0.5
 
@@ -58,49 +48,20 @@ static const struct {
 				     "two or three slots for each step, since the loop's last two instructions can fuse" },
 };
 
-/* Where a line can be: at a depth, where PMC_MEMORY is the near one, or at one of these. */
-enum {
-	FAR = PMC_DEPTHS,
-	ELSEWHERE,
-	PLACES
-};
-
-#define AT(place) (1U << (place))
-#define FROM(place) (AT(PLACES) - AT(place))
-
 /* Intel's retired-load events and AMD's fill events, by the places whose loads they count. */
 static const unsigned int classes[PMC_CHECK_EVENTS] = {
-	[PMC_ROLE_L1_HIT] = AT(PMC_L1),
-	[PMC_ROLE_L1_MISS] = FROM(PMC_L2),
-	[PMC_ROLE_L2_HIT] = AT(PMC_L2),
-	[PMC_ROLE_L2_MISS] = FROM(PMC_L3),
-	[PMC_ROLE_L3_HIT] = AT(PMC_L3),
-	[PMC_ROLE_L3_MISS] = FROM(PMC_MEMORY),
-	[PMC_ROLE_DEMAND_FILLS] = FROM(PMC_L2),
-	[PMC_ROLE_FROM_L2] = AT(PMC_L2),
-	[PMC_ROLE_FROM_L3] = AT(PMC_L3),
-	[PMC_ROLE_FROM_NEAR_MEMORY] = AT(PMC_MEMORY),
-	[PMC_ROLE_FROM_FAR_MEMORY] = AT(FAR),
-	[PMC_ROLE_FROM_ELSEWHERE] = AT(ELSEWHERE),
-};
-
-/* PMC_ROLE_NONE, which is never measured, stands where a vendor has no event. */
-static const struct vendor {
-	unsigned int served[PLACES];
-	unsigned int beyond[PMC_MEMORY]; /* of another family: the lines from beyond each cache */
-	enum pmc_tolerance tolerance;
-	const char *prefetched;
-} intel = {
-	{ PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT },
-	{ PMC_ROLE_L1_FILLS, PMC_ROLE_LLC_REFERENCES, PMC_ROLE_LLC_MISSES },
-	PMC_TOLERANCE_SERVED,
-	"loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong",
-}, amd = {
-	{ PMC_ROLE_NONE, PMC_ROLE_FROM_L2, PMC_ROLE_FROM_L3, PMC_ROLE_FROM_NEAR_MEMORY,
-	  PMC_ROLE_FROM_FAR_MEMORY, PMC_ROLE_FROM_ELSEWHERE },
-	{ PMC_WITNESS_L2_REQUESTS, PMC_WITNESS_L2_MISSES },
-	PMC_TOLERANCE_FILLED,
-	"too few lines count as demand fills from there: a prefetcher fetched them, or the events are wrong",
+	[PMC_ROLE_L1_HIT] = PMC_AT(PMC_L1),
+	[PMC_ROLE_L1_MISS] = PMC_FROM(PMC_L2),
+	[PMC_ROLE_L2_HIT] = PMC_AT(PMC_L2),
+	[PMC_ROLE_L2_MISS] = PMC_FROM(PMC_L3),
+	[PMC_ROLE_L3_HIT] = PMC_AT(PMC_L3),
+	[PMC_ROLE_L3_MISS] = PMC_FROM(PMC_MEMORY),
+	[PMC_ROLE_DEMAND_FILLS] = PMC_FROM(PMC_L2),
+	[PMC_ROLE_FROM_L2] = PMC_AT(PMC_L2),
+	[PMC_ROLE_FROM_L3] = PMC_AT(PMC_L3),
+	[PMC_ROLE_FROM_NEAR_MEMORY] = PMC_AT(PMC_MEMORY),
+	[PMC_ROLE_FROM_FAR_MEMORY] = PMC_AT(PMC_FAR),
+	[PMC_ROLE_FROM_ELSEWHERE] = PMC_AT(PMC_ELSEWHERE),
 };
 
 /* Every other event. Each has a pattern that must move it and one that must not. */
@@ -154,139 +115,6 @@ static const struct expectation {
 	{ PMC_WITNESS_L2_MISSES, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
 	{ PMC_WITNESS_L2_MISSES, PMC_CHASE_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
 };
-
-/* The shares of a chase's loads that were not served by its own level. */
-struct displacement {
-	double room; /* what the nearer levels may have served */
-	double nearer, further;
-};
-
-static const struct vendor *vendor_of(const struct pmc_evidence *evidence)
-{
-	return evidence->amd ? &amd : &intel;
-}
-
-/* The chase whose lines @pattern uses, and which tells where those were. */
-static enum pmc_check_pattern chase_of(enum pmc_check_pattern pattern)
-{
-	switch (pattern) {
-	case PMC_STORES_L1:
-		return PMC_CHASE_L1;
-	case PMC_STORES_L3:
-		return PMC_CHASE_L3;
-	case PMC_FOUR_WORDS:
-	case PMC_STORES_MEMORY:
-		return PMC_CHASE_MEMORY;
-	default:
-		return pattern;
-	}
-}
-
-static unsigned int home_of(enum pmc_check_pattern chase)
-{
-	return chase == PMC_CHASE_FAR ? FAR : (unsigned int)chase;
-}
-
-/* The places, other than its home, that are no nearer. */
-static unsigned int further_than(enum pmc_check_pattern chase)
-{
-	return FROM(MIN(home_of(chase), PMC_MEMORY)) & ~AT(home_of(chase));
-}
-
-/* The share of a chase's loads that @event counted, or @otherwise if that is not known. */
-static double share(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
-		    unsigned int event, double otherwise)
-{
-	const struct pmc_per_step *sample = &evidence->samples[chase][event];
-
-	return sample->measured && !sample->disturbed ? MIN(sample->mean, 1) : otherwise;
-}
-
-static double served_by(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
-			unsigned int places)
-{
-	double sum = 0;
-
-	for (unsigned int place = 0; place < PLACES; place++)
-		if (places & AT(place))
-			sum += share(evidence, chase, vendor_of(evidence)->served[place], 0);
-	return sum;
-}
-
-/* AMD counts no L1 hit: that is a load without a fill. Only a prefetch makes a flushed line one. */
-static double unfilled(const struct pmc_evidence *evidence, enum pmc_check_pattern chase)
-{
-	double filled = MAX(share(evidence, chase, PMC_ROLE_DEMAND_FILLS, 1),
-			    served_by(evidence, chase, FROM(PMC_L2)));
-	double most =
-		home_of(chase) < PMC_MEMORY ? 1 : share(evidence, chase, PMC_WITNESS_PREFETCHES, 1);
-
-	return CLAMP(1 - filled, 0, most);
-}
-
-/* The event that counts the lines which come from beyond @cache. */
-static unsigned int witness(const struct pmc_evidence *evidence, enum pmc_depth cache)
-{
-	bool last = !evidence->amd && cache >= pmc_last_cache(&evidence->geometry);
-
-	return vendor_of(evidence)->beyond[last ? PMC_L3 : cache];
-}
-
-/* The share of the flushed lines that the load events did not see coming from memory. */
-static double not_from_memory(const struct pmc_evidence *evidence, enum pmc_check_pattern chase)
-{
-	double beyond_l2 = share(evidence, chase, PMC_ROLE_L2_MISS, 0);
-	double l3_hits = share(evidence, chase, PMC_ROLE_L3_HIT, 0);
-
-	return 1 - share(evidence, chase, PMC_ROLE_L3_MISS, MAX(beyond_l2 - l3_hits, 0)) -
-	       served_by(evidence, chase, FROM(PMC_MEMORY));
-}
-
-/* The share of a chase's loads that seem not to have got as far as @level. */
-static double stopped_short(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
-			    enum pmc_depth level, bool unconfirmed)
-{
-	unsigned int event = witness(evidence, level - 1) ?: witness(evidence, PMC_L2);
-	double unseen = 1 - share(evidence, chase, event, 1);
-
-	if (!unconfirmed)
-		return unseen;
-	unseen += share(evidence, chase, PMC_WITNESS_PREFETCHES, 0);
-	return level == PMC_MEMORY ? MAX(unseen, not_from_memory(evidence, chase)) : unseen;
-}
-
-/* @unconfirmed: where no second event can tell, take the word of those under test. */
-static struct displacement displacement(const struct pmc_evidence *evidence,
-					enum pmc_check_pattern chase, bool unconfirmed)
-{
-	const struct pmc_geometry *geometry = &evidence->geometry;
-	enum pmc_depth level = MIN(home_of(chase), PMC_MEMORY);
-	struct displacement moved = { 0 };
-	double missing, evicted = 0;
-
-	if (level != PMC_L1) {
-		double unseen = stopped_short(evidence, chase, level, unconfirmed);
-		size_t bytes = pmc_working_set(geometry, level);
-
-		moved.nearer = share(evidence, chase, PMC_ROLE_FB_HIT, 0) +
-			       unfilled(evidence, chase) + served_by(evidence, chase, ~FROM(level));
-		if (bytes)
-			moved.room = (double)pmc_capacity(geometry, level - 1) / (double)bytes;
-		else if (evidence->prefetchers)
-			moved.room = PREFETCHED;
-		moved.room = MAX(moved.room, MIN(moved.nearer, unseen));
-		moved.nearer = MIN(moved.nearer, moved.room);
-	}
-	missing = 1 - moved.nearer - served_by(evidence, chase, AT(home_of(chase)));
-	if (level == PMC_L1 && evidence->amd)
-		missing -= unfilled(evidence, chase);
-	if (level != PMC_MEMORY && witness(evidence, level))
-		evicted = share(evidence, chase, witness(evidence, level), 0);
-	else if (unconfirmed)
-		evicted = served_by(evidence, chase, further_than(chase));
-	moved.further = CLAMP(missing, 0, evicted);
-	return moved;
-}
 
 /* @reached: the share of the steps that the event must have seen. */
 static void set_range(struct pmc_judgement *judgement, enum pmc_tolerance tolerance,
@@ -347,7 +175,7 @@ static void decide(struct pmc_judgement *judgement, const struct pmc_per_step *s
 }
 
 static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_per_step *sample,
-			     const struct displacement *moved)
+			     const struct pmc_displacement *moved)
 {
 	decide(judgement, sample);
 	if (sample->measured && moved->nearer + moved->further > MAX_DISPLACED) {
@@ -360,13 +188,15 @@ static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_p
 static void judge_class(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
 			unsigned int event, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	struct displacement moved = displacement(evidence, chase, unconfirmed);
-	bool further = classes[event] & further_than(chase);
+	struct pmc_displacement moved = pmc_displacement(evidence, chase, unconfirmed);
+	bool further = classes[event] & pmc_further_than(chase);
 
-	if (classes[event] & AT(home_of(chase))) {
+	if (classes[event] & PMC_AT(pmc_home_of(chase))) {
+		enum pmc_tolerance tolerance =
+			evidence->amd ? PMC_TOLERANCE_FILLED : PMC_TOLERANCE_SERVED;
 		double reached = 1 - moved.nearer - (further ? 0 : moved.further);
 
-		set_range(judgement, vendor_of(evidence)->tolerance, 1, reached,
+		set_range(judgement, tolerance, 1, reached,
 			  evidence->prefetchers);
 	} else {
 		set_range(judgement, PMC_TOLERANCE_STRAY, 0, 0, evidence->prefetchers);
@@ -379,7 +209,7 @@ static void judge_other(const struct pmc_evidence *evidence, const struct expect
 			bool unconfirmed, struct pmc_judgement *judgement)
 {
 	const struct pmc_per_step *sample = &evidence->samples[row->pattern][row->event];
-	struct displacement moved = displacement(evidence, chase_of(row->pattern), unconfirmed);
+	struct pmc_displacement moved = pmc_displacement(evidence, pmc_chase_of(row->pattern), unconfirmed);
 
 	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
 		  evidence->prefetchers);
@@ -395,7 +225,7 @@ static void judge_other(const struct pmc_evidence *evidence, const struct expect
 static bool judge(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
 		  unsigned int event, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	if (classes[event] && pattern == chase_of(pattern) &&
+	if (classes[event] && pattern == pmc_chase_of(pattern) &&
 	    (evidence->amd || pattern != PMC_CHASE_FAR)) {
 		judge_class(evidence, pattern, event, unconfirmed, judgement);
 		return true;
@@ -412,11 +242,13 @@ static bool judge(const struct pmc_evidence *evidence, enum pmc_check_pattern pa
 static const char *why_unconfirmed(const struct pmc_evidence *evidence,
 				   enum pmc_check_pattern chase)
 {
-	double further = displacement(evidence, chase, true).further -
-			 displacement(evidence, chase, false).further;
+	double further = pmc_displacement(evidence, chase, true).further -
+			 pmc_displacement(evidence, chase, false).further;
 
+	if (!evidence->amd)
+		return "loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong";
 	if (further <= STRAY_HIGH)
-		return vendor_of(evidence)->prefetched;
+		return "too few lines count as demand fills from there: a prefetcher fetched them, or the events are wrong";
 	if (chase == PMC_CHASE_L3)
 		return "lines count as coming from beyond L3: the cache is in use, or the events are wrong";
 	return "lines count as coming from other memory: it is not where Linux shows it, as when interleaved or in a guest, or the events are wrong";
@@ -437,30 +269,9 @@ bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_check_pattern
 	if (judgement->verdict == PMC_FAIL && judge(evidence, pattern, event, true, &lenient) &&
 	    lenient.verdict != PMC_FAIL) {
 		judgement->verdict = PMC_INCONCLUSIVE;
-		judgement->why = why_unconfirmed(evidence, chase_of(pattern));
+		judgement->why = why_unconfirmed(evidence, pmc_chase_of(pattern));
 	}
 	return true;
-}
-
-double pmc_sources_misfit(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern)
-{
-	const struct pmc_per_step *all = &evidence->samples[pattern][PMC_ROLE_DEMAND_FILLS];
-	struct pmc_per_step sum = { 0 };
-
-	if (!all->measured || all->disturbed || all->min <= STRAY_HIGH)
-		return NAN;
-	for (unsigned int place = PMC_L2; place < PLACES; place++) {
-		const struct pmc_per_step *part = &evidence->samples[pattern][amd.served[place]];
-
-		if (!part->measured || part->disturbed)
-			return NAN;
-		sum.mean += part->mean;
-		sum.min += part->min;
-		sum.max += part->max;
-	}
-	if (sum.max < all->min - SOURCES_MARGIN || sum.min > all->max + SOURCES_MARGIN)
-		return sum.mean / all->mean;
-	return NAN;
 }
 
 void pmc_judge_counter(const struct pmc_per_step *sample, enum pmc_role role, bool kernel,

@@ -76,8 +76,6 @@ struct pmc_judgement {
 /* False if @pattern says nothing certain about @event. */
 bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
 		     unsigned int event, struct pmc_judgement *judgement);
-/* What AMD's sources count as a share of all fills, if no call can have added up; else NaN. */
-double pmc_sources_misfit(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern);
 /*
  * A counter that counted instructions or cycles in the L1 chase. @kernel: in both rings, so that
  * interrupts are in the count.

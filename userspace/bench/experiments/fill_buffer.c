@@ -59,6 +59,6 @@ const struct pmc_experiment pmc_fill_buffer = {
 		.conclude = conclude,
 	},
 	.amd = {
-		.why_not = "no event counts L1 hits, or loads that wait for a line on its way",
+		.why_not = "no event counts loads that wait for a line on its way",
 	},
 };

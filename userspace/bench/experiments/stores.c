@@ -74,7 +74,7 @@ static void conclude_on_amd(struct pmc_bench *bench)
 	for (const struct pmc_bench_row *row = bench->rows; row <= &bench->rows[STORES]; row++) {
 		pmc_bench_predict(bench, pmc_row_per_unit(row, PMC_ROLE_DEMAND_FILLS), 0.75, 1.25,
 				  "%s: demand fills per line", row->label);
-		pmc_bench_predict(bench, pmc_row_served(bench, row, PMC_MEMORY), 0.75, 1.25,
+		pmc_bench_predict(bench, pmc_row_from_memory(bench, row) / LINES, 0.75, 1.25,
 				  "%s: fills from memory per line", row->label);
 	}
 	if (pmc_bench_outcome(bench) == PMC_AS_PREDICTED)
