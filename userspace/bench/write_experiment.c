@@ -19,10 +19,12 @@ static struct cell served_cell(const struct pmc_bench *bench, const struct pmc_b
 	enum pmc_status status = row->analysis->terms[PMC_ROLE_DEMAND_FILLS].status;
 	double share = pmc_row_served(bench, row, level);
 
-	return (struct cell){ share, isnan(share) && pmc_usable(status) ? PMC_NOT_MEASURED : status };
+	return (struct cell){ share,
+			      isnan(share) && pmc_usable(status) ? PMC_NOT_MEASURED : status };
 }
 
-static struct cell cell_of(const struct pmc_bench *bench, const struct pmc_bench_row *row, const struct pmc_bench_column *column)
+static struct cell cell_of(const struct pmc_bench *bench, const struct pmc_bench_row *row,
+			   const struct pmc_bench_column *column)
 {
 	const struct pmc_analysis *analysis = row->analysis;
 
@@ -64,8 +66,8 @@ static const char *column_title(const struct pmc_bench *bench, size_t column)
 	return bench->view->columns[column].title ?: bench->experiment->unit;
 }
 
-static void put_cell(struct pmc_table *table, const char *key, const struct pmc_bench *bench, const struct pmc_bench_row *row,
-		     const struct pmc_bench_column *column)
+static void put_cell(struct pmc_table *table, const char *key, const struct pmc_bench *bench,
+		     const struct pmc_bench_row *row, const struct pmc_bench_column *column)
 {
 	struct cell cell = cell_of(bench, row, column);
 	char number[PMC_NUMBER_SIZE];
@@ -102,8 +104,7 @@ static void put_measurement(FILE *out, const struct pmc_bench *bench)
 	}
 	for (size_t y = 0; y < down; y++) {
 		pmc_table_row(table);
-		pmc_table_text(table, "",
-			       turned ? column_title(bench, y) : bench->rows[y].label);
+		pmc_table_text(table, "", turned ? column_title(bench, y) : bench->rows[y].label);
 		for (size_t x = 0; x < across; x++)
 			put_cell(table, keys[x], bench, &bench->rows[turned ? x : y],
 				 &bench->view->columns[turned ? y : x]);
@@ -213,11 +214,11 @@ static json_t *row_json(const struct pmc_bench *bench, const struct pmc_bench_ro
 		const struct pmc_bench_column residual = { PMC_COLUMN_RESIDUAL, id };
 		enum pmc_identity_verdict verdict = row->analysis->identities[id].verdict;
 
-		json_array_append_new(checks,
-				      json_pack("{s:s, s:o, s:s}", "id", pmc_equations[id].key,
-						"residual",
-						pmc_json_rounded(cell_of(bench, row, &residual).value),
-						"verdict", pmc_identity_verdict_name(verdict)));
+		json_array_append_new(
+			checks,
+			json_pack("{s:s, s:o, s:s}", "id", pmc_equations[id].key, "residual",
+				  pmc_json_rounded(cell_of(bench, row, &residual).value), "verdict",
+				  pmc_identity_verdict_name(verdict)));
 	}
 	return json_pack("{s:s, s:I, s:o, s:o, s:o, s:o}", "name", row->label, "steps",
 			 (json_int_t)row->units, "counts", counts, "status", status, "metrics",

@@ -18,7 +18,8 @@ static struct pmc_evidence evidence;
 
 static void set(enum pmc_check_pattern pattern, unsigned int event, double value)
 {
-	evidence.samples[pattern][event] = (struct pmc_per_step){ true, false, value, value, value };
+	evidence.samples[pattern][event] =
+		(struct pmc_per_step){ true, false, value, value, value };
 }
 
 /* What truthful counters say of a chase whose loads these levels serve. */
@@ -371,7 +372,8 @@ static void every_zen_is_checked_with_its_own_codes(void **state)
 		struct pmc_machine machine;
 		struct pmc_plan plan;
 
-		assert_int_equal(pmc_machine_by_name(&machine, pmc_zen_models[i / 2].table, NULL), 0);
+		assert_int_equal(pmc_machine_by_name(&machine, pmc_zen_models[i / 2].table, NULL),
+				 0);
 		/* Or the four of a hypervisor, with one dead. */
 		machine.types[0].general = i % 2 ? 0xb : 0x3f;
 		assert_int_equal(pmc_check_extra_events(&list, &machine, NULL), 0);
@@ -612,10 +614,12 @@ int main(void)
 		cmocka_unit_test_setup(an_undercount_fails_even_where_l2_keeps_lines, ideal),
 		cmocka_unit_test_setup(misattribution_fails_though_every_identity_holds, ideal),
 		cmocka_unit_test(every_event_fails_when_it_counts_nothing),
-		cmocka_unit_test_setup(a_zen_that_speculates_prefetches_and_evicts_passes, ideal_zen),
+		cmocka_unit_test_setup(a_zen_that_speculates_prefetches_and_evicts_passes,
+				       ideal_zen),
 		cmocka_unit_test_setup(lines_that_zen_prefetched_are_inconclusive, ideal_zen),
 		cmocka_unit_test_setup(what_no_second_event_sees_on_zen_is_inconclusive, ideal_zen),
-		cmocka_unit_test_setup(a_zen_event_that_is_dead_low_or_doubled_fails_alone, ideal_zen),
+		cmocka_unit_test_setup(a_zen_event_that_is_dead_low_or_doubled_fails_alone,
+				       ideal_zen),
 		cmocka_unit_test_setup(a_zen_that_counts_no_line_at_all_fails, ideal_zen),
 		cmocka_unit_test_setup(zen_fills_that_add_up_can_still_fail, ideal_zen),
 		cmocka_unit_test_setup(zen_sources_must_add_up_though_each_is_in_range, ideal_zen),

@@ -167,10 +167,11 @@ static void add_up_sources(struct pmc_check *check, const struct pmc_evidence *e
 
 		if (isnan(share))
 			continue;
-		pmc_check_say(check, PMC_FAIL,
-			      pmc_record_textf(check->record,
-					       "the sources add up to %.0f%% of demand_fills in %s.",
-					       100 * share, pmc_check_pattern_name(pattern)));
+		pmc_check_say(
+			check, PMC_FAIL,
+			pmc_record_textf(check->record,
+					 "the sources add up to %.0f%% of demand_fills in %s.",
+					 100 * share, pmc_check_pattern_name(pattern)));
 		return;
 	}
 }

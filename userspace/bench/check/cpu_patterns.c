@@ -60,7 +60,8 @@ int pmc_cpu_patterns_init(struct pmc_cpu_patterns *core, unsigned int cpu,
 	int err;
 
 	*core = (struct pmc_cpu_patterns){ .cpu = cpu };
-	err = pmc_pin(cpu, error) ?: pmc_geometry_read(&core->geometry, &machine->types[type], error);
+	err = pmc_pin(cpu, error) ?:
+				    pmc_geometry_read(&core->geometry, &machine->types[type], error);
 	if (!err && pmc_is_zen(&machine->types[type]))
 		err = link_far_lines(core, machine, error);
 	if (err)

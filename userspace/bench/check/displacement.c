@@ -92,8 +92,9 @@ static double unfilled(const struct pmc_evidence *evidence, enum pmc_check_patte
 {
 	double filled = MAX(share(evidence, chase, PMC_ROLE_DEMAND_FILLS, 1),
 			    served_by(evidence, chase, PMC_FROM(PMC_L2)));
-	double most =
-		pmc_home_of(chase) < PMC_MEMORY ? 1 : share(evidence, chase, PMC_WITNESS_PREFETCHES, 1);
+	double most = pmc_home_of(chase) < PMC_MEMORY ?
+			      1 :
+			      share(evidence, chase, PMC_WITNESS_PREFETCHES, 1);
 
 	return CLAMP(1 - filled, 0, most);
 }
@@ -130,7 +131,7 @@ static double stopped_short(const struct pmc_evidence *evidence, enum pmc_check_
 }
 
 struct pmc_displacement pmc_displacement(const struct pmc_evidence *evidence,
-					enum pmc_check_pattern chase, bool unconfirmed)
+					 enum pmc_check_pattern chase, bool unconfirmed)
 {
 	const struct pmc_geometry *geometry = &evidence->geometry;
 	enum pmc_depth level = MIN(pmc_home_of(chase), PMC_MEMORY);
@@ -142,7 +143,8 @@ struct pmc_displacement pmc_displacement(const struct pmc_evidence *evidence,
 		size_t bytes = pmc_working_set(geometry, level);
 
 		moved.nearer = share(evidence, chase, PMC_ROLE_FB_HIT, 0) +
-			       unfilled(evidence, chase) + served_by(evidence, chase, ~PMC_FROM(level));
+			       unfilled(evidence, chase) +
+			       served_by(evidence, chase, ~PMC_FROM(level));
 		if (bytes)
 			moved.room = (double)pmc_capacity(geometry, level - 1) / (double)bytes;
 		else if (evidence->prefetchers)
@@ -164,7 +166,8 @@ struct pmc_displacement pmc_displacement(const struct pmc_evidence *evidence,
 double pmc_sources_misfit(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern)
 {
 	const struct pmc_per_step *all = &evidence->samples[pattern][PMC_ROLE_DEMAND_FILLS];
-	double margin = pmc_home_of(pmc_chase_of(pattern)) < PMC_MEMORY ? WARM_MARGIN : FLUSHED_MARGIN;
+	double margin =
+		pmc_home_of(pmc_chase_of(pattern)) < PMC_MEMORY ? WARM_MARGIN : FLUSHED_MARGIN;
 	struct pmc_per_step sum = { 0 };
 
 	if (!all->measured || all->disturbed || all->min <= FEW_FILLS)

@@ -28,8 +28,8 @@ unsigned int pmc_home_of(enum pmc_check_pattern chase);
 /* The set of the other places that are no nearer. */
 unsigned int pmc_further_than(enum pmc_check_pattern chase);
 /* @unconfirmed: where no second event can tell, take the word of those under test. */
-struct pmc_displacement pmc_displacement(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
-				 bool unconfirmed);
+struct pmc_displacement pmc_displacement(const struct pmc_evidence *evidence,
+					 enum pmc_check_pattern chase, bool unconfirmed);
 /* What AMD's sources count as a share of all fills, if no call can have added up; else NaN. */
 double pmc_sources_misfit(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern);
 

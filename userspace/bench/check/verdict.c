@@ -196,8 +196,7 @@ static void judge_class(const struct pmc_evidence *evidence, enum pmc_check_patt
 			evidence->amd ? PMC_TOLERANCE_FILLED : PMC_TOLERANCE_SERVED;
 		double reached = 1 - moved.nearer - (further ? 0 : moved.further);
 
-		set_range(judgement, tolerance, 1, reached,
-			  evidence->prefetchers);
+		set_range(judgement, tolerance, 1, reached, evidence->prefetchers);
 	} else {
 		set_range(judgement, PMC_TOLERANCE_STRAY, 0, 0, evidence->prefetchers);
 		judgement->high += further ? moved.further : moved.room;
@@ -209,7 +208,8 @@ static void judge_other(const struct pmc_evidence *evidence, const struct expect
 			bool unconfirmed, struct pmc_judgement *judgement)
 {
 	const struct pmc_per_step *sample = &evidence->samples[row->pattern][row->event];
-	struct pmc_displacement moved = pmc_displacement(evidence, pmc_chase_of(row->pattern), unconfirmed);
+	struct pmc_displacement moved =
+		pmc_displacement(evidence, pmc_chase_of(row->pattern), unconfirmed);
 
 	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
 		  evidence->prefetchers);
@@ -341,8 +341,8 @@ const char *pmc_check_event_name(unsigned int event)
 const char *pmc_check_pattern_name(enum pmc_check_pattern pattern)
 {
 	static const char *const names[PMC_CHECK_PATTERNS] = {
-		"chase-l1",   "chase-l2",  "chase-l3",	"chase-memory",
-		"four-words", "stores-l1", "stores-l3", "stores-memory", "chase-far",
+		"chase-l1",  "chase-l2",  "chase-l3",	   "chase-memory", "four-words",
+		"stores-l1", "stores-l3", "stores-memory", "chase-far",
 	};
 
 	return names[pattern];

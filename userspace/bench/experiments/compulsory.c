@@ -93,7 +93,8 @@ static const struct pmc_bench_column amd_columns[] = {
 };
 
 #define READ_OFTEN "A flushed buffer that fits L1 is read 100 times."
-#define FIRST_LAP "Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%."
+#define FIRST_LAP \
+	"Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%."
 #define HALF_LEFT "With half of the lines left in L2, L1's is still 1% and L2's is 50%."
 
 static const char summary[] = "a tiny L1 miss rate beside large ones in L2 and L3";

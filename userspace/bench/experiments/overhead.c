@@ -118,8 +118,10 @@ static const struct pmc_bench_column amd_columns[] = {
 	{ PMC_COLUMN_END },
 };
 
-#define WINDOW "An empty region counts its window: what runs between its two readings of the counters."
-#define USER_REGION "A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end."
+#define WINDOW \
+	"An empty region counts its window: what runs between its two readings of the counters."
+#define USER_REGION \
+	"A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end."
 
 static const char summary[] = "what an empty kernel region and an empty user region cost";
 

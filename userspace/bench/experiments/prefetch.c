@@ -25,8 +25,9 @@ static void conclude(struct pmc_bench *bench)
 	double waited = pmc_row_from_memory(bench, scan) / LINES;
 	/* Where --no-prefetch can stop only some, they include those that follow a scan. */
 	bool off = bench->options.no_prefetch || bench->record->machine.prefetchers == PMC_NO;
-	const char *advice = bench->can_stop_prefetchers ? " Compare --no-prefetch." :
- " This CPU cannot turn its prefetchers off.";
+	const char *advice = bench->can_stop_prefetchers ?
+				     " Compare --no-prefetch." :
+				     " This CPU cannot turn its prefetchers off.";
 	double low = off ? 0.85 : 0, high = off ? 1.05 : 0.6;
 
 	if (bench->amd) {
@@ -47,8 +48,7 @@ static void conclude(struct pmc_bench *bench)
 	if (waited < 0.85)
 		pmc_say(bench->findings,
 			"Every line came from memory, yet only %.1f%% of the scan's loads count as going there: a prefetched line is no demand miss.%s",
-			100 * waited,
-			off ? " Some prefetcher is still on." : advice);
+			100 * waited, off ? " Some prefetcher is still on." : advice);
 	else
 		pmc_say(bench->findings,
 			"Each line of the scan is a demand miss: nothing prefetched it.%s",

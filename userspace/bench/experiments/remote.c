@@ -188,7 +188,8 @@ static const struct pmc_bench_column amd_columns[] = {
 	{ PMC_COLUMN_END },
 };
 
-#define VISITED "100,000 objects of 64 bytes are written and flushed, and visited by five other threads."
+#define VISITED \
+	"100,000 objects of 64 bytes are written and flushed, and visited by five other threads."
 
 static const char summary[] = "lines that another NUMA node has read or written";
 

@@ -15,7 +15,8 @@ static int setup(struct pmc_bench *bench, struct pmc_error *error)
 {
 	pmc_bench_add_row(bench, "loads", pmc_scatter_load, LINES, LINES);
 	/* A store that waits in a queue may have its line prefetched, which is no demand fill. */
-	pmc_bench_add_row(bench, "stores", bench->amd ? pmc_scatter_fenced : pmc_scatter_store, LINES, LINES);
+	pmc_bench_add_row(bench, "stores", bench->amd ? pmc_scatter_fenced : pmc_scatter_store,
+			  LINES, LINES);
 	return pmc_bench_link(bench, LINES, PMC_SPARSE, error);
 }
 

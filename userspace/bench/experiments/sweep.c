@@ -116,7 +116,8 @@ static const struct pmc_bench_column amd_columns[] = {
 	{ PMC_COLUMN_END },
 };
 
-#define PREDICTION "A random pointer chase is served by the first cache that holds its working set, so the level changes at the cache sizes."
+#define PREDICTION \
+	"A random pointer chase is served by the first cache that holds its working set, so the level changes at the cache sizes."
 
 static const char summary[] = "where loads are served, by the size of the working set";
 

@@ -30,8 +30,7 @@ static void conclude(struct pmc_bench *bench)
 	const struct pmc_bench_row *narrow = &bench->rows[0], *wide = &bench->rows[last];
 	double factor = MIN(1 << last, bench->core & ZEN1 ? WIDEST / 2 : WIDEST);
 	double fewest = NAN, most = NAN;
-	double change = pmc_row_metric(wide, per_load) /
-			pmc_row_metric(narrow, per_load);
+	double change = pmc_row_metric(wide, per_load) / pmc_row_metric(narrow, per_load);
 
 	for (size_t i = 0; i <= last; i++) {
 		fewest = fmin(fewest, pmc_row_per_unit(&bench->rows[i], misses));
