@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "bench/experiment.h"
@@ -16,10 +17,18 @@ const struct pmc_experiment *const pmc_experiments[] = {
 	&pmc_odd_loads, &pmc_remote, &pmc_prefetch,   &pmc_overhead,	NULL,
 };
 
-const struct pmc_bench_view *pmc_experiment_view(const struct pmc_experiment *experiment,
-						 const struct pmc_machine *machine)
+struct pmc_bench_view pmc_experiment_view(const struct pmc_experiment *experiment,
+					  const struct pmc_machine *machine)
 {
-	return pmc_is_zen(machine->types) ? &experiment->amd : &experiment->intel;
+	const struct pmc_bench_view *intel = &experiment->intel;
+	struct pmc_bench_view view = pmc_is_zen(machine->types) ? experiment->amd : *intel;
+
+	view.summary = view.summary ?: intel->summary;
+	view.axis = view.axis ?: intel->axis;
+	view.conclude = view.conclude ?: intel->conclude;
+	if (!view.prediction[0])
+		memcpy(view.prediction, intel->prediction, sizeof(view.prediction));
+	return view;
 }
 
 struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
@@ -42,8 +51,8 @@ static int set_up(struct pmc_bench *bench, const struct pmc_machine *machine,
 	int type = pmc_machine_type_of(machine, options->cpu), err;
 
 	bench->view = pmc_experiment_view(experiment, machine);
-	if (bench->view->why_not) {
-		pmc_error_set(error, "on AMD, %s", bench->view->why_not);
+	if (bench->view.why_not) {
+		pmc_error_set(error, "on AMD, %s", bench->view.why_not);
 		pmc_error_fix(error, "'pmcctl bench' shows which experiments run here");
 		return -EOPNOTSUPP;
 	}
@@ -54,7 +63,7 @@ static int set_up(struct pmc_bench *bench, const struct pmc_machine *machine,
 	bench->amd = pmc_is_zen(&machine->types[type]);
 	bench->guest = pmc_is_guest(machine);
 	bench->can_stop_prefetchers = !bench->amd || machine->types[type].prefetch_mask;
-	bench->prediction = g_strjoinv(" ", (char **)bench->view->prediction);
+	bench->prediction = g_strjoinv(" ", (char **)bench->view.prediction);
 	if (bench->guest && !bench->amd && experiment->events == PMC_EVENTS_STORES)
 		pmc_say(bench->setting,
 			"A virtual machine lacks the filters of the offcore-response events.");
@@ -97,7 +106,7 @@ static void conclude(struct pmc_bench *bench)
 {
 	for (size_t i = 0; i < bench->n_rows; i++)
 		analyse_row(bench, &bench->rows[i]);
-	bench->view->conclude(bench);
+	bench->view.conclude(bench);
 	for (size_t i = 0; i < bench->n_rows; i++)
 		report_identities(bench, &bench->rows[i]);
 	if (pmc_bench_outcome(bench) == PMC_DIFFERS)

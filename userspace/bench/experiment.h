@@ -56,10 +56,22 @@ struct pmc_bench_options {
 	size_t max_size; /* of a sweep, in bytes; 0: from the last cache */
 };
 
+struct pmc_bench;
+
+/* What an experiment predicts and shows with one vendor's events. */
+struct pmc_bench_view {
+	const char *why_not; /* if it cannot run */
+	const char *summary;
+	const char *prediction[PMC_PREDICTION_SENTENCES + 1]; /* up to a NULL */
+	const char *axis; /* what the plotted columns are */
+	const struct pmc_bench_column *columns;
+	void (*conclude)(struct pmc_bench *bench);
+};
+
 /* One run of an experiment. */
 struct pmc_bench {
 	const struct pmc_experiment *experiment;
-	const struct pmc_bench_view *view;
+	struct pmc_bench_view view;
 	struct pmc_bench_options options;
 	const char *core_type;
 	uint64_t core; /* its bit */
@@ -82,31 +94,21 @@ enum pmc_bench_events {
 	PMC_EVENTS_COST, /* cycles, instructions and loads, in both modes */
 };
 
-/* What an experiment predicts and shows with one vendor's events. */
-struct pmc_bench_view {
-	const char *why_not; /* if it cannot run; the rest is then empty */
-	const char *summary;
-	const char *prediction[PMC_PREDICTION_SENTENCES + 1]; /* up to a NULL */
-	const char *axis; /* what the plotted columns are */
-	const struct pmc_bench_column *columns;
-	void (*conclude)(struct pmc_bench *bench);
-};
-
 struct pmc_experiment {
 	const char *name, *row_title, *unit;
 	enum pmc_bench_events events;
 	bool without_prefetchers; /* wherever they can be turned off */
 	int (*setup)(struct pmc_bench *bench, struct pmc_error *error);
 	int (*run)(struct pmc_bench *bench, struct pmc_error *error); /* once in each pass */
-	struct pmc_bench_view intel, amd;
+	struct pmc_bench_view intel, amd; /* AMD's needs only columns, and what differs */
 };
 
 extern const struct pmc_experiment pmc_sweep, pmc_width, pmc_compulsory, pmc_fill_buffer,
 	pmc_stores, pmc_odd_loads, pmc_remote, pmc_prefetch, pmc_overhead;
 extern const struct pmc_experiment *const pmc_experiments[]; /* ends with NULL */
 
-const struct pmc_bench_view *pmc_experiment_view(const struct pmc_experiment *experiment,
-						 const struct pmc_machine *machine);
+struct pmc_bench_view pmc_experiment_view(const struct pmc_experiment *experiment,
+					  const struct pmc_machine *machine);
 struct pmc_bench *pmc_bench_new(const struct pmc_experiment *experiment,
 				const struct pmc_bench_options *options);
 /* Pins the caller to the options' CPU, counts in a session of its own, and tests the prediction. */

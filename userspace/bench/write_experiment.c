@@ -56,14 +56,14 @@ static size_t count_columns(const struct pmc_bench *bench)
 {
 	size_t count = 0;
 
-	while (bench->view->columns[count].kind != PMC_COLUMN_END)
+	while (bench->view.columns[count].kind != PMC_COLUMN_END)
 		count++;
 	return count;
 }
 
 static const char *column_title(const struct pmc_bench *bench, size_t column)
 {
-	return bench->view->columns[column].title ?: bench->experiment->unit;
+	return bench->view.columns[column].title ?: bench->experiment->unit;
 }
 
 static void put_cell(struct pmc_table *table, const char *key, const struct pmc_bench *bench,
@@ -107,7 +107,7 @@ static void put_measurement(FILE *out, const struct pmc_bench *bench)
 		pmc_table_text(table, "", turned ? column_title(bench, y) : bench->rows[y].label);
 		for (size_t x = 0; x < across; x++)
 			put_cell(table, keys[x], bench, &bench->rows[turned ? x : y],
-				 &bench->view->columns[turned ? y : x]);
+				 &bench->view.columns[turned ? y : x]);
 	}
 	pmc_table_close(table);
 }
@@ -279,7 +279,7 @@ int pmc_plot_bench(const struct pmc_figure_options *options, const struct pmc_be
 	struct pmc_chart chart = {
 		.kind = by_size ? PMC_CHART_LINES : PMC_CHART_BARS,
 		.x_label = experiment->row_title,
-		.y_label = bench->view->axis,
+		.y_label = bench->view.axis,
 		.n_points = bench->n_rows,
 		.categories = labels,
 		.x = x,
@@ -297,14 +297,14 @@ int pmc_plot_bench(const struct pmc_figure_options *options, const struct pmc_be
 		.n_charts = 1,
 	};
 
-	snprintf(title, sizeof(title), "%s: %s", experiment->name, bench->view->summary);
+	snprintf(title, sizeof(title), "%s: %s", experiment->name, bench->view.summary);
 	snprintf(note, sizeof(note), "%s%s", bench->record->machine.cpu ?: "",
 		 bench->record->machine.prefetchers == PMC_NO ? " (prefetchers off)" : "");
 	for (size_t i = 0; i < bench->n_rows; i++) {
 		labels[i] = bench->rows[i].label;
 		x[i] = bench->rows[i].x;
 	}
-	for (const struct pmc_bench_column *column = bench->view->columns; column->kind; column++) {
+	for (const struct pmc_bench_column *column = bench->view.columns; column->kind; column++) {
 		if (!is_plotted(options, column))
 			continue;
 		for (size_t i = 0; i < bench->n_rows; i++)

@@ -92,13 +92,6 @@ static const struct pmc_bench_column amd_columns[] = {
 	{ PMC_COLUMN_END },
 };
 
-#define READ_OFTEN "A flushed buffer that fits L1 is read 100 times."
-#define FIRST_LAP \
-	"Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%."
-#define HALF_LEFT "With half of the lines left in L2, L1's is still 1% and L2's is 50%."
-
-static const char summary[] = "a tiny L1 miss rate beside large ones in L2 and L3";
-
 const struct pmc_experiment pmc_compulsory = {
 	.name = "compulsory",
 	.row_title = "buffer",
@@ -106,25 +99,17 @@ const struct pmc_experiment pmc_compulsory = {
 	.setup = setup,
 	.run = run,
 	.intel = {
-		.summary = summary,
+		.summary = "a tiny L1 miss rate beside large ones in L2 and L3",
 		.prediction = {
-			READ_OFTEN,
-			FIRST_LAP,
-			HALF_LEFT,
+			"A flushed buffer that fits L1 is read 100 times.",
+			"Only the first lap misses, so the L1 miss rate is 1%, and those of L2 and L3 are near 100%.",
+			"With half of the lines left in L2, L1's is still 1% and L2's is 50%.",
 		},
 		.axis = "miss rate",
 		.columns = columns,
 		.conclude = conclude,
 	},
 	.amd = {
-		.summary = summary,
-		.prediction = {
-			READ_OFTEN,
-			FIRST_LAP,
-			HALF_LEFT,
-		},
-		.axis = "miss rate",
 		.columns = amd_columns,
-		.conclude = conclude,
 	},
 };

@@ -118,13 +118,6 @@ static const struct pmc_bench_column amd_columns[] = {
 	{ PMC_COLUMN_END },
 };
 
-#define WINDOW \
-	"An empty region counts its window: what runs between its two readings of the counters."
-#define USER_REGION \
-	"A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end."
-
-static const char summary[] = "what an empty kernel region and an empty user region cost";
-
 const struct pmc_experiment pmc_overhead = {
 	.name = "overhead",
 	.row_title = "region",
@@ -133,23 +126,16 @@ const struct pmc_experiment pmc_overhead = {
 	.setup = setup,
 	.run = run,
 	.intel = {
-		.summary = summary,
+		.summary = "what an empty kernel region and an empty user region cost",
 		.prediction = {
-			WINDOW,
-			USER_REGION,
+			"An empty region counts its window: what runs between its two readings of the counters.",
+			"A user region reads the same counters, so its window is about a kernel region's, or longer if it needs system calls; it is shorter than the whole of begin and end.",
 		},
 		.axis = "events in one call",
 		.columns = columns,
 		.conclude = conclude,
 	},
 	.amd = {
-		.summary = summary,
-		.prediction = {
-			WINDOW,
-			USER_REGION,
-		},
-		.axis = "events in one call",
 		.columns = amd_columns,
-		.conclude = conclude,
 	},
 };

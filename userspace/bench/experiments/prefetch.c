@@ -101,8 +101,6 @@ const struct pmc_experiment pmc_prefetch = {
 			"With prefetchers on, few lines of an ascending scan are demand fills from memory; with --no-prefetch, all are.",
 			"A random chase fills each line on demand either way.",
 		},
-		.axis = "events",
 		.columns = amd_columns,
-		.conclude = conclude,
 	},
 };

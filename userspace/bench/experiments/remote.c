@@ -191,8 +191,6 @@ static const struct pmc_bench_column amd_columns[] = {
 #define VISITED \
 	"100,000 objects of 64 bytes are written and flushed, and visited by five other threads."
 
-static const char summary[] = "lines that another NUMA node has read or written";
-
 const struct pmc_experiment pmc_remote = {
 	.name = "remote",
 	.row_title = "objects remotely",
@@ -202,7 +200,7 @@ const struct pmc_experiment pmc_remote = {
 	.setup = setup,
 	.run = run,
 	.intel = {
-		.summary = summary,
+		.summary = "lines that another NUMA node has read or written",
 		.prediction = {
 			VISITED,
 			"Reading each once then makes one load and one line fill.",
@@ -213,13 +211,11 @@ const struct pmc_experiment pmc_remote = {
 		.conclude = conclude,
 	},
 	.amd = {
-		.summary = summary,
 		.prediction = {
 			VISITED,
 			"Reading each once, in random order, then makes one access and one demand fill.",
 			"Where the lines come from is not predicted: another core complex's cache counts as elsewhere, and the objects' memory is near.",
 		},
-		.axis = "events",
 		.columns = amd_columns,
 		.conclude = conclude_on_amd,
 	},

@@ -116,7 +116,6 @@ const struct pmc_experiment pmc_stores = {
 			"A store to a cold line fetches it just as a load does, so each makes one demand fill from memory.",
 			"AMD's miss rates therefore include stores, and Intel's do not.",
 		},
-		.axis = "events",
 		.columns = amd_columns,
 		.conclude = conclude_on_amd,
 	},

@@ -119,8 +119,6 @@ static const struct pmc_bench_column amd_columns[] = {
 #define PREDICTION \
 	"A random pointer chase is served by the first cache that holds its working set, so the level changes at the cache sizes."
 
-static const char summary[] = "where loads are served, by the size of the working set";
-
 const struct pmc_experiment pmc_sweep = {
 	.name = "sweep",
 	.row_title = "working set",
@@ -128,7 +126,7 @@ const struct pmc_experiment pmc_sweep = {
 	.setup = setup,
 	.run = run,
 	.intel = {
-		.summary = summary,
+		.summary = "where loads are served, by the size of the working set",
 		.prediction = {
 			PREDICTION,
 		},
@@ -137,14 +135,11 @@ const struct pmc_experiment pmc_sweep = {
 		.conclude = conclude,
 	},
 	.amd = {
-		.summary = summary,
 		.prediction = {
 			PREDICTION,
 			"A load that causes no demand fill is put down to L1, though a prefetcher may have brought its line.",
 			"L3 is that of this CPU's core complex.",
 		},
-		.axis = "share of loads served",
 		.columns = amd_columns,
-		.conclude = conclude,
 	},
 };

@@ -69,8 +69,6 @@ static const struct pmc_bench_column amd_columns[] = {
 	{ PMC_COLUMN_END },
 };
 
-static const char summary[] = "the same bytes, read with loads of 1 to 32 bytes";
-
 const struct pmc_experiment pmc_width = {
 	.name = "width",
 	.row_title = "load",
@@ -78,7 +76,7 @@ const struct pmc_experiment pmc_width = {
 	.setup = setup,
 	.run = pmc_bench_run_cold,
 	.intel = {
-		.summary = summary,
+		.summary = "the same bytes, read with loads of 1 to 32 bytes",
 		.prediction = {
 			"Each flushed line misses L1 once, however it is read.",
 			"From 1-byte to 32-byte loads the misses stay the same, and misses per load rise 32-fold.",
@@ -88,13 +86,11 @@ const struct pmc_experiment pmc_width = {
 		.conclude = conclude,
 	},
 	.amd = {
-		.summary = summary,
 		.prediction = {
 			"Each flushed line is filled once, however it is read.",
 			"From 1-byte to 32-byte loads the fills stay the same, and the L1 miss rate rises 32-fold; 16-fold on Zen 1, which splits a 32-byte load in two.",
 		},
 		.axis = "demand fills / accesses",
 		.columns = amd_columns,
-		.conclude = conclude,
 	},
 };

@@ -59,13 +59,13 @@ static void list_experiments(enum pmc_format format)
 	bool known = !pmc_machine_detect(&machine, NULL);
 
 	for (const struct pmc_experiment *const *one = pmc_experiments; *one; one++) {
-		const struct pmc_bench_view *view =
-			known ? pmc_experiment_view(*one, &machine) : &(*one)->intel;
+		struct pmc_bench_view view =
+			known ? pmc_experiment_view(*one, &machine) : (*one)->intel;
 
 		pmc_table_row(table);
 		pmc_table_text(table, "experiment", (*one)->name);
-		pmc_table_textf(table, "summary", "%s%s", view->why_not ? "not on AMD: " : "",
-				view->why_not ?: view->summary);
+		pmc_table_textf(table, "summary", "%s%s", view.why_not ? "not on AMD: " : "",
+				view.why_not ?: view.summary);
 	}
 	if (known)
 		pmc_machine_free(&machine);
