@@ -1,23 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * What each event must count in each pattern of the check, and the verdict on what it did.
- *
- * The number of loads is certain, but where they are served is only likely: a neighbour can evict
- * the lines, and a cache can keep more than LRU would. That must not be blamed on a counter, and
- * a wrong counter must not pass for it. So a load counts as served elsewhere only if an event of
- * another family, one that counts the traffic between two levels, saw the same.
- */
+/* What each event must count in each pattern of the check, and the verdict on what it did. */
 #include <math.h>
 #include <sys/param.h>
 
 #include <glib.h>
 
-#include "bench/check/verdict.h"
+#include "bench/check/displacement.h"
 #include "bench/pattern.h"
 
 #define EXACT_MARGIN 0.02
+#define DISPATCHED_HIGH 1.25
 #define SERVED_LOW 0.85
 #define SERVED_HIGH 1.05
+#define FILLED_HIGH 1.15
 #define STRAY_HIGH 0.10
 #define TRAFFIC_LOW 0.75
 #define TRAFFIC_HIGH 2.5
@@ -25,8 +20,6 @@
 #define IN_FLIGHT_LOW 1.0
 #define CLOCK_LOW 0.25
 #define SLOTS_MARGIN 0.10
-/* The share of flushed lines that prefetchers may guess. */
-#define PREFETCHED 0.15
 /* With more of its loads served elsewhere, a chase no longer tests its level. */
 #define MAX_DISPLACED 0.5
 
@@ -35,8 +28,12 @@ static const struct {
 } tolerances[PMC_TOLERANCES] = {
 	[PMC_TOLERANCE_EXACT] = { "exact",
 				  "within 2%: the loop is assembly, and only entering it and returning from interrupts add to it" },
+	[PMC_TOLERANCE_DISPATCHED] = { "dispatched",
+				       "98% to 125%: accesses count before they retire, so an interrupt or a wrong path adds some" },
 	[PMC_TOLERANCE_SERVED] = { "served",
 				   "85% to 105% of the loads that reached the level: interrupts evict lines, and a load that is replayed after a TLB miss can change class" },
+	[PMC_TOLERANCE_FILLED] = { "filled",
+				   "85% to 115% of the lines that had to come from there: interrupts evict lines, speculation fetches more, and a prefetched line is no demand fill" },
 	[PMC_TOLERANCE_STRAY] = { "stray",
 				  "up to 10% of the steps, for the same reasons, plus what a nearer cache can hold if it is not LRU, and what a second event confirms was evicted" },
 	[PMC_TOLERANCE_TRAFFIC] = { "traffic",
@@ -51,19 +48,25 @@ static const struct {
 				     "two or three slots for each step, since the loop's last two instructions can fuse" },
 };
 
-#define AT(level) (1U << (level))
-#define FROM(level) (AT(PMC_DEPTHS) - AT(level))
-
-/* The retired-load events, by the levels whose loads they count. */
-static const unsigned int classes[PMC_ROLE_COUNT] = {
-	[PMC_ROLE_L1_HIT] = AT(PMC_L1), [PMC_ROLE_L1_MISS] = FROM(PMC_L2),
-	[PMC_ROLE_L2_HIT] = AT(PMC_L2), [PMC_ROLE_L2_MISS] = FROM(PMC_L3),
-	[PMC_ROLE_L3_HIT] = AT(PMC_L3), [PMC_ROLE_L3_MISS] = AT(PMC_MEMORY),
+/* Intel's retired-load events and AMD's fill events, by the places whose loads they count. */
+static const unsigned int classes[PMC_CHECK_EVENTS] = {
+	[PMC_ROLE_L1_HIT] = PMC_AT(PMC_L1),
+	[PMC_ROLE_L1_MISS] = PMC_FROM(PMC_L2),
+	[PMC_ROLE_L2_HIT] = PMC_AT(PMC_L2),
+	[PMC_ROLE_L2_MISS] = PMC_FROM(PMC_L3),
+	[PMC_ROLE_L3_HIT] = PMC_AT(PMC_L3),
+	[PMC_ROLE_L3_MISS] = PMC_FROM(PMC_MEMORY),
+	[PMC_ROLE_DEMAND_FILLS] = PMC_FROM(PMC_L2),
+	[PMC_ROLE_FROM_L2] = PMC_AT(PMC_L2),
+	[PMC_ROLE_FROM_L3] = PMC_AT(PMC_L3),
+	[PMC_ROLE_FROM_NEAR_MEMORY] = PMC_AT(PMC_MEMORY),
+	[PMC_ROLE_FROM_FAR_MEMORY] = PMC_AT(PMC_FAR),
+	[PMC_ROLE_FROM_ELSEWHERE] = PMC_AT(PMC_ELSEWHERE),
 };
 
 /* Every other event. Each has a pattern that must move it and one that must not. */
 static const struct expectation {
-	enum pmc_role role;
+	unsigned int event;
 	enum pmc_check_pattern pattern;
 	enum pmc_tolerance tolerance;
 	double expected;
@@ -97,72 +100,21 @@ static const struct expectation {
 	{ PMC_ROLE_RFO_L3_HIT, PMC_STORES_L3, PMC_TOLERANCE_TRAFFIC, 1 },
 	{ PMC_ROLE_RFO_L3_MISS, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
 	{ PMC_ROLE_RFO_L3_MISS, PMC_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	/* Not in the fenced patterns, as a fence may be dispatched like an access. */
+	{ PMC_ROLE_L1_ACCESSES, PMC_CHASE_L1, PMC_TOLERANCE_DISPATCHED, 1 },
+	{ PMC_ROLE_L1_ACCESSES, PMC_CHASE_MEMORY, PMC_TOLERANCE_DISPATCHED, 1 },
+	{ PMC_ROLE_L1_ACCESSES, PMC_FOUR_WORDS, PMC_TOLERANCE_DISPATCHED, 4 },
+	{ PMC_ROLE_L1_ACCESSES, PMC_STORES_L1, PMC_TOLERANCE_DISPATCHED, 1 },
+	{ PMC_ROLE_DEMAND_FILLS, PMC_FOUR_WORDS, PMC_TOLERANCE_FILLED, 1 },
+	{ PMC_ROLE_DEMAND_FILLS, PMC_STORES_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_ROLE_DEMAND_FILLS, PMC_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_FROM_L3, PMC_STORES_L3, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_ROLE_FROM_NEAR_MEMORY, PMC_STORES_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_WITNESS_L2_REQUESTS, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_WITNESS_L2_REQUESTS, PMC_CHASE_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
+	{ PMC_WITNESS_L2_MISSES, PMC_CHASE_L1, PMC_TOLERANCE_STRAY, 0 },
+	{ PMC_WITNESS_L2_MISSES, PMC_CHASE_MEMORY, PMC_TOLERANCE_TRAFFIC, 1 },
 };
-
-/* The shares of a chase's loads that were not served by its own level. */
-struct displacement {
-	double room; /* what the nearer levels may have served */
-	double nearer, further;
-};
-
-/* The share of a chase's loads that @role counted, or @otherwise if that is not known. */
-static double share(const struct pmc_evidence *evidence, enum pmc_depth chase, enum pmc_role role,
-		    double otherwise)
-{
-	const struct pmc_per_step *sample = &evidence->samples[chase][role];
-
-	return sample->measured && !sample->disturbed ? MIN(sample->mean, 1) : otherwise;
-}
-
-/* The event that counts the lines which come from beyond @cache. */
-static enum pmc_role witness(const struct pmc_geometry *geometry, enum pmc_depth cache)
-{
-	if (cache == PMC_L1)
-		return PMC_ROLE_L1_FILLS;
-	return cache >= pmc_last_cache(geometry) ? PMC_ROLE_LLC_MISSES : PMC_ROLE_LLC_REFERENCES;
-}
-
-/* The share of the flushed lines that the load events did not see coming from memory. */
-static double not_from_memory(const struct pmc_evidence *evidence)
-{
-	double beyond_l2 = share(evidence, PMC_MEMORY, PMC_ROLE_L2_MISS, 0);
-	double l3_hits = share(evidence, PMC_MEMORY, PMC_ROLE_L3_HIT, 0);
-
-	return 1 - share(evidence, PMC_MEMORY, PMC_ROLE_L3_MISS, MAX(beyond_l2 - l3_hits, 0));
-}
-
-/* @unconfirmed: take the load events' word for how many flushed lines were prefetched. */
-static struct displacement displacement(const struct pmc_evidence *evidence, enum pmc_depth level,
-					bool unconfirmed)
-{
-	static const enum pmc_role hits[] = { PMC_ROLE_L1_HIT, PMC_ROLE_L2_HIT, PMC_ROLE_L3_HIT };
-	const struct pmc_geometry *geometry = &evidence->geometry;
-	struct displacement moved = { 0 };
-
-	if (level != PMC_L1) {
-		double unseen = 1 - share(evidence, level, witness(geometry, level - 1), 1);
-		size_t bytes = pmc_working_set(geometry, level);
-
-		if (unconfirmed && level == PMC_MEMORY)
-			unseen = MAX(unseen, not_from_memory(evidence));
-		moved.nearer = share(evidence, level, PMC_ROLE_FB_HIT, 0);
-		for (enum pmc_depth nearer = PMC_L1; nearer < level; nearer++)
-			moved.nearer += share(evidence, level, hits[nearer], 0);
-		if (bytes)
-			moved.room = (double)pmc_capacity(geometry, level - 1) / (double)bytes;
-		else if (evidence->prefetchers)
-			moved.room = PREFETCHED;
-		moved.room = MAX(moved.room, MIN(moved.nearer, unseen));
-		moved.nearer = MIN(moved.nearer, moved.room);
-	}
-	if (level != PMC_MEMORY) {
-		double missing = 1 - moved.nearer - share(evidence, level, hits[level], 0);
-
-		moved.further =
-			MIN(MAX(missing, 0), share(evidence, level, witness(geometry, level), 0));
-	}
-	return moved;
-}
 
 /* @reached: the share of the steps that the event must have seen. */
 static void set_range(struct pmc_judgement *judgement, enum pmc_tolerance tolerance,
@@ -175,9 +127,14 @@ static void set_range(struct pmc_judgement *judgement, enum pmc_tolerance tolera
 		low = expected * (1 - EXACT_MARGIN);
 		high = expected ? expected * (1 + EXACT_MARGIN) : EXACT_MARGIN;
 		break;
+	case PMC_TOLERANCE_DISPATCHED:
+		low = expected * (1 - EXACT_MARGIN);
+		high = expected * DISPATCHED_HIGH;
+		break;
 	case PMC_TOLERANCE_SERVED:
+	case PMC_TOLERANCE_FILLED:
 		low = reached * SERVED_LOW;
-		high = SERVED_HIGH;
+		high = tolerance == PMC_TOLERANCE_SERVED ? SERVED_HIGH : FILLED_HIGH;
 		break;
 	case PMC_TOLERANCE_STRAY:
 		high = STRAY_HIGH;
@@ -218,7 +175,7 @@ static void decide(struct pmc_judgement *judgement, const struct pmc_per_step *s
 }
 
 static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_per_step *sample,
-			     const struct displacement *moved)
+			     const struct pmc_displacement *moved)
 {
 	decide(judgement, sample);
 	if (sample->measured && moved->nearer + moved->further > MAX_DISPLACED) {
@@ -228,61 +185,53 @@ static void decide_displaced(struct pmc_judgement *judgement, const struct pmc_p
 	}
 }
 
-static void judge_class(const struct pmc_evidence *evidence, enum pmc_depth level,
-			enum pmc_role role, bool unconfirmed, struct pmc_judgement *judgement)
+static void judge_class(const struct pmc_evidence *evidence, enum pmc_check_pattern chase,
+			unsigned int event, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	struct displacement moved = displacement(evidence, level, unconfirmed);
-	bool further = classes[role] & FROM(level + 1);
+	struct pmc_displacement moved = pmc_displacement(evidence, chase, unconfirmed);
+	bool further = classes[event] & pmc_further_than(chase);
 
-	if (classes[role] & AT(level)) {
+	if (classes[event] & PMC_AT(pmc_home_of(chase))) {
+		enum pmc_tolerance tolerance =
+			evidence->amd ? PMC_TOLERANCE_FILLED : PMC_TOLERANCE_SERVED;
 		double reached = 1 - moved.nearer - (further ? 0 : moved.further);
 
-		set_range(judgement, PMC_TOLERANCE_SERVED, 1, reached, evidence->prefetchers);
+		set_range(judgement, tolerance, 1, reached, evidence->prefetchers);
 	} else {
 		set_range(judgement, PMC_TOLERANCE_STRAY, 0, 0, evidence->prefetchers);
 		judgement->high += further ? moved.further : moved.room;
 	}
-	decide_displaced(judgement, &evidence->samples[level][role], &moved);
-}
-
-/* The chase whose lines @pattern uses, and which tells where those were. */
-static enum pmc_depth level_of(enum pmc_check_pattern pattern)
-{
-	switch (pattern) {
-	case PMC_STORES_L1:
-		return PMC_L1;
-	case PMC_STORES_L3:
-		return PMC_L3;
-	default:
-		return MIN((int)pattern, PMC_MEMORY);
-	}
+	decide_displaced(judgement, &evidence->samples[chase][event], &moved);
 }
 
 static void judge_other(const struct pmc_evidence *evidence, const struct expectation *row,
 			bool unconfirmed, struct pmc_judgement *judgement)
 {
-	const struct pmc_per_step *sample = &evidence->samples[row->pattern][row->role];
-	struct displacement moved = displacement(evidence, level_of(row->pattern), unconfirmed);
+	const struct pmc_per_step *sample = &evidence->samples[row->pattern][row->event];
+	struct pmc_displacement moved =
+		pmc_displacement(evidence, pmc_chase_of(row->pattern), unconfirmed);
 
 	set_range(judgement, row->tolerance, row->expected, 1 - moved.room - moved.further,
 		  evidence->prefetchers);
 	if (row->tolerance == PMC_TOLERANCE_STRAY)
 		judgement->high += moved.further;
-	if (row->tolerance == PMC_TOLERANCE_EXACT || row->tolerance == PMC_TOLERANCE_CLOCK)
+	if (row->tolerance == PMC_TOLERANCE_EXACT || row->tolerance == PMC_TOLERANCE_DISPATCHED ||
+	    row->tolerance == PMC_TOLERANCE_CLOCK)
 		decide(judgement, sample);
 	else
 		decide_displaced(judgement, sample, &moved);
 }
 
 static bool judge(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
-		  enum pmc_role role, bool unconfirmed, struct pmc_judgement *judgement)
+		  unsigned int event, bool unconfirmed, struct pmc_judgement *judgement)
 {
-	if (classes[role] && pattern <= PMC_CHASE_MEMORY) {
-		judge_class(evidence, level_of(pattern), role, unconfirmed, judgement);
+	if (classes[event] && pattern == pmc_chase_of(pattern) &&
+	    (evidence->amd || pattern != PMC_CHASE_FAR)) {
+		judge_class(evidence, pattern, event, unconfirmed, judgement);
 		return true;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(expectations); i++) {
-		if (expectations[i].role == role && expectations[i].pattern == pattern) {
+		if (expectations[i].event == event && expectations[i].pattern == pattern) {
 			judge_other(evidence, &expectations[i], unconfirmed, judgement);
 			return true;
 		}
@@ -290,22 +239,37 @@ static bool judge(const struct pmc_evidence *evidence, enum pmc_check_pattern pa
 	return false;
 }
 
+static const char *why_unconfirmed(const struct pmc_evidence *evidence,
+				   enum pmc_check_pattern chase)
+{
+	double further = pmc_displacement(evidence, chase, true).further -
+			 pmc_displacement(evidence, chase, false).further;
+
+	if (!evidence->amd)
+		return "loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong";
+	if (further <= STRAY_HIGH)
+		return "too few lines count as demand fills from there: a prefetcher fetched them, or the events are wrong";
+	if (chase == PMC_CHASE_L3)
+		return "lines count as coming from beyond L3: the cache is in use, or the events are wrong";
+	return "lines count as coming from other memory: it is not where Linux shows it, as when interleaved or in a guest, or the events are wrong";
+}
+
 /*
- * No event confirms a prefetch of a flushed line, since those that count traffic count it in the
- * demand's place. So what a prefetcher would explain can neither pass nor fail.
+ * No event confirms that a prefetch served a load, since those that count traffic count it in the
+ * demand's place; and on AMD none sees beyond L2. What those would explain can neither pass nor
+ * fail.
  */
 bool pmc_judge_event(const struct pmc_evidence *evidence, enum pmc_check_pattern pattern,
-		     enum pmc_role role, struct pmc_judgement *judgement)
+		     unsigned int event, struct pmc_judgement *judgement)
 {
 	struct pmc_judgement lenient;
 
-	if (!judge(evidence, pattern, role, false, judgement))
+	if (!judge(evidence, pattern, event, false, judgement))
 		return false;
-	if (judgement->verdict == PMC_FAIL && judge(evidence, pattern, role, true, &lenient) &&
+	if (judgement->verdict == PMC_FAIL && judge(evidence, pattern, event, true, &lenient) &&
 	    lenient.verdict != PMC_FAIL) {
 		judgement->verdict = PMC_INCONCLUSIVE;
-		judgement->why =
-			"loads of flushed lines count as cache hits: a prefetcher fetched the lines, or the events are wrong";
+		judgement->why = why_unconfirmed(evidence, pmc_chase_of(pattern));
 	}
 	return true;
 }
@@ -365,11 +329,20 @@ void pmc_doubt_missing(struct pmc_judgement *judgement)
 	judgement->why = "no call of the pattern was counted";
 }
 
+const char *pmc_check_event_name(unsigned int event)
+{
+	/* On AMD, perf's cache-misses are L2's. */
+	static const char *const witnesses[] = { "L1-dcache-load-misses", "cache-misses",
+						 "L1-dcache-prefetches" };
+
+	return event < PMC_ROLE_COUNT ? pmc_role_id(event) : witnesses[event - PMC_ROLE_COUNT];
+}
+
 const char *pmc_check_pattern_name(enum pmc_check_pattern pattern)
 {
 	static const char *const names[PMC_CHECK_PATTERNS] = {
-		"chase-l1",   "chase-l2",  "chase-l3",	"chase-memory",
-		"four-words", "stores-l1", "stores-l3", "stores-memory",
+		"chase-l1",  "chase-l2",  "chase-l3",	   "chase-memory", "four-words",
+		"stores-l1", "stores-l3", "stores-memory", "chase-far",
 	};
 
 	return names[pattern];
