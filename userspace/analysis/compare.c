@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* How each count and rate changed between two measurements, and whether that is more than noise. */
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -14,8 +13,6 @@
 
 /* Events are paired in quadratic time. */
 #define MOST_COMPARED 4096
-/* Measurements over a time are taken to be equally long within this fraction. */
-#define SAME_DURATION 0.02
 #define LEADING_OWNERS 10
 #define LEADING_OWNERS_OF_A_REGION 3
 
@@ -180,18 +177,13 @@ static void pair_counts(struct builder *builder)
 			builder->pairs[builder->n_pairs++].after = count;
 }
 
-static bool vendors_differ(const struct pmc_record *a, const struct pmc_record *b)
-{
-	return pmc_record_scheme(a) != pmc_record_scheme(b);
-}
-
 static void check_pair(struct builder *builder, const struct pmc_count *a,
 		       const struct pmc_count *b)
 {
 	const char *on_amd = pmc_generic_meaning(a->event, true);
 	const char *on_intel = pmc_generic_meaning(a->event, false);
 
-	if (on_amd && vendors_differ(builder->before, builder->after))
+	if (on_amd && pmc_vendors_differ(builder->before, builder->after))
 		warn(builder, "on AMD, %s counts %s; on Intel, %s", a->event, on_amd,
 		     on_intel ?: "something else");
 	if (a->encoding && b->encoding && strcmp(a->encoding, b->encoding))
@@ -200,101 +192,6 @@ static void check_pair(struct builder *builder, const struct pmc_count *a,
 	if (a->mode != b->mode)
 		warn(builder, "some events count %s before, but %s after", ring_names[a->mode],
 		     ring_names[b->mode]);
-}
-
-static const char *on_or_off(enum pmc_tristate state)
-{
-	return state == PMC_UNKNOWN ? NULL : state == PMC_YES ? "on" : "off";
-}
-
-static void check_fact(struct builder *builder, const char *what, const char *a, const char *b)
-{
-	if (a && b && strcmp(a, b))
-		warn(builder, "%s: %s in one measurement, %s in another", what, a, b);
-}
-
-static const char *prefetch_state(const struct pmc_record_machine *machine)
-{
-	return machine->prefetchers_partly ? "partly off" : on_or_off(machine->prefetchers);
-}
-
-static const struct pmc_prefetch_value *prefetch_value(const struct pmc_record_machine *machine,
-						       size_t i)
-{
-	return &g_array_index(machine->prefetch_values, struct pmc_prefetch_value, i);
-}
-
-/* NULL if @core_type has none. */
-static const char *prefetch_values(const struct pmc_record_machine *machine, const char *core_type,
-				   char *text, size_t size)
-{
-	*text = '\0';
-	for (size_t i = 0; i < machine->prefetch_values->len; i++)
-		if (!g_strcmp0(prefetch_value(machine, i)->core_type, core_type))
-			pmc_text_append(text, size, "%s0x%" PRIx64, *text ? " and " : "",
-					prefetch_value(machine, i)->value);
-	return *text ? text : NULL;
-}
-
-static void check_prefetchers(struct builder *builder, const struct pmc_record_machine *a,
-			      const struct pmc_record_machine *b)
-{
-	check_fact(builder, "the prefetchers differ", prefetch_state(a), prefetch_state(b));
-	for (size_t i = 0; i < a->prefetch_values->len; i++) {
-		const char *core_type = prefetch_value(a, i)->core_type;
-		char what[128], one[256], other[256];
-
-		snprintf(what, sizeof(what), "the prefetchers' control register differs%s%.64s",
-			 core_type ? " on " : "", core_type ?: "");
-		check_fact(builder, what, prefetch_values(a, core_type, one, sizeof(one)),
-			   prefetch_values(b, core_type, other, sizeof(other)));
-	}
-}
-
-/* The length of a pass, if the user chose it; 0 if it is how long a command took. */
-static double chosen_time(const struct pmc_record *record)
-{
-	if (record->pass_duration || record->command || record->tool)
-		return record->pass_duration;
-	return pmc_record_pass_seconds(record);
-}
-
-static void check_vendors(struct builder *builder, const struct pmc_record *a,
-			  const struct pmc_record *b)
-{
-	if (!vendors_differ(a, b))
-		return;
-	if (pmc_record_vendor(a) && pmc_record_vendor(b))
-		warn(builder,
-		     "the vendors differ, so a change may come from the definitions alone: AMD's miss rates and MPKI are of lines filled for loads and stores, Intel's of retired loads, and other names may count different things too");
-	else
-		warn(builder,
-		     "one measurement is from AMD, and another shows no vendor and was read as Intel's; if both are from AMD, give --cpu");
-}
-
-/* All that is known of some imports is that they are AMD's. */
-static const char *brand_of(const struct pmc_record_machine *machine)
-{
-	return g_strcmp0(machine->cpu, PMC_SOME_ZEN) ? machine->cpu : NULL;
-}
-
-static void check_machines(struct builder *builder, const struct pmc_record *first,
-			   const struct pmc_record *other)
-{
-	const struct pmc_record_machine *a = &first->machine, *b = &other->machine;
-	double time_a = chosen_time(first), time_b = chosen_time(other);
-
-	check_vendors(builder, first, other);
-	check_fact(builder, "the CPUs differ", brand_of(a), brand_of(b));
-	if (!brand_of(a) || !brand_of(b) || !strcmp(a->cpu, b->cpu)) {
-		check_fact(builder, "the CPU models differ", a->model, b->model);
-		check_fact(builder, "the microcode differs", a->microcode, b->microcode);
-	}
-	check_fact(builder, "SMT differs", on_or_off(a->smt), on_or_off(b->smt));
-	check_prefetchers(builder, a, b);
-	check_fact(builder, "emulation differs", on_or_off(a->emulated), on_or_off(b->emulated));
-	if (time_a && time_b && fabs(time_a - time_b) > SAME_DURATION * time_a)
-		warn(builder, "the counting times differ, so compare the rates and not the counts");
 }
 
 static void check_sample(struct builder *builder, const struct pmc_sample *sample, const char *side)
@@ -306,7 +203,7 @@ static void check_sample(struct builder *builder, const struct pmc_sample *sampl
 		struct pmc_sentences *warnings =
 			pmc_collect_warnings(record, sample->subtract_overhead ? PMC_WARN_NET : 0);
 
-		check_machines(builder, builder->before, record);
+		pmc_compare_machines(comparison->warnings, builder->before, record);
 		comparison->emulated |= record->machine.emulated == PMC_YES;
 		comparison->invalid |= pmc_record_has_invalid(record);
 		if (record->tool)
@@ -555,7 +452,7 @@ int pmc_compare(struct pmc_comparison *comparison, struct pmc_sample before,
 	/* The vendors have rates in common, but hardly an event. */
 	pmc_for_each(const struct pmc_change, change, comparison->changes)
 		shared |= change->kind == PMC_CHANGE_METRIC &&
-			  vendors_differ(builder.before, builder.after);
+			  pmc_vendors_differ(builder.before, builder.after);
 	return shared ? 0 : pmc_fail(error, -EINVAL, "the measurements have no event in common");
 }
 

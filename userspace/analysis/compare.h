@@ -67,6 +67,14 @@ void pmc_comparison_free(struct pmc_comparison *comparison);
 /* For compare.c: the pmc_owners to compare in @region of the earlier record, the leading first. */
 GPtrArray *pmc_compared_parts(struct pmc_comparison *comparison,
 			      const struct pmc_record_region *region);
+/* Likewise. */
+void pmc_compare_machines(struct pmc_sentences *to, const struct pmc_record *first,
+			  const struct pmc_record *other);
+
+static inline bool pmc_vendors_differ(const struct pmc_record *a, const struct pmc_record *b)
+{
+	return pmc_record_scheme(a) != pmc_record_scheme(b);
+}
 
 /* One count or rate, in each of several comparisons. */
 struct pmc_compared_row {
