@@ -86,7 +86,8 @@ static uint64_t number(const struct source *source, const char *key, uint64_t mo
 
 static bool is_fixed(const struct source *source)
 {
-	return g_str_has_prefix(pmc_source_text(source->event, "Counter"), FIXED);
+	return !source->core->amd &&
+	       g_str_has_prefix(pmc_source_text(source->event, "Counter"), FIXED);
 }
 
 /* With SMT on, the core itself says that it has fewer. */

@@ -397,8 +397,9 @@ static int refuse_name(const struct pmc_binding *binding, const char *name, stru
 	} else {
 		pmc_error_set(error, "there is no metric or group '%.128s' for this CPU", name);
 		pmc_error_fix(error, "'pmcctl list --metrics' shows them%s",
-			      pmc_vendor_knows(binding->type) ? "" :
-								"; for the vendor's, " PMC_GET_TABLES);
+			      pmc_vendor_knows(binding->type) ?
+				      "" :
+				      "; for the vendor's, " PMC_GET_TABLES);
 	}
 	return -EINVAL;
 }
