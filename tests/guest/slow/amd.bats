@@ -86,6 +86,21 @@ perf_is_locked_out() {
 	done
 }
 
+@test "cache has MPKI with instructions added, also if its passes take turns" {
+	run -0 --separate-stderr guest "pmcctl cache --multiplex -e instructions --all-user --json -o - \
+		loads chase $((2 * N)) $((1 << 20))"
+	json '.passes == 2'
+	# A step of the chase is three instructions.
+	within 3 "$(json .metrics.l2_mpki)" 333
+}
+
+@test "top and intervals have the rates" {
+	run -0 --separate-stderr guest 'loads miss 9999999999 & pmcctl top --top 1 --duration 1
+		pmcctl stat -p $! -I 500 --duration 1 -e l1_accesses:u,demand_fills:u 2>&1; kill $!'
+	grep -E '^process .* loads .* (9[0-9]|100)\.[0-9]+% ' <<<"$output"
+	grep -E '0\.5[0-9]+ s .* L1 miss rate (99|100)\.' <<<"$output"
+}
+
 @test "cache tells far memory from near, and says that it counts lines" {
 	run -0 --separate-stderr guest "set -e; cd /sys/fs/cgroup; mount -t cgroup2 none .; cd \$PWD
 		echo +cpuset >cgroup.subtree_control; mkdir far; echo 1 >far/cpuset.mems; echo 0 >far/cgroup.procs

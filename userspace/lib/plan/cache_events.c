@@ -69,7 +69,10 @@ static bool fits(const struct chooser *chooser, const struct pmc_event_set *set)
 	return pmc_event_set_merge(&pass, set) && pmc_place(&chooser->problem, &pass, NULL);
 }
 
-/* The index of the role's event, if a metric has asked for it already; or -1. */
+/*
+ * The index of the role's event, if a metric has asked for it already; or -1. On AMD, which has no
+ * counter to spare for a second copy, the user's own will do too.
+ */
 static int shared_event(const struct chooser *chooser, enum pmc_role role)
 {
 	const char *rings = chooser->problem.options.rings ?: "";
@@ -77,8 +80,9 @@ static int shared_event(const struct chooser *chooser, enum pmc_role role)
 	for (size_t i = 0; i < chooser->list->count; i++) {
 		const struct pmc_event *event = &chooser->list->events[i];
 
-		if (event->for_metric && !strcmp(event->text, pmc_role_id(role)) &&
-		    event->user == (*rings != 'k') && event->kernel == (*rings != 'u'))
+		if ((event->for_metric || pmc_is_zen(chooser->problem.machine->types)) &&
+		    !strcmp(event->text, pmc_role_id(role)) && event->user == (*rings != 'k') &&
+		    event->kernel == (*rings != 'u'))
 			return (int)i;
 	}
 	return -1;

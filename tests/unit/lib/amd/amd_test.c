@@ -284,6 +284,21 @@ static void the_cache_report_takes_one_pass_of_six_counters(void **state)
 	}
 }
 
+static void instructions_that_are_asked_for_serve_every_pass(void **state)
+{
+	struct pmc_machine machine = machine_named("zen4");
+	struct pmc_event_list list = events_of(&machine, "instructions");
+	struct pmc_plan plan;
+
+	assert_int_equal(pmc_plan_cache(&plan, &machine, &list, NULL, NULL), 0);
+	assert_int_equal(list.count, 7);
+	assert_int_equal(plan.count, 2);
+	assert_int_equal(plan.passes[0].events[0], 0);
+	assert_int_equal(plan.passes[1].events[0], 0);
+	pmc_plan_free(&plan);
+	pmc_events_free(&list);
+}
+
 static uint32_t features, perfmon;
 
 static struct pmc_cpuid answer(uint32_t leaf, uint32_t subleaf)
@@ -341,6 +356,7 @@ int main(void)
 		cmocka_unit_test(flops_take_an_even_counter_and_the_next),
 		cmocka_unit_test(a_guests_pair_leaves_its_host_another_counter),
 		cmocka_unit_test(the_cache_report_takes_one_pass_of_six_counters),
+		cmocka_unit_test(instructions_that_are_asked_for_serve_every_pass),
 		cmocka_unit_test(cpuid_decides_on_counters_and_prefetchers),
 		cmocka_unit_test(a_later_zen_has_the_usual_events_and_whatever_a_table_adds),
 	};
