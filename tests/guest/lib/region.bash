@@ -29,7 +29,8 @@ check_contexts() {
 
 # The scenarios fail unless the task really slept, was preempted or moved. The thrasher makes
 # 100,000 loads meanwhile on the same CPU, all misses: 3% of a call's loads, if they leaked in.
-# A call is long enough for the rare interrupt that makes 20,000 to stay below 1%.
+# The timer and RCU softirqs can each make 11,000 on a busy host, and a call is long enough for those
+# to stay below 1%.
 check_switches() {
 	local loads=$((3 * N))
 
@@ -46,8 +47,8 @@ check_switches() {
 
 check_probe() {
 	counting "--probe pmc_test_probed $LOADS" \
-		"$(scenario probed 1 $((2 * N))); $(scenario probed-sleep 2 $((2 * N)))"
-	has_loads pmc_test_probed 3 $((2 * N))
+		"$(scenario probed 1 $((3 * N))); $(scenario probed-sleep 2 $((3 * N)))"
+	has_loads pmc_test_probed 3 $((3 * N))
 	[ "$(region pmc_test_probed .source)" = probe ]
 	between 1 "$(region pmc_test_probed '.counts[0].overhead')" 1000
 }
