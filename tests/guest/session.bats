@@ -113,6 +113,8 @@ teardown() {
 	done
 	# Those writes also cleared bits that are not pmcctl's to restore.
 	guest 'cd /proc/sys/kernel; echo 0 >nmi_watchdog; echo 1 >nmi_watchdog'
+	# Kernels from before PerfMonV2 do not set them again.
+	[ "${PMCCTL_CPU-}" != zen4 ] || guest "wrmsr -p 1 $GLOBAL_CONTROL 0x3f"
 }
 
 @test "the device refuses every malformed request, and leaks nothing" {
