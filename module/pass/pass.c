@@ -60,9 +60,10 @@ bool pmc_request_merge(const struct pmc_request *request, u32 type, struct pmc_p
 	const struct pmc_turns *turns = &request->turns;
 
 	*whole = request->programs[type];
-	if (turns->nr_turns > 1)
-		whole->nr_counters = 0;
-	for (u32 turn = 0; turns->nr_turns > 1 && turn < turns->nr_turns; turn++) {
+	if (turns->nr_turns == 1)
+		return true;
+	whole->nr_counters = 0;
+	for (u32 turn = 0; turn < turns->nr_turns; turn++) {
 		const struct pmc_program *program =
 			&request->programs[turn * turns->nr_programs + type];
 

@@ -4,12 +4,12 @@
 #include <inttypes.h>
 
 #include "converter/converter.h"
+#include "lib/amd/model.h"
 #include "lib/core/selector.h"
 #include "lib/tables/format.h"
 
 #define FIXED "Fixed counter "
 #define MOST_COUNTERS 32
-#define AMD_COUNTERS 0x3f
 
 struct source {
 	const struct pmc_source_core *core;
@@ -99,7 +99,7 @@ static uint32_t counters_of(const struct source *source)
 	uint32_t counters = 0;
 
 	if (source->core->amd)
-		return AMD_COUNTERS;
+		return PMC_ZEN_COUNTERS;
 	if (is_fixed(source))
 		return 0;
 	do

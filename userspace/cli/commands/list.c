@@ -6,8 +6,8 @@
 
 #include "analysis/metrics/builtin.h"
 #include "cli/output_options.h"
+#include "lib/amd/model.h"
 #include "lib/common/text.h"
-#include "lib/core/model.h"
 #include "lib/event/names.h"
 #include "lib/vendor/identify.h"
 #include "report/machine.h"
@@ -250,7 +250,7 @@ static void assume_counters(struct pmc_machine *machine, const struct pmc_error 
 			named.types[0].name = type->name;
 			*type = named.types[0];
 		} else if (pmc_is_zen(type)) {
-			type->general = 0x3f;
+			type->general = PMC_ZEN_COUNTERS;
 		} else {
 			type->general = 0xf;
 			type->fixed = 0x7;

@@ -4,17 +4,16 @@
 
 #include "lib/common/text.h"
 
-#define SIX_COUNTERS 0x3f
 #define LEGACY_COUNTERS 0xf
 /* In MSR 0xc0000108: L1's stream, stride and region prefetchers, L2's stream, and up/down. */
 #define PREFETCHERS 0x2f
 
 const struct pmc_model pmc_zen_models[] = {
-	{ ZEN1, "zen1", "amd64_fam17h_zen1", 0, SIX_COUNTERS },
-	{ ZEN2, "zen2", "amd64_fam17h_zen2", 0, SIX_COUNTERS },
-	{ ZEN3, "zen3", "amd64_fam19h_zen3", 0, SIX_COUNTERS, 0, PREFETCHERS },
-	{ ZEN4, "zen4", "amd64_fam19h_zen4", 2, SIX_COUNTERS, 0, PREFETCHERS },
-	{ ZEN5, "zen5", "amd64_fam1ah_zen5", 2, SIX_COUNTERS, 0, PREFETCHERS },
+	{ ZEN1, "zen1", "amd64_fam17h_zen1", 0, PMC_ZEN_COUNTERS },
+	{ ZEN2, "zen2", "amd64_fam17h_zen2", 0, PMC_ZEN_COUNTERS },
+	{ ZEN3, "zen3", "amd64_fam19h_zen3", 0, PMC_ZEN_COUNTERS, 0, PREFETCHERS },
+	{ ZEN4, "zen4", "amd64_fam19h_zen4", 2, PMC_ZEN_COUNTERS, 0, PREFETCHERS },
+	{ ZEN5, "zen5", "amd64_fam1ah_zen5", 2, PMC_ZEN_COUNTERS, 0, PREFETCHERS },
 };
 
 const size_t pmc_zen_model_count = PMC_COUNT_OF(pmc_zen_models);
@@ -44,7 +43,7 @@ void pmc_zen_apply(struct pmc_core_type *type, const struct pmc_model *model)
 	const struct identity *row = identities;
 
 	*type = (struct pmc_core_type){
-		.id = PMC_CORE_TYPE_ZEN, .version = 2, .general = SIX_COUNTERS, .width = 48
+		.id = PMC_CORE_TYPE_ZEN, .version = 2, .general = PMC_ZEN_COUNTERS, .width = 48
 	};
 	if (!model)
 		return;
@@ -76,7 +75,7 @@ void pmc_zen_describe(struct pmc_core_type *type, const struct pmc_machine *mach
 		type->signature = (struct pmc_signature){ machine->family, machine->model,
 							  machine->stepping };
 	type->version = six && CPUID_HAS(pmu.eax, 0) ? 2 : 0;
-	type->general = six ? SIX_COUNTERS : LEGACY_COUNTERS;
+	type->general = six ? PMC_ZEN_COUNTERS : LEGACY_COUNTERS;
 	/* A hypervisor may offer fewer, and only six have addresses. */
 	if (type->version)
 		type->general &= (1U << CPUID_BITS(pmu.ebx, 3, 0)) - 1;

@@ -19,6 +19,8 @@
 
 /* Intel has no family as high. */
 #define PMC_FIRST_ZEN_FAMILY 0x17
+/* The six that a core has, unless a hypervisor offers fewer. */
+#define PMC_ZEN_COUNTERS 0x3f
 
 extern const struct pmc_model pmc_zen_models[];
 extern const size_t pmc_zen_model_count;

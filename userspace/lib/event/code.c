@@ -19,11 +19,6 @@ static const struct {
 	{ PMC_SEL_EQUAL, "eq" },    { PMC_SEL_IN_TX, "in_tx" }, { PMC_SEL_IN_TX_CP, "in_tx_cp" },
 };
 
-void pmc_encoding_name(struct pmc_encoding *encoding, const char *name)
-{
-	snprintf(encoding->name, sizeof(encoding->name), "%s", name);
-}
-
 static void name_modifiers(struct pmc_encoding *encoding, const struct pmc_core_type *type,
 			   uint64_t config)
 {

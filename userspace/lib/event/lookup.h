@@ -27,7 +27,6 @@ struct pmc_lookup {
 #define pmc_lookup_refuse(lookup, ...) pmc_spec_refuse((lookup)->spec, (lookup)->error, __VA_ARGS__)
 #define pmc_lookup_lacks(lookup, ...) (pmc_lookup_refuse(lookup, __VA_ARGS__), -ENOENT)
 
-void pmc_encoding_name(struct pmc_encoding *encoding, const char *name);
 /* Adds what the text sets, to the code and to the name. */
 int pmc_lookup_add_modifiers(struct pmc_lookup *lookup);
 /* Finds the table's row for a code that is not built in: its name, counters and registers. */

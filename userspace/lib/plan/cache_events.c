@@ -227,6 +227,8 @@ static int check_core(const struct pmc_machine *machine, struct pmc_error *error
 
 static const char *what_stores_lack(const struct chooser *chooser)
 {
+	if (!chooser->problem.options.stores)
+		return NULL;
 	if (pmc_is_zen(chooser->problem.machine->types))
 		return "--stores adds nothing on AMD, whose fills are those of loads and stores alike";
 	if (!chooser->offcore)
@@ -240,6 +242,7 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 {
 	struct chooser chooser = { .problem = { machine, list }, .list = list };
 	int err = check_core(machine, error);
+	const char *lack;
 
 	*plan = (struct pmc_plan){};
 	if (err)
@@ -254,8 +257,8 @@ int pmc_plan_cache(struct pmc_plan *plan, const struct pmc_machine *machine,
 	chooser.sets =
 		calloc(list->count + list->wish_count + PMC_COUNT_OF(wishes) + PMC_ROLE_COUNT,
 		       sizeof(*chooser.sets));
-	if (!chooser.sets || (chooser.problem.options.stores && what_stores_lack(&chooser) &&
-			      pmc_notes_add(&list->notes, "%s", what_stores_lack(&chooser))))
+	lack = what_stores_lack(&chooser);
+	if (!chooser.sets || (lack && pmc_notes_add(&list->notes, "%s", lack)))
 		err = pmc_fail(error, -ENOMEM, "out of memory");
 	if (!err)
 		err = choose(&chooser, error);
